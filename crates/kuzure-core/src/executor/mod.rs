@@ -1,0 +1,63 @@
+//! The one pool of threads that serves every crate.
+
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// The most threads that an executor may have.
+pub const MAX_THREADS: usize = 256;
+
+/// Runs work on a fixed number of threads. Clones share those threads.
+///
+/// No thread starts before there is work for it, and where none can start, as in WebAssembly,
+/// the work runs on the caller's.
+#[derive(Clone, Debug)]
+pub struct Executor {
+    threads: usize,
+    pool: Arc<OnceLock<Option<ThreadPool>>>,
+}
+
+impl Default for Executor {
+    /// The executor with one thread a core, which the whole process shares.
+    fn default() -> Self {
+        static SHARED: OnceLock<Executor> = OnceLock::new();
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        SHARED.get_or_init(|| Self::new(cores())).clone()
+    }
+}
+
+impl Executor {
+    /// An executor with its own threads, between 1 and [`MAX_THREADS`] of them.
+    pub fn new(threads: usize) -> Self {
+        Self { threads: threads.clamp(1, MAX_THREADS), pool: Arc::default() }
+    }
+
+    /// How many threads work at once.
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// Calls `job` with each index below `count`, and returns the results in order.
+    pub fn map<T: Send>(&self, count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
+        match self.pool() {
+            Some(pool) => pool.install(|| (0..count).into_par_iter().map(&job).collect()),
+            None => (0..count).map(job).collect(),
+        }
+    }
+
+    /// Calls `job` with each item and its index.
+    pub fn for_each<T: Send>(&self, items: &mut [T], job: impl Fn(usize, &mut T) + Sync) {
+        let call = |(index, item): (usize, &mut T)| job(index, item);
+        match self.pool() {
+            Some(pool) => pool.install(|| items.par_iter_mut().enumerate().for_each(call)),
+            None => items.iter_mut().enumerate().for_each(call),
+        }
+    }
+
+    fn pool(&self) -> Option<&ThreadPool> {
+        let builder = || ThreadPoolBuilder::new().thread_name(|index| format!("kuzure-{index}"));
+        let start = || builder().num_threads(self.threads).build().ok();
+        if self.threads > 1 { self.pool.get_or_init(start).as_ref() } else { None }
+    }
+}

@@ -1,0 +1,9 @@
+//! What every other Kuzure crate stands on: maths, lanes, threads, shapes and frame streams.
+//!
+//! This crate promises nothing. Depend on `kuzure` instead.
+
+pub mod executor;
+pub mod frames;
+pub mod math;
+pub mod progress;
+pub mod shape;

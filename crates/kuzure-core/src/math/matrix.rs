@@ -1,0 +1,139 @@
+//! General and symmetric 3×3 matrices.
+
+use std::ops::{Add, Mul};
+
+use super::{Real, Vec3};
+
+/// A 3×3 matrix, as its columns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub struct Mat3<T = f32> {
+    pub x: Vec3<T>,
+    pub y: Vec3<T>,
+    pub z: Vec3<T>,
+}
+
+impl<T: Real> Mat3<T> {
+    /// The matrix with rows and columns swapped. For a rotation, its inverse.
+    #[inline(always)]
+    pub fn transposed(self) -> Self {
+        Self {
+            x: Vec3::new(self.x.x, self.y.x, self.z.x),
+            y: Vec3::new(self.x.y, self.y.y, self.z.y),
+            z: Vec3::new(self.x.z, self.y.z, self.z.z),
+        }
+    }
+
+    /// The absolute value of each entry.
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
+    }
+
+    /// The vector's component along each column: the transpose times the vector.
+    #[inline(always)]
+    pub fn project(self, vector: Vec3<T>) -> Vec3<T> {
+        Vec3::new(self.x.dot(vector), self.y.dot(vector), self.z.dot(vector))
+    }
+}
+
+impl<T: Real> Mul<Vec3<T>> for Mat3<T> {
+    type Output = Vec3<T>;
+    #[inline(always)]
+    fn mul(self, vector: Vec3<T>) -> Vec3<T> {
+        self.x * vector.x + self.y * vector.y + self.z * vector.z
+    }
+}
+
+/// A symmetric 3×3 matrix, such as an inertia tensor.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct Sym3<T = f32> {
+    /// The entries xx, yy and zz.
+    pub diagonal: Vec3<T>,
+    /// The entries yz, xz and xy: each is in the place of the axis that it does not name.
+    pub mixed: Vec3<T>,
+}
+
+impl<T: Real> Sym3<T> {
+    /// The matrix with this diagonal and nothing else.
+    #[inline(always)]
+    pub fn from_diagonal(diagonal: Vec3<T>) -> Self {
+        Self { diagonal, mixed: Vec3::splat(diagonal.x.lift(0.0)) }
+    }
+
+    /// The outer product of a vector with itself.
+    #[inline(always)]
+    pub fn outer(v: Vec3<T>) -> Self {
+        Self { diagonal: v.scaled(v), mixed: Vec3::new(v.y * v.z, v.x * v.z, v.x * v.y) }
+    }
+
+    /// Every entry times `factor`.
+    #[inline(always)]
+    pub fn scaled(self, factor: T) -> Self {
+        Self { diagonal: self.diagonal * factor, mixed: self.mixed * factor }
+    }
+
+    /// `R S Rᵀ`: the same tensor, seen from outside a frame with the axes `R`.
+    #[inline(always)]
+    pub fn rotated(self, axes: Mat3<T>) -> Self {
+        let rows = axes.transposed();
+        let (x, y, z) = (self * rows.x, self * rows.y, self * rows.z);
+        Self {
+            diagonal: Vec3::new(rows.x.dot(x), rows.y.dot(y), rows.z.dot(z)),
+            mixed: Vec3::new(rows.y.dot(z), rows.x.dot(z), rows.x.dot(y)),
+        }
+    }
+
+    /// The inverse of a positive definite matrix.
+    #[inline(always)]
+    pub fn inverse(self) -> Self {
+        // Scaling first keeps the determinant, a cube, within range.
+        let scale = self.diagonal.largest().inverse_or_zero();
+        let Self { diagonal: d, mixed: m } = self.scaled(scale);
+        let adjugate = Self {
+            diagonal: Vec3::new(d.y * d.z, d.x * d.z, d.x * d.y) - m.scaled(m),
+            mixed: Vec3::new(m.y * m.z, m.x * m.z, m.x * m.y) - d.scaled(m),
+        };
+        let determinant =
+            d.x * adjugate.diagonal.x + m.z * adjugate.mixed.z + m.y * adjugate.mixed.y;
+        adjugate.scaled(scale * determinant.inverse_or_zero())
+    }
+}
+
+impl Sym3 {
+    /// The same matrix in double precision.
+    #[inline]
+    pub fn widen(self) -> Sym3<f64> {
+        Sym3 { diagonal: self.diagonal.widen(), mixed: self.mixed.widen() }
+    }
+}
+
+impl Sym3<f64> {
+    /// The nearest matrix in single precision.
+    #[inline]
+    pub fn narrow(self) -> Sym3 {
+        Sym3 { diagonal: self.diagonal.narrow(), mixed: self.mixed.narrow() }
+    }
+}
+
+impl<T: Real> Add for Sym3<T> {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { diagonal: self.diagonal + other.diagonal, mixed: self.mixed + other.mixed }
+    }
+}
+
+impl<T: Real> Mul<Vec3<T>> for Sym3<T> {
+    type Output = Vec3<T>;
+    #[inline(always)]
+    fn mul(self, v: Vec3<T>) -> Vec3<T> {
+        let Self { diagonal: d, mixed: m } = self;
+        Vec3::new(
+            d.x * v.x + m.z * v.y + m.y * v.z,
+            m.z * v.x + d.y * v.y + m.x * v.z,
+            m.y * v.x + m.x * v.y + d.z * v.z,
+        )
+    }
+}
