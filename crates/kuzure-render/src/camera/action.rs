@@ -1,0 +1,124 @@
+//! Finds where the action of a recording is, leaving out strays.
+
+use kuzure_core::frames::Recording;
+use kuzure_core::math::{Aabb, Vec3};
+use kuzure_core::shape::BodyKind;
+
+use crate::solids::{self, Solid, half_extents};
+
+/// How many moments of the recording are looked at.
+const MOMENTS: usize = 25;
+/// The share of the bodies that may stray out of the picture on each side.
+const STRAYS: f32 = 0.04;
+/// A small subject is followed for this many of its bodies' lengths. Farther, they are specks.
+const LEASH: f32 = 30.0;
+
+/// What the camera should show.
+pub struct Action {
+    /// Boxes around what moves, at many moments.
+    pub moving: Vec<Aabb>,
+    /// Boxes around the scenery and ground beside it.
+    pub setting: Vec<Aabb>,
+    /// The static solids.
+    pub fixed: Vec<Solid>,
+    /// The length of a typical body, in metres.
+    pub grain: f32,
+}
+
+impl Action {
+    pub fn of(recording: &Recording) -> Self {
+        let (moments, fixed) = survey(recording);
+        // Of the moments with the most bodies the first is the subject: the building as it stood.
+        let fullest = moments.iter().rev().max_by_key(|solids| solids.len());
+        let fullest = fullest.map_or(&[][..], Vec::as_slice);
+        let grain = typical_length(if fullest.is_empty() { &fixed } else { fullest });
+        let mut moving = crowd(fullest, 0.6);
+        if moving.is_empty() {
+            return Self {
+                moving,
+                setting: fixed.iter().map(Solid::bounds).collect(),
+                fixed,
+                grain,
+            };
+        }
+
+        let subject = around(&moving);
+        let mut range = grown(subject, subject.size().largest().max(LEASH * grain));
+        let grounded = recording.stage().ground.is_some();
+        if grounded {
+            range.min.y = range.min.y.min(0.0);
+        } else if let Some(lowest) = fixed.iter().map(|it| it.bounds().min.y).reduce(f32::min) {
+            // What has fallen past all the scenery falls for ever.
+            range.min.y = range.min.y.max(lowest.min(subject.min.y) - grain);
+        }
+        for solids in &moments {
+            let slack = if solids.len() < 20 { 0.5 } else { 0.05 };
+            moving.extend(crowd(solids, slack).into_iter().filter(|it| range.overlaps(it)));
+        }
+
+        let all = around(&moving);
+        let near = grown(all, (0.1 * all.size().largest()).max(grain));
+        let mut setting: Vec<_> = fixed.iter().filter_map(|it| clip(it.bounds(), near)).collect();
+        if grounded && all.min.y < 3.0 * all.size().largest() {
+            setting.push(Aabb::around(Vec3 { y: 0.0, ..all.centre() }, Vec3::ZERO));
+        }
+        Self { moving, setting, fixed, grain }
+    }
+}
+
+/// The solids that can move, at evenly spread moments, and those that cannot.
+fn survey(recording: &Recording) -> (Vec<Vec<Solid>>, Vec<Solid>) {
+    let last = recording.frame_count().saturating_sub(1);
+    let mut frames: Vec<_> = (0..MOMENTS).map(|index| index * last / (MOMENTS - 1)).collect();
+    frames.dedup();
+    let mut fixed = std::collections::BTreeMap::new();
+    let is_fixed = |it: &Solid| recording.tracks()[it.id.0].actor().kind == BodyKind::Static;
+    let moments = frames.into_iter().map(|frame| {
+        let mut solids = solids::at(recording, frame as f64);
+        fixed.extend(solids.extract_if(.., |it| is_fixed(it)).map(|it| (it.id, it)));
+        solids
+    });
+    (moments.collect(), fixed.into_values().collect())
+}
+
+/// The bounds of the solids that keep together: those no farther from the bulk of them than
+/// `slack` times its size.
+fn crowd(solids: &[Solid], slack: f32) -> Vec<Aabb> {
+    let mut all: Vec<_> = solids.iter().map(Solid::bounds).collect();
+    if all.len() < 4 {
+        return all;
+    }
+    let strays = ((all.len() as f32 * STRAYS) as usize).max(1);
+    let edge = |corner: fn(&Aabb) -> Vec3, rank: usize| {
+        let along = |axis| ranked(all.iter().map(|it| corner(it).to_array()[axis]), rank);
+        Vec3::new(along(0), along(1), along(2))
+    };
+    let bulk =
+        Aabb { min: edge(|it| it.min, strays), max: edge(|it| it.max, all.len() - 1 - strays) };
+    let fence = grown(bulk, slack * bulk.size().largest());
+    all.retain(|it| fence.overlaps(it));
+    all
+}
+
+fn typical_length(solids: &[Solid]) -> f32 {
+    let lengths = solids.iter().map(|it| 2.0 * half_extents(it.primitive).largest());
+    if solids.is_empty() { 1.0 } else { ranked(lengths, solids.len() / 2) }
+}
+
+/// The value that has `rank` smaller ones.
+fn ranked(values: impl Iterator<Item = f32>, rank: usize) -> f32 {
+    *values.collect::<Vec<_>>().select_nth_unstable_by(rank, f32::total_cmp).1
+}
+
+/// The box around many.
+pub fn around(boxes: &[Aabb]) -> Aabb {
+    boxes.iter().copied().fold(Aabb::EMPTY, Aabb::union)
+}
+
+fn grown(bounds: Aabb, by: f32) -> Aabb {
+    Aabb { min: bounds.min - Vec3::splat(by), max: bounds.max + Vec3::splat(by) }
+}
+
+fn clip(bounds: Aabb, to: Aabb) -> Option<Aabb> {
+    bounds.overlaps(&to).then(|| Aabb { min: bounds.min.max(to.min), max: bounds.max.min(to.max) })
+}

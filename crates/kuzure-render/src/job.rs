@@ -1,0 +1,116 @@
+//! The whole job: from a recording to any number of outputs.
+
+use std::io::Write;
+use std::path::Path;
+
+use kuzure_core::executor::Executor;
+use kuzure_core::frames::Recording;
+use kuzure_core::progress::{Progress, tick};
+
+use crate::camera::{Action, View, fit};
+use crate::error::{Error, require};
+use crate::film::{Film, Reel};
+use crate::formats::{frames::Frames, gif::Gif, mp4, png};
+use crate::options::Options;
+use crate::shot::Shot;
+
+/// A kind of output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// The last frame.
+    Png,
+    /// An animation that loops.
+    Gif,
+    /// H.264 video, through `ffmpeg` on the path.
+    Mp4,
+    /// Numbered PNG files and a flip book.
+    Frames,
+}
+
+impl Format {
+    /// Refuses, before any work, options that this format cannot honour, or a missing `ffmpeg`.
+    pub fn check(self, options: &Options) -> Result<(), Error> {
+        options.check()?;
+        if self == Self::Mp4 {
+            require(!options.transparent, || {
+                "an MP4 cannot be transparent; write numbered PNG frames or a GIF instead".into()
+            })?;
+            mp4::find_ffmpeg()?;
+        }
+        Ok(())
+    }
+}
+
+/// A [`Format`], and where to write it. After an error it may be partly written.
+#[allow(missing_docs)]
+pub enum Output<'a> {
+    Png(&'a mut dyn Write),
+    Gif(&'a mut dyn Write),
+    /// A file to create or replace. Its name need not end in `.mp4`.
+    Mp4(&'a Path),
+    /// A folder, created if need be, for `index.html` and `0000.png`, `0001.png` and so on.
+    Frames(&'a Path),
+}
+
+impl Output<'_> {
+    fn format(&self) -> Format {
+        match self {
+            Self::Png(_) => Format::Png,
+            Self::Gif(_) => Format::Gif,
+            Self::Mp4(_) => Format::Mp4,
+            Self::Frames(_) => Format::Frames,
+        }
+    }
+}
+
+/// What [`render`] did.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The camera that was used.
+    pub view: View,
+    /// The length of an animation, in frames.
+    pub frames: usize,
+    /// How many frames were painted, for all the outputs together.
+    pub painted: usize,
+}
+
+/// The camera that [`render`] would use.
+///
+/// With [`Options::hold`] it depends only on the options and on whether the stage is planar, so
+/// the recording needs no frames yet.
+pub fn view(recording: &Recording, options: &Options) -> Result<View, Error> {
+    options.check()?;
+    fit(&Action::of(recording), recording.stage().planar, options)
+}
+
+/// Writes a recording to every output, painting each frame at most once.
+pub fn render<'a>(
+    recording: &Recording,
+    options: &Options,
+    outputs: impl IntoIterator<Item = Output<'a>>,
+    executor: &Executor,
+    progress: &dyn Progress,
+) -> Result<Report, Error> {
+    let outputs: Vec<_> = outputs.into_iter().collect();
+    options.check()?;
+    outputs.iter().try_for_each(|output| output.format().check(options))?;
+    let shot = Shot::new(recording, options)?;
+    if outputs.iter().any(|output| output.format() != Format::Png) {
+        shot.check_length()?;
+    }
+    tick(progress, "rendering", 0, shot.frames)?;
+
+    let mut film = Film::new(&shot, executor);
+    let mut reels: Vec<Box<dyn Reel + '_>> = Vec::new();
+    for output in outputs {
+        match output {
+            Output::Png(out) => png::write_image(out, options, film.last())?,
+            Output::Gif(out) => reels.push(Box::new(Gif::new(out, &shot, &film.preview())?)),
+            Output::Mp4(path) => reels.push(Box::new(mp4::Mp4::new(path, options)?)),
+            Output::Frames(folder) => reels.push(Box::new(Frames::new(folder, &shot)?)),
+        }
+    }
+    let painted = film.run(reels, progress)?;
+    Ok(Report { view: shot.view, frames: shot.frames, painted })
+}

@@ -1,0 +1,67 @@
+//! The settings of a picture, and their limits.
+
+use kuzure_core::math::Aabb;
+
+use crate::camera::Camera;
+use crate::error::{Error, require};
+
+/// The longest side of a picture, in pixels.
+const MAX_SIDE: u32 = 8192;
+/// The most pixels in a picture. Painting takes about 80 bytes for each.
+const MAX_PIXELS: u32 = 4096 * 4096;
+const FPS: std::ops::RangeInclusive<f64> = 1.0..=240.0;
+
+/// How to show a recording.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    /// Width and height in pixels.
+    pub size: [u32; 2],
+    /// Frames a second, from 1 to 240.
+    pub fps: f64,
+    /// Where to look from.
+    pub camera: Camera,
+    /// Leave out the backdrop, and keep only the shadows of the ground.
+    pub transparent: bool,
+    /// A box to frame instead of the action. It lies wholly in view, or the camera is refused.
+    pub hold: Option<Aabb>,
+    /// The title of web pages and the name of the glTF scene.
+    pub title: String,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            size: [640, 360],
+            fps: 30.0,
+            camera: Camera::default(),
+            transparent: false,
+            hold: None,
+            title: "Kuzure".into(),
+        }
+    }
+}
+
+impl Options {
+    /// Refuses settings that no format can use.
+    pub fn check(&self) -> Result<(), Error> {
+        check_size(self.size)?;
+        require(FPS.contains(&self.fps), || {
+            let (least, most) = FPS.into_inner();
+            format!("cannot show {} frames a second; choose from {least} to {most}", self.fps)
+        })?;
+        let sound = |hold: Aabb| hold.size().is_finite() && hold.size().smallest() >= 0.0;
+        require(self.hold.is_none_or(sound), || {
+            "the box to hold in view needs finite corners, the least one first".into()
+        })
+    }
+}
+
+pub(crate) fn check_size([width, height]: [u32; 2]) -> Result<(), Error> {
+    let side = 1..=MAX_SIDE;
+    require(side.contains(&width) && side.contains(&height) && width * height <= MAX_PIXELS, || {
+        format!(
+            "cannot make a picture of {width}x{height}; each side must be from 1 to {MAX_SIDE} \
+             pixels, and the area at most that of 4096x4096"
+        )
+    })
+}

@@ -1,0 +1,109 @@
+//! The colour of a solid at a point: bevelled bricks, and balls with markings that show their spin.
+
+use kuzure_core::math::{Real, Vec3};
+use kuzure_core::shape::Primitive;
+
+use super::lens::Seen;
+use super::light::Light;
+use super::surface;
+use crate::look;
+
+/// The width of a bevel, as a share of the box's least half extent.
+const BEVEL: f32 = 0.09;
+/// How much darker than its face the very edge of a box is.
+const SEAM: f32 = 0.55;
+
+/// The lights, in the camera's frame.
+pub struct Lamps {
+    pub sun: Vec3,
+    pub up: Vec3,
+    /// The width of a pixel at a distance of a metre.
+    pub pixel: f32,
+}
+
+impl Lamps {
+    /// The linear colour of a visible point on a solid's face.
+    #[inline(always)]
+    pub fn shade(&self, solid: &Seen, axis: usize, point: Vec3, color: Vec3, light: Light) -> Vec3 {
+        let normal = surface::normal(solid, axis, point);
+        match solid.primitive {
+            Primitive::Cuboid(half) => {
+                let (tilt, seam) = self.edges(solid, half, axis, point);
+                self.matte((normal + tilt).unit(), light).scaled(color) * (1.0 - SEAM * seam)
+            }
+            Primitive::Sphere(radius) => {
+                let color = marked(solid, normal, color, point.z * self.pixel / radius);
+                self.matte(normal, light).scaled(color) + self.gloss(normal, point, light)
+            }
+        }
+    }
+
+    /// The linear colour and the opacity of a visible point on a solid of glass.
+    pub fn glass(&self, solid: &Seen, axis: usize, point: Vec3, color: Vec3) -> (Vec3, f32) {
+        let rim = match solid.primitive {
+            Primitive::Cuboid(half) => {
+                let near = |other| 1.0 - self.edge(solid, half, [axis, other], point).0 / 1.2;
+                near((axis + 1) % 3).max(near((axis + 2) % 3)).max(0.0)
+            }
+            Primitive::Sphere(_) => 0.0,
+        };
+        let lit = self.matte(surface::normal(solid, axis, point), Light::FULL);
+        (lit.scaled(color) * (1.0 - 0.5 * rim), 0.07 + 0.4 * rim)
+    }
+
+    #[inline(always)]
+    fn matte(&self, normal: Vec3, light: Light) -> Vec3 {
+        let around = look::BOUNCE + (look::SKY - look::BOUNCE) * (0.5 + 0.5 * normal.dot(self.up));
+        let direct = normal.dot(self.sun).greater(0.0) * light.sun;
+        around * (light.sky * light.sky) + look::SUN * (direct * (0.6 + 0.4 * light.sky))
+    }
+
+    fn gloss(&self, normal: Vec3, point: Vec3, light: Light) -> Vec3 {
+        let back = -point.unit();
+        let glint = (0..6).fold(normal.dot((back + self.sun).unit()).max(0.0), |it, _| it * it);
+        let grazing = 1.0 - normal.dot(back);
+        look::SUN * (0.4 * glint * light.sun)
+            + look::SKY * (0.25 * grazing * grazing * grazing * light.sky)
+    }
+
+    /// How far the bevels tilt the normal at a point, and how much of the pixel is seam.
+    #[inline(always)]
+    fn edges(&self, solid: &Seen, half: Vec3, axis: usize, point: Vec3) -> (Vec3, f32) {
+        let (mut tilt, mut clear) = (Vec3::ZERO, 1.0);
+        for other in [(axis + 1) % 3, (axis + 2) % 3] {
+            let (away, per_metre, outward) = self.edge(solid, half, [axis, other], point);
+            let bevel = (BEVEL * half.smallest() * per_metre).lesser(4.0);
+            // A line thinner than a pixel is drawn a pixel wide and fainter, so that it does not
+            // break up. Its strength has a floor, which keeps small bricks apart.
+            let cover = |width: f32| (1.0 - away / width.greater(1.0)).greater(0.0);
+            tilt += outward * (cover(bevel + 0.5) * bevel.lesser(1.0));
+            let room = (0.4 * half.to_array()[other] * per_metre).lesser(1.0);
+            clear *= 1.0 - cover(0.5 * bevel) * (0.55 * room + 0.4 * bevel).lesser(1.0);
+        }
+        (tilt, 1.0 - clear)
+    }
+
+    /// For a point on the face on one axis, and the nearer edge along another: the pixels to that
+    /// edge, the pixels for a metre toward it, and its direction.
+    #[inline(always)]
+    fn edge(&self, solid: &Seen, half: Vec3, axes: [usize; 2], point: Vec3) -> (f32, f32, Vec3) {
+        let (normal, along) = (solid.axes[axes[0]], solid.axes[axes[1]]);
+        let place = along.dot(point - solid.centre);
+        let facing = normal.dot(point);
+        // This is the gradient of `place` across the picture, times `facing`.
+        let change = along * facing - normal * along.dot(point);
+        let spread = (change.x * change.x + change.y * change.y).sqrt() * point.z * self.pixel;
+        let per_metre = facing.abs() / spread.greater(1e-30);
+        let away = (half.to_array()[axes[1]] - place.abs()).greater(0.0);
+        (away * per_metre, per_metre, along * place.sign())
+    }
+}
+
+/// A ball's colour in alternate octants, with borders that are `blur` wide on a unit sphere.
+fn marked(ball: &Seen, normal: Vec3, color: Vec3, blur: f32) -> Vec3 {
+    let side: f32 =
+        ball.axes.iter().map(|axis| (2.0 * axis.dot(normal) / blur).within(1.0)).product();
+    let dark = color.dot(Vec3::new(0.2, 0.7, 0.1)) < 0.12;
+    let other = if dark { color * 1.6 + Vec3::splat(0.05) } else { color * 0.55 };
+    color + (other - color) * (0.5 + 0.5 * side)
+}

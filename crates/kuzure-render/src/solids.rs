@@ -1,0 +1,68 @@
+//! The boxes and balls that are present at one moment.
+
+use kuzure_core::frames::Recording;
+use kuzure_core::math::{Aabb, Pose, Vec3};
+use kuzure_core::shape::{Primitive, for_each_primitive};
+
+/// Metres from the origin beyond which nothing is shown, so that squared lengths stay finite.
+const WORLD_LIMIT: f32 = 1e9;
+
+/// An actor, and the place of one primitive among those of its shape.
+pub type PartId = (usize, usize);
+
+/// One primitive of an actor, in the world.
+#[derive(Clone, Copy, Debug)]
+pub struct Solid {
+    pub id: PartId,
+    pub primitive: Primitive,
+    pub pose: Pose,
+}
+
+impl Solid {
+    pub fn bounds(&self) -> Aabb {
+        self.primitive.bounds(&self.pose)
+    }
+}
+
+/// Half of a primitive's length along each of its own axes.
+pub fn half_extents(primitive: Primitive) -> Vec3 {
+    match primitive {
+        Primitive::Cuboid(half) => half,
+        Primitive::Sphere(radius) => Vec3::splat(radius),
+    }
+}
+
+/// Whether a pose is one that can be shown.
+pub fn is_sound(pose: &Pose) -> bool {
+    pose.position.length() < WORLD_LIMIT && (pose.rotation.dot(pose.rotation) - 1.0).abs() < 0.1
+}
+
+/// Whether a primitive at a pose is one that can be shown.
+pub fn can_show(primitive: Primitive, pose: &Pose) -> bool {
+    let half = half_extents(primitive);
+    is_sound(pose) && half.smallest() > 0.0 && half.length() < WORLD_LIMIT
+}
+
+/// The solids at a moment that is counted in frames of the recording.
+pub fn at(recording: &Recording, moment: f64) -> Vec<Solid> {
+    let mut solids = Vec::with_capacity(recording.tracks().len());
+    for (actor, track) in recording.tracks().iter().enumerate() {
+        let Some(pose) = track.pose_at(moment) else { continue };
+        let mut part = 0;
+        for_each_primitive(&track.actor().shape, &pose, &mut |primitive, pose| {
+            if can_show(primitive, &pose) {
+                solids.push(Solid { id: (actor, part), primitive, pose });
+            }
+            part += 1;
+        });
+    }
+    solids
+}
+
+/// The eight corners of a box.
+pub fn corners(Aabb { min, max }: Aabb) -> [Vec3; 8] {
+    std::array::from_fn(|corner| {
+        let pick = |bit: usize, low, high| if corner & bit == 0 { low } else { high };
+        Vec3::new(pick(1, min.x, max.x), pick(2, min.y, max.y), pick(4, min.z, max.z))
+    })
+}

@@ -1,0 +1,5 @@
+//! Renders small recordings and reads the outputs back.
+
+mod framing;
+mod painting;
+mod stage;

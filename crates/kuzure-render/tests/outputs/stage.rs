@@ -1,0 +1,117 @@
+//! Recordings that are made by hand, and ways to look at their pictures.
+
+use std::io::Cursor;
+
+use kuzure_core::executor::Executor;
+use kuzure_core::frames::{Actor, Motion, Recording, Sink, Stage, Surface};
+use kuzure_core::math::{Pose, Quat, Vec3};
+use kuzure_core::shape::{BodyKind, Shape};
+use kuzure_render::{Options, Output, Report, View, render};
+
+pub const RED: [u8; 3] = [220, 40, 40];
+pub const BACKDROP: [u8; 4] = [226, 229, 234, 255];
+const SURFACE: Surface = Surface { friction: 0.6, restitution: 0.0 };
+
+/// An actor and its pose at each second, if it is present then.
+pub struct Role {
+    pub actor: Actor,
+    path: Box<dyn Fn(f32) -> Option<Pose>>,
+}
+
+pub fn role(shape: Shape, path: impl Fn(f32) -> Option<Pose> + 'static) -> Role {
+    let kind = BodyKind::Dynamic;
+    let actor = Actor { shape, kind, mass: 1.0, surface: SURFACE, color: RED, name: None };
+    Role { actor, path: Box::new(path) }
+}
+
+pub fn pose(position: [f32; 3], turn: [f32; 3]) -> Option<Pose> {
+    Some(Pose { position: position.into(), rotation: Quat::from_rotation_vector(turn.into()) })
+}
+
+/// A box that stays where it is.
+pub fn brick(half: [f32; 3], position: [f32; 3]) -> Role {
+    role(Shape::cuboid(half), move |_| pose(position, [0.0; 3]))
+}
+
+/// A static box in blue.
+pub fn wall(half: [f32; 3], position: [f32; 3]) -> Role {
+    let mut wall = brick(half, position);
+    (wall.actor.kind, wall.actor.color) = (BodyKind::Static, [40, 40, 220]);
+    wall
+}
+
+/// Records roles over a ground, at 60 frames a second.
+pub fn record(seconds: f32, roles: &[Role]) -> Recording {
+    record_on(&stage(), seconds, roles)
+}
+
+pub fn stage() -> Stage {
+    Stage { dt: 1.0 / 60.0, gravity: Vec3::ZERO, planar: false, ground: Some(SURFACE) }
+}
+
+pub fn record_on(stage: &Stage, seconds: f32, roles: &[Role]) -> Recording {
+    let mut recording = Recording::default();
+    recording.begin(stage).unwrap();
+    let mut numbers = vec![None; roles.len()];
+    for frame in 0..=(seconds / stage.dt).round() as usize {
+        for (role, number) in roles.iter().zip(&mut numbers) {
+            let still = Vec3::ZERO;
+            let motion =
+                |pose| Motion { pose, velocity: still, angular_velocity: still, energy: 0.0 };
+            match ((role.path)(frame as f32 * stage.dt).map(motion), *number) {
+                (Some(motion), Some(number)) => recording.moved(number, &motion).unwrap(),
+                (Some(motion), None) => {
+                    *number = Some(recording.tracks().len());
+                    recording.spawn(&role.actor, &motion).unwrap();
+                }
+                (None, Some(_)) => recording.despawn(number.take().unwrap()).unwrap(),
+                (None, None) => {}
+            }
+        }
+        recording.end_frame().unwrap();
+    }
+    recording
+}
+
+pub fn small(camera: &str) -> Options {
+    Options { size: [160, 120], camera: camera.parse().unwrap(), ..Options::default() }
+}
+
+pub fn run(recording: &Recording, options: &Options, output: Output) -> Report {
+    render(recording, options, [output], &Executor::new(1), &()).unwrap()
+}
+
+/// The last frame of a recording.
+pub struct Picture {
+    pub pixels: Vec<[u8; 4]>,
+    pub view: View,
+    size: [u32; 2],
+}
+
+impl Picture {
+    pub fn of(recording: &Recording, options: &Options) -> Self {
+        let mut bytes = Vec::new();
+        let view = run(recording, options, Output::Png(&mut bytes)).view;
+        let (size, pixels) = decode_png(&bytes);
+        assert_eq!(size, options.size);
+        Self { pixels, view, size }
+    }
+
+    /// The pixel in which a point of the world appears.
+    pub fn at(&self, point: [f32; 3]) -> [u8; 4] {
+        let ([x, y], [width, height]) = (self.view.project(point).unwrap(), self.size);
+        self.pixels[(y * height as f32) as usize * width as usize + (x * width as f32) as usize]
+    }
+}
+
+pub fn is_red([r, g, b, _]: [u8; 4]) -> bool {
+    r / 3 * 2 > g.max(b)
+}
+
+pub fn decode_png(bytes: &[u8]) -> ([u32; 2], Vec<[u8; 4]>) {
+    let mut reader = png::Decoder::new(Cursor::new(bytes)).read_info().unwrap();
+    let mut raw = vec![0; reader.output_buffer_size().unwrap()];
+    let info = reader.next_frame(&mut raw).unwrap();
+    let rgba = |it: &[u8]| [it[0], it[1], it[2], it.get(3).copied().unwrap_or(255)];
+    ([info.width, info.height], raw.chunks(info.color_type.samples()).map(rgba).collect())
+}
