@@ -1,0 +1,12 @@
+//! What the runner and the workers share.
+//!
+//! Each engine lives in a worker program of its own, so that each can have its own compiler flags.
+//! A worker reads one [`Job`] as JSON on standard input and answers with one [`Outcome`].
+
+mod job;
+mod scene;
+mod worker;
+
+pub use job::{Job, Outcome, Pose, Tuning};
+pub use scene::{Body, Ground, Kind, Scene, Shape, Surface};
+pub use worker::{Simulation, serve};

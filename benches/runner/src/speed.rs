@@ -1,0 +1,99 @@
+//! The time of a step in large scenes, with the quality that it bought.
+
+use anyhow::Result;
+use bench_harness::{Pose, Scene};
+
+use crate::cli::Speed;
+use crate::engine::Entrant;
+use crate::rounds::{Timing, interleave, ratio};
+use crate::table::{markdown, number};
+use crate::worker::Worker;
+use crate::{measure, scenes};
+
+pub fn compare(options: &Speed) -> Result<()> {
+    let scenes: Vec<_> = options.scenes.iter().map(|it| scenes::load(it)).collect::<Result<_>>()?;
+    let entrants = options.shared.entrants();
+    let build = |&threads: &u16| Worker::build_all(&entrants, threads.into());
+    let teams: Vec<_> = options.threads.iter().map(build).collect::<Result<_>>()?;
+
+    let mut rows = vec![heading(&entrants)];
+    let mut results = Vec::new();
+    for (name, scene) in &scenes {
+        let quality = Quality::of(scene);
+        for (threads, workers) in options.threads.iter().zip(&teams) {
+            let timings = interleave(workers, name, scene, options.steps, options.shared.rounds)?;
+            let sleep = if scene.sleep { " (sleep on)" } else { "" };
+            let mut row = vec![format!("{name}{sleep}"), threads.to_string()];
+            row.extend(timings.iter().map(|timing| number(timing.step_ms)));
+            row.push(ratio(&entrants, &timings).map_or("–".to_owned(), |it| format!("{it:.2}×")));
+            row.push(quality.name().to_owned());
+            row.extend(timings.iter().map(|timing| quality.in_mm(scene, &timing.poses)));
+            rows.push(row);
+            results.push((*threads, timings));
+        }
+    }
+
+    println!("{}", markdown(&rows));
+    let (steps, rounds) = (options.steps, options.shared.rounds);
+    println!("Times are means over steps 1 to {steps}, and medians over rounds ({rounds}).");
+    println!("The ratio is the faster peer's time over Kuzure's.");
+    if let Some(simd) = &options.shared.simd {
+        println!("Kuzure ran with `--simd {simd}`.");
+    }
+    print_conditions(&entrants, &options.threads, &results);
+    Ok(())
+}
+
+fn heading(entrants: &[Entrant]) -> Vec<String> {
+    let each = |unit| entrants.iter().map(move |entrant| format!("{} {unit}", entrant.name));
+    let words = |words: [&str; 2]| words.map(str::to_owned).into_iter();
+    let times = words(["Scene", "Threads"]).chain(each("ms"));
+    times.chain(words(["Ratio", "Quality"])).chain(each("mm")).collect()
+}
+
+/// Says how far to trust the table: a busy machine shows as a wide spread or as idle cores.
+fn print_conditions(entrants: &[Entrant], threads: &[u16], results: &[(u16, Vec<Timing>)]) {
+    let spreads = results.iter().flat_map(|(_, timings)| timings).map(|timing| timing.spread);
+    println!("Rounds differed by at most {:.0}%.", 100.0 * spreads.fold(0.0, f64::max));
+    for count in threads {
+        let least = |(index, entrant): (usize, &Entrant)| {
+            let rows = results.iter().filter(|(threads, _)| threads == count);
+            let cores = rows.map(|(_, timings)| timings[index].cores).fold(f64::MAX, f64::min);
+            format!("{} {cores:.2}", entrant.name)
+        };
+        let list: Vec<_> = entrants.iter().enumerate().map(least).collect();
+        println!("Cores busy out of {count}, at the least: {}.", list.join(", "));
+    }
+}
+
+/// The figure that shows whether speed was bought with soft contacts.
+#[derive(Clone, Copy)]
+enum Quality {
+    Sag,
+    Overlap,
+}
+
+impl Quality {
+    /// Sag means something only where nothing was meant to move.
+    fn of(scene: &Scene) -> Self {
+        if measure::starts_stacked(scene) { Self::Sag } else { Self::Overlap }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Sag => "sag",
+            Self::Overlap => "deepest (mean) overlap",
+        }
+    }
+
+    fn in_mm(self, scene: &Scene, poses: &[Pose]) -> String {
+        let mm = |metres: f64| number(metres * 1e3);
+        match self {
+            Self::Sag => mm(measure::sag(scene, poses)),
+            Self::Overlap => {
+                let overlap = measure::overlap(scene, poses);
+                format!("{} ({})", mm(overlap.deepest), mm(overlap.mean))
+            }
+        }
+    }
+}

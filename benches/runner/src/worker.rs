@@ -1,0 +1,51 @@
+//! Running a job in a worker process.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use bench_harness::{Job, Outcome, Scene};
+
+use crate::compile::compile;
+use crate::engine::Entrant;
+
+/// An entrant, built and ready to run on a number of threads.
+pub struct Worker {
+    pub entrant: Entrant,
+    pub threads: usize,
+    program: PathBuf,
+}
+
+impl Worker {
+    /// Builds a worker for each entrant, so that no compiler runs once timing has begun.
+    pub fn build_all(entrants: &[Entrant], threads: usize) -> Result<Vec<Self>> {
+        let build = |entrant: &Entrant| {
+            let program = compile(entrant.engine, threads)?;
+            Ok(Self { entrant: entrant.clone(), threads, program })
+        };
+        entrants.iter().map(build).collect()
+    }
+
+    /// Simulates `steps` steps of a scene in a fresh process.
+    pub fn run(&self, scene: &Scene, steps: u32) -> Result<Outcome> {
+        let Entrant { name, tuning, .. } = &self.entrant;
+        let job =
+            Job { scene: scene.clone(), steps, threads: self.threads, tuning: tuning.clone() };
+        let mut child = Command::new(&self.program)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .with_context(|| format!("cannot start {}", self.program.display()))?;
+        // A worker reads all its input before it writes, so this cannot deadlock.
+        child
+            .stdin
+            .take()
+            .context("no pipe to the worker")?
+            .write_all(&serde_json::to_vec(&job)?)?;
+        let output = child.wait_with_output()?;
+        ensure!(output.status.success(), "{name} failed ({})", output.status);
+        serde_json::from_slice(&output.stdout)
+            .with_context(|| format!("cannot read {name}'s answer"))
+    }
+}
