@@ -1,0 +1,88 @@
+//! What is wrong with a file, and where.
+
+use std::fmt;
+use std::io::{self, Read};
+use std::path::Path;
+
+/// The largest input, in bytes: a scene of about three million bodies.
+const MAX_FILE_SIZE: u64 = 1 << 29;
+
+/// Characters of a line that are quoted on each side of a fault.
+const QUOTE_REACH: usize = 50;
+
+/// A fault in a file. It shows as `file:line: cause`, and with `{:#}` also quotes the line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileError {
+    source: String,
+    cause: String,
+    quote: Option<Quote>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Quote {
+    line: usize,
+    before: String,
+    after: String,
+}
+
+impl FileError {
+    /// A fault of a whole file, or of another named source.
+    pub fn new(source: impl fmt::Display, cause: impl fmt::Display) -> Self {
+        Self { source: source.to_string(), cause: cause.to_string(), quote: None }
+    }
+
+    /// A failure of the system to `act` on a path.
+    pub fn io(path: &Path, act: &str, error: &io::Error) -> Self {
+        let reason = error.to_string();
+        let reason = reason.split(" (os error").next().unwrap_or_default();
+        Self::new(path.display(), format!("cannot {act}: {reason}"))
+    }
+
+    /// Places the fault at a byte of the file's text.
+    pub(crate) fn at(self, text: &str, offset: usize) -> Self {
+        let offset = (0..=offset.min(text.len())).rfind(|&at| text.is_char_boundary(at));
+        let (head, tail) = text.split_at(offset.unwrap_or(0));
+        // Control characters could drive the terminal that shows the quote.
+        let clip = |chars: &mut dyn Iterator<Item = char>| -> String {
+            let line = chars.take_while(|&c| c != '\n').take(QUOTE_REACH);
+            line.map(|c| if c.is_control() { ' ' } else { c }).collect()
+        };
+        let before = clip(&mut head.chars().rev()).chars().rev().collect();
+        let line = 1 + head.matches('\n').count();
+        Self { quote: Some(Quote { line, before, after: clip(&mut tail.chars()) }), ..self }
+    }
+
+    /// The line of the fault, counted from 1, if it has one.
+    pub fn line(&self) -> Option<usize> {
+        self.quote.as_ref().map(|quote| quote.line)
+    }
+}
+
+impl fmt::Display for FileError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Some(Quote { line, before, after }) = &self.quote else {
+            return write!(f, "{}: {}", self.source, self.cause);
+        };
+        write!(f, "{}:{line}: {}", self.source, self.cause)?;
+        if f.alternate() {
+            let indent = " ".repeat(before.chars().count());
+            write!(f, "\n  | {before}{}\n  | {indent}^", after.trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for FileError {}
+
+/// The bytes of an input file.
+pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes))
+        .map_err(|error| FileError::io(path, "read it", &error))?;
+    if bytes.len() as u64 > MAX_FILE_SIZE {
+        let cause = format!("the file is over the limit of {} MiB", MAX_FILE_SIZE >> 20);
+        return Err(FileError::new(path.display(), cause));
+    }
+    Ok(bytes)
+}

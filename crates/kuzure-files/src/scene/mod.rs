@@ -1,0 +1,174 @@
+//! Scene files.
+//!
+//! A file and an override are read alike: each key that is present changes a scene, which for a
+//! file starts from the defaults.
+
+mod body;
+mod settings;
+mod shape;
+
+use kuzure_core::frames::Surface;
+use kuzure_core::shape::{BodyKind, Shape};
+
+use crate::FileError;
+use crate::document::{self, Entry, Fault, Field, Node, Value};
+
+/// The version of the format that this release writes, and the latest that it reads.
+pub const VERSION: u32 = 1;
+
+/// The surface of bodies and of the ground, unless a scene says otherwise.
+pub const SURFACE: Surface = Surface { friction: 0.6, restitution: 0.0 };
+
+/// All that a scene file can say.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SceneSpec {
+    /// In m/s².
+    pub gravity: [f32; 3],
+    /// Seconds in a step.
+    pub dt: f32,
+    /// How long a run lasts, unless it is told.
+    pub seconds: f32,
+    /// Whether all motion is in x and y.
+    pub planar: bool,
+    /// The floor at y = 0.
+    pub ground: Option<Surface>,
+    /// Whether bodies at rest fall asleep.
+    pub sleep: bool,
+    /// What solves the contacts.
+    pub solver: SolverSpec,
+    /// The bodies, in order.
+    pub bodies: Vec<BodySpec>,
+}
+
+/// A solver. What is `None` is left to the engine.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SolverSpec {
+    /// The best for each island.
+    Auto {
+        /// The extra work allowed in a step.
+        budget: Option<u32>,
+    },
+    /// Substepped soft contacts.
+    Soft,
+    /// Converged stiff contacts.
+    Exact,
+    /// The textbook solver.
+    Classic {
+        /// Sweeps over the contacts in a step.
+        iterations: Option<u32>,
+        /// The overlap, in metres, that is left alone.
+        slop: Option<f32>,
+        /// The share of the rest that a step removes.
+        percent: Option<f32>,
+    },
+}
+
+/// How heavy a body is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Weight {
+    /// In kg/m³.
+    Density(f32),
+    /// In kilograms.
+    Mass(f32),
+}
+
+/// One body of a scene.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BodySpec {
+    /// Its shape.
+    pub shape: Shape,
+    /// What moves it.
+    pub kind: BodyKind,
+    /// In metres.
+    pub position: [f32; 3],
+    /// A quaternion `[x, y, z, w]` of any length but 0.
+    pub rotation: [f32; 4],
+    /// In m/s.
+    pub velocity: [f32; 3],
+    /// In rad/s.
+    pub angular_velocity: [f32; 3],
+    /// How heavy it is.
+    pub weight: Weight,
+    /// Its friction and restitution.
+    pub surface: Surface,
+    /// Whether it never turns.
+    pub lock_rotation: bool,
+    /// In 1/s.
+    pub linear_damping: f32,
+    /// In 1/s.
+    pub angular_damping: f32,
+    /// Its name in outputs and overrides.
+    pub name: Option<String>,
+    /// Its colour in sRGB.
+    pub color: Option<[u8; 3]>,
+    /// The time, in seconds, at which it leaves the world.
+    pub remove_at: Option<f32>,
+}
+
+impl Default for SceneSpec {
+    fn default() -> Self {
+        Self {
+            gravity: [0.0, -9.8, 0.0],
+            dt: 1.0 / 60.0,
+            seconds: 5.0,
+            planar: false,
+            ground: Some(SURFACE),
+            sleep: true,
+            solver: SolverSpec::Auto { budget: None },
+            bodies: Vec::new(),
+        }
+    }
+}
+
+impl BodySpec {
+    /// A dynamic body at rest, with every default.
+    pub fn new(shape: Shape, position: [f32; 3]) -> Self {
+        Self {
+            shape,
+            kind: BodyKind::Dynamic,
+            position,
+            rotation: [0.0, 0.0, 0.0, 1.0],
+            velocity: [0.0; 3],
+            angular_velocity: [0.0; 3],
+            weight: Weight::Density(1000.0),
+            surface: SURFACE,
+            lock_rotation: false,
+            linear_damping: 0.0,
+            angular_damping: 0.0,
+            name: None,
+            color: None,
+            remove_at: None,
+        }
+    }
+}
+
+impl SceneSpec {
+    /// Reads TOML or JSON. Errors carry the file's `name`.
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, FileError> {
+        let (text, undecodable) = document::decode(bytes);
+        let locate = |fault: Fault| FileError::new(name, fault.cause).at(&text, fault.at);
+        if let Some(fault) = undecodable {
+            return Err(locate(fault));
+        }
+        let root =
+            document::parse(&text, name.to_lowercase().ends_with(".json")).map_err(locate)?;
+        let mut scene = Self::default();
+        settings::apply(&mut scene, &Field::root(&root)).map_err(locate)?;
+        Ok(scene)
+    }
+
+    /// Sets one dotted key, such as `bodies.0.mass`. The value is TOML, JSON or a bare word.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<(), FileError> {
+        /// Longer than any key that means something.
+        const MAX_PARTS: usize = 32;
+        let root =
+            key.rsplitn(MAX_PARTS, '.').fold(document::parse_value(value.trim()), |node, part| {
+                Node {
+                    at: 0,
+                    value: Value::Table(vec![Entry { at: 0, key: part.trim().into(), node }]),
+                }
+            });
+        settings::apply(self, &Field::root(&root))
+            .map_err(|fault| FileError::new(format_args!("{key}={value}"), fault.cause))
+    }
+}

@@ -1,0 +1,93 @@
+//! The keys at the top of a scene.
+
+use kuzure_core::frames::Surface;
+
+use super::{SURFACE, SceneSpec, SolverSpec, VERSION, body};
+use crate::document::{Fault, Field, Value};
+
+const KEYS: [&str; 10] = [
+    "version", "gravity", "dt", "seconds", "planar", "ground", "sleep", "solver", "bodies",
+    "$schema",
+];
+
+/// Far more sweeps than converge, and few enough that a typing slip does not look like a hang.
+const MAX_ITERATIONS: u32 = 100_000;
+
+pub(super) fn apply(scene: &mut SceneSpec, root: &Field) -> Result<(), Fault> {
+    // These come first, since such files are full of keys that would only be called unknown.
+    if let Some(format) = root.get("format") {
+        let name = format.text()?.escape_debug();
+        return Err(format.fault(format_args!("says that this is a {name} file, not a scene")));
+    }
+    if let Some(field) = root.get("version") {
+        let version = field.whole(1, u32::MAX)?;
+        if version > VERSION {
+            let advice = format!("this Kuzure reads up to {VERSION}; update it to open the file");
+            return Err(field.fault(format_args!("is {version}, but {advice}")));
+        }
+    }
+    for (key, field) in root.table(&KEYS)? {
+        match key {
+            "gravity" => field.vector(&mut scene.gravity, Field::number)?,
+            "dt" => scene.dt = field.positive()?,
+            "seconds" => scene.seconds = field.not_negative()?,
+            "planar" => scene.planar = field.flag()?,
+            "ground" => scene.ground = ground(scene.ground, &field)?,
+            "sleep" => scene.sleep = field.flag()?,
+            "solver" => solver(&mut scene.solver, &field)?,
+            "bodies" => body::apply_all(&mut scene.bodies, &field)?,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn ground(before: Option<Surface>, field: &Field) -> Result<Option<Surface>, Fault> {
+    let mut surface = before.unwrap_or(SURFACE);
+    if !matches!(field.value(), Value::Table(_)) {
+        let present = field.flag().map_err(|_| field.must_be("true, false or a table"))?;
+        return Ok(present.then_some(surface));
+    }
+    for (key, field) in field.table(&["friction", "restitution"])? {
+        body::surface(&mut surface, key, &field)?;
+    }
+    Ok(Some(surface))
+}
+
+fn solver(solver: &mut SolverSpec, field: &Field) -> Result<(), Fault> {
+    let named = |name: &Field| {
+        Ok(match name.word("solver", &["auto", "soft", "exact", "classic"])? {
+            "auto" => SolverSpec::Auto { budget: None },
+            "soft" => SolverSpec::Soft,
+            "exact" => SolverSpec::Exact,
+            _ => SolverSpec::Classic { iterations: None, slop: None, percent: None },
+        })
+    };
+    if let Value::Text(_) = field.value() {
+        *solver = named(field)?;
+        return Ok(());
+    }
+    let entries = field.table(&["type", "budget", "iterations", "slop", "percent"])?;
+    if let Some(name) = field.get("type") {
+        let chosen = named(&name)?;
+        if std::mem::discriminant(&chosen) != std::mem::discriminant(solver) {
+            *solver = chosen;
+        }
+    }
+    for (key, field) in entries {
+        match (key, &mut *solver) {
+            ("type", _) => {}
+            ("budget", SolverSpec::Auto { budget }) => *budget = Some(field.whole(0, u32::MAX)?),
+            ("iterations", SolverSpec::Classic { iterations, .. }) => {
+                *iterations = Some(field.whole(1, MAX_ITERATIONS)?);
+            }
+            ("slop", SolverSpec::Classic { slop, .. }) => *slop = Some(field.not_negative()?),
+            ("percent", SolverSpec::Classic { percent, .. }) => *percent = Some(field.share()?),
+            _ => {
+                let owner = if key == "budget" { "auto" } else { "classic" };
+                return Err(field.fault(format_args!("needs `solver.type` to be `{owner}`")));
+            }
+        }
+    }
+    Ok(())
+}

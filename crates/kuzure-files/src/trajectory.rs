@@ -1,0 +1,134 @@
+//! The trajectory file: the pose of every body at every step, as JSON.
+
+use std::fmt;
+use std::io::{self, Write};
+
+use kuzure_core::frames::{Actor, Recording, Track};
+use kuzure_core::math::{Pose, Vec3};
+use kuzure_core::progress::{Progress, tick};
+use kuzure_core::shape::{self, BodyKind, Shape};
+
+/// The ground's box reaches at least this many metres from the origin, and down.
+const LEAST_GROUND: f32 = 100.0;
+
+/// Writes a recording. The ground comes last, as a static box that is larger than all the motion.
+pub fn write(
+    recording: &Recording,
+    out: &mut dyn Write,
+    progress: &dyn Progress,
+) -> io::Result<()> {
+    let (stage, tracks) = (recording.stage(), recording.tracks());
+    let ground = stage.ground.map(|surface| {
+        let half = (2.0 * reach(recording)).ceil().max(LEAST_GROUND);
+        let shape = Shape::cuboid([half; 3]);
+        let actor = Actor {
+            shape,
+            kind: BodyKind::Static,
+            mass: 0.0,
+            surface,
+            color: [128; 3],
+            name: Some("ground".into()),
+        };
+        (actor, Pose { position: Vec3::new(0.0, -half, 0.0), ..Pose::IDENTITY })
+    });
+
+    let (dt, gravity) = (stage.dt, stage.gravity.to_array());
+    write!(out, r#"{{"format":"kuzure-trajectory","version":1,"dt":{dt},"gravity":{gravity:?},"#)?;
+    write!(out, "\n\"bodies\":")?;
+    let actors = tracks.iter().map(Track::actor).chain(ground.iter().map(|(actor, _)| actor));
+    list(out, ",\n", actors, write_actor)?;
+    write!(out, ",\n\"frames\":")?;
+    list(out, ",\n", 0..recording.frame_count(), |out, frame| {
+        tick(progress, "writing poses", frame, recording.frame_count())
+            .map_err(io::Error::other)?;
+        let poses = tracks.iter().map(|track| track.at(frame).map(|motion| motion.pose));
+        list(out, ",", poses.chain(ground.iter().map(|&(_, pose)| Some(pose))), |out, pose| {
+            let Some(pose) = pose else { return write!(out, "null") };
+            Ok(serde_json::to_writer(out, &pose_numbers(&pose))?)
+        })
+    })?;
+    writeln!(out, "}}")
+}
+
+/// A position, then a quaternion.
+pub(crate) fn pose_numbers(pose: &Pose) -> [f32; 7] {
+    let ([x, y, z], [qx, qy, qz, qw]) = (pose.position.to_array(), pose.rotation.into());
+    [x, y, z, qx, qy, qz, qw]
+}
+
+/// The furthest from the origin, along any axis, that anything gets.
+fn reach(recording: &Recording) -> f32 {
+    let of_track = |track: &Track| {
+        let extent = shape::bounds(&track.actor().shape, &Pose::IDENTITY);
+        let motions = (0..recording.frame_count()).filter_map(|frame| track.at(frame));
+        let furthest =
+            motions.map(|motion| motion.pose.position.abs().largest()).fold(0.0, f32::max);
+        furthest + extent.centre().length() + extent.size().length()
+    };
+    recording.tracks().iter().map(of_track).filter(|reach| *reach < 1e30).fold(0.0, f32::max)
+}
+
+fn list<T>(
+    out: &mut dyn Write,
+    separator: &str,
+    items: impl Iterator<Item = T>,
+    write_item: impl Fn(&mut dyn Write, T) -> io::Result<()>,
+) -> io::Result<()> {
+    out.write_all(b"[")?;
+    for (index, item) in items.enumerate() {
+        out.write_all(if index == 0 { "" } else { separator }.as_bytes())?;
+        write_item(out, item)?;
+    }
+    out.write_all(b"]")
+}
+
+fn unknown(what: impl fmt::Debug) -> io::Error {
+    io::Error::other(format!("a trajectory cannot hold {what:?}"))
+}
+
+fn write_actor(out: &mut dyn Write, actor: &Actor) -> io::Result<()> {
+    let kind = match actor.kind {
+        BodyKind::Dynamic => "dynamic",
+        BodyKind::Static => "static",
+        BodyKind::Kinematic => "kinematic",
+        other => return Err(unknown(other)),
+    };
+    write!(out, r#"{{"kind":"{kind}","shape":"#)?;
+    write_shape(out, &actor.shape)?;
+    let Actor { mass, surface, color: [r, g, b], .. } = actor;
+    write!(
+        out,
+        r#","mass":{mass},"friction":{},"restitution":{}"#,
+        surface.friction, surface.restitution
+    )?;
+    write!(out, r##","color":"#{r:02x}{g:02x}{b:02x}""##)?;
+    if let Some(name) = &actor.name {
+        write!(out, r#","name":{}"#, serde_json::to_string(name)?)?;
+    }
+    write!(out, "}}")
+}
+
+/// Writes a shape as a scene file would give it.
+fn write_shape(out: &mut dyn Write, shape: &Shape) -> io::Result<()> {
+    match shape {
+        Shape::Cuboid { half_extents } => {
+            write!(out, r#"{{"type":"box","half_extents":{half_extents:?}"#)?
+        }
+        Shape::Sphere { radius } => write!(out, r#"{{"type":"sphere","radius":{radius}"#)?,
+        Shape::Compound(parts) => {
+            write!(out, r#"{{"type":"compound","parts":"#)?;
+            list(out, ",", parts.iter(), |out, part| {
+                write!(out, r#"{{"shape":"#)?;
+                write_shape(out, part.shape())?;
+                write!(
+                    out,
+                    r#","position":{:?},"rotation":{:?}}}"#,
+                    part.position(),
+                    part.rotation()
+                )
+            })?;
+        }
+        other => return Err(unknown(other)),
+    }
+    write!(out, "}}")
+}

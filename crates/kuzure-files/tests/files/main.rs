@@ -1,0 +1,5 @@
+//! What the readers accept and refuse, and what the writers leave on disk.
+
+mod outputs;
+mod scenes;
+mod vox;

@@ -1,0 +1,50 @@
+//! Endless storage of one value a cell, which costs memory only where it is written.
+
+use std::array;
+
+use rustc_hash::FxHashMap;
+
+use crate::region::Cell;
+
+/// Chunks are 8 cells wide: small enough that a lone voxel is cheap, and large enough that the
+/// table of chunks stays in cache.
+const BITS: u32 = 3;
+const MASK: i32 = (1 << BITS) - 1;
+const VOLUME: usize = 1 << (3 * BITS);
+
+/// A value for every cell, `T::default()` until it is set.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Chunks<T> {
+    chunks: FxHashMap<Cell, Box<[T; VOLUME]>>,
+}
+
+fn address(cell: Cell) -> (Cell, usize) {
+    let [x, y, z] = cell.map(|part| part & MASK);
+    (cell.map(|part| part >> BITS), (((y << BITS) | z) << BITS | x) as usize)
+}
+
+impl<T: Copy + Default + PartialEq> Chunks<T> {
+    pub fn get(&self, cell: Cell) -> T {
+        let (chunk, index) = address(cell);
+        self.chunks.get(&chunk).map_or_else(T::default, |values| values[index])
+    }
+
+    pub fn get_mut(&mut self, cell: Cell) -> &mut T {
+        let (chunk, index) = address(cell);
+        &mut self.chunks.entry(chunk).or_insert_with(|| Box::new([T::default(); VOLUME]))[index]
+    }
+
+    /// The cells that hold something, in an order that does not depend on hashing.
+    pub fn iter(&self) -> impl Iterator<Item = (Cell, T)> {
+        let mut chunks: Vec<_> = self.chunks.iter().collect();
+        chunks.sort_unstable_by_key(|&(&chunk, _)| chunk);
+        chunks.into_iter().flat_map(|(chunk, values)| {
+            (0..).zip(values.iter()).filter(|(_, value)| **value != T::default()).map(
+                |(index, &value): (i32, _)| {
+                    let local = [index, index >> (2 * BITS), index >> BITS];
+                    (array::from_fn(|axis| chunk[axis] << BITS | local[axis] & MASK), value)
+                },
+            )
+        })
+    }
+}

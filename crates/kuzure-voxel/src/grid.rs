@@ -1,0 +1,79 @@
+//! A sparse grid of voxels with a palette.
+
+use std::num::NonZeroU16;
+
+use crate::chunks::Chunks;
+use crate::region::{Cell, Region};
+
+/// A kind of voxel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Block {
+    /// Its colour in sRGB.
+    pub color: [u8; 3],
+}
+
+/// An entry of one grid's palette.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct BlockId(NonZeroU16);
+
+/// Voxels anywhere within [`Grid::REACH`] of the origin. Empty space costs nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Grid {
+    palette: Vec<Block>,
+    cells: Chunks<Option<BlockId>>,
+    len: usize,
+}
+
+impl Grid {
+    /// The largest coordinate, in either direction, that readers may give a voxel. It leaves
+    /// sums of coordinates room in an `i32`.
+    pub const REACH: i32 = 1 << 26;
+
+    /// Adds a kind of voxel to the palette, unless that already holds 65,535.
+    pub fn define(&mut self, block: Block) -> Option<BlockId> {
+        let id = NonZeroU16::new(u16::try_from(self.palette.len() + 1).ok()?)?;
+        self.palette.push(block);
+        Some(BlockId(id))
+    }
+
+    /// The entry of this grid's palette.
+    pub fn block(&self, id: BlockId) -> &Block {
+        &self.palette[usize::from(id.0.get()) - 1]
+    }
+
+    /// What a cell holds.
+    pub fn get(&self, cell: Cell) -> Option<BlockId> {
+        self.cells.get(cell)
+    }
+
+    /// Fills or empties a cell.
+    pub fn set(&mut self, cell: Cell, block: Option<BlockId>) {
+        let before = std::mem::replace(self.cells.get_mut(cell), block);
+        self.len = self.len + usize::from(block.is_some()) - usize::from(before.is_some());
+    }
+
+    /// Fills or empties every cell of a region.
+    pub fn fill(&mut self, region: Region, block: Option<BlockId>) {
+        region.cells().for_each(|cell| self.set(cell, block));
+    }
+
+    /// The number of voxels.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no voxels.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Every voxel, in an order that depends only on where the voxels are.
+    pub fn voxels(&self) -> impl Iterator<Item = (Cell, BlockId)> {
+        self.cells.iter().filter_map(|(cell, block)| Some((cell, block?)))
+    }
+
+    /// The smallest region that holds every voxel, if there is one.
+    pub fn bounds(&self) -> Option<Region> {
+        self.voxels().map(|(cell, _)| Region::of(cell)).reduce(Region::union)
+    }
+}
