@@ -10,7 +10,7 @@ use kuzure_core::progress::{Progress, tick};
 use crate::camera::{Action, View, fit};
 use crate::error::{Error, require};
 use crate::film::{Film, Reel};
-use crate::formats::{frames::Frames, gif::Gif, mp4, png};
+use crate::formats::{frames::Frames, gif::Gif, glb, html, mp4, png};
 use crate::options::Options;
 use crate::shot::Shot;
 
@@ -23,6 +23,10 @@ pub enum Format {
     Gif,
     /// H.264 video, through `ffmpeg` on the path.
     Mp4,
+    /// One self-contained WebGL player.
+    Html,
+    /// Binary glTF 2.0.
+    Glb,
     /// Numbered PNG files and a flip book.
     Frames,
 }
@@ -46,6 +50,8 @@ impl Format {
 pub enum Output<'a> {
     Png(&'a mut dyn Write),
     Gif(&'a mut dyn Write),
+    Html(&'a mut dyn Write),
+    Glb(&'a mut dyn Write),
     /// A file to create or replace. Its name need not end in `.mp4`.
     Mp4(&'a Path),
     /// A folder, created if need be, for `index.html` and `0000.png`, `0001.png` and so on.
@@ -57,6 +63,8 @@ impl Output<'_> {
         match self {
             Self::Png(_) => Format::Png,
             Self::Gif(_) => Format::Gif,
+            Self::Html(_) => Format::Html,
+            Self::Glb(_) => Format::Glb,
             Self::Mp4(_) => Format::Mp4,
             Self::Frames(_) => Format::Frames,
         }
@@ -107,6 +115,8 @@ pub fn render<'a>(
         match output {
             Output::Png(out) => png::write_image(out, options, film.last())?,
             Output::Gif(out) => reels.push(Box::new(Gif::new(out, &shot, &film.preview())?)),
+            Output::Html(out) => html::write(out, &shot, progress)?,
+            Output::Glb(out) => glb::write(out, &shot, progress)?,
             Output::Mp4(path) => reels.push(Box::new(mp4::Mp4::new(path, options)?)),
             Output::Frames(folder) => reels.push(Box::new(Frames::new(folder, &shot)?)),
         }

@@ -17,6 +17,10 @@ pub const SUN_ELEVATION: f32 = 0.84;
 pub const SUN_TURN: f32 = -0.95;
 /// The sun's angular radius, which sets how fast shadows soften with distance.
 pub const SUN_RADIUS: f32 = 0.05;
+/// The width of a bevel, as a share of the box's least half extent.
+pub const BEVEL: f32 = 0.09;
+/// The share of a ball's colour that is left in the darker octants, which show its spin.
+pub const MARKING: f32 = 0.55;
 
 /// An sRGB colour in linear light.
 pub fn linear(color: [u8; 3]) -> Vec3 {

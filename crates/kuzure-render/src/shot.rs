@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use kuzure_core::frames::Recording;
-use kuzure_core::math::Vec3;
+use kuzure_core::frames::{Recording, Track};
+use kuzure_core::math::{Pose, Quat, Vec3};
 
 use crate::camera::{Action, View, direction, fit};
 use crate::error::{Error, require};
 use crate::options::Options;
-use crate::solids::PartId;
+use crate::solids::{PartId, is_sound};
 use crate::{glass, look};
 
 /// The most frames in an animation: over an hour at 240 a second.
@@ -59,6 +59,19 @@ impl<'a> Shot<'a> {
             return (self.recording.frame_count() - 1) as f64;
         }
         frame as f64 / (self.options.fps * f64::from(self.recording.stage().dt))
+    }
+
+    /// An actor's pose in each frame. Of the two quaternions for a rotation, each pose has the one
+    /// nearer to the last, so that players can blend them.
+    pub fn poses(&self, track: &Track) -> Vec<Option<Pose>> {
+        let mut last = Quat::IDENTITY;
+        let pose = |frame| {
+            let Pose { position, rotation } = track.pose_at(self.moment(frame)).filter(is_sound)?;
+            let sign = 1f32.copysign(rotation.dot(last));
+            last = Quat { v: rotation.v * sign, w: rotation.w * sign }.unit();
+            Some(Pose { position, rotation: last })
+        };
+        (0..self.frames).map(pose).collect()
     }
 
     /// Whether there is a ground.

@@ -1,6 +1,6 @@
 //! The boxes and balls that are present at one moment.
 
-use kuzure_core::frames::Recording;
+use kuzure_core::frames::{Recording, Track};
 use kuzure_core::math::{Aabb, Pose, Vec3};
 use kuzure_core::shape::{Primitive, for_each_primitive};
 
@@ -38,7 +38,7 @@ pub fn is_sound(pose: &Pose) -> bool {
 }
 
 /// Whether a primitive at a pose is one that can be shown.
-pub fn can_show(primitive: Primitive, pose: &Pose) -> bool {
+fn can_show(primitive: Primitive, pose: &Pose) -> bool {
     let half = half_extents(primitive);
     is_sound(pose) && half.smallest() > 0.0 && half.length() < WORLD_LIMIT
 }
@@ -47,16 +47,28 @@ pub fn can_show(primitive: Primitive, pose: &Pose) -> bool {
 pub fn at(recording: &Recording, moment: f64) -> Vec<Solid> {
     let mut solids = Vec::with_capacity(recording.tracks().len());
     for (actor, track) in recording.tracks().iter().enumerate() {
-        let Some(pose) = track.pose_at(moment) else { continue };
-        let mut part = 0;
-        for_each_primitive(&track.actor().shape, &pose, &mut |primitive, pose| {
-            if can_show(primitive, &pose) {
-                solids.push(Solid { id: (actor, part), primitive, pose });
-            }
-            part += 1;
-        });
+        if let Some(pose) = track.pose_at(moment) {
+            add(&mut solids, actor, track, &pose);
+        }
     }
     solids
+}
+
+/// The solids of one actor, in its own frame.
+pub fn parts(actor: usize, track: &Track) -> Vec<Solid> {
+    let mut solids = Vec::new();
+    add(&mut solids, actor, track, &Pose::IDENTITY);
+    solids
+}
+
+fn add(solids: &mut Vec<Solid>, actor: usize, track: &Track, pose: &Pose) {
+    let mut part = 0;
+    for_each_primitive(&track.actor().shape, pose, &mut |primitive, pose| {
+        if can_show(primitive, &pose) {
+            solids.push(Solid { id: (actor, part), primitive, pose });
+        }
+        part += 1;
+    });
 }
 
 /// The eight corners of a box.

@@ -3,7 +3,10 @@
 pub mod flip_book;
 pub mod frames;
 pub mod gif;
+pub mod glb;
+pub mod html;
 mod markup;
+mod mesh;
 pub mod mp4;
 mod palette;
 pub mod png;

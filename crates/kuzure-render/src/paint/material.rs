@@ -8,8 +8,6 @@ use super::light::Light;
 use super::surface;
 use crate::look;
 
-/// The width of a bevel, as a share of the box's least half extent.
-const BEVEL: f32 = 0.09;
 /// How much darker than its face the very edge of a box is.
 const SEAM: f32 = 0.55;
 
@@ -72,7 +70,7 @@ impl Lamps {
         let (mut tilt, mut clear) = (Vec3::ZERO, 1.0);
         for other in [(axis + 1) % 3, (axis + 2) % 3] {
             let (away, per_metre, outward) = self.edge(solid, half, [axis, other], point);
-            let bevel = (BEVEL * half.smallest() * per_metre).lesser(4.0);
+            let bevel = (look::BEVEL * half.smallest() * per_metre).lesser(4.0);
             // A line thinner than a pixel is drawn a pixel wide and fainter, so that it does not
             // break up. Its strength has a floor, which keeps small bricks apart.
             let cover = |width: f32| (1.0 - away / width.greater(1.0)).greater(0.0);
@@ -104,6 +102,6 @@ fn marked(ball: &Seen, normal: Vec3, color: Vec3, blur: f32) -> Vec3 {
     let side: f32 =
         ball.axes.iter().map(|axis| (2.0 * axis.dot(normal) / blur).within(1.0)).product();
     let dark = color.dot(Vec3::new(0.2, 0.7, 0.1)) < 0.12;
-    let other = if dark { color * 1.6 + Vec3::splat(0.05) } else { color * 0.55 };
+    let other = if dark { color * 1.6 + Vec3::splat(0.05) } else { color * look::MARKING };
     color + (other - color) * (0.5 + 0.5 * side)
 }

@@ -1,0 +1,134 @@
+//! Binary glTF 2.0. Node `i` is actor `i`; the camera and the ground come after them.
+
+mod document;
+
+use std::io::Write;
+
+use kuzure_core::frames::Track;
+use kuzure_core::math::Pose;
+use kuzure_core::progress::{Progress, tick};
+use serde_json::{Value, json};
+
+use self::document::Document;
+use super::mesh::Mesh;
+use crate::error::Error;
+use crate::shot::Shot;
+use crate::{look, solids};
+
+const GLASS_OPACITY: f32 = 0.15;
+
+struct Builder<'a> {
+    shot: &'a Shot<'a>,
+    document: Document,
+    samplers: Vec<Value>,
+    channels: Vec<Value>,
+}
+
+pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Result<(), Error> {
+    let document = Document::default();
+    let mut builder = Builder { shot, document, samplers: Vec::new(), channels: Vec::new() };
+    let tracks = shot.recording.tracks();
+    for (actor, track) in tracks.iter().enumerate() {
+        tick(progress, "writing glTF", actor, tracks.len())?;
+        builder.add_body(actor, track);
+    }
+    builder.add_camera();
+    if shot.has_ground() && !shot.options.transparent {
+        builder.add_ground();
+    }
+    let Builder { mut document, samplers, channels, .. } = builder;
+    if !channels.is_empty() {
+        let animation = json!({"name": "motion", "samplers": samplers, "channels": channels});
+        document.add("animations", animation);
+    }
+    document.write(out, &shot.options.title)
+}
+
+impl Builder<'_> {
+    fn add_body(&mut self, actor: usize, track: &Track) {
+        let poses = self.shot.poses(track);
+        // While it is absent, a body waits where it will appear or where it vanished.
+        let mut held = poses.iter().find_map(|&pose| pose).unwrap_or(Pose::IDENTITY);
+        let (mut places, mut turns, mut scales) = (Vec::new(), Vec::new(), Vec::new());
+        for pose in poses {
+            held = pose.unwrap_or(held);
+            places.push(held.position.to_array());
+            turns.push(<[f32; 4]>::from(held.rotation).map(|part| part.clamp(-1.0, 1.0)));
+            scales.push([f32::from(pose.is_some()); 3]);
+        }
+        let name = track.actor().name.clone().unwrap_or_else(|| format!("body {actor}"));
+        let mut node = json!({"name": name, "translation": places[0], "rotation": turns[0], "scale": scales[0]});
+
+        let mut meshes = [(Mesh::default(), 1.0), (Mesh::default(), GLASS_OPACITY)];
+        for part in solids::parts(actor, track) {
+            meshes[usize::from(self.shot.glass.contains(&part.id))].0.add(&part);
+        }
+        let used = meshes.iter().filter(|(mesh, _)| !mesh.indices.is_empty());
+        let primitives: Vec<_> = used
+            .map(|(mesh, opacity)| self.primitive(mesh, track.actor().color, *opacity))
+            .collect();
+        if !primitives.is_empty() {
+            node["mesh"] = self.document.share("meshes", json!({"primitives": primitives})).into();
+        }
+        let node = self.document.add("nodes", node);
+        self.animate(node, "translation", "LINEAR", &places);
+        self.animate(node, "rotation", "LINEAR", &turns);
+        self.animate(node, "scale", "STEP", &scales);
+    }
+
+    /// Keys a property that has a value for each frame, except where it stays the same.
+    fn animate<const N: usize>(&mut self, node: usize, path: &str, blend: &str, all: &[[f32; N]]) {
+        if all.iter().all(|value| *value == all[0]) {
+            return;
+        }
+        let needed = |&frame: &usize| {
+            frame == 0 || all.get(frame + 1) != Some(&all[frame]) || all[frame - 1] != all[frame]
+        };
+        let key = |frame: usize| ([(frame as f64 / self.shot.options.fps) as f32], all[frame]);
+        let (times, values): (Vec<_>, Vec<_>) = (0..all.len()).filter(needed).map(key).unzip();
+        let (input, output) = (self.document.keys(&times), self.document.keys(&values));
+        let sampler = self.samplers.len();
+        self.channels.push(json!({"sampler": sampler, "target": {"node": node, "path": path}}));
+        self.samplers.push(json!({"input": input, "output": output, "interpolation": blend}));
+    }
+
+    fn primitive(&mut self, mesh: &Mesh, color: [u8; 3], opacity: f32) -> Value {
+        let [r, g, b] = look::linear(color).to_array().map(|part| part.min(1.0));
+        let material = json!({
+            "name": format!("#{:02x}{:02x}{:02x}", color[0], color[1], color[2]),
+            "alphaMode": if opacity < 1.0 { "BLEND" } else { "OPAQUE" },
+            "pbrMetallicRoughness":
+                {"baseColorFactor": [r, g, b, opacity], "metallicFactor": 0, "roughnessFactor": 0.7},
+        });
+        let mut attributes = json!({
+            "POSITION": self.document.attribute(&mesh.positions),
+            "NORMAL": self.document.attribute(&mesh.normals),
+        });
+        if mesh.tints.iter().any(|&tint| tint != [1.0; 3]) {
+            attributes["COLOR_0"] = self.document.attribute(&mesh.tints).into();
+        }
+        let indices = self.document.indices(&mesh.indices);
+        let material = self.document.share("materials", material);
+        json!({"attributes": attributes, "indices": indices, "material": material})
+    }
+
+    fn add_camera(&mut self) {
+        let view = self.shot.view;
+        let (near, far) = (0.01 * view.distance, 100.0 * view.distance);
+        let lens =
+            json!({"yfov": view.fov(), "aspectRatio": view.aspect, "znear": near, "zfar": far});
+        let camera =
+            self.document.add("cameras", json!({"type": "perspective", "perspective": lens}));
+        let rotation = <[f32; 4]>::from(view.rotation());
+        let node = json!({"name": "camera", "camera": camera, "translation": view.eye(), "rotation": rotation});
+        self.document.add("nodes", node);
+    }
+
+    fn add_ground(&mut self) {
+        let view = self.shot.view;
+        let floor = self.primitive(&Mesh::floor(4.0 * view.distance), look::BACKDROP, 1.0);
+        let mesh = self.document.share("meshes", json!({"primitives": [floor]}));
+        let middle = [view.target.x, 0.0, view.target.z];
+        self.document.add("nodes", json!({"name": "ground", "mesh": mesh, "translation": middle}));
+    }
+}

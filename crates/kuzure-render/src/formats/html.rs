@@ -1,0 +1,126 @@
+//! One web page that holds the player and a clip for it.
+//!
+//! A clip is one line of JSON and then the keys of each body in turn, deflated. A key is a
+//! position and a quaternion in whole steps. Each number is stored as its difference from a
+//! straight line through the two keys before, which is nearly 0 in flight and at rest.
+
+use std::io::Write;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
+use kuzure_core::frames::Track;
+use kuzure_core::math::Pose;
+use kuzure_core::progress::{Progress, tick};
+use kuzure_core::shape::Primitive;
+use serde_json::{Value, json};
+
+use super::markup::{escape, fill};
+use crate::error::Error;
+use crate::look;
+use crate::shot::Shot;
+use crate::solids::{self, half_extents};
+
+/// Steps in a quaternion's part from 0 to 1. A step turns by about 0.03 degrees.
+const TURN_STEPS: f64 = 4096.0;
+/// Steps of position in a typical body's length.
+const MOVE_STEPS: f64 = 512.0;
+
+pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Result<(), Error> {
+    let length = f64::from(shot.grain.min(shot.view.reach() / 4.0));
+    let move_step = (length / MOVE_STEPS).max(1e-6);
+    let (tracks, mut bodies, mut keys) = (shot.recording.tracks(), Vec::new(), Vec::new());
+    for (actor, track) in tracks.iter().enumerate() {
+        tick(progress, "writing the player", actor, tracks.len())?;
+        let poses = shot.poses(track);
+        let first = poses.iter().take_while(|pose| pose.is_none()).count();
+        let present = poses[first..].iter().map_while(|&pose| pose);
+        let mut steps: Vec<_> = present.map(|pose| in_steps(pose, move_step)).collect();
+        let end = first + steps.len();
+        while matches!(steps[..], [.., before, last] if before == last) {
+            steps.pop();
+        }
+        pack(&steps, &mut keys);
+        let (color, parts) = (track.actor().color, parts(shot, actor, track));
+        bodies.push(
+            json!({"color": color, "parts": parts, "from": first, "to": end, "keys": steps.len()}),
+        );
+    }
+    let head = json!({
+        "fps": shot.options.fps,
+        "frames": shot.frames,
+        "moveStep": move_step,
+        "stage": stage(shot),
+        "bodies": bodies,
+    });
+    let mut clip = ZlibEncoder::new(Vec::new(), Compression::new(4));
+    clip.write_all(format!("{head}\n").as_bytes())?;
+    clip.write_all(&keys)?;
+    let values = [
+        ("title", &*escape(&shot.options.title)),
+        ("viewer", include_str!("../../viewer/viewer.js")),
+        ("clip", &BASE64_STANDARD.encode(clip.finish()?)),
+    ];
+    Ok(out.write_all(fill(include_str!("../../viewer/player.html"), &values).as_bytes())?)
+}
+
+fn stage(shot: &Shot) -> Value {
+    let view = shot.view;
+    json!({
+        "camera": {
+            "target": view.target(),
+            "distance": view.distance,
+            "azimuth": view.azimuth,
+            "elevation": view.elevation,
+            "fov": view.fov(),
+            "aspect": view.aspect,
+        },
+        "ground": shot.has_ground(),
+        "grid": shot.grid(),
+        "transparent": shot.options.transparent,
+        "backdrop": look::BACKDROP,
+        "sun": shot.sun().to_array(),
+    })
+}
+
+fn parts(shot: &Shot, actor: usize, track: &Track) -> Value {
+    let describe = |part: solids::Solid| {
+        let mut entry = json!({"half": half_extents(part.primitive).to_array()});
+        if matches!(part.primitive, Primitive::Sphere(_)) {
+            entry["ball"] = true.into();
+        }
+        if shot.glass.contains(&part.id) {
+            entry["glass"] = true.into();
+        }
+        if part.pose != Pose::IDENTITY {
+            entry["position"] = json!(part.pose.position.to_array());
+            entry["rotation"] = json!(<[f32; 4]>::from(part.pose.rotation));
+        }
+        entry
+    };
+    solids::parts(actor, track).into_iter().map(describe).collect()
+}
+
+fn in_steps(pose: Pose, move_step: f64) -> [i64; 7] {
+    let [x, y, z] = pose.position.widen().to_array().map(|part| part / move_step);
+    let [a, b, c, d] = <[f32; 4]>::from(pose.rotation).map(|part| f64::from(part) * TURN_STEPS);
+    [x, y, z, a, b, c, d].map(|steps| steps.round() as i64)
+}
+
+/// Appends all of the keys' first numbers, then all the second, and so on. Each difference has
+/// its sign in its lowest bit and takes seven bits a byte, the lowest first.
+fn pack(keys: &[[i64; 7]], bytes: &mut Vec<u8>) {
+    for part in 0..7 {
+        let (mut last, mut speed) = (0, 0);
+        for (index, key) in keys.iter().enumerate() {
+            let surprise = key[part] - (last + speed);
+            (last, speed) = (key[part], if index == 0 { 0 } else { speed + surprise });
+            let mut rest = ((surprise << 1) ^ (surprise >> 63)) as u64;
+            while rest >= 128 {
+                bytes.push(rest as u8 | 128);
+                rest >>= 7;
+            }
+            bytes.push(rest as u8);
+        }
+    }
+}

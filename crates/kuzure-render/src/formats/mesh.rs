@@ -1,0 +1,107 @@
+//! Triangles for solids, for programs that cannot draw them directly.
+
+use kuzure_core::math::{Aabb, Pose, Vec3};
+use kuzure_core::shape::Primitive;
+
+use crate::look::{BEVEL, MARKING};
+use crate::solids::{Solid, corners};
+
+/// Segments along each edge of a ball's octant.
+const SEGMENTS: u32 = 8;
+
+/// Triangles that go anticlockwise, seen from outside.
+#[derive(Default)]
+pub struct Mesh {
+    pub positions: Vec<[f32; 3]>,
+    pub normals: Vec<[f32; 3]>,
+    /// What the material's colour is multiplied by.
+    pub tints: Vec<[f32; 3]>,
+    pub indices: Vec<u32>,
+}
+
+impl Mesh {
+    /// A level square around the origin that faces up.
+    pub fn floor(half: f32) -> Self {
+        let mut mesh = Self::default();
+        for [x, z] in [[-half, -half], [-half, half], [half, half], [half, -half]] {
+            mesh.vertex(&Pose::IDENTITY, Vec3::new(x, 0.0, z), Vec3::new(0.0, 1.0, 0.0), 1.0);
+        }
+        mesh.quad([0, 1, 2, 3]);
+        mesh
+    }
+
+    pub fn add(&mut self, solid: &Solid) {
+        match solid.primitive {
+            Primitive::Cuboid(half) => self.add_box(half, &solid.pose),
+            Primitive::Sphere(radius) => self.add_ball(radius, &solid.pose),
+        }
+    }
+
+    /// A box with bevels, whose corners have a vertex for each of their three faces.
+    fn add_box(&mut self, half: Vec3, pose: &Pose) {
+        let (first, bevel) = (self.positions.len() as u32, BEVEL * half.smallest());
+        let axes = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(Vec3::from);
+        for signs in octants() {
+            for normal in axes.map(|axis| axis.scaled(signs)) {
+                let point = (half - Vec3::splat(bevel)).scaled(signs) + normal * bevel;
+                self.vertex(pose, point, normal, 1.0);
+            }
+        }
+        let at = |corner: u32, axis: u32| first + 3 * corner + axis;
+        for corner in 0..8 {
+            self.triangle([0, 1, 2].map(|axis| at(corner, axis)));
+            for axis in 0..3 {
+                let (next, third) = ((axis + 1) % 3, (axis + 2) % 3);
+                let (u, v, far) = (1 << next, 1 << third, corner | 1 << axis);
+                if corner & (u | v) == 0 {
+                    self.quad([0, u, u | v, v].map(|step| at(corner | step, axis)));
+                }
+                if far != corner {
+                    self.quad([at(corner, next), at(far, next), at(far, third), at(corner, third)]);
+                }
+            }
+        }
+    }
+
+    fn add_ball(&mut self, radius: f32, pose: &Pose) {
+        for signs in octants() {
+            let tint = if signs.x * signs.y * signs.z > 0.0 { MARKING } else { 1.0 };
+            for row in 0..=SEGMENTS {
+                for step in 0..=row {
+                    let mix = [step, SEGMENTS - row, row - step].map(|part| part as f32);
+                    let normal = Vec3::from(mix).scaled(signs).unit();
+                    let here = self.vertex(pose, normal * radius, normal, tint);
+                    if step > 0 {
+                        self.triangle([here, here - 1, here - row - 1]);
+                    }
+                    if step > 0 && step < row {
+                        self.triangle([here, here - row - 1, here - row]);
+                    }
+                }
+            }
+        }
+    }
+
+    fn vertex(&mut self, pose: &Pose, point: Vec3, normal: Vec3, tint: f32) -> u32 {
+        self.positions.push(pose.transform(point).into());
+        self.normals.push(pose.rotation.rotate(normal).unit().into());
+        self.tints.push([tint; 3]);
+        self.positions.len() as u32 - 1
+    }
+
+    fn quad(&mut self, [a, b, c, d]: [u32; 4]) {
+        self.triangle([a, b, c]);
+        self.triangle([a, c, d]);
+    }
+
+    /// Adds a triangle, turned to agree with its first vertex's normal.
+    fn triangle(&mut self, [a, b, c]: [u32; 3]) {
+        let [p, q, r] = [a, b, c].map(|index| Vec3::from(self.positions[index as usize]));
+        let outward = (q - p).cross(r - p).dot(self.normals[a as usize].into()) > 0.0;
+        self.indices.extend(if outward { [a, b, c] } else { [a, c, b] });
+    }
+}
+
+fn octants() -> [Vec3; 8] {
+    corners(Aabb::around(Vec3::ZERO, Vec3::splat(1.0)))
+}
