@@ -31,6 +31,20 @@ pub struct Surface {
     pub restitution: f32,
 }
 
+impl Surface {
+    /// A surface with these coefficients.
+    pub const fn new(friction: f32, restitution: f32) -> Self {
+        Self { friction, restitution }
+    }
+}
+
+impl Default for Surface {
+    /// Grips like stone on stone, and does not bounce.
+    fn default() -> Self {
+        Self::new(0.6, 0.0)
+    }
+}
+
 /// What never changes about a body in a stream.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Actor {

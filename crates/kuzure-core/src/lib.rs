@@ -4,6 +4,7 @@
 
 pub mod executor;
 pub mod frames;
+pub mod lanes;
 pub mod math;
 pub mod progress;
 pub mod shape;

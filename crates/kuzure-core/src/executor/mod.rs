@@ -1,9 +1,15 @@
 //! The one pool of threads that serves every crate.
 
+mod crew;
+mod scattered;
+
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+
+pub use crew::Crew;
+pub use scattered::Scattered;
 
 /// The most threads that an executor may have.
 pub const MAX_THREADS: usize = 256;
@@ -52,6 +58,15 @@ impl Executor {
         match self.pool() {
             Some(pool) => pool.install(|| items.par_iter_mut().enumerate().for_each(call)),
             None => items.iter_mut().enumerate().for_each(call),
+        }
+    }
+
+    /// Keeps the threads at hand while `lead` runs on the caller's, for work that comes in many
+    /// short stages. They spin between stages, and sleep again when `lead` returns.
+    pub fn with_crew<R>(&self, lead: impl FnOnce(&Crew<'_>) -> R) -> R {
+        match self.pool() {
+            Some(pool) => crew::gather(pool, self.threads, lead),
+            None => lead(&Crew::solo()),
         }
     }
 
