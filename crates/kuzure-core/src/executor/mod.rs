@@ -1,6 +1,7 @@
 //! The one pool of threads that serves every crate.
 
 mod crew;
+mod per_worker;
 mod scattered;
 
 use std::sync::{Arc, OnceLock};
@@ -9,6 +10,7 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 pub use crew::Crew;
+pub use per_worker::PerWorker;
 pub use scattered::Scattered;
 
 /// The most threads that an executor may have.

@@ -127,15 +127,22 @@ fn transposed<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
     [x, y, z, w]
 }
 
+#[inline(always)]
+fn halves<S: Simd>(simd: S, row: impl Row) -> [f32x4<S>; 2] {
+    let [low, high]: [[f32; 4]; 2] = bytemuck::must_cast(row);
+    [low.simd_into(simd), high.simd_into(simd)]
+}
+
 impl<S: FourLanes> Transpose for S {
     #[inline(always)]
     fn rows_in<R: Row>(self, row: impl Fn(usize) -> R) -> [Wide<S>; 8] {
-        let mut halves = [[f32x4::splat(self, 0.0); 4]; 2];
-        for lane in 0..4 {
-            let [low, high]: [[f32; 4]; 2] = bytemuck::must_cast(row(lane));
-            (halves[0][lane], halves[1][lane]) = (low.simd_into(self), high.simd_into(self));
-        }
-        let ([a, b, c, d], [e, f, g, h]) = (transposed(halves[0]), transposed(halves[1]));
+        let [[a, e], [b, f], [c, g], [d, h]] = [
+            halves(self, row(0)),
+            halves(self, row(1)),
+            halves(self, row(2)),
+            halves(self, row(3)),
+        ];
+        let ([a, b, c, d], [e, f, g, h]) = (transposed([a, b, c, d]), transposed([e, f, g, h]));
         [Wide(a), Wide(b), Wide(c), Wide(d), Wide(e), Wide(f), Wide(g), Wide(h)]
     }
 

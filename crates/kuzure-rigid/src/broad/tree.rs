@@ -1,0 +1,332 @@
+//! A tree of boxes with sixteen children a node, so that lanes test a whole node at once.
+//!
+//! It is an R-tree (Guttman, 1984): an item goes down the branch that it enlarges least, and a
+//! full node splits in two. Nothing is ever rebuilt, so the cost follows what moves. The tree is a
+//! cache: its layout has no effect on any result.
+
+use kuzure_core::lanes::{At, Cell, Lanes, MAX_WIDTH};
+use kuzure_core::math::{Aabb, Real, Vec3};
+
+const FAN: usize = MAX_WIDTH;
+
+/// The fewest children that either half of a split gets.
+const MIN_FILL: usize = 5;
+
+/// Room for the nodes that a search has yet to visit: fifteen a level, for a billion items.
+const PENDING: usize = 256;
+
+const NO_PARENT: u32 = u32::MAX;
+
+#[derive(Clone, Debug)]
+struct Node {
+    /// The children's boxes. Unused lanes hold [`Aabb::EMPTY`].
+    min: Vec3<Cell>,
+    max: Vec3<Cell>,
+    /// Items in a leaf, and nodes elsewhere.
+    children: [u32; FAN],
+    count: usize,
+    /// Where this node's own box is kept: `node * FAN + lane`.
+    seat: u32,
+    is_leaf: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Tree {
+    nodes: Vec<Node>,
+    free: Vec<u32>,
+    root: u32,
+    /// Where each item's box is kept: `node * FAN + lane`.
+    seats: Vec<u32>,
+}
+
+impl Node {
+    fn new(is_leaf: bool) -> Self {
+        let all = |value| Vec3::splat(Cell([value; FAN]));
+        let (min, max) = (all(f32::INFINITY), all(f32::NEG_INFINITY));
+        Self { min, max, children: [0; FAN], count: 0, seat: NO_PARENT, is_leaf }
+    }
+
+    #[inline]
+    fn get(&self, lane: usize) -> Aabb {
+        let read =
+            |cells: &Vec3<Cell>| Vec3::new(cells.x.0[lane], cells.y.0[lane], cells.z.0[lane]);
+        Aabb { min: read(&self.min), max: read(&self.max) }
+    }
+
+    #[inline]
+    fn set(&mut self, lane: usize, bounds: &Aabb) {
+        for (cells, corner) in [(&mut self.min, bounds.min), (&mut self.max, bounds.max)] {
+            [cells.x.0[lane], cells.y.0[lane], cells.z.0[lane]] = corner.to_array();
+        }
+    }
+
+    /// The box around all children.
+    #[inline]
+    fn bounds(&self) -> Aabb {
+        #[inline(always)]
+        fn fold(Cell(mut values): Cell, pick: impl Fn(f32, f32) -> f32) -> f32 {
+            for width in [8, 4, 2, 1] {
+                for lane in 0..width {
+                    values[lane] = pick(values[lane], values[lane + width]);
+                }
+            }
+            values[0]
+        }
+        Aabb {
+            min: self.min.to_array().map(|cell| fold(cell, f32::lesser)).into(),
+            max: self.max.to_array().map(|cell| fold(cell, f32::greater)).into(),
+        }
+    }
+
+    /// The children whose boxes overlap `bounds`, one bit each.
+    #[inline(always)]
+    fn overlapping<L: Lanes>(&self, lanes: L, bounds: &Aabb) -> u32 {
+        let (low, high) = (splat(lanes, bounds.min), splat(lanes, bounds.max));
+        let mut hits = 0;
+        for at in At::each(lanes, self.count) {
+            let (min, max) = (at.get(&self.min), at.get(&self.max));
+            let beyond = high.x.below(min.x) | high.y.below(min.y) | high.z.below(min.z);
+            let before = max.x.below(low.x) | max.y.below(low.y) | max.z.below(low.z);
+            hits |= L::F::bits(!(beyond | before)) << at.item(0);
+        }
+        hits & ((1 << self.count) - 1)
+    }
+
+    /// The child that would grow least to hold `bounds`; among those that would not, the smallest.
+    #[inline(always)]
+    fn best_child<L: Lanes>(&self, lanes: L, bounds: &Aabb) -> usize {
+        let (low, high) = (splat(lanes, bounds.min), splat(lanes, bounds.max));
+        let mut costs = Cell::default();
+        for at in At::each(lanes, self.count) {
+            let (min, max) = (at.get(&self.min), at.get(&self.max));
+            at.set(&mut costs, area(max.max(high) - min.min(low)) - area(max - min).times(0.95));
+        }
+        let mut best = (0, costs.0[0]);
+        for lane in 1..self.count {
+            best = if costs.0[lane] < best.1 { (lane, costs.0[lane]) } else { best };
+        }
+        best.0
+    }
+}
+
+#[inline(always)]
+fn splat<L: Lanes>(lanes: L, v: Vec3) -> Vec3<L::F> {
+    Vec3::new(lanes.splat(v.x), lanes.splat(v.y), lanes.splat(v.z))
+}
+
+/// Half of the surface of a box of this size.
+#[inline(always)]
+fn area<T: Real>(size: Vec3<T>) -> T {
+    size.x * size.y + size.z * (size.x + size.y)
+}
+
+fn unpack(seat: u32) -> (usize, usize) {
+    (seat as usize / FAN, seat as usize % FAN)
+}
+
+impl Default for Tree {
+    fn default() -> Self {
+        Self { nodes: vec![Node::new(true)], free: Vec::new(), root: 0, seats: Vec::new() }
+    }
+}
+
+impl Tree {
+    /// Calls `found` with each item whose box overlaps `bounds`.
+    #[inline(always)]
+    pub fn search<L: Lanes>(&self, lanes: L, bounds: &Aabb, mut found: impl FnMut(u32)) {
+        let (mut pending, mut count) = ([self.root; PENDING], 1);
+        while count > 0 {
+            count -= 1;
+            let node = &self.nodes[pending[count] as usize];
+            let mut hits = node.overlapping(lanes, bounds);
+            while hits != 0 {
+                let child = node.children[hits.trailing_zeros() as usize % FAN];
+                hits &= hits - 1;
+                if node.is_leaf {
+                    found(child);
+                } else {
+                    pending[count] = child;
+                    count += 1;
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn insert<L: Lanes>(&mut self, lanes: L, item: u32, bounds: &Aabb) {
+        if self.seats.len() <= item as usize {
+            self.seats.resize(item as usize + 1, 0);
+        }
+        let mut index = self.root as usize;
+        while !self.nodes[index].is_leaf {
+            let node = &mut self.nodes[index];
+            let lane = node.best_child(lanes, bounds);
+            node.set(lane, &node.get(lane).union(*bounds));
+            index = node.children[lane] as usize;
+        }
+        self.adopt(index, item, bounds);
+    }
+
+    /// Gives an item a new box.
+    #[inline(always)]
+    pub fn update<L: Lanes>(&mut self, lanes: L, item: u32, bounds: &Aabb) {
+        let (leaf, lane) = unpack(self.seats[item as usize]);
+        let seat = self.nodes[leaf].seat;
+        let (parent, parent_lane) = unpack(seat);
+        if seat == NO_PARENT || self.nodes[parent].get(parent_lane).contains(bounds) {
+            self.nodes[leaf].set(lane, bounds);
+            self.tighten(leaf);
+        } else {
+            self.remove(item);
+            self.insert(lanes, item, bounds);
+        }
+    }
+
+    pub fn remove(&mut self, item: u32) {
+        let mut seat = self.seats[item as usize];
+        loop {
+            let (index, lane) = unpack(seat);
+            let node = &mut self.nodes[index];
+            node.count -= 1;
+            let last = node.count;
+            let (child, bounds) = (node.children[last], node.get(last));
+            self.seat(index, lane, child, &bounds);
+            let node = &mut self.nodes[index];
+            node.set(last, &Aabb::EMPTY);
+            if last > 0 {
+                return self.tighten(index);
+            } else if node.seat == NO_PARENT {
+                node.is_leaf = true;
+                return;
+            }
+            seat = node.seat;
+            self.free.push(index as u32);
+        }
+    }
+
+    /// Puts a child in a lane, and tells the child where it is.
+    #[inline]
+    fn seat(&mut self, index: usize, lane: usize, child: u32, bounds: &Aabb) {
+        let node = &mut self.nodes[index];
+        node.children[lane] = child;
+        node.set(lane, bounds);
+        let seat = (index * FAN + lane) as u32;
+        if node.is_leaf {
+            self.seats[child as usize] = seat;
+        } else {
+            self.nodes[child as usize].seat = seat;
+        }
+    }
+
+    /// Adds a child to a node whose ancestors already hold its box.
+    fn adopt(&mut self, index: usize, child: u32, bounds: &Aabb) {
+        let lane = self.nodes[index].count;
+        self.nodes[index].count += 1;
+        self.seat(index, lane, child, bounds);
+        if lane + 1 == FAN {
+            self.split(index);
+        }
+    }
+
+    /// Shrinks the boxes above a node to fit.
+    fn tighten(&mut self, mut index: usize) {
+        while self.nodes[index].seat != NO_PARENT {
+            let (bounds, (parent, lane)) =
+                (self.nodes[index].bounds(), unpack(self.nodes[index].seat));
+            if self.nodes[parent].get(lane) == bounds {
+                return;
+            }
+            self.nodes[parent].set(lane, &bounds);
+            index = parent;
+        }
+    }
+
+    fn allocate(&mut self, is_leaf: bool) -> usize {
+        let index = self.free.pop().map_or(self.nodes.len(), |index| index as usize);
+        match self.nodes.get_mut(index) {
+            Some(node) => *node = Node::new(is_leaf),
+            None => self.nodes.push(Node::new(is_leaf)),
+        }
+        index
+    }
+
+    fn split(&mut self, index: usize) {
+        let node = &self.nodes[index];
+        let (seat, is_leaf) = (node.seat, node.is_leaf);
+        let (children, cut) =
+            best_cut(std::array::from_fn(|lane| (node.children[lane], node.get(lane))));
+        self.nodes[index] = Node { seat, ..Node::new(is_leaf) };
+        let sibling = self.allocate(is_leaf);
+        for (rank, (child, bounds)) in children.iter().enumerate() {
+            self.adopt(if rank < cut { index } else { sibling }, *child, bounds);
+        }
+        let (kept, given) = (self.nodes[index].bounds(), self.nodes[sibling].bounds());
+        let parent = if seat == NO_PARENT {
+            self.root = self.allocate(false) as u32;
+            self.adopt(self.root as usize, index as u32, &kept);
+            self.root as usize
+        } else {
+            let (parent, lane) = unpack(seat);
+            self.nodes[parent].set(lane, &kept);
+            parent
+        };
+        self.adopt(parent, sibling as u32, &given);
+    }
+}
+
+/// Sorts children along the axis, and picks the cut, that gives the least area for each child.
+fn best_cut(mut children: [(u32, Aabb); FAN]) -> ([(u32, Aabb); FAN], usize) {
+    let (mut best, mut least) = ((children, FAN / 2), f32::INFINITY);
+    for axis in 0..3 {
+        let centre = |(_, bounds): &(u32, Aabb)| bounds.centre().to_array()[axis];
+        children.sort_unstable_by(|a, b| centre(a).total_cmp(&centre(b)));
+        let (mut after, mut so_far) = ([0.0; FAN], Aabb::EMPTY);
+        for cut in (0..FAN).rev() {
+            so_far = so_far.union(children[cut].1);
+            after[cut] = area(so_far.size()) * (FAN - cut) as f32;
+        }
+        so_far = Aabb::EMPTY;
+        for cut in 1..=FAN - MIN_FILL {
+            so_far = so_far.union(children[cut - 1].1);
+            let cost = area(so_far.size()) * cut as f32 + after[cut];
+            if cut >= MIN_FILL && cost < least {
+                (best, least) = ((children, cut), cost);
+            }
+        }
+    }
+    best
+}
+
+#[cfg(test)]
+mod tests {
+    use kuzure_core::lanes::Scalar;
+
+    use super::*;
+
+    #[test]
+    fn a_search_finds_what_brute_force_finds_after_any_edits() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let (mut tree, mut boxes) = (Tree::default(), vec![None; 1500]);
+        for round in 0..20_000 {
+            let mut random = |scale: f32| Vec3::new(rng.f32(), rng.f32(), rng.f32()) * scale;
+            let bounds = Aabb::around(random(30.0), random(2.0));
+            let item = rng.usize(..boxes.len());
+            // The second half of the rounds empties the tree.
+            let keep = round < 10_000 && rng.u8(..4) > 0;
+            match (boxes[item].is_some(), keep) {
+                (false, true) => tree.insert(Scalar, item as u32, &bounds),
+                (true, true) => tree.update(Scalar, item as u32, &bounds),
+                (true, false) => tree.remove(item as u32),
+                (false, false) => {}
+            }
+            boxes[item] = keep.then_some(bounds);
+
+            let mut found = Vec::new();
+            tree.search(Scalar, &bounds, |item| found.push(item as usize));
+            found.sort_unstable();
+            let hit =
+                |item: &usize| boxes[*item].is_some_and(|other: Aabb| other.overlaps(&bounds));
+            assert_eq!(found, (0..boxes.len()).filter(hit).collect::<Vec<_>>());
+        }
+    }
+}

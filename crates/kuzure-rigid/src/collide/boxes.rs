@@ -1,0 +1,142 @@
+//! Box against box: the separating-axis test, without a branch.
+
+use kuzure_core::math::{Mat3, Real, Vec3};
+
+use super::clip;
+use super::pair::{Axis, Relative, signs};
+use super::patch::Patch;
+use crate::tuning::FAR;
+
+/// The gaps between two boxes along the three face normals of one.
+#[derive(Clone, Copy)]
+struct Faces<T> {
+    /// Which way along each normal the second box lies.
+    sides: Vec3<T>,
+    gaps: Vec3<T>,
+    /// The least that each gap will be during this step.
+    least: Vec3<T>,
+}
+
+impl<T: Real> Faces<T> {
+    #[inline(always)]
+    fn new(offset: Vec3<T>, sweep: Vec3<T>, widths: Vec3<T>, whirl: T) -> Self {
+        let (sides, gaps) = (signs(offset), offset.abs() - widths);
+        let closing = sweep.scaled(sides).min(Vec3::splat(whirl.lift(0.0)));
+        Self { sides, gaps, least: gaps + closing - Vec3::splat(whirl) }
+    }
+
+    /// The faces of the first box and of the second.
+    #[inline(always)]
+    fn of(pair: &Relative<T>, axes: Mat3<T>) -> [Self; 2] {
+        let (offset, sweep, spread) = (pair.offset, pair.sweep, axes.abs());
+        let widths_b = pair.half_b + spread.project(pair.half_a);
+        [
+            Self::new(offset, sweep, pair.half_a + spread * pair.half_b, pair.whirl),
+            Self::new(axes.project(offset), axes.project(sweep), widths_b, pair.whirl),
+        ]
+    }
+
+    /// Whether the boxes stay within `slop` of clear along a face normal that lies across the
+    /// contact's. They then meet only edge to edge, as a box does the next tile of a floor.
+    #[inline(always)]
+    fn graze(&self, normal: Vec3<T>, slop: T) -> T::Mask {
+        let (along, across, least) = (normal.abs(), slop.lift(0.7), self.least);
+        (least.x.above(-slop) & along.x.below(across))
+            | (least.y.above(-slop) & along.y.below(across))
+            | (least.z.above(-slop) & along.z.below(across))
+    }
+}
+
+#[inline(always)]
+fn stay_apart<T: Real>([a, b]: &[Faces<T>; 2], margin: T) -> T::Mask {
+    a.least.max(b.least).largest().above(margin)
+}
+
+/// Where the boxes may touch in this step. It is a part of [`collide`], and much cheaper.
+#[inline(always)]
+pub(super) fn may_touch<T: Real>(pair: &Relative<T>) -> T::Mask {
+    !stay_apart(&Faces::of(pair, pair.rotation.matrix()), pair.margin)
+}
+
+#[inline(always)]
+pub(super) fn collide<T: Real>(pair: &Relative<T>, slop: T, planar: bool) -> Patch<T> {
+    let axes = pair.rotation.matrix();
+    let faces @ [a, b] = Faces::of(pair, axes);
+    let (zero, one) = (slop.lift(0.0), slop.lift(1.0));
+
+    // Nothing can move along z in a planar world, so overlap must be pushed out another way.
+    let depth = pair.frame.inverse().rotate(Vec3::new(zero, zero, one));
+    let [gaps_a, gaps_b] = if planar {
+        [without_depth(a.gaps, depth, slop), without_depth(b.gaps, axes.project(depth), slop)]
+    } else {
+        [a.gaps, b.gaps]
+    };
+
+    // Each later kind of axis must win by a little, so that rounding does not switch among them.
+    let (face_a, face_b) = (Axis::of_largest(gaps_a), Axis::of_largest(gaps_b));
+    let use_b = face_b.pick(gaps_b).above(face_a.pick(gaps_a) + slop.times(0.1));
+    let normal_b = face_b.choose(axes.x, axes.y, axes.z) * face_b.pick(b.sides);
+    let face_normal = Vec3::select(use_b, normal_b, face_a.only(a.sides));
+    let face_gap = T::select(use_b, face_b.pick(gaps_b), face_a.pick(gaps_a));
+    let (edge_normal, edge_gap) = widest_edge_gap(pair, axes, planar.then_some(depth));
+    let normal = Vec3::select(edge_gap.above(face_gap + slop.times(0.3)), edge_normal, face_normal);
+
+    let misses = stay_apart(&faces, pair.margin)
+        | a.graze(normal, slop)
+        | b.graze(axes.project(normal), slop);
+    let reach = T::select(misses, slop.lift(-FAR), pair.reach(normal));
+    clip::facing_sides(pair, axes, normal, reach, slop)
+}
+
+/// Rules out each overlapping axis that runs along `depth`.
+#[inline(always)]
+fn without_depth<T: Real>(gaps: Vec3<T>, depth: Vec3<T>, slop: T) -> Vec3<T> {
+    let (mut gaps, depth) = (gaps.to_array(), depth.to_array());
+    for axis in 0..3 {
+        let stuck = depth[axis].abs().above(slop.lift(0.99)) & gaps[axis].below(-slop);
+        gaps[axis] = T::select(stuck, slop.lift(-FAR), gaps[axis]);
+    }
+    gaps.into()
+}
+
+/// The best of the nine axes that lie across one edge of each box, and the gap along it.
+#[inline(always)]
+fn widest_edge_gap<T: Real>(
+    pair: &Relative<T>,
+    axes: Mat3<T>,
+    depth: Option<Vec3<T>>,
+) -> (Vec3<T>, T) {
+    let (zero, one) = (pair.margin.lift(0.0), pair.margin.lift(1.0));
+    let (offset, half_a, half_b) =
+        (pair.offset.to_array(), pair.half_a.to_array(), pair.half_b.to_array());
+    let columns = [axes.x.to_array(), axes.y.to_array(), axes.z.to_array()];
+
+    // An axis is not normalised. Its signed, squared gap is the fraction `score / square`.
+    let (mut best, mut best_score, mut best_square) = (Vec3::splat(zero), one.lift(-FAR), one);
+    for i in 0..3 {
+        let (i1, i2) = ((i + 1) % 3, (i + 2) % 3);
+        for j in 0..3 {
+            let (j1, j2, edge) = ((j + 1) % 3, (j + 2) % 3, columns[j]);
+            let mut axis = [zero; 3];
+            (axis[i1], axis[i2]) = (-edge[i2], edge[i1]);
+            let square = edge[i1] * edge[i1] + edge[i2] * edge[i2];
+            let width_a = half_a[i1] * edge[i2].abs() + half_a[i2] * edge[i1].abs();
+            let width_b = half_b[j1] * columns[j2][i].abs() + half_b[j2] * columns[j1][i].abs();
+            let gap = (offset[i2] * edge[i1] - offset[i1] * edge[i2]).abs() - (width_a + width_b);
+            let score = gap * gap.abs();
+            // Edges within two degrees of parallel have no reliable axis, and need none.
+            let mut wins =
+                square.above(one.lift(1e-3)) & (score * best_square).above(best_score * square);
+            if let Some(depth) = depth {
+                let along = depth.dot(axis.into());
+                wins = wins & (along * along).below(square.times(0.98));
+            }
+            best = Vec3::select(wins, axis.into(), best);
+            best_score = T::select(wins, score, best_score);
+            best_square = T::select(wins, square, best_square);
+        }
+    }
+    let scale = one / best_square.sqrt();
+    let gap = best_score.abs().sqrt() * best_score.sign() * scale;
+    (best * (scale * best.dot(pair.offset).sign()), gap)
+}

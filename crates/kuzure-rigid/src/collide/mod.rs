@@ -1,0 +1,16 @@
+//! Collision: from two posed parts to a contact, for one pair or for a world's pairs in lanes.
+
+mod boxes;
+mod clip;
+mod collider;
+mod narrow;
+mod pair;
+mod patch;
+mod place;
+mod round;
+mod single;
+
+pub(crate) use collider::{Colliders, REFITTED};
+pub(crate) use narrow::NarrowPhase;
+pub(crate) use place::Placer;
+pub use single::{Touch, TouchPoint, collide};

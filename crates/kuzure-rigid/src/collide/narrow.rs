@@ -1,0 +1,220 @@
+//! The narrow phase: fresh manifolds for the pairs of every collider that is marked.
+
+#![allow(unsafe_code)]
+
+use std::ops::Range;
+
+use kuzure_core::executor::{Crew, PerWorker, Scattered};
+use kuzure_core::lanes::{Lanes, MAX_WIDTH};
+use kuzure_core::math::{Aabb, Real};
+use kuzure_core::with_lanes;
+
+use super::collider::{Collider, Colliders, REFITTED};
+use super::pair::Relative;
+use super::{boxes, round};
+use crate::body::{Bodies, State};
+use crate::contact::{Graph, Manifold, NONE, Pair, Pairs};
+use crate::solve::Step;
+
+/// Pairs that are sorted and collided together. Their colliders stay in cache between the passes.
+const BATCH: usize = 2048;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct NarrowPhase {
+    workers: PerWorker<Worker>,
+    /// Each new contact's colliders, and the worker and place that hold it.
+    order: Vec<([u32; 2], u32, u32)>,
+    /// The sleepers that something has touched in this step.
+    pub touched: Vec<u32>,
+}
+
+#[derive(Debug, Default)]
+struct Worker {
+    /// Box pairs that did not touch before. Most still do not, which a cheap test shows.
+    doubtful: Vec<u32>,
+    boxes: Vec<u32>,
+    round: Vec<u32>,
+    changes: Changes,
+}
+
+#[derive(Debug, Default)]
+struct Changes {
+    began: Vec<(u32, Manifold)>,
+    ended: Vec<u32>,
+    /// Pairs whose boxes in the broad phase have parted.
+    parted: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    planar: bool,
+    states: &'a [State],
+    colliders: &'a Colliders,
+    boxes: &'a [Aabb],
+    pairs: &'a Pairs,
+    manifolds: Scattered<'a, Manifold>,
+}
+
+impl NarrowPhase {
+    pub fn update(
+        &mut self,
+        graph: &mut Graph,
+        (bodies, colliders, boxes): (&Bodies, &Colliders, &[Aabb]),
+        (step, crew): (&Step, &Crew<'_>),
+    ) {
+        // SAFETY: a manifold belongs to one pair, and each pair to one task.
+        let manifolds = unsafe { Scattered::new(&mut graph.manifolds) };
+        let pairs = &graph.pairs;
+        let job =
+            Job { planar: step.planar, states: &bodies.states, colliders, boxes, pairs, manifolds };
+        self.workers.provide(crew);
+        let count = pairs.all.len();
+        let batch = count.div_ceil(4 * crew.workers()).clamp(BATCH / 8, BATCH);
+        crew.run(count.div_ceil(batch), |worker, task| {
+            let worker = &mut *self.workers.of(worker);
+            job.sort(task * batch..count.min((task + 1) * batch), worker);
+            with_lanes!(step.path, lanes => job.sift(lanes, &worker.doubtful, &mut worker.boxes));
+            with_lanes!(step.path, lanes => job.collide::<_, false>(lanes, &worker.boxes, &mut worker.changes));
+            with_lanes!(step.path, lanes => job.collide::<_, true>(lanes, &worker.round, &mut worker.changes));
+        });
+        self.commit(graph, bodies, &colliders.owners);
+    }
+
+    /// Colours depend on the order in which contacts begin, so that order is by their names.
+    fn commit(&mut self, graph: &mut Graph, bodies: &Bodies, owners: &[u32]) {
+        self.order.clear();
+        for (worker, Worker { changes, .. }) in (0..).zip(self.workers.all()) {
+            changes.ended.drain(..).for_each(|pair| graph.end(pair));
+            changes.parted.drain(..).for_each(|pair| graph.forget(pair));
+            let names =
+                changes.began.iter().map(|(pair, _)| graph.pairs.all[*pair as usize].colliders);
+            self.order.extend(names.zip(0..).map(|(name, place)| (name, worker, place)));
+        }
+        self.order.sort_unstable_by_key(|&([a, b], ..)| u64::from(a) << 32 | u64::from(b));
+        for &(_, worker, place) in &self.order {
+            let (pair, manifold) = &self.workers.of(worker as usize).changes.began[place as usize];
+            let edge = graph.begin(*pair, manifold, bodies, owners);
+            self.touched.extend(edge.dynamic_bodies().filter(|&body| !bodies.is_awake(body)));
+        }
+        self.workers.all().for_each(|worker| worker.changes.began.clear());
+    }
+}
+
+/// The colliders of one pair a lane. Spare lanes repeat the last pair.
+struct Batch<'a> {
+    pairs: [Pair; MAX_WIDTH],
+    sides: [[&'a Collider; MAX_WIDTH]; 2],
+}
+
+impl<'a> Batch<'a> {
+    #[inline(always)]
+    fn new<L: Lanes>(job: &Job<'a>, ids: &[u32]) -> Self {
+        let placed = &job.colliders.placed;
+        let mut batch =
+            Self { pairs: [job.pairs.all[0]; MAX_WIDTH], sides: [[&placed[0]; MAX_WIDTH]; 2] };
+        for lane in 0..L::WIDTH {
+            batch.pairs[lane] = job.pairs.all[ids[lane.min(ids.len() - 1)] as usize];
+            for side in 0..2 {
+                batch.sides[side][lane] = &placed[batch.pairs[lane].colliders[side] as usize];
+            }
+        }
+        batch
+    }
+
+    #[inline(always)]
+    fn relative<L: Lanes>(&self, lanes: L) -> Relative<L::F> {
+        let [a, b] = &self.sides;
+        Relative::new(
+            (lanes.gather(|lane| a[lane].place), lanes.gather(|lane| a[lane].extent)),
+            (lanes.gather(|lane| b[lane].place), lanes.gather(|lane| b[lane].extent)),
+        )
+    }
+}
+
+impl Job<'_> {
+    /// Sorts the awake pairs in a range by the kernel that they need, if any.
+    fn sort(&self, range: Range<usize>, worker: &mut Worker) {
+        let Worker { doubtful, boxes, round, changes } = worker;
+        [&mut *doubtful, boxes, round].into_iter().for_each(Vec::clear);
+        let Colliders { marks, ranks, .. } = self.colliders;
+        for index in self.pairs.awake_in(range) {
+            let Pair { colliders, contact } = self.pairs.all[index];
+            let [a, b] = colliders.map(|collider| collider as usize);
+            let list = match marks[a] | marks[b] {
+                0 => continue,
+                marks if marks & REFITTED != 0 && !self.boxes[a].overlaps(&self.boxes[b]) => {
+                    &mut changes.parted
+                }
+                _ if ranks[b] < 0.0 => &mut *round,
+                _ if contact == NONE => &mut *doubtful,
+                _ => &mut *boxes,
+            };
+            list.push(index as u32);
+        }
+    }
+
+    /// Adds to `kept` the box pairs that no face separates.
+    #[inline(always)]
+    fn sift<L: Lanes>(&self, lanes: L, pairs: &[u32], kept: &mut Vec<u32>) {
+        for ids in pairs.chunks(L::WIDTH) {
+            let pair = Batch::new::<L>(self, ids).relative(lanes);
+            let mut near = L::F::bits(boxes::may_touch(&pair)) & ((1 << ids.len()) - 1);
+            while near != 0 {
+                kept.push(ids[near.trailing_zeros() as usize]);
+                near &= near - 1;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn collide<L: Lanes, const ROUND: bool>(&self, lanes: L, pairs: &[u32], changes: &mut Changes) {
+        let mut manifolds = [Manifold::EMPTY; MAX_WIDTH];
+        for ids in pairs.chunks(L::WIDTH) {
+            let batch = Batch::new::<L>(self, ids);
+            let mut states = [[&self.states[0]; MAX_WIDTH]; 2];
+            for lane in 0..L::WIDTH {
+                let Pair { colliders, contact } = batch.pairs[lane];
+                manifolds[lane] = match contact {
+                    NONE => Manifold::EMPTY,
+                    _ => self.manifolds.read(contact as usize, |manifold| *manifold),
+                };
+                for side in 0..2 {
+                    let owner = self.colliders.owners[colliders[side] as usize];
+                    states[side][lane] = &self.states[owner as usize];
+                }
+            }
+            let pair = batch.relative(lanes);
+            let [a, b] = &batch.sides;
+            let a = (lanes.gather(|lane| a[lane].trim), lanes.gather(|lane| states[0][lane].drift));
+            let b = (lanes.gather(|lane| b[lane].trim), lanes.gather(|lane| states[1][lane].drift));
+            let slop = a.0.slop.lesser(b.0.slop);
+            let patch = if ROUND {
+                round::collide(&pair, slop, self.planar)
+            } else {
+                boxes::collide(&pair, slop, self.planar)
+            };
+            let touching = L::F::bits(patch.exists(0));
+            if touching != 0 {
+                let new = patch.manifold(
+                    &pair,
+                    [a, b],
+                    &Manifold::gather(lanes, |lane| &manifolds[lane]),
+                );
+                lanes.scatter(new.plane, |lane, row| manifolds[lane].plane = row);
+                lanes.scatter(new.arms, |lane, row| manifolds[lane].arms = row);
+                lanes.scatter(new.spots, |lane, row| manifolds[lane].spots = row);
+                lanes.scatter(new.forces, |lane, row| manifolds[lane].forces = row);
+            }
+            for lane in 0..ids.len() {
+                match (batch.pairs[lane].contact, touching >> lane & 1 == 1) {
+                    (NONE, false) => {}
+                    (NONE, true) => changes.began.push((ids[lane], manifolds[lane])),
+                    (_, false) => changes.ended.push(ids[lane]),
+                    (contact, true) => {
+                        self.manifolds.update(contact as usize, |old| *old = manifolds[lane])
+                    }
+                }
+            }
+        }
+    }
+}

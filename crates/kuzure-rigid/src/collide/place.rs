@@ -1,0 +1,186 @@
+//! Moving each awake body's colliders to where it is, and finding those that outgrew their box.
+
+#![allow(unsafe_code)]
+
+use kuzure_core::executor::{Crew, PerWorker, Scattered};
+use kuzure_core::lanes::{Lanes, MAX_WIDTH};
+use kuzure_core::math::{Aabb, Real, Vec3};
+use kuzure_core::with_lanes;
+
+use super::collider::{Collider, Colliders, Extent, REFITTED, STALE, Trim};
+use crate::body::{Bodies, Place, State};
+use crate::broad::Refit;
+use crate::solve::Step;
+use crate::tuning::ROOM_STEPS;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Placer {
+    /// The colliders that are placed in this step.
+    list: Vec<u32>,
+    /// Whether `list` holds just the colliders of the awake bodies.
+    current: bool,
+    /// Static bodies that were added or moved since the last step.
+    moved: Vec<u32>,
+    found: PerWorker<Found>,
+    pub refits: Vec<Refit>,
+}
+
+#[derive(Debug, Default)]
+struct Found {
+    refits: Vec<Refit>,
+    any_marked: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    step: &'a Step,
+    states: &'a [State],
+    local: &'a [Place],
+    owners: &'a [u32],
+    boxes: &'a [Aabb],
+    placed: Scattered<'a, Collider>,
+    marks: Scattered<'a, u8>,
+}
+
+impl Placer {
+    /// Notes that the set of awake bodies has changed.
+    pub fn invalidate(&mut self) {
+        self.current = false;
+    }
+
+    /// Has a static body placed in the next step.
+    pub fn place_once(&mut self, body: u32) {
+        self.moved.push(body);
+        self.current = false;
+    }
+
+    /// Lists the colliders to place, and returns how many there are.
+    pub fn list(&mut self, bodies: &Bodies, colliders: &Colliders) -> usize {
+        if !self.current {
+            self.current = self.moved.is_empty();
+            self.moved.retain(|&body| bodies.id(body).is_some() && !bodies.is_awake(body));
+            self.moved.sort_unstable();
+            self.moved.dedup();
+            self.list.clear();
+            for body in bodies.awake.ones().chain(self.moved.drain(..).map(|body| body as usize)) {
+                self.list.extend(colliders.chain(bodies.infos[body].collider));
+            }
+        }
+        self.list.len()
+    }
+
+    /// Places and marks the listed colliders, and fills `refits`. Returns whether any is marked.
+    pub fn place(
+        &mut self,
+        (bodies, colliders): (&Bodies, &mut Colliders),
+        boxes: &[Aabb],
+        (step, crew): (&Step, &Crew<'_>),
+    ) -> bool {
+        // SAFETY: each collider is in the list once, and a task touches only its own colliders.
+        let (placed, marks) = unsafe {
+            (Scattered::new(&mut colliders.placed), Scattered::new(&mut colliders.marks))
+        };
+        let (local, owners) = (&colliders.local[..], &colliders.owners[..]);
+        let job = Job { step, states: &bodies.states, local, owners, boxes, placed, marks };
+        self.found.provide(crew);
+        crew.split(self.list.len(), 4 * MAX_WIDTH, |worker, range| {
+            let (list, found) = (&self.list[range], &mut *self.found.of(worker));
+            with_lanes!(step.path, lanes => job.place(lanes, list, found));
+        });
+        self.refits.clear();
+        let mut any_marked = false;
+        for found in self.found.all() {
+            self.refits.append(&mut found.refits);
+            any_marked |= std::mem::take(&mut found.any_marked);
+        }
+        any_marked
+    }
+
+    /// Clears the marks that `place` set.
+    pub fn unmark(&self, colliders: &mut Colliders) {
+        for &collider in &self.list {
+            colliders.marks[collider as usize] = 0;
+        }
+    }
+}
+
+impl Job<'_> {
+    #[inline(always)]
+    fn place<L: Lanes>(self, lanes: L, list: &[u32], found: &mut Found) {
+        let dt = lanes.splat(self.step.dt);
+        // A body at rest may fall this far within the step. Each part of a pair allows for half.
+        let fall = lanes.splat(0.5 * self.step.gravity.length() * self.step.dt * self.step.dt);
+        for batch in list.chunks(L::WIDTH) {
+            let (mut ids, mut states) = ([0; MAX_WIDTH], [&self.states[0]; MAX_WIDTH]);
+            for lane in 0..L::WIDTH {
+                ids[lane] = batch[lane.min(batch.len() - 1)] as usize;
+                states[lane] = &self.states[self.owners[ids[lane]] as usize];
+            }
+            let body = lanes.gather(|lane| states[lane].place);
+            let velocity = lanes.gather(|lane| states[lane].velocity);
+            let rest = lanes.gather(|lane| states[lane].rest);
+            let local = lanes.gather(|lane| self.local[ids[lane]]);
+            let half = lanes.gather(|lane| self.placed.read(ids[lane], |part| part.extent)).half;
+            let trim = lanes.gather(|lane| self.placed.read(ids[lane], |part| part.trim));
+
+            let arm = body.rotation.rotate(local.position);
+            let place = Place {
+                position: body.position + arm,
+                radius: local.radius,
+                rotation: body.rotation * local.rotation,
+            };
+            let extent = Extent {
+                half,
+                margin: rest.tolerance + fall,
+                sweep: velocity.at(arm) * dt,
+                whirl: (velocity.angular.length() * dt).lesser(dt.lift(1.0)) * half.length(),
+            };
+            lanes
+                .scatter(place, |lane, row| self.placed.update(ids[lane], |part| part.place = row));
+            lanes.scatter(extent, |lane, row| {
+                self.placed.update(ids[lane], |part| part.extent = row)
+            });
+            let trim = Trim { arm, ..trim };
+            lanes.scatter(trim, |lane, row| self.placed.update(ids[lane], |part| part.trim = row));
+
+            let outset = Vec3::splat(place.radius + extent.margin + extent.whirl);
+            let reach = place.rotation.matrix().abs() * half + outset;
+            let need = Need { centre: place.position, stale: rest.stale, reach, room: trim.room };
+            let mut needs = [Need::default(); MAX_WIDTH];
+            lanes.scatter(need, |lane, row| needs[lane] = row);
+            for lane in 0..batch.len() {
+                self.mark(ids[lane], &needs[lane], found);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn mark(self, collider: usize, need: &Need, found: &mut Found) {
+        let sweep = self.placed.read(collider, |part| part.extent.sweep);
+        let swept = |reach: Vec3, sweep: Vec3| Aabb {
+            min: need.centre - reach + sweep.min(Vec3::ZERO),
+            max: need.centre + reach + sweep.max(Vec3::ZERO),
+        };
+        let mut marks = if need.stale > 0.0 { STALE } else { 0 };
+        let (has, roomy) =
+            (&self.boxes[collider], swept(need.reach + Vec3::splat(need.room), sweep * ROOM_STEPS));
+        // A box that was made for more speed than is left would keep needless pairs.
+        let too_large = (has.size() - roomy.size()).largest() > 4.0 * need.room;
+        if too_large || !has.contains(&swept(need.reach, sweep)) {
+            found.refits.push((collider as u32, roomy));
+            marks = STALE | REFITTED;
+        }
+        found.any_marked |= marks != 0;
+        self.marks.update(collider, |slot| *slot = marks);
+    }
+}
+
+kuzure_core::row! {
+    /// The box that a part takes up.
+    struct Need {
+        centre: Vec3<T>,
+        stale: T,
+        reach: Vec3<T>,
+        room: T,
+    }
+}

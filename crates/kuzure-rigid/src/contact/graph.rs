@@ -1,0 +1,146 @@
+//! Which bodies touch, and the colours that let lanes and threads solve them side by side.
+
+use fixedbitset::FixedBitSet;
+
+use super::manifold::Manifold;
+use super::pairs::{NONE, Pairs};
+use crate::body::Bodies;
+use crate::collide::Colliders;
+
+/// No two contacts of one colour share a dynamic body. A contact for which none of these is free
+/// gets the number `COLOURS` itself, and those are solved one by one.
+pub(crate) const COLOURS: usize = 32;
+
+/// What islands and schedules need of a contact.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Edge {
+    /// The contact's name. Wherever order matters, contacts are sorted by it.
+    pub colliders: [u32; 2],
+    pub bodies: [u32; 2],
+    pub dynamic: [bool; 2],
+    pub colour: u8,
+}
+
+impl Edge {
+    /// The body across from `body`.
+    pub fn other(&self, body: u32) -> u32 {
+        self.bodies[usize::from(self.bodies[0] == body)]
+    }
+
+    /// The one or two bodies that the contact can move.
+    pub fn dynamic_bodies(self) -> impl Iterator<Item = u32> {
+        (0..2).filter(move |&side| self.dynamic[side]).map(move |side| self.bodies[side])
+    }
+}
+
+/// `edges` and `manifolds` are indexed by contact. That numbering depends on threads.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Graph {
+    pub pairs: Pairs,
+    pub edges: Vec<Edge>,
+    pub manifolds: Vec<Manifold>,
+    /// The contacts that exist.
+    pub live: FixedBitSet,
+    /// Those whose dynamic bodies are awake.
+    pub awake: FixedBitSet,
+    /// Those with restitution.
+    pub bouncy: FixedBitSet,
+    /// Whether the awake bodies or contacts have changed since islands were last found.
+    pub changed: bool,
+    /// For each body, one bit for each colour that one of its contacts has.
+    taken: Vec<u32>,
+    free: Vec<u32>,
+}
+
+impl Graph {
+    /// Gives a pair a contact, and returns its edge.
+    pub fn begin(
+        &mut self,
+        pair: u32,
+        manifold: &Manifold,
+        bodies: &Bodies,
+        owners: &[u32],
+    ) -> Edge {
+        let colliders = self.pairs.all[pair as usize].colliders;
+        let ends = colliders.map(|collider| owners[collider as usize]);
+        let mut edge = Edge {
+            colliders,
+            bodies: ends,
+            dynamic: ends.map(|body| bodies.is_dynamic(body)),
+            colour: 0,
+        };
+        self.taken.resize(bodies.states.len(), 0);
+        let free = !(self.taken[ends[0] as usize] | self.taken[ends[1] as usize]);
+        // Contacts with what cannot move take the last colours, and so have the last word.
+        edge.colour = match edge.dynamic {
+            [true, true] => free.trailing_zeros(),
+            _ => free.checked_ilog2().unwrap_or(COLOURS as u32),
+        } as u8;
+        self.toggle_colour(edge);
+
+        let contact = self.free.pop().map_or(self.edges.len(), |contact| contact as usize);
+        if contact == self.edges.len() {
+            self.edges.push(edge);
+            self.manifolds.push(*manifold);
+            self.bouncy.grow(contact + 1);
+        } else {
+            (self.edges[contact], self.manifolds[contact]) = (edge, *manifold);
+        }
+        self.live.grow_and_insert(contact);
+        self.awake.grow_and_insert(contact);
+        self.bouncy.set(contact, manifold.arms.restitution > 0.0);
+        self.pairs.all[pair as usize].contact = contact as u32;
+        self.changed = true;
+        edge
+    }
+
+    /// Takes away a pair's contact, if it has one.
+    pub fn end(&mut self, pair: u32) {
+        let contact = std::mem::replace(&mut self.pairs.all[pair as usize].contact, NONE);
+        if contact != NONE {
+            self.toggle_colour(self.edges[contact as usize]);
+            for set in [&mut self.live, &mut self.awake, &mut self.bouncy] {
+                set.remove(contact as usize);
+            }
+            self.free.push(contact);
+            self.changed = true;
+        }
+    }
+
+    /// Takes away a pair and its contact.
+    pub fn forget(&mut self, pair: u32) {
+        self.end(pair);
+        self.pairs.remove(pair);
+    }
+
+    /// The pairs of all of a body's colliders, in no fixed order.
+    pub fn pairs_of(
+        &self,
+        body: u32,
+        bodies: &Bodies,
+        colliders: &Colliders,
+    ) -> impl Iterator<Item = u32> {
+        colliders
+            .chain(bodies.infos[body as usize].collider)
+            .flat_map(|collider| self.pairs.of(collider))
+    }
+
+    /// A body's contacts, in no fixed order.
+    pub fn contacts_of(
+        &self,
+        body: u32,
+        bodies: &Bodies,
+        colliders: &Colliders,
+    ) -> impl Iterator<Item = u32> {
+        let contacts = self
+            .pairs_of(body, bodies, colliders)
+            .map(|pair| self.pairs.all[pair as usize].contact);
+        contacts.filter(|&contact| contact != NONE)
+    }
+
+    fn toggle_colour(&mut self, edge: Edge) {
+        for body in edge.dynamic_bodies() {
+            self.taken[body as usize] ^= 1_u32.checked_shl(edge.colour.into()).unwrap_or(0);
+        }
+    }
+}

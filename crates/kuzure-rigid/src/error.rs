@@ -1,0 +1,61 @@
+//! What can go wrong, and the checks that find it.
+
+use kuzure_core::lanes::Simd;
+use kuzure_core::math::{Quat, Vec3};
+
+use crate::tuning::MAX_MAGNITUDE;
+
+/// Why the world refused a call. The world is then as it was before.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A value is not finite, or is out of its range.
+    #[error("`{name}` {problem}")]
+    #[non_exhaustive]
+    Invalid {
+        /// The value's name, as a scene file spells it.
+        name: &'static str,
+        /// What it must be, and what it was.
+        problem: String,
+    },
+    /// The id is of a body that was removed, or that this world never had.
+    #[error("no such body: it was removed, or belongs to another world")]
+    NoSuchBody,
+    /// This processor lacks the instruction set that was asked for.
+    #[error("this processor has no {0}; use `auto` for the widest that it has")]
+    SimdUnavailable(Simd),
+}
+
+pub(crate) fn invalid(name: &'static str, problem: impl Into<String>) -> Error {
+    Error::Invalid { name, problem: problem.into() }
+}
+
+/// Checks that a number is in `low..=high`, and so finite.
+pub(crate) fn between(name: &'static str, value: f32, low: f32, high: f32) -> Result<f32, Error> {
+    let rule = if (low..=high).contains(&value) {
+        return Ok(value);
+    } else if !value.is_finite() {
+        "finite".into()
+    } else if value <= 0.0 && low > 0.0 {
+        "positive".into()
+    } else if value < low {
+        format!("at least {low:?}")
+    } else {
+        format!("at most {high:?}")
+    };
+    Err(invalid(name, format!("must be {rule}, not {value:?}")))
+}
+
+/// Checks each component of a vector against the largest magnitude that the engine takes.
+pub(crate) fn vector(name: &'static str, value: [f32; 3]) -> Result<Vec3, Error> {
+    for component in value {
+        between(name, component, -MAX_MAGNITUDE, MAX_MAGNITUDE)?;
+    }
+    Ok(value.into())
+}
+
+/// Checks and normalises a quaternion.
+pub(crate) fn rotation(value: [f32; 4]) -> Result<Quat, Error> {
+    let problem = || format!("must be a finite quaternion other than zero, not {value:?}");
+    Quat::from_unnormalised(value).ok_or_else(|| invalid("rotation", problem()))
+}

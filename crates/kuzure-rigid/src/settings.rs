@@ -1,0 +1,176 @@
+//! What holds for a whole world.
+
+use kuzure_core::executor::MAX_THREADS;
+use kuzure_core::frames::Surface;
+use kuzure_core::lanes::Simd;
+
+use crate::body::check_surface;
+use crate::error::{self, Error};
+use crate::tuning::MAX_MAGNITUDE;
+
+/// The settings of a [`World`](crate::World). The defaults are Earth's gravity, a floor, sleep and
+/// the `auto` solver, on every core and the widest instruction set.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Settings {
+    pub(crate) gravity: [f32; 3],
+    pub(crate) planar: bool,
+    pub(crate) ground: Option<Surface>,
+    pub(crate) sleep: bool,
+    pub(crate) solver: Solver,
+    pub(crate) simd: Simd,
+    pub(crate) threads: Option<usize>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            gravity: [0.0, -9.8, 0.0],
+            planar: false,
+            ground: Some(Surface::default()),
+            sleep: true,
+            solver: Solver::default(),
+            simd: Simd::Auto,
+            threads: None,
+        }
+    }
+}
+
+impl Settings {
+    /// The acceleration of free fall, in m/s².
+    pub fn gravity(self, gravity: impl Into<[f32; 3]>) -> Self {
+        Self { gravity: gravity.into(), ..self }
+    }
+
+    /// Whether bodies move only in x and y, and turn only about z.
+    pub fn planar(self, planar: bool) -> Self {
+        Self { planar, ..self }
+    }
+
+    /// The surface of an endless floor at y = 0, or `None` for no floor.
+    pub fn ground(self, ground: Option<Surface>) -> Self {
+        Self { ground, ..self }
+    }
+
+    /// Whether islands at rest stop being simulated until something disturbs them.
+    pub fn sleep(self, sleep: bool) -> Self {
+        Self { sleep, ..self }
+    }
+
+    /// How contacts are solved.
+    pub fn solver(self, solver: Solver) -> Self {
+        Self { solver, ..self }
+    }
+
+    /// The instruction set. It changes the speed and never the result.
+    pub fn simd(self, simd: Simd) -> Self {
+        Self { simd, ..self }
+    }
+
+    /// The number of threads that a step may use. It changes the speed and never the result.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        error::vector("gravity", self.gravity)?;
+        self.ground.map_or(Ok(()), check_surface)?;
+        if let Some(threads) = self.threads.filter(|count| !(1..=MAX_THREADS).contains(count)) {
+            let problem = format!("must be from 1 to {MAX_THREADS}, not {threads}");
+            return Err(error::invalid("threads", problem));
+        }
+        if let Solver::Classic(classic) = self.solver {
+            error::between("slop", classic.slop, 0.0, MAX_MAGNITUDE)?;
+            error::between("percent", classic.percent, 0.0, 1.0)?;
+        }
+        Ok(())
+    }
+}
+
+/// How contacts are solved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Solver {
+    /// `Soft` for most islands, and more effort for those that it would get wrong.
+    Auto(Auto),
+    /// Substepped, springy contacts. The fastest; tall stacks sag and buckle.
+    Soft,
+    /// Rigid contacts, solved to convergence in double precision, whatever it costs.
+    Exact,
+    /// The textbook's impulses and position correction, for teaching.
+    Classic(Classic),
+}
+
+impl Default for Solver {
+    fn default() -> Self {
+        Self::Auto(Auto::default())
+    }
+}
+
+/// The settings of [`Solver::Auto`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Auto {
+    pub(crate) budget: u32,
+}
+
+impl Default for Auto {
+    fn default() -> Self {
+        Self { budget: 100_000 }
+    }
+}
+
+impl Auto {
+    /// The extra work that one step may spend. With 0, every island is `Soft`.
+    pub fn budget(self, budget: u32) -> Self {
+        Self { budget }
+    }
+}
+
+/// The settings of [`Solver::Classic`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Classic {
+    pub(crate) iterations: u32,
+    pub(crate) slop: f32,
+    pub(crate) percent: f32,
+    pub(crate) mistake: Option<Mistake>,
+}
+
+impl Default for Classic {
+    fn default() -> Self {
+        Self { iterations: 10, slop: 0.01, percent: 0.2, mistake: None }
+    }
+}
+
+impl Classic {
+    /// Sweeps over the contacts in each step. The default is 10.
+    pub fn iterations(self, iterations: u32) -> Self {
+        Self { iterations, ..self }
+    }
+
+    /// Overlap in metres that is left uncorrected. The default is 0.01.
+    pub fn slop(self, slop: f32) -> Self {
+        Self { slop, ..self }
+    }
+
+    /// The share, from 0 to 1, of the remaining overlap that a step removes. The default is 0.2.
+    pub fn percent(self, percent: f32) -> Self {
+        Self { percent, ..self }
+    }
+
+    /// Makes a well-known mistake on purpose, to show what it does.
+    pub fn mistake(self, mistake: Mistake) -> Self {
+        Self { mistake: Some(mistake), ..self }
+    }
+}
+
+/// A way to get the classic solver wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mistake {
+    /// The position correction also changes velocities, and so adds energy.
+    Velocity,
+    /// Bodies move before the contacts have stopped them, and so sink in every step.
+    Order,
+}

@@ -1,0 +1,162 @@
+//! The end of a step: a solved sheet becomes each body's new state.
+
+use std::ops::Range;
+
+use kuzure_core::executor::Crew;
+use kuzure_core::lanes::{Lanes, MAX_WIDTH};
+use kuzure_core::math::{Quat, Real, Vec3};
+use kuzure_core::with_lanes;
+
+use super::sheet::{Shared, Sheet, kept, spread};
+use crate::body::{Mass, Place, Rest, Twist};
+use crate::tuning::NEGLIGIBLE;
+
+/// Parts into which a step's turn is cut. With two, a top at 20 rad/s keeps its axis to 0.1%.
+const TURN_PARTS: usize = 2;
+
+/// `stride` is the time step with which the solver integrated positions.
+pub(super) fn store(sheet: &Sheet, stride: f32, shared: Shared<'_>, crew: &Crew<'_>) {
+    crew.split(sheet.bodies.len() - sheet.fixed, MAX_WIDTH, |_, range| {
+        let slots = sheet.fixed + range.start..sheet.fixed + range.end;
+        with_lanes!(shared.step.path, lanes => store_range(lanes, sheet, slots, stride, shared));
+    });
+}
+
+#[inline(always)]
+fn store_range<L: Lanes>(
+    lanes: L,
+    sheet: &Sheet,
+    slots: Range<usize>,
+    stride: f32,
+    shared: Shared<'_>,
+) {
+    for first in slots.clone().step_by(L::WIDTH) {
+        store_batch(lanes, sheet, first..slots.end.min(first + L::WIDTH), stride, shared);
+    }
+}
+
+#[inline(always)]
+fn store_batch<L: Lanes>(
+    lanes: L,
+    sheet: &Sheet,
+    slots: Range<usize>,
+    stride: f32,
+    shared: Shared<'_>,
+) {
+    let (states, step, ids) =
+        (shared.states, shared.step, spread::<L>(&sheet.bodies[slots.clone()]));
+    let slot = |lane: usize| (slots.start + lane).min(slots.end - 1);
+    let place = lanes.gather(|lane| states.read(ids[lane], |state| state.place));
+    let rest = lanes.gather(|lane| states.read(ids[lane], |state| state.rest));
+    let inverse = lanes.gather(|lane| states.read(ids[lane], |state| state.inverse));
+    let direct = lanes.gather(|lane| states.read(ids[lane], |state| state.direct));
+    let old_velocity = lanes.gather(|lane| states.read(ids[lane], |state| state.velocity));
+    let old_drift = lanes.gather(|lane| states.read(ids[lane], |state| state.drift));
+    let mut velocity = lanes.gather(|lane| sheet.velocity[slot(lane)]);
+    let mut drift = lanes.gather(|lane| sheet.drift[slot(lane)]);
+    let (zero, one, dt) = (lanes.splat(0.0), lanes.splat(1.0), lanes.splat(step.dt));
+
+    // Solvers move a body at its velocity after each kick, which is right for contact but leads a
+    // parabola by half a stride. A body that felt no contact is put back on its parabola.
+    let kick = lanes.gather(|lane| sheet.acceleration[slot(lane)]).linear * dt;
+    let felt = velocity.linear - old_velocity.linear * kept(inverse.damping, step.dt) - kick;
+    let rounding = kick.dot(kick).times(1e-6) + velocity.linear.dot(velocity.linear).times(1e-12);
+    drift.linear -=
+        kick * L::F::select(felt.dot(felt).below(rounding), lanes.splat(0.5 * stride), zero);
+
+    let mean_spin = flush(drift.angular - old_drift.angular) * (one / dt);
+    let rotation = if step.planar {
+        (turn_by(mean_spin, dt * stretch(mean_spin, dt)) * place.rotation).unit()
+    } else {
+        tumble(place.rotation, mean_spin, &mut velocity.angular, (inverse, direct), dt)
+    };
+    let velocity = Twist::new(flush(velocity.linear), flush(velocity.angular));
+    let position = rest.anchor + drift.linear;
+
+    let pace = velocity.reach(place.radius);
+    let fast = (pace * dt).above(rest.tolerance);
+    let stale =
+        (drift.reach(place.radius) + pace * dt).above(rest.tolerance) | rest.fast.above(zero);
+    let rest = Rest {
+        anchor: Vec3::select(stale, position, rest.anchor),
+        stale: L::F::select(stale, one, zero),
+        fast: L::F::select(fast, one, zero),
+        pace: pace.greater(rest.pace),
+        ..rest
+    };
+    let none = Vec3::splat(zero);
+    let drift = Twist::new(
+        Vec3::select(stale, none, drift.linear),
+        Vec3::select(stale, none, drift.angular),
+    );
+    let place = Place { position, rotation: Quat { v: flush(rotation.v), ..rotation }, ..place };
+
+    lanes.scatter(place, |lane, row| states.update(ids[lane], |state| state.place = row));
+    lanes.scatter(velocity, |lane, row| states.update(ids[lane], |state| state.velocity = row));
+    lanes.scatter(drift, |lane, row| states.update(ids[lane], |state| state.drift = row));
+    lanes.scatter(rest, |lane, row| {
+        states.update(ids[lane], |state| (state.rest, state.load) = (row, Twist::default()));
+    });
+}
+
+/// Turns a body through a step at a mean spin, as a free body would turn, and gives `spin` the
+/// gyroscopic change that this makes. The implicit midpoint rule keeps angular momentum and energy.
+#[inline(always)]
+fn tumble<F: Real>(
+    rotation: Quat<F>,
+    mean_spin: Vec3<F>,
+    spin: &mut Vec3<F>,
+    (inverse, direct): (Mass<F>, Mass<F>),
+    dt: F,
+) -> Quat<F> {
+    let into_body = rotation.inverse();
+    let (start, solved) = (into_body.rotate(mean_spin), into_body.rotate(*spin));
+    let part = dt.times(1.0 / TURN_PARTS as f32);
+    let time = part * stretch(start, part);
+    // Past a radian a part the iteration would diverge, so the wobble is slowed instead.
+    let half = (time / (time * start.length()).greater(dt.lift(1.0))).times(0.5);
+
+    let (mut now, mut turn) = (start, Quat { v: Vec3::splat(dt.lift(0.0)), w: dt.lift(1.0) });
+    for _ in 0..TURN_PARTS {
+        let mut middle = now;
+        for _ in 0..3 {
+            middle = now + inverse.inertia * (direct.inertia * middle).cross(middle) * half;
+        }
+        turn = turn * turn_by(middle, time);
+        now = middle + middle - now;
+    }
+    let turn = turn.unit();
+    let rotation = (rotation * turn).unit();
+
+    let end = now + turn.inverse().rotate(solved - start);
+    let (before, after) = (solved.dot(direct.inertia * solved), end.dot(direct.inertia * end));
+    let end = end * F::select(after.above(before), (before / after).sqrt(), dt.lift(1.0));
+    // A body without inertia is kinematic or locked, and keeps the spin that it was given.
+    *spin =
+        Vec3::select(direct.inertia.diagonal.x.above(dt.lift(0.0)), rotation.rotate(end), *spin);
+    rotation
+}
+
+/// The turn, not yet of unit length, by twice the arctangent of half of `spin * time`.
+#[inline(always)]
+fn turn_by<F: Real>(spin: Vec3<F>, time: F) -> Quat<F> {
+    Quat { v: spin * time.times(0.5), w: time.lift(1.0) }
+}
+
+/// `tan(x) / x` for half the angle x, which makes the angle of [`turn_by`] the true one.
+#[inline(always)]
+fn stretch<F: Real>(spin: Vec3<F>, time: F) -> F {
+    let square = (spin.dot(spin) * time * time).times(0.25).lesser(time.lift(2.0));
+    (time.lift(15.0) - square) / (time.lift(15.0) - square.times(6.0))
+}
+
+#[inline(always)]
+fn flush<F: Real>(v: Vec3<F>) -> Vec3<F> {
+    Vec3::new(flushed(v.x), flushed(v.y), flushed(v.z))
+}
+
+/// 0 in place of a value that is on its way to becoming subnormal.
+#[inline(always)]
+pub(super) fn flushed<F: Real>(value: F) -> F {
+    F::select(value.abs().below(value.lift(NEGLIGIBLE)), value.lift(0.0), value)
+}

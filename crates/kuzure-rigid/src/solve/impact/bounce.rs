@@ -1,0 +1,161 @@
+//! One bounce, by Poisson's law: the impulse that would stop the impact, times 1 + e.
+//!
+//! The inelastic contacts around the two bodies brace them, so a ball bounces off a crate on the
+//! floor as it would off the floor.
+
+use kuzure_core::math::{Real, Vec3};
+
+use super::Scene;
+use crate::body::{Mass, Twist};
+use crate::solve::point::{Columns, Point};
+use crate::tuning::MAX_BRACES;
+
+/// Gauss-Seidel sweeps, at most. A cube that lands flat needs about ten to leave without spin.
+const SWEEPS: usize = 40;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Bounce {
+    /// The bodies that take part. The columns that follow are in the same order.
+    bodies: Vec<u32>,
+    mobility: Vec<Mass>,
+    before: Vec<Twist>,
+    change: Vec<Twist>,
+    after: Vec<Twist>,
+    /// The contacts that take part, the one that bounces first.
+    contacts: Vec<u32>,
+    rows: Vec<Row>,
+}
+
+#[derive(Clone, Debug)]
+struct Row {
+    point: Point,
+    mass: f32,
+    /// How fast the point opens before the bounce.
+    speed: f32,
+    /// How much the bounce must add to that. A brace need not stop what it was already to stop.
+    needed: f32,
+    impulse: f32,
+}
+
+impl Bounce {
+    /// `drift` gives a body's drift at `time`.
+    pub fn solve(
+        &mut self,
+        contact: u32,
+        time: f32,
+        scene: &Scene<'_>,
+        drift: impl Fn(u32) -> Twist,
+    ) {
+        self.gather(contact, scene);
+        let (graph, planar) = (scene.graph, scene.step.planar);
+        self.mobility.clear();
+        self.before.clear();
+        for &body in &self.bodies {
+            let state = &scene.bodies.states[body as usize];
+            self.mobility.push(state.mobility(planar));
+            self.before.push(state.velocity + Twist::new(scene.fall(body) * time, Vec3::ZERO));
+        }
+        self.change.clear();
+        self.change.resize(self.bodies.len(), Twist::default());
+        let bodies = &mut Columns { velocity: &mut self.change, mobility: &self.mobility, planar };
+
+        self.rows.clear();
+        let mut own = 0;
+        for &member in &self.contacts {
+            let (manifold, ends) =
+                (&graph.manifolds[member as usize], graph.edges[member as usize].bodies);
+            let slots =
+                ends.map(|end| self.bodies.iter().position(|&body| body == end).unwrap_or(0));
+            let axes = manifold.axes();
+            let gaps = manifold.gaps(&axes, drift(ends[0]), drift(ends[1]));
+            for index in (0..4).filter(|&index| gaps[index] < manifold.arms.slop) {
+                let point = Point::new(slots, &axes, &manifold.spots, index);
+                let (mass, speed) =
+                    (point.mass_along(point.normal, bodies), point.opening(&self.before));
+                let needed = if member == contact { -speed } else { -speed.max(0.0) };
+                self.rows.push(Row { point, mass, speed, needed, impulse: 0.0 });
+                own += usize::from(member == contact);
+            }
+        }
+        stop(&mut self.rows, bodies);
+
+        // Scaled to the least kinetic energy along this impulse, it can be doubled at no gain,
+        // however far the sweeps were from converging.
+        let work: f32 = self.rows.iter().map(|row| -row.impulse * row.speed).sum();
+        let stiffness: f32 =
+            self.rows.iter().map(|row| row.impulse * row.point.opening(&self.change)).sum();
+        let manifold = &graph.manifolds[contact as usize];
+        let scale = (1.0 + manifold.arms.restitution)
+            * (work * stiffness.inverse_or_zero()).clamp(0.0, 2.0);
+        self.after.clear();
+        self.after.extend(
+            self.before.iter().zip(&self.change).map(|(&before, &change)| before + change * scale),
+        );
+
+        let bodies = &mut Columns { velocity: &mut self.after, mobility: &self.mobility, planar };
+        let total: f32 = self.rows[..own].iter().map(|row| row.impulse).sum();
+        if total > 0.0 {
+            let mut centre = Point { arms: [Vec3::ZERO; 2], ..self.rows[0].point };
+            for row in &self.rows[..own] {
+                centre.arms = [0, 1]
+                    .map(|side| centre.arms[side] + row.point.arms[side] * (row.impulse / total));
+            }
+            centre.rub(manifold.plane.friction * total * scale, bodies);
+        }
+    }
+
+    /// Each body that the bounce moved, and the change of its velocity.
+    pub fn changes(&self) -> impl Iterator<Item = (u32, Twist)> {
+        let changes = self.after.iter().zip(&self.before).map(|(&after, &before)| after - before);
+        self.bodies.iter().copied().zip(changes).filter(|(_, change)| *change != Twist::default())
+    }
+
+    /// Lists the contact, the nearest contacts that brace its bodies, and all their bodies.
+    fn gather(&mut self, contact: u32, scene: &Scene<'_>) {
+        let graph = scene.graph;
+        self.contacts.clear();
+        self.contacts.push(contact);
+        self.bodies.clear();
+        self.bodies.extend(graph.edges[contact as usize].bodies);
+        let mut next = 0;
+        while let Some(&body) = self.bodies.get(next).filter(|_| self.contacts.len() <= MAX_BRACES)
+        {
+            next += 1;
+            if !scene.bodies.is_dynamic(body) {
+                continue;
+            }
+            let known = self.contacts.len();
+            for other in scene.contacts_of(body) {
+                if !graph.bouncy[other as usize] && !self.contacts[..known].contains(&other) {
+                    self.contacts.push(other);
+                }
+            }
+            self.contacts[known..]
+                .sort_unstable_by_key(|&other| graph.edges[other as usize].colliders);
+            self.contacts.truncate(MAX_BRACES + 1);
+            for &other in &self.contacts[known..] {
+                let neighbour = graph.edges[other as usize].other(body);
+                if !self.bodies.contains(&neighbour) {
+                    self.bodies.push(neighbour);
+                }
+            }
+        }
+    }
+}
+
+/// Finds the impulses that give each row the speed that it needs, and leaves their effect in `bodies`.
+fn stop(rows: &mut [Row], bodies: &mut Columns<'_>) {
+    for _ in 0..SWEEPS {
+        let (mut moved, mut total) = (0.0, 0.0);
+        for row in rows.iter_mut() {
+            let lack = row.needed - row.point.opening(bodies.velocity);
+            let change = (lack * row.mass).max(-row.impulse);
+            row.point.apply(row.point.normal * change, bodies);
+            row.impulse += change;
+            (moved, total) = (moved + change.abs(), total + row.impulse);
+        }
+        if moved <= 1e-6 * total {
+            break;
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Bounces, which are found and resolved in the order of their moments before any solver runs.
+//!
+//! Solvers treat every contact as inelastic. Here each bounce changes its bodies' velocities for the
+//! whole step, and after the step they are set back by what that gained them before the bounce. So
+//! a ball leaves from the surface at the right moment, and an impact runs along a row of balls.
+
+mod bounce;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use kuzure_core::math::{Quat, Vec3};
+
+use super::Step;
+use crate::body::{Bodies, Twist};
+use crate::collide::Colliders;
+use crate::contact::Graph;
+use crate::tuning::{BOUNCE_THRESHOLD, BOUNCES_PER_CONTACT};
+use bounce::Bounce;
+
+/// Bounces that a step may have besides those that its contacts allow, for small, lively scenes.
+const SPARE_BOUNCES: usize = 256;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Impacts {
+    /// The bits of each foreseen bounce's time, which sort as it does; its name; its contact.
+    queue: BinaryHeap<Reverse<(u32, [u32; 2], u32)>>,
+    /// For each body, its place in `struck` plus 1, or 0.
+    places: Vec<u32>,
+    struck: Vec<Struck>,
+    bounce: Bounce,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Struck {
+    body: u32,
+    /// Seconds into the step of its last bounce.
+    time: f32,
+    /// What to add to its displacement over the step.
+    setback: Twist,
+}
+
+/// The world, as bounces see it.
+struct Scene<'a> {
+    bodies: &'a mut Bodies,
+    colliders: &'a Colliders,
+    graph: &'a Graph,
+    step: &'a Step,
+}
+
+impl Impacts {
+    /// Gives the bodies that bounce in this step their velocities.
+    pub fn resolve(
+        &mut self,
+        bodies: &mut Bodies,
+        colliders: &Colliders,
+        graph: &Graph,
+        step: &Step,
+    ) {
+        let mut allowed = SPARE_BOUNCES;
+        self.places.resize(bodies.states.len(), 0);
+        let scene = &mut Scene { bodies, colliders, graph, step };
+        for contact in graph.bouncy.intersection(&graph.awake) {
+            allowed += BOUNCES_PER_CONTACT;
+            self.foresee(contact as u32, scene);
+        }
+        while let Some(Reverse((time, _, contact))) = self.queue.pop() {
+            // An earlier bounce may have changed this one, in which case it is queued again.
+            if allowed > 0 && self.moment(contact, scene).map(f32::to_bits) == Some(time) {
+                allowed -= 1;
+                self.strike(contact, f32::from_bits(time), scene);
+            }
+        }
+    }
+
+    /// After the solvers, puts each body that bounced on its true path.
+    pub fn set_back(&mut self, bodies: &mut Bodies) {
+        for Struck { body, setback, .. } in self.struck.drain(..) {
+            self.places[body as usize] = 0;
+            let state = &mut bodies.states[body as usize];
+            let rotation =
+                (Quat::from_rotation_vector(setback.angular) * state.place.rotation).unit();
+            state.relocate(state.place.position + setback.linear, rotation);
+        }
+    }
+
+    fn history(&self, body: u32) -> Struck {
+        let place = self.places[body as usize].checked_sub(1);
+        place.map_or_else(Struck::default, |place| self.struck[place as usize])
+    }
+
+    fn foresee(&mut self, contact: u32, scene: &Scene<'_>) {
+        if let Some(time) = self.moment(contact, scene) {
+            self.queue.push(Reverse((
+                time.to_bits(),
+                scene.graph.edges[contact as usize].colliders,
+                contact,
+            )));
+        }
+    }
+
+    /// When a point of the contact will first close fast enough to bounce, if within the step.
+    fn moment(&self, contact: u32, scene: &Scene<'_>) -> Option<f32> {
+        let [a, b] = scene.graph.edges[contact as usize].bodies;
+        let manifold = &scene.graph.manifolds[contact as usize];
+        let (axes, states, dt) = (manifold.axes(), &scene.bodies.states, scene.step.dt);
+        let opening = axes.opening(states[a as usize].velocity, states[b as usize].velocity);
+        let speeds = [0, 1, 2, 3].map(|point| manifold.spots.along(point, opening));
+        let slowest = BOUNCE_THRESHOLD - scene.step.gravity.length() * dt;
+        if !manifold.points().any(|point| -speeds[point] > slowest) {
+            return None;
+        }
+
+        let start = self.history(a).time.max(self.history(b).time);
+        let gaps = manifold.gaps(&axes, self.drift(a, start, scene), self.drift(b, start, scene));
+        let pull = (scene.fall(b) - scene.fall(a)).dot(axes.normal);
+        let times = manifold.points().filter_map(|point| {
+            let (gap, speed) = (gaps[point].max(0.0), -(speeds[point] + pull * start));
+            let at_touch = (speed * speed - 2.0 * pull * gap).max(0.0).sqrt();
+            (speed > 0.0 && at_touch > BOUNCE_THRESHOLD)
+                .then(|| start + 2.0 * gap / (speed + at_touch))
+        });
+        times.min_by(f32::total_cmp).filter(|&time| time <= dt)
+    }
+
+    /// A body's drift at a time after its last bounce.
+    fn drift(&self, body: u32, time: f32, scene: &Scene<'_>) -> Twist {
+        let state = &scene.bodies.states[body as usize];
+        let mut drift = state.drift + self.history(body).setback + state.velocity * time;
+        if time > 0.0 {
+            drift.linear += scene.fall(body) * (0.5 * time * time);
+        }
+        drift
+    }
+
+    fn strike(&mut self, contact: u32, time: f32, scene: &mut Scene<'_>) {
+        let mut bounce = std::mem::take(&mut self.bounce);
+        bounce.solve(contact, time, scene, |body| self.drift(body, time, scene));
+        for (body, change) in bounce.changes() {
+            let velocity = &mut scene.bodies.states[body as usize].velocity;
+            *velocity = *velocity + change;
+            let place = &mut self.places[body as usize];
+            if *place == 0 {
+                self.struck.push(Struck { body, ..Struck::default() });
+                *place = self.struck.len() as u32;
+            }
+            let struck = &mut self.struck[*place as usize - 1];
+            (struck.time, struck.setback) = (time, struck.setback - change * time);
+        }
+        for (body, _) in bounce.changes() {
+            for contact in
+                scene.contacts_of(body).filter(|&contact| scene.graph.bouncy[contact as usize])
+            {
+                self.foresee(contact, scene);
+            }
+        }
+        self.bounce = bounce;
+    }
+}
+
+impl Scene<'_> {
+    fn contacts_of(&self, body: u32) -> impl Iterator<Item = u32> {
+        self.graph.contacts_of(body, self.bodies, self.colliders)
+    }
+
+    /// The acceleration of a body until it bounces: gravity, unless something carries it.
+    fn fall(&self, body: u32) -> Vec3 {
+        let carries = |contact: u32| self.graph.manifolds[contact as usize].load() > 0.0;
+        let flies = self.bodies.is_dynamic(body) && !self.contacts_of(body).any(carries);
+        if flies { self.step.gravity } else { Vec3::ZERO }
+    }
+}

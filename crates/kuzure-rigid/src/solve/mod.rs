@@ -1,0 +1,133 @@
+//! Solving: from contacts to each body's new velocity and place.
+
+mod classic;
+mod finish;
+mod impact;
+mod plan;
+mod point;
+mod sheet;
+mod soft;
+
+use std::fmt;
+
+use kuzure_core::executor::{Crew, PerWorker};
+use kuzure_core::lanes::Path;
+use kuzure_core::math::Vec3;
+
+pub use classic::correct;
+pub(crate) use impact::Impacts;
+pub(crate) use plan::Planner;
+
+use crate::body::Bodies;
+use crate::contact::Graph;
+use crate::islands::Islands;
+use crate::settings::{Classic, Solver};
+use plan::Task;
+use sheet::{Shared, Sheet};
+
+/// What holds throughout one step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Step {
+    pub dt: f32,
+    /// It has no z in a planar world.
+    pub gravity: Vec3,
+    pub planar: bool,
+    pub path: Path,
+    pub solver: Solver,
+}
+
+/// The solver that an island had in a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum IslandSolver {
+    /// See [`Solver::Classic`].
+    Classic,
+    /// See [`Solver::Soft`].
+    #[non_exhaustive]
+    Soft {
+        /// How many substeps it took. Contact stiffness grows with their square.
+        substeps: u16,
+    },
+    /// See [`Solver::Exact`].
+    Exact,
+}
+
+impl fmt::Display for IslandSolver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Classic => "classic",
+            Self::Soft { .. } => "soft",
+            Self::Exact => "exact",
+        })
+    }
+}
+
+/// The solvers' scratch space. It carries nothing from one step to the next.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Solvers {
+    desks: PerWorker<Desk>,
+}
+
+#[derive(Debug, Default)]
+struct Desk {
+    sheet: Sheet,
+    soft: soft::Soft,
+    classic: classic::Sweeps,
+}
+
+impl Solvers {
+    /// Moves every awake body through the step.
+    pub fn run(
+        &mut self,
+        (tasks, islands): (&[Task], &Islands),
+        (bodies, graph): (&mut Bodies, &mut Graph),
+        (step, crew): (&Step, &Crew<'_>),
+    ) {
+        let shared = Shared::new(step, islands, bodies, graph);
+        self.desks.provide(crew);
+        // A task that would keep one thread busy after the others ran dry is shared among them.
+        let share = tasks.iter().map(|task| task.span.size()).sum::<usize>() / (2 * crew.workers());
+        let is_shared = |task: &Task| task.can_be_shared() && task.span.size() > share;
+        for task in tasks.iter().filter(|task| is_shared(task)) {
+            self.desks.of(0).solve(task, shared, crew);
+        }
+        crew.run(tasks.len(), |worker, task| {
+            if !is_shared(&tasks[task]) {
+                self.desks.of(worker).solve(&tasks[task], shared, &Crew::solo());
+            }
+        });
+        // Islands have read where the kinematic bodies were, so these move last.
+        if !islands.kinematic.bodies.is_empty() {
+            let task = Task {
+                span: islands.kinematic.clone(),
+                solver: IslandSolver::Soft { substeps: 1 },
+            };
+            self.desks.of(0).solve(&task, shared, crew);
+        }
+    }
+}
+
+impl Desk {
+    fn solve(&mut self, task: &Task, shared: Shared<'_>, crew: &Crew<'_>) {
+        let (sheet, step) = (&mut self.sheet, shared.step);
+        sheet.load(&task.span, shared, crew);
+        let stride = match task.solver {
+            IslandSolver::Soft { substeps } => {
+                self.soft.solve(sheet, substeps.into(), shared, crew);
+                step.dt / f32::from(substeps)
+            }
+            IslandSolver::Exact => step.dt,
+            IslandSolver::Classic => {
+                let settings = if let Solver::Classic(settings) = step.solver {
+                    settings
+                } else {
+                    Classic::default()
+                };
+                self.classic.solve(sheet, &settings, shared);
+                // The textbook's error in free flight is a part of the lesson.
+                0.0
+            }
+        };
+        finish::store(sheet, stride, shared, crew);
+    }
+}

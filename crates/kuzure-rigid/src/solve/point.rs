@@ -1,0 +1,68 @@
+//! One point of a contact, for the solvers that take points one at a time.
+
+use kuzure_core::math::{Real, Vec3};
+
+use crate::body::{Mass, Twist};
+use crate::contact::{Axes, Spots};
+
+/// A place at which two bodies can push on each other.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Point {
+    /// The bodies' indices in the columns that the methods are given.
+    pub slots: [usize; 2],
+    pub normal: Vec3,
+    pub arms: [Vec3; 2],
+}
+
+/// Bodies to push.
+pub(super) struct Columns<'a> {
+    pub velocity: &'a mut [Twist],
+    pub mobility: &'a [Mass],
+    pub planar: bool,
+}
+
+impl Point {
+    pub fn new(slots: [usize; 2], axes: &Axes<f32>, spots: &Spots, index: usize) -> Self {
+        let offset = axes.offset(spots, index);
+        Self { slots, normal: axes.normal, arms: [axes.arm_a + offset, axes.arm_b + offset] }
+    }
+
+    /// The velocity or displacement of the second body against the first, here.
+    pub fn relative(&self, motion: &[Twist]) -> Vec3 {
+        motion[self.slots[1]].at(self.arms[1]) - motion[self.slots[0]].at(self.arms[0])
+    }
+
+    /// How fast, or how far, the point opens.
+    pub fn opening(&self, motion: &[Twist]) -> f32 {
+        self.relative(motion).dot(self.normal)
+    }
+
+    /// The mass that an impulse along a unit vector meets.
+    pub fn mass_along(&self, direction: Vec3, bodies: &Columns<'_>) -> f32 {
+        let give = |side: usize| {
+            let push = Twist::push(direction, self.arms[side]);
+            bodies.mobility[self.slots[side]].respond(push, bodies.planar).dot(push)
+        };
+        (give(0) + give(1)).inverse_or_zero()
+    }
+
+    /// Gives the second body an impulse, and the first its opposite.
+    pub fn apply(&self, impulse: Vec3, bodies: &mut Columns<'_>) {
+        for (side, impulse) in [-impulse, impulse].into_iter().enumerate() {
+            let (slot, push) = (self.slots[side], Twist::push(impulse, self.arms[side]));
+            bodies.velocity[slot] =
+                bodies.velocity[slot] + bodies.mobility[slot].respond(push, bodies.planar);
+        }
+    }
+
+    /// Opposes the slip with an impulse of at most `limit`. It never adds energy.
+    pub fn rub(&self, limit: f32, bodies: &mut Columns<'_>) {
+        let velocity = self.relative(bodies.velocity);
+        let slip = velocity - self.normal * velocity.dot(self.normal);
+        let direction = slip.unit();
+        self.apply(
+            direction * -(slip.length() * self.mass_along(direction, bodies)).min(limit),
+            bodies,
+        );
+    }
+}

@@ -1,0 +1,171 @@
+//! The bodies and contacts of one task, copied to where every solver works on them.
+
+#![allow(unsafe_code)]
+
+use kuzure_core::executor::{Crew, Scattered};
+use kuzure_core::lanes::{Lanes, MAX_WIDTH};
+use kuzure_core::math::{Real, Vec3};
+use kuzure_core::with_lanes;
+
+use super::Step;
+use crate::body::{Bodies, GROUND, Mass, State, Twist};
+use crate::contact::{Edge, Graph, Manifold};
+use crate::islands::{Islands, KINEMATIC, STATIC, Span, Tie};
+
+/// The world, as the tasks of one step share it.
+#[derive(Clone, Copy)]
+pub(super) struct Shared<'a> {
+    pub step: &'a Step,
+    pub islands: &'a Islands,
+    pub edges: &'a [Edge],
+    pub states: Scattered<'a, State>,
+    pub manifolds: Scattered<'a, Manifold>,
+}
+
+impl<'a> Shared<'a> {
+    pub fn new(
+        step: &'a Step,
+        islands: &'a Islands,
+        bodies: &'a mut Bodies,
+        graph: &'a mut Graph,
+    ) -> Self {
+        // SAFETY: a dynamic body or a contact is in one task, and there in one range of each stage.
+        // Other bodies are only read, until the kinematic ones get a task after all the rest.
+        let (states, manifolds) =
+            unsafe { (Scattered::new(&mut bodies.states), Scattered::new(&mut graph.manifolds)) };
+        Self { step, islands, edges: &graph.edges, states, manifolds }
+    }
+
+    pub fn manifold(self, tie: &Tie) -> Manifold {
+        self.manifolds.read(tie.contact as usize, |manifold| *manifold)
+    }
+}
+
+/// Columns that are indexed by slot. Slot 0 stands for every static body, and the slots from there
+/// up to `fixed` hold a kinematic body once for each of its contacts.
+#[derive(Debug, Default)]
+pub(super) struct Sheet {
+    pub bodies: Vec<u32>,
+    pub fixed: usize,
+    /// The velocity at the start of the step. A solver leaves the one at its end.
+    pub velocity: Vec<Twist>,
+    /// The drift at the start of the step. A solver adds the step's displacement.
+    pub drift: Vec<Twist>,
+    /// From gravity and applied forces.
+    pub acceleration: Vec<Twist>,
+    /// Inverse mass and inertia along the world's axes.
+    pub mobility: Vec<Mass>,
+    /// The contacts, with slots of this sheet.
+    pub ties: Vec<Tie>,
+}
+
+/// How a body would move if it touched nothing.
+pub(super) struct Flight<T> {
+    pub velocity: Twist<T>,
+    pub acceleration: Twist<T>,
+    pub mobility: Mass<T>,
+}
+
+impl Sheet {
+    pub fn load(&mut self, span: &Span, shared: Shared<'_>, crew: &Crew<'_>) {
+        let ties = &shared.islands.ties[span.ties.clone()];
+        self.bodies.clear();
+        self.bodies.push(GROUND);
+        let guests = ties.iter().filter(|tie| tie.slots.contains(&KINEMATIC)).count();
+        self.fixed = 1 + guests;
+        let shift = (self.fixed as u32).wrapping_sub(span.bodies.start as u32);
+        self.ties.clear();
+        self.ties.extend(ties.iter().map(|tie| {
+            let slots = [0, 1].map(|side| match tie.slots[side] {
+                STATIC => 0,
+                KINEMATIC => {
+                    self.bodies.push(shared.edges[tie.contact as usize].bodies[side]);
+                    self.bodies.len() as u32 - 1
+                }
+                slot => slot.wrapping_add(shift),
+            });
+            Tie { slots, ..*tie }
+        }));
+        self.bodies.extend_from_slice(&shared.islands.bodies[span.bodies.clone()]);
+
+        let count = self.bodies.len();
+        self.mobility.resize(count, Mass::default());
+        // SAFETY: each slot is in one range.
+        let rows = unsafe {
+            let twists =
+                [&mut self.velocity, &mut self.drift, &mut self.acceleration].map(|column| {
+                    column.resize(count, Twist::default());
+                    Scattered::new(column)
+                });
+            (twists, Scattered::new(&mut self.mobility))
+        };
+        crew.split(count, MAX_WIDTH, |_, range| {
+            let bodies = &self.bodies[range.clone()];
+            with_lanes!(shared.step.path, lanes => load_rows(lanes, range.start, bodies, shared, rows));
+        });
+    }
+}
+
+/// One body a lane. Spare lanes repeat the last body.
+#[inline(always)]
+pub(super) fn spread<L: Lanes>(bodies: &[u32]) -> [usize; MAX_WIDTH] {
+    let mut ids = [0; MAX_WIDTH];
+    for lane in 0..L::WIDTH {
+        ids[lane] = bodies[lane.min(bodies.len() - 1)] as usize;
+    }
+    ids
+}
+
+#[inline(always)]
+fn load_rows<L: Lanes>(
+    lanes: L,
+    start: usize,
+    bodies: &[u32],
+    shared: Shared<'_>,
+    (twists, mobility): ([Scattered<'_, Twist>; 3], Scattered<'_, Mass>),
+) {
+    for (first, batch) in (start..).step_by(L::WIDTH).zip(bodies.chunks(L::WIDTH)) {
+        let (ids, last) = (spread::<L>(batch), batch.len() - 1);
+        let flight = Flight::of(lanes, &ids, shared);
+        let slot = |lane: usize| first + lane.min(last);
+        lanes.scatter(flight.velocity, |lane, row| twists[0].update(slot(lane), |old| *old = row));
+        lanes.scatter(flight.acceleration, |lane, row| {
+            twists[2].update(slot(lane), |old| *old = row)
+        });
+        lanes.scatter(flight.mobility, |lane, row| mobility.update(slot(lane), |old| *old = row));
+        for lane in 0..batch.len() {
+            twists[1].update(first + lane, |old| {
+                *old = shared.states.read(ids[lane], |state| state.drift)
+            });
+        }
+    }
+}
+
+impl<T: Real> Flight<T> {
+    #[inline(always)]
+    fn of<L: Lanes<F = T>>(lanes: L, ids: &[usize; MAX_WIDTH], shared: Shared<'_>) -> Self {
+        let (states, step) = (shared.states, shared.step);
+        let rotation = lanes.gather(|lane| states.read(ids[lane], |state| state.place)).rotation;
+        let velocity = lanes.gather(|lane| states.read(ids[lane], |state| state.velocity));
+        let inverse = lanes.gather(|lane| states.read(ids[lane], |state| state.inverse));
+        let direct = lanes.gather(|lane| states.read(ids[lane], |state| state.direct));
+        let load = lanes.gather(|lane| states.read(ids[lane], |state| state.load));
+
+        let mobility = inverse.in_world(direct, rotation, step.planar);
+        let mut acceleration = mobility.respond(load, step.planar);
+        let (zero, Vec3 { x, y, z }) = (lanes.splat(0.0), step.gravity);
+        let gravity = Vec3::new(lanes.splat(x), lanes.splat(y), lanes.splat(z));
+        acceleration.linear += Vec3::select(inverse.mass.above(zero), gravity, Vec3::splat(zero));
+        let velocity = Twist::new(
+            velocity.linear * kept(inverse.damping, step.dt),
+            velocity.angular * kept(direct.damping, step.dt),
+        );
+        Self { velocity, acceleration, mobility }
+    }
+}
+
+/// The share of a velocity that damping leaves after `dt`.
+#[inline(always)]
+pub(super) fn kept<T: Real>(damping: T, dt: f32) -> T {
+    damping.lift(1.0) / (damping.lift(1.0) + damping.times(dt))
+}

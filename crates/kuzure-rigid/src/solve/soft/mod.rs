@@ -1,0 +1,136 @@
+//! The `soft` solver: substeps, in each of which contacts act as stiff, heavily damped springs.
+//!
+//! The scheme is Erin Catto's "soft step": a pass with springs moves the bodies, and a rigid pass
+//! then takes back the speed that the springs gave. Each manifold is solved in its own frame.
+
+#![allow(unsafe_code)]
+
+mod block;
+mod passes;
+mod prepare;
+
+use std::ops::Range;
+
+use kuzure_core::executor::{Crew, Scattered};
+use kuzure_core::lanes::{MAX_WIDTH, Path};
+use kuzure_core::with_lanes;
+
+use super::sheet::{Shared, Sheet};
+use crate::body::Twist;
+use crate::contact::COLOURS;
+use crate::islands::Tie;
+use block::Block;
+use passes::{Pass, Rows};
+
+/// Blocks in a colour from which it pays to share them among threads.
+const SHARED_FROM: usize = 6;
+
+#[derive(Debug, Default)]
+pub(super) struct Soft {
+    blocks: Vec<Block>,
+    /// Ranges of blocks that run one after another, and whether threads may share each.
+    stages: Vec<(Range<usize>, bool)>,
+    /// The contacts that have no colour.
+    overflow: Vec<Tie>,
+    /// Each velocity as it was before the contacts of this substep acted.
+    unchecked: Vec<Twist>,
+}
+
+impl Soft {
+    pub fn solve(&mut self, sheet: &mut Sheet, substeps: u32, shared: Shared<'_>, crew: &Crew<'_>) {
+        self.pack(&sheet.ties, shared, crew.workers() > 1);
+        let (h, path) = (shared.step.dt / substeps as f32, shared.step.path);
+        self.unchecked.clone_from(&sheet.velocity);
+        // SAFETY: within a stage, no two blocks share a dynamic body, and only those are written.
+        // The other stages give each slot to one range.
+        let [velocity, drift, unchecked] =
+            [&mut sheet.velocity, &mut sheet.drift, &mut self.unchecked]
+                .map(|column| unsafe { Scattered::new(column) });
+        let rows =
+            Rows { velocity, drift, mobility: &sheet.mobility, fixed: sheet.fixed, h, shared };
+        let (count, acceleration) = (sheet.bodies.len(), &sheet.acceleration[..]);
+        let mut run = |pass: Pass| {
+            for (range, is_shared) in &self.stages {
+                let (blocks, solo) = (&mut self.blocks[range.clone()], Crew::solo());
+                let crew = if *is_shared { crew } else { &solo };
+                crew.chunks(blocks, 1, |_, blocks| rows.run(pass, blocks));
+            }
+        };
+
+        for substep in 0..substeps {
+            crew.split(count, MAX_WIDTH, |_, slots| {
+                kick(path, slots, [velocity, unchecked], acceleration, h)
+            });
+            if substep == 0 {
+                run(Pass::Prepare);
+            }
+            run(Pass::Push);
+            crew.split(count, MAX_WIDTH, |_, slots| advance(path, slots, [velocity, drift], h));
+            run(if substep + 1 < substeps { Pass::Relax } else { Pass::RelaxAndStore });
+        }
+    }
+
+    /// Deals the contacts into blocks, colour by colour.
+    fn pack(&mut self, ties: &[Tie], shared: Shared<'_>, has_helpers: bool) {
+        let mut counts = [0_usize; COLOURS + 1];
+        for tie in ties {
+            counts[usize::from(tie.colour)] += 1;
+        }
+        self.stages.clear();
+        let (mut cursors, mut end) = ([0; COLOURS + 1], 0);
+        for (colour, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
+            let blocks = end..end + count.div_ceil(MAX_WIDTH);
+            (cursors[colour], end) = (blocks.start * MAX_WIDTH, blocks.end);
+            self.blocks.resize_with(self.blocks.len().max(end), Block::default);
+            for (block, done) in
+                self.blocks[blocks.clone()].iter_mut().zip((0..).step_by(MAX_WIDTH))
+            {
+                block.clear((count - done).min(MAX_WIDTH), colour == COLOURS);
+            }
+            let is_shared = has_helpers && colour < COLOURS && blocks.len() >= SHARED_FROM;
+            match self.stages.last_mut() {
+                Some((last, false)) if !is_shared => last.end = end,
+                _ => self.stages.push((blocks, is_shared)),
+            }
+        }
+
+        let mut seat = |tie: &Tie| {
+            let cursor = &mut cursors[usize::from(tie.colour)];
+            self.blocks[*cursor / MAX_WIDTH].seat(*cursor % MAX_WIDTH, tie);
+            *cursor += 1;
+        };
+        self.overflow.clear();
+        for tie in ties {
+            if usize::from(tie.colour) < COLOURS { seat(tie) } else { self.overflow.push(*tie) }
+        }
+        self.overflow.sort_unstable_by_key(|tie| shared.edges[tie.contact as usize].colliders);
+        self.overflow.iter().for_each(seat);
+    }
+}
+
+/// Applies gravity, and the last substep's contact impulses again as a warm start. Their sum on a
+/// body is just what its velocity gained from them, so no pass over the contacts is needed.
+fn kick(
+    path: Path,
+    slots: Range<usize>,
+    [velocity, unchecked]: [Scattered<'_, Twist>; 2],
+    acceleration: &[Twist],
+    h: f32,
+) {
+    with_lanes!(path, _lanes => {
+        for slot in slots {
+            let now = velocity.read(slot, |row| *row);
+            let free = now + acceleration[slot] * h;
+            let before = unchecked.update(slot, |row| std::mem::replace(row, free));
+            velocity.update(slot, |row| *row = free + (now - before));
+        }
+    });
+}
+
+fn advance(path: Path, slots: Range<usize>, [velocity, drift]: [Scattered<'_, Twist>; 2], h: f32) {
+    with_lanes!(path, _lanes => {
+        for slot in slots {
+            drift.update(slot, |row| *row = *row + velocity.read(slot, |row| *row) * h);
+        }
+    });
+}

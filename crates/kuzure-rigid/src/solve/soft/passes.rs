@@ -1,0 +1,213 @@
+//! The passes that a substep makes over the contacts.
+
+use kuzure_core::executor::Scattered;
+use kuzure_core::lanes::{At, Lanes, Path};
+use kuzure_core::math::{Real, Vec3};
+use kuzure_core::with_lanes;
+
+use super::block::Block;
+use crate::body::{Mass, Twist};
+use crate::contact::Axes;
+use crate::solve::sheet::Shared;
+use crate::tuning::{CONTACT_DAMPING, CONTACT_PHASE, FIXED_STIFFENING, MAX_PUSH_SPEED};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pass {
+    Prepare,
+    /// Normal impulses, with springs that push overlap out.
+    Push,
+    /// Normal impulses without springs, and friction.
+    Relax,
+    RelaxAndStore,
+}
+
+/// The bodies, as the passes see them.
+#[derive(Clone, Copy)]
+pub(super) struct Rows<'a> {
+    pub velocity: Scattered<'a, Twist>,
+    pub drift: Scattered<'a, Twist>,
+    pub mobility: &'a [Mass],
+    /// Slots below this are shared among blocks, and are never written.
+    pub fixed: usize,
+    /// The substep in seconds.
+    pub h: f32,
+    pub shared: Shared<'a>,
+}
+
+/// An implicit spring, as the terms of one Gauss-Seidel update.
+#[derive(Clone, Copy)]
+struct Spring {
+    /// The share of an overlap that it asks to remove in a substep.
+    recovery: f32,
+    /// The share of its impulse that it forgets in an update.
+    leak: f32,
+}
+
+impl Spring {
+    const MOVING: Self = Self::new(CONTACT_PHASE);
+    const FIXED: Self = Self::new(CONTACT_PHASE * FIXED_STIFFENING);
+
+    const fn new(phase: f32) -> Self {
+        let drag = 2.0 * CONTACT_DAMPING + phase;
+        Self { recovery: phase / drag, leak: 1.0 / (1.0 + phase * drag) }
+    }
+}
+
+impl Rows<'_> {
+    pub fn run(&self, pass: Pass, blocks: &mut [Block]) {
+        // Serial blocks come last. One lane at a time gives them the order that they need.
+        let wide = blocks.len() - blocks.iter().rev().take_while(|block| block.is_serial).count();
+        let (wide, serial) = blocks.split_at_mut(wide);
+        self.run_on(self.shared.step.path, pass, wide);
+        if !serial.is_empty() {
+            self.run_on(Path::Scalar, pass, serial);
+        }
+    }
+
+    fn run_on(&self, path: Path, pass: Pass, blocks: &mut [Block]) {
+        // Each pass is a function of its own, with a copy of `self` that stays in registers.
+        macro_rules! each {
+            ($kernel:ident $(, $argument:expr)?) => {
+                with_lanes!(path, lanes => {
+                    let rows = *self;
+                    for block in blocks {
+                        for at in At::each(lanes, block.count) {
+                            rows.$kernel(at, block $(, $argument)?);
+                        }
+                    }
+                })
+            };
+        }
+        match pass {
+            Pass::Prepare => each!(prepare),
+            Pass::Push => each!(push),
+            Pass::Relax | Pass::RelaxAndStore => each!(relax, pass == Pass::RelaxAndStore),
+        }
+    }
+
+    #[inline(always)]
+    pub fn gather<L: Lanes>(
+        at: At<L>,
+        block: &Block,
+        column: Scattered<'_, Twist>,
+    ) -> [Twist<L::F>; 2] {
+        let row =
+            |side: usize, lane| column.read(block.slots[side][at.item(lane)] as usize, |row| *row);
+        [at.lanes.gather(|lane| row(0, lane)), at.lanes.gather(|lane| row(1, lane))]
+    }
+
+    #[inline(always)]
+    pub fn scatter<L: Lanes>(&self, at: At<L>, block: &Block, [a, b]: [Twist<L::F>; 2]) {
+        let put = |side: usize, lane, row: Twist| {
+            let slot = block.slots[side][at.item(lane)] as usize;
+            if slot >= self.fixed {
+                self.velocity.update(slot, |old| *old = row);
+            }
+        };
+        at.lanes.scatter(a, |lane, row| put(0, lane, row));
+        at.lanes.scatter(b, |lane, row| put(1, lane, row));
+    }
+
+    #[inline(always)]
+    fn push<L: Lanes>(&self, at: At<L>, block: &mut Block) {
+        let (lanes, axes) = (at.lanes, block.axes(at));
+        let (zero, per_h) = (lanes.splat(0.0), 1.0 / self.h);
+        let moving =
+            at.get(&block.inverse_mass[0]).lesser(at.get(&block.inverse_mass[1])).above(zero);
+        let (soft, stiff) = (Spring::MOVING, Spring::FIXED);
+        let rate = L::F::select(
+            moving,
+            lanes.splat(soft.recovery * per_h),
+            lanes.splat(stiff.recovery * per_h),
+        );
+        let leak = L::F::select(moving, lanes.splat(soft.leak), lanes.splat(stiff.leak));
+
+        let (mut allowed, mut leaks) = ([zero; 4], [zero; 4]);
+        for point in 0..4 {
+            let gap = at.get(&block.points[point].gap);
+            let pushed = (gap * rate).greater(lanes.splat(-MAX_PUSH_SPEED));
+            allowed[point] = L::F::select(gap.above(zero), gap.times(per_h), pushed);
+            leaks[point] = L::F::select(gap.above(zero), zero, leak);
+        }
+        let mut velocities = Self::gather(at, block, self.velocity);
+        self.press(at, block, &axes, (allowed, Some(leaks)), &mut velocities);
+        self.scatter(at, block, velocities);
+    }
+
+    #[inline(always)]
+    fn relax<L: Lanes>(&self, at: At<L>, block: &mut Block, store: bool) {
+        let (axes, zero) = (block.axes(at), at.lanes.splat(0.0));
+        let [drift_a, drift_b] = Self::gather(at, block, self.drift);
+        let (drifted, mut allowed) = (axes.opening(drift_a, drift_b), [zero; 4]);
+        for index in 0..4 {
+            let point = &mut block.points[index];
+            let tilt = at.get(&point.u) * drifted.y + at.get(&point.v) * drifted.z;
+            let gap = at.get(&block.base_gaps[index]) + (drifted.x + tilt);
+            at.set(&mut point.gap, gap);
+            allowed[index] = gap.greater(zero).times(1.0 / self.h);
+        }
+        let mut velocities = Self::gather(at, block, self.velocity);
+        self.press(at, block, &axes, (allowed, None), &mut velocities);
+        self.rub(at, block, &axes, &mut velocities);
+        self.scatter(at, block, velocities);
+        if store {
+            self.store(at, block);
+        }
+    }
+
+    /// Keeps each point from closing faster than it is `allowed` to.
+    #[inline(always)]
+    fn press<L: Lanes>(
+        &self,
+        at: At<L>,
+        block: &mut Block,
+        axes: &Axes<L::F>,
+        (allowed, leaks): ([L::F; 4], Option<[L::F; 4]>),
+        velocities: &mut [Twist<L::F>; 2],
+    ) {
+        let (response, zero) = (at.get(&block.response), at.lanes.splat(0.0));
+        let (mut opening, mut sum) =
+            (axes.opening(velocities[0], velocities[1]), Vec3::splat(zero));
+        for index in 0..4 {
+            let point = &mut block.points[index];
+            let (u, v, old) = (at.get(&point.u), at.get(&point.v), at.get(&point.impulse));
+            let excess = (opening.x + allowed[index]) + (u * opening.y + v * opening.z);
+            let mut new = (old - excess * at.get(&point.mass)).greater(zero);
+            if let Some(leaks) = leaks {
+                new = new - new * leaks[index];
+            }
+            at.set(&mut point.impulse, new);
+            let change = Vec3::new(new - old, (new - old) * u, (new - old) * v);
+            opening += response * change;
+            sum += change;
+        }
+        block.apply(at, axes, axes.pressing(sum), velocities, self.shared.step.planar);
+    }
+
+    /// Friction at the contact's middle, and against twisting about it.
+    #[inline(always)]
+    fn rub<L: Lanes>(
+        &self,
+        at: At<L>,
+        block: &mut Block,
+        axes: &Axes<L::F>,
+        velocities: &mut [Twist<L::F>; 2],
+    ) {
+        let (zero, one) = (at.lanes.splat(0.0), at.lanes.splat(1.0));
+        let (mut load, mut spread) = (zero, zero);
+        for point in &block.points {
+            let (u, v, impulse) = (at.get(&point.u), at.get(&point.v), at.get(&point.impulse));
+            (load, spread) = (load + impulse, spread + impulse * (u * u + v * v));
+        }
+        let (friction, old) = (at.get(&block.friction), at.get(&block.grip));
+        let (slip, mass) = (axes.slip(velocities[0], velocities[1]), at.get(&block.slip_mass));
+        let (x, y, limit) = (old.x - slip.x * mass, old.y - slip.y * mass, friction * load);
+        let size = (x * x + y * y).sqrt();
+        let share = L::F::select(size.above(limit), limit / size, one);
+        let twist =
+            (old.z - slip.z * at.get(&block.twist_mass)).within(friction * (load * spread).sqrt());
+        let new = Vec3::new(x * share, y * share, twist);
+        at.set(&mut block.grip, new);
+        block.apply(at, axes, axes.gripping(new - old), velocities, self.shared.step.planar);
+    }
+}

@@ -1,0 +1,89 @@
+//! Every tuning constant, with its reason.
+
+/// The largest magnitude of any coordinate, speed or length. Its square and cube fit in `f32`.
+pub const MAX_MAGNITUDE: f32 = 1e9;
+
+/// The smallest half extent or radius in metres. Below it, inertia leaves the range of `f32`.
+pub const MIN_SIZE: f32 = 1e-5;
+
+/// The lightest and heaviest body in kilograms, for the same reason.
+pub const MASS_RANGE: (f32, f32) = (1e-12, 1e18);
+
+/// The longest step in seconds. It takes 240 substeps.
+pub const MAX_STEP: f32 = 1.0;
+
+/// The shortest step in seconds, other than 0. Forces are impulses divided by it.
+pub const MIN_STEP: f32 = 1e-7;
+
+/// Magnitudes below this become 0, before they decay into subnormals, which are 100 times slower.
+pub const NEGLIGIBLE: f32 = 1e-11;
+
+/// The gap in metres of a contact point that does not exist. No step can close it.
+pub const FAR: f32 = 1e12;
+
+/// How far a body may drift, as a share of its thickness, before its contacts are found afresh.
+/// Until then their gaps are extrapolated, with an error of the square of this share.
+pub const DRIFT_SHARE: f32 = 0.01;
+
+/// The most that any body may drift, in metres. Contacts are kept over about twice this gap.
+pub const MAX_DRIFT: f32 = 0.01;
+
+/// Overlap in metres that counts as grazing, for a part of this thickness. It must exceed the
+/// depth to which a resting body sinks, or the body would catch on the seams of a floor.
+pub fn slop(thickness: f32) -> f32 {
+    (0.005 * thickness).clamp(0.002, 0.005).min(0.1 * thickness)
+}
+
+/// Room around a part in the broad phase, as a share of its thickness. More room means fewer
+/// updates of the tree and more pairs to test.
+pub const ROOM_SHARE: f32 = 0.05;
+
+/// Steps of travel for which a part's box in the broad phase has room.
+pub const ROOM_STEPS: f32 = 3.0;
+
+/// Substeps of `soft` a second, at least. Contact stiffness is tied to the substep.
+pub const SUBSTEP_RATE: f32 = 240.0;
+
+/// Substeps of `soft` a step, at least, so that a shorter step gives stiffer contacts.
+pub const MIN_SUBSTEPS: u32 = 4;
+
+/// A soft contact's natural frequency, in radians a substep: 36 Hz at 240 substeps a second. Above
+/// about 1.3 the slow modes of a deep stack grow instead of dying away.
+pub const CONTACT_PHASE: f32 = 0.9425;
+
+/// How much higher that frequency is against a body that contacts cannot move.
+pub const FIXED_STIFFENING: f32 = 2.0;
+
+/// A soft contact's damping ratio. Far above 1, so that overlap eases out without a bounce.
+pub const CONTACT_DAMPING: f32 = 10.0;
+
+/// The highest speed in m/s at which `soft` pushes overlapping bodies apart.
+pub const MAX_PUSH_SPEED: f32 = 3.0;
+
+/// Approach speed in m/s below which contacts do not bounce. Lower values make stacks chatter.
+pub const BOUNCE_THRESHOLD: f32 = 1.0;
+
+/// Bounces a step for each contact that can bounce. Further impacts in that step are inelastic.
+pub const BOUNCES_PER_CONTACT: usize = 8;
+
+/// Resting contacts around an impact that brace it, at most.
+pub const MAX_BRACES: usize = 24;
+
+/// Seconds over which an island's top speed is taken. It sleeps after two slow windows, if the
+/// second was no faster than the first: a stack that has only begun to tip is slow too.
+pub const SLEEP_WINDOW: f32 = 0.25;
+
+/// Growth of that top speed, in m/s, that counts as noise.
+pub const SLEEP_NOISE: f32 = 5e-5;
+
+/// Speed in m/s under which a body may sleep, given how far it may drift.
+pub fn sleep_speed(tolerance: f32) -> f32 {
+    (5.0 * tolerance).max(0.01)
+}
+
+/// Contacts plus bodies that one thread solves together through all substeps. Their 300 kB stay
+/// in the second-level cache.
+pub const GROUP_SIZE: usize = 1024;
+
+/// Awake parts below which a step stays on the caller's thread: waking others would cost more.
+pub const THREADED_FROM: usize = 256;

@@ -1,0 +1,153 @@
+//! Pushing and moving a body.
+
+use kuzure_core::math::{Pose, Vec3};
+
+use super::World;
+use crate::body::{State, Twist};
+use crate::error::{self, Error};
+
+/// A body in a world, to push or move. Each change wakes it, and what rests on it.
+///
+/// Vectors and points are in the world's frame. What the body cannot do is ignored: a force on one
+/// that is not dynamic, a spin of one that is locked, or motion out of a planar world.
+#[derive(Debug)]
+pub struct BodyMut<'a> {
+    world: &'a mut World,
+    index: u32,
+}
+
+impl<'a> BodyMut<'a> {
+    pub(super) fn new(world: &'a mut World, index: u32) -> Self {
+        Self { world, index }
+    }
+
+    /// Puts the shape's origin at `position`, turned by the quaternion `[x, y, z, w]`. The body
+    /// jumps there; to move a kinematic body smoothly, set its velocity.
+    pub fn set_pose(
+        &mut self,
+        position: impl Into<[f32; 3]>,
+        rotation: impl Into<[f32; 4]>,
+    ) -> Result<(), Error> {
+        let position = error::vector("position", position.into())?;
+        let pose = Pose { position, rotation: error::rotation(rotation.into())? };
+        let centre = pose.transform(self.world.bodies.infos[self.index as usize].centre);
+        self.world.wake_neighbours(self.index);
+        self.state().relocate(centre, pose.rotation);
+        self.world.disturb(self.index);
+        Ok(())
+    }
+
+    /// Sets the velocity of the centre of mass, in m/s.
+    pub fn set_velocity(&mut self, velocity: impl Into<[f32; 3]>) -> Result<(), Error> {
+        let angular = self.state().velocity.angular;
+        self.set_twist(Twist::new(velocity.into().into(), angular))
+    }
+
+    /// Sets the angular velocity, in rad/s.
+    pub fn set_angular_velocity(
+        &mut self,
+        angular_velocity: impl Into<[f32; 3]>,
+    ) -> Result<(), Error> {
+        let linear = self.state().velocity.linear;
+        self.set_twist(Twist::new(linear, angular_velocity.into().into()))
+    }
+
+    /// Applies a force in newtons at the centre of mass, throughout the next step.
+    pub fn apply_force(&mut self, force: impl Into<[f32; 3]>) -> Result<(), Error> {
+        self.load(Twist::new(finite("force", force)?, Vec3::ZERO))
+    }
+
+    /// Applies a force in newtons at a point, throughout the next step.
+    pub fn apply_force_at(
+        &mut self,
+        force: impl Into<[f32; 3]>,
+        point: impl Into<[f32; 3]>,
+    ) -> Result<(), Error> {
+        let push = Twist::push(finite("force", force)?, self.arm(point)?);
+        self.load(push)
+    }
+
+    /// Applies a torque in newton metres, throughout the next step.
+    pub fn apply_torque(&mut self, torque: impl Into<[f32; 3]>) -> Result<(), Error> {
+        self.load(Twist::new(Vec3::ZERO, finite("torque", torque)?))
+    }
+
+    /// Applies an impulse in newton seconds at the centre of mass, at once.
+    pub fn apply_impulse(&mut self, impulse: impl Into<[f32; 3]>) -> Result<(), Error> {
+        self.kick(Twist::new(finite("impulse", impulse)?, Vec3::ZERO))
+    }
+
+    /// Applies an impulse in newton seconds at a point, at once.
+    pub fn apply_impulse_at(
+        &mut self,
+        impulse: impl Into<[f32; 3]>,
+        point: impl Into<[f32; 3]>,
+    ) -> Result<(), Error> {
+        let push = Twist::push(finite("impulse", impulse)?, self.arm(point)?);
+        self.kick(push)
+    }
+
+    /// Applies an angular impulse in newton metre seconds, at once.
+    pub fn apply_angular_impulse(&mut self, impulse: impl Into<[f32; 3]>) -> Result<(), Error> {
+        self.kick(Twist::new(Vec3::ZERO, finite("angular_impulse", impulse)?))
+    }
+
+    /// Wakes the body and its island, and keeps them awake for half a second at least.
+    pub fn wake(&mut self) {
+        self.world.wake(self.index);
+        self.state().rest.stir();
+    }
+
+    fn state(&mut self) -> &mut State {
+        &mut self.world.bodies.states[self.index as usize]
+    }
+
+    fn arm(&mut self, point: impl Into<[f32; 3]>) -> Result<Vec3, Error> {
+        Ok(error::vector("point", point.into())? - self.state().place.position)
+    }
+
+    fn effect(&mut self, push: Twist) -> Twist {
+        let planar = self.world.settings.planar;
+        self.state().mobility(planar).respond(push, planar)
+    }
+
+    fn kick(&mut self, impulse: Twist) -> Result<(), Error> {
+        let velocity = self.state().velocity + self.effect(impulse);
+        self.set_twist(velocity)
+    }
+
+    fn load(&mut self, push: Twist) -> Result<(), Error> {
+        let load = self.state().load + push;
+        let effect = self.effect(load);
+        error::vector("acceleration", effect.linear.into())?;
+        error::vector("angular_acceleration", effect.angular.into())?;
+        if self.world.bodies.is_dynamic(self.index) && push != Twist::default() {
+            self.state().load = load;
+            self.wake();
+        }
+        Ok(())
+    }
+
+    fn set_twist(&mut self, velocity: Twist) -> Result<(), Error> {
+        error::vector("velocity", velocity.linear.into())?;
+        error::vector("angular_velocity", velocity.angular.into())?;
+        let velocity = self.world.bodies.infos[self.index as usize]
+            .allowed(velocity, self.world.settings.planar);
+        if velocity != self.state().velocity {
+            let state = self.state();
+            state.velocity = velocity;
+            // Its contacts were found with room for its old speed only.
+            (state.rest.stale, state.rest.fast) = (1.0, 1.0);
+            self.wake();
+        }
+        Ok(())
+    }
+}
+
+fn finite(name: &'static str, vector: impl Into<[f32; 3]>) -> Result<Vec3, Error> {
+    let vector = vector.into();
+    vector
+        .into_iter()
+        .try_for_each(|part| error::between(name, part, f32::MIN, f32::MAX).map(drop))?;
+    Ok(vector.into())
+}

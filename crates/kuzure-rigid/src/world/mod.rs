@@ -1,0 +1,182 @@
+//! The world: its bodies, and what can be asked of it.
+
+mod edit;
+mod sleep;
+mod step;
+mod view;
+
+use kuzure_core::executor::Executor;
+use kuzure_core::lanes::{Path, Simd};
+
+pub use edit::BodyMut;
+pub use view::{BodyRef, Contact};
+
+use crate::body::{Bodies, Body, BodyId, State};
+use crate::broad::BroadPhase;
+use crate::collide::{Colliders, NarrowPhase, Placer};
+use crate::contact::Graph;
+use crate::error::Error;
+use crate::islands::Islands;
+use crate::settings::Settings;
+use crate::solve::{Impacts, Planner, Solvers};
+
+/// Rigid bodies that move under gravity and contact.
+///
+/// The same calls give the same bits, whatever the instruction set and the number of threads.
+///
+/// ```
+/// # use kuzure_rigid::{Body, World};
+/// let mut world = World::default();
+/// let cube = world.add(Body::cuboid([0.5, 0.5, 0.5]).at([0.0, 3.0, 0.0]))?;
+/// for _ in 0..120 {
+///     world.step(1.0 / 60.0)?;
+/// }
+/// assert!((world.body(cube)?.position()[1] - 0.5).abs() < 0.001);
+/// # Ok::<(), kuzure_rigid::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct World {
+    settings: Settings,
+    path: Path,
+    executor: Executor,
+
+    bodies: Bodies,
+    colliders: Colliders,
+    broad: BroadPhase,
+    graph: Graph,
+    /// Seconds of the current sleep window that have passed.
+    window: f32,
+
+    // From here on all is cache or scratch space.
+    placer: Placer,
+    narrow: NarrowPhase,
+    islands: Islands,
+    impacts: Impacts,
+    planner: Planner,
+    solvers: Solvers,
+    pending: Vec<u32>,
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::build(Settings::default(), Path::default())
+    }
+}
+
+impl std::fmt::Debug for World {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut world = f.debug_struct("World");
+        world
+            .field("settings", &self.settings)
+            .field("bodies", &self.bodies().count())
+            .finish_non_exhaustive()
+    }
+}
+
+impl World {
+    /// An empty world.
+    pub fn new(settings: Settings) -> Result<Self, Error> {
+        settings.check()?;
+        let path = Path::new(settings.simd).ok_or(Error::SimdUnavailable(settings.simd))?;
+        Ok(Self::build(settings, path))
+    }
+
+    fn build(mut settings: Settings, path: Path) -> Self {
+        if settings.planar {
+            settings.gravity[2] = 0.0;
+        }
+        let ground = settings.ground.unwrap_or_default();
+        Self {
+            path,
+            executor: settings.threads.map_or_else(Executor::default, Executor::new),
+            bodies: Bodies::new(ground),
+            colliders: Colliders::new(ground),
+            broad: BroadPhase::new(settings.ground.is_some()),
+            graph: Graph::default(),
+            window: 0.0,
+            placer: Placer::default(),
+            narrow: NarrowPhase::default(),
+            islands: Islands::default(),
+            impacts: Impacts::default(),
+            planner: Planner::default(),
+            solvers: Solvers::default(),
+            pending: Vec::new(),
+            settings,
+        }
+    }
+
+    /// Adds a body. It has no contacts until the next step.
+    pub fn add(&mut self, body: Body) -> Result<BodyId, Error> {
+        let (info, state) = body.build(self.settings.planar)?;
+        let index = self.bodies.insert(info, state);
+        let info = &mut self.bodies.infos[index as usize];
+        info.collider = self.colliders.insert(index, info);
+        self.colliders.chain(info.collider).for_each(|collider| self.broad.add(collider));
+        self.disturb(index);
+        self.bodies.id(index).ok_or(Error::NoSuchBody)
+    }
+
+    /// Removes a body, and wakes what it touched.
+    pub fn remove(&mut self, id: BodyId) -> Result<(), Error> {
+        let body = self.bodies.index(id)?;
+        self.wake_neighbours(body);
+        let (first, kind) =
+            (self.bodies.infos[body as usize].collider, self.bodies.kinds[body as usize]);
+        self.pending.extend(self.graph.pairs_of(body, &self.bodies, &self.colliders));
+        self.pending.drain(..).for_each(|pair| self.graph.forget(pair));
+        self.colliders.chain(first).for_each(|collider| self.broad.remove(collider, kind));
+        self.colliders.remove(first);
+        self.bodies.remove(body);
+        self.note_awake_changed();
+        Ok(())
+    }
+
+    /// A body, to look at.
+    pub fn body(&self, id: BodyId) -> Result<BodyRef<'_>, Error> {
+        Ok(BodyRef::new(self, id, self.bodies.index(id)?))
+    }
+
+    /// A body, to push or move.
+    pub fn body_mut(&mut self, id: BodyId) -> Result<BodyMut<'_>, Error> {
+        let index = self.bodies.index(id)?;
+        Ok(BodyMut::new(self, index))
+    }
+
+    /// Every body. Until one is removed, they come in the order in which they were added.
+    pub fn bodies(&self) -> impl Iterator<Item = BodyRef<'_>> {
+        (0..self.bodies.states.len() as u32)
+            .filter_map(|index| Some(BodyRef::new(self, self.bodies.id(index)?, index)))
+    }
+
+    /// The contacts of the last step that still touch, in a fixed order.
+    pub fn contacts(&self) -> impl Iterator<Item = Contact> {
+        let mut contacts: Vec<usize> = self.graph.live.ones().collect();
+        contacts.sort_unstable_by_key(|&contact| self.graph.edges[contact].colliders);
+        contacts.into_iter().filter_map(|contact| Contact::new(self, contact))
+    }
+
+    /// The instruction set that steps run on. It is never [`Simd::Auto`].
+    pub fn simd(&self) -> Simd {
+        self.path.simd()
+    }
+
+    /// The number of threads that a step may use. A small world uses one.
+    pub fn threads(&self) -> usize {
+        self.executor.threads()
+    }
+
+    /// A hash of the bits of every body's pose and velocity, and of whether it sleeps.
+    pub fn state_hash(&self) -> u64 {
+        // FNV-1a, a word at a time, with a rotation that brings high bits back down.
+        let mix = |hash: u64, word: u32| {
+            (hash ^ u64::from(word)).wrapping_mul(0x0100_0000_01b3).rotate_left(23)
+        };
+        self.bodies().fold(0xcbf2_9ce4_8422_2325, |hash, body| {
+            let State { place, velocity, .. } = body.state();
+            let vectors = [place.position, place.rotation.v, velocity.linear, velocity.angular];
+            let numbers =
+                vectors.into_iter().flat_map(|vector| vector.to_array()).chain([place.rotation.w]);
+            numbers.map(f32::to_bits).chain([body.is_asleep().into()]).fold(hash, mix)
+        })
+    }
+}

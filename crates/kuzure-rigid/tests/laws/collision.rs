@@ -1,0 +1,79 @@
+//! Collision of two parts, against brute force.
+
+use kuzure_core::math::{Pose, Quat, Vec3};
+use kuzure_core::shape::Primitive;
+use kuzure_rigid::collide;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::scenes::*;
+
+fn posed_box() -> impl Strategy<Value = (Vec3, Pose)> {
+    let vector =
+        |range: std::ops::Range<f32>| [range.clone(), range.clone(), range].prop_map(Vec3::from);
+    (vector(0.2..1.0), vector(-1.0..1.0), vector(-3.0..3.0)).prop_map(|(half, position, axis)| {
+        (half, Pose { position, rotation: Quat::from_rotation_vector(axis) })
+    })
+}
+
+fn axes(pose: &Pose) -> [Vec3; 3] {
+    let matrix = pose.rotation.matrix();
+    [matrix.x, matrix.y, matrix.z]
+}
+
+/// The gap between two boxes along a unit vector.
+fn gap_along(axis: Vec3, boxes: &[(Vec3, Pose); 2]) -> f32 {
+    let width = |(half, pose): &(Vec3, Pose)| pose.rotation.matrix().project(axis).abs().dot(*half);
+    (boxes[1].1.position - boxes[0].1.position).dot(axis).abs()
+        - width(&boxes[0])
+        - width(&boxes[1])
+}
+
+/// The signed distance of a point from a box.
+fn distance(point: Vec3, (half, pose): &(Vec3, Pose)) -> f32 {
+    let beyond = pose.rotation.inverse().rotate(point - pose.position).abs() - *half;
+    beyond.max(Vec3::ZERO).length() + beyond.largest().min(0.0)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn boxes_overlap_by_the_least_of_their_fifteen_axes(boxes in [posed_box(), posed_box()]) {
+        let [a, b] = [axes(&boxes[0].1), axes(&boxes[1].1)];
+        let across = a.into_iter().flat_map(|a| b.map(|b| a.cross(b).unit()));
+        let gap = across.chain(a).chain(b).map(|axis| gap_along(axis, &boxes)).fold(f32::MIN, f32::max);
+        let [first, second] = [0, 1].map(|side| (Primitive::Cuboid(boxes[side].0), &boxes[side].1));
+        let Some(touch) = collide(first, second, 0.0, false) else {
+            prop_assert!(gap > -0.005);
+            return Ok(());
+        };
+        let deepest = touch.points().iter().map(|point| point.gap).fold(f32::MAX, f32::min);
+        prop_assert!((deepest - gap).abs() < 0.006, "{deepest} for {gap}");
+        prop_assert!(touch.normal.dot(boxes[1].1.position - boxes[0].1.position) >= 0.0);
+        for point in touch.points() {
+            for (side, sense) in boxes.iter().zip([-0.5, 0.5]) {
+                prop_assert!(distance(point.position + touch.normal * (sense * point.gap), side).abs() < 1e-3);
+            }
+        }
+    }
+
+    #[test]
+    fn a_ball_is_its_distance_less_its_radius_from_a_box(solid in posed_box(), (size, pose) in posed_box()) {
+        let touch = collide((Primitive::Sphere(size.x), &pose), (Primitive::Cuboid(solid.0), &solid.1), 9.0, false).unwrap();
+        prop_assert!((touch.points()[0].gap - (distance(pose.position, &solid) - size.x)).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn equal_cubes_touch_at_their_four_corners_however_slightly_twisted() {
+    for twist in [0.0, 1e-7, -1e-4, 0.01] {
+        let upper = Pose { position: Vec3::new(0.0, 1.0, 0.0), rotation: turn(0.0, twist, 0.0) };
+        let cube = Primitive::Cuboid(Vec3::splat(0.5));
+        let touch = collide((cube, &Pose::IDENTITY), (cube, &upper), 0.01, false).unwrap();
+        assert_eq!(touch.points().len(), 4);
+        for point in touch.points() {
+            assert_near_vector(point.position.abs(), [0.5; 3], 0.006);
+        }
+    }
+}

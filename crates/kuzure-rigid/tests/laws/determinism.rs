@@ -1,0 +1,55 @@
+//! The same bits on every path.
+
+use kuzure_rigid::{Body, BodyKind, Classic, Settings, Simd, Solver};
+
+use crate::scenes::*;
+
+/// Every kernel at once: one island that threads share, small ones, a hub with more contacts than
+/// colours, bounces, a kinematic body, sleep, and a removal.
+fn busy(settings: Settings, count: u16) -> Scene {
+    let tray = Body::cuboid([7.0, 0.1, 7.0]).at([5.0, 0.1, 5.0]);
+    let paddle = Body::cuboid([3.0, 0.4, 0.2]).at([5.0, 0.7, 5.0]).kind(BodyKind::Kinematic);
+    let falling = heap(count, 8, 7)
+        .into_iter()
+        .zip(0..)
+        .map(|(body, n)| body.restitution(if n % 9 == 0 { 0.6 } else { 0.0 }));
+    let apart =
+        (0..30_u8).map(|n| cube(-9.0 - f32::from(n / 15) * 3.0, 0.5 + f32::from(n % 15), 0.0));
+    let mut scene = Scene::new(
+        settings,
+        apart.chain(falling).chain([tray, paddle.angular_velocity([0.0, 0.5, 0.0])]),
+    );
+    scene.run(1.5);
+    scene.world.remove(scene.ids[3]).unwrap();
+    scene.run(1.0);
+    scene
+}
+
+fn assert_same_on_every_path(settings: &Settings, count: u16) {
+    let hash = |simd, threads| {
+        busy(settings.clone().simd(simd).threads(threads), count).world.state_hash()
+    };
+    let expected = hash(Simd::Scalar, 1);
+    for (simd, threads) in
+        Simd::ALL.into_iter().filter(|simd| simd.is_available()).zip([1, 2, 3].into_iter().cycle())
+    {
+        assert_eq!(hash(simd, threads), expected, "{simd} on {threads} threads");
+    }
+}
+
+#[test]
+fn every_instruction_set_and_thread_count_gives_the_same_bits() {
+    let settings = earth().sleep(true);
+    assert_same_on_every_path(&settings, 600);
+    assert_same_on_every_path(&settings.clone().planar(true), 230);
+    assert_same_on_every_path(&settings.solver(Solver::Classic(Classic::default())), 230);
+}
+
+#[test]
+fn a_clone_goes_on_as_its_original_does() {
+    let mut scene = busy(earth().sleep(true), 100);
+    let (mut clone, before) = (scene.world.clone(), scene.world.state_hash());
+    (0..60).for_each(|_| clone.step(DT).unwrap());
+    assert_eq!(clone.state_hash(), scene.run(1.0).world.state_hash());
+    assert_ne!(clone.state_hash(), before);
+}

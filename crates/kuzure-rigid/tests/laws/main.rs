@@ -1,0 +1,11 @@
+//! The laws of mechanics, and the promises of the world's interface, each as a test.
+
+mod bouncing;
+mod collision;
+mod determinism;
+mod editing;
+mod flight;
+mod friction;
+mod resting;
+mod scenes;
+mod sleeping;
