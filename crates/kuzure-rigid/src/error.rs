@@ -3,9 +3,10 @@
 use kuzure_core::lanes::Simd;
 use kuzure_core::math::{Quat, Vec3};
 
+use crate::body::BodyId;
 use crate::tuning::MAX_MAGNITUDE;
 
-/// Why the world refused a call. The world is then as it was before.
+/// Why a call failed. Unless the variant says otherwise, the world is as it was before.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -21,6 +22,12 @@ pub enum Error {
     /// The id is of a body that was removed, or that this world never had.
     #[error("no such body: it was removed, or belongs to another world")]
     NoSuchBody,
+    /// A body's motion left the range of `f32`. It was stopped where it last was, and the step was
+    /// completed for all others.
+    #[error(
+        "a body's motion overflowed; its speed, or its mass against its neighbours', is too extreme"
+    )]
+    Diverged(BodyId),
     /// This processor lacks the instruction set that was asked for.
     #[error("this processor has no {0}; use `auto` for the widest that it has")]
     SimdUnavailable(Simd),

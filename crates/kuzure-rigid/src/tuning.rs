@@ -47,6 +47,10 @@ pub const SUBSTEP_RATE: f32 = 240.0;
 /// Substeps of `soft` a step, at least, so that a shorter step gives stiffer contacts.
 pub const MIN_SUBSTEPS: u32 = 4;
 
+/// Extra rigid passes in the first substep of an island that has no forces to start from. Without
+/// them friction lags at first, and a block on a slope keeps the speed that it gained meanwhile.
+pub const COLD_PASSES: u32 = 10;
+
 /// A soft contact's natural frequency, in radians a substep: 36 Hz at 240 substeps a second. Above
 /// about 1.3 the slow modes of a deep stack grow instead of dying away.
 pub const CONTACT_PHASE: f32 = 0.9425;
@@ -62,6 +66,10 @@ pub const MAX_PUSH_SPEED: f32 = 3.0;
 
 /// Approach speed in m/s below which contacts do not bounce. Lower values make stacks chatter.
 pub const BOUNCE_THRESHOLD: f32 = 1.0;
+
+/// The gap in metres from which `soft` ends a step without braking for a contact. It would
+/// otherwise take the speed that the next step's bounce needs.
+pub const BRAKING_GAP: f32 = 1e-4;
 
 /// Bounces a step for each contact that can bounce. Further impacts in that step are inelastic.
 pub const BOUNCES_PER_CONTACT: usize = 8;

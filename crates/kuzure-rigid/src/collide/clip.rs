@@ -42,7 +42,9 @@ pub(super) fn facing_sides<T: Real>(
     let second = flatten(side_a.put_last(side_b.choose(z, x, y)), n, per_height);
 
     let chosen = widest_four(&overlap(half, centre, [first, second], reach, slop), slop);
-    let mut patch = Patch { normal, points: chosen, gaps: [slop; 4] };
+    let (gap, closing) = (chosen[0].z, -pair.sweep.dot(normal));
+    let time = T::select(gap.above(slop) & gap.below(closing), gap / closing, gap.lift(0.0));
+    let mut patch = Patch { normal, points: chosen, gaps: [slop; 4], time };
     for point in 0..4 {
         let Vec3 { x, y, z: gap } = chosen[point];
         let lift = T::select(gap.below(gap.lift(FAR)), gap, gap.lift(0.0));

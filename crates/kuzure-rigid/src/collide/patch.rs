@@ -16,6 +16,8 @@ pub(super) struct Patch<T> {
     pub points: [Vec3<T>; 4],
     /// [`FAR`] for a point that does not exist. If the first does not, none does.
     pub gaps: [T; 4],
+    /// The share of the step that passes before they meet there.
+    pub time: T,
 }
 
 impl<T: Real> Patch<T> {
@@ -35,9 +37,10 @@ impl<T: Real> Patch<T> {
         let (slop, frame) = (trim_a.slop.lesser(trim_b.slop), pair.frame.matrix());
         let (middle, gap) = self.middle(slop);
         let (normal, from_a) = (frame * self.normal, frame * middle);
+        let slide = (pair.sweep - self.normal * pair.sweep.dot(self.normal)) * self.time;
         // Across a gap, each arm ends on its own body, which is where they will meet.
         let arms = Arms {
-            a: trim_a.arm + from_a - normal * gap.greater(gap.lift(0.0)),
+            a: trim_a.arm + from_a + frame * slide - normal * gap.greater(gap.lift(0.0)),
             restitution: trim_a.restitution.greater(trim_b.restitution),
             b: trim_b.arm + (from_a - pair.world_offset),
             slop,

@@ -44,7 +44,12 @@ pub(super) fn collide<T: Real>(pair: &Relative<T>, slop: T, planar: bool) -> Pat
         gap,
         far,
     );
-    Patch { normal, points: [pair.offset - normal * pair.radius_b; 4], gaps: [gap, far, far, far] }
+    Patch {
+        normal,
+        points: [pair.offset - normal * pair.radius_b; 4],
+        gaps: [gap, far, far, far],
+        time,
+    }
 }
 
 #[inline(always)]

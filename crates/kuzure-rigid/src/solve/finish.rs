@@ -1,6 +1,7 @@
 //! The end of a step: a solved sheet becomes each body's new state.
 
 use std::ops::Range;
+use std::sync::atomic::Ordering;
 
 use kuzure_core::executor::Crew;
 use kuzure_core::lanes::{Lanes, MAX_WIDTH};
@@ -91,11 +92,33 @@ fn store_batch<L: Lanes>(
     );
     let place = Place { position, rotation: Quat { v: flush(rotation.v), ..rotation }, ..place };
 
+    // NaN fails the comparison too.
+    let size = position.dot(position) + rotation.dot(rotation) + velocity.dot(velocity);
+    let overflowed = L::F::bits(!size.below(lanes.splat(f32::MAX))) & ((1 << slots.len()) - 1);
+    let keep = |lane: usize| states.read(ids[lane], |state| state.place);
+    let last_places = (overflowed != 0)
+        .then(|| std::array::from_fn::<_, MAX_WIDTH, _>(|lane| keep(lane.min(slots.len() - 1))));
+
     lanes.scatter(place, |lane, row| states.update(ids[lane], |state| state.place = row));
     lanes.scatter(velocity, |lane, row| states.update(ids[lane], |state| state.velocity = row));
     lanes.scatter(drift, |lane, row| states.update(ids[lane], |state| state.drift = row));
     lanes.scatter(rest, |lane, row| {
         states.update(ids[lane], |state| (state.rest, state.load) = (row, Twist::default()));
+    });
+    for (lane, last) in last_places.iter().flatten().enumerate() {
+        if overflowed >> lane & 1 == 1 {
+            halt(ids[lane], last, shared);
+        }
+    }
+}
+
+/// Stops a body whose motion has overflowed where it last was, so that the fault cannot spread.
+#[cold]
+fn halt(body: usize, last: &Place, shared: Shared<'_>) {
+    shared.diverged.fetch_min(body as u32, Ordering::Relaxed);
+    shared.states.update(body, |state| {
+        state.relocate(last.position, last.rotation);
+        state.velocity = Twist::default();
     });
 }
 
@@ -157,6 +180,6 @@ fn flush<F: Real>(v: Vec3<F>) -> Vec3<F> {
 
 /// 0 in place of a value that is on its way to becoming subnormal.
 #[inline(always)]
-pub(super) fn flushed<F: Real>(value: F) -> F {
+fn flushed<F: Real>(value: F) -> F {
     F::select(value.abs().below(value.lift(NEGLIGIBLE)), value.lift(0.0), value)
 }

@@ -9,6 +9,7 @@ mod sheet;
 mod soft;
 
 use std::fmt;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use kuzure_core::executor::{Crew, PerWorker};
 use kuzure_core::lanes::Path;
@@ -19,7 +20,7 @@ pub(crate) use impact::Impacts;
 pub(crate) use plan::Planner;
 
 use crate::body::Bodies;
-use crate::contact::Graph;
+use crate::contact::{Graph, NONE};
 use crate::islands::Islands;
 use crate::settings::{Classic, Solver};
 use plan::Task;
@@ -76,14 +77,15 @@ struct Desk {
 }
 
 impl Solvers {
-    /// Moves every awake body through the step.
+    /// Moves every awake body through the step. Returns one whose motion overflowed, if any.
     pub fn run(
         &mut self,
         (tasks, islands): (&[Task], &Islands),
         (bodies, graph): (&mut Bodies, &mut Graph),
         (step, crew): (&Step, &Crew<'_>),
-    ) {
-        let shared = Shared::new(step, islands, bodies, graph);
+    ) -> Option<u32> {
+        let diverged = &AtomicU32::new(NONE);
+        let shared = Shared::new(step, islands, (bodies, graph), diverged);
         self.desks.provide(crew);
         // A task that would keep one thread busy after the others ran dry is shared among them.
         let share = tasks.iter().map(|task| task.span.size()).sum::<usize>() / (2 * crew.workers());
@@ -101,9 +103,11 @@ impl Solvers {
             let task = Task {
                 span: islands.kinematic.clone(),
                 solver: IslandSolver::Soft { substeps: 1 },
+                is_cold: false,
             };
             self.desks.of(0).solve(&task, shared, crew);
         }
+        Some(diverged.load(Ordering::Relaxed)).filter(|&body| body != NONE)
     }
 }
 
@@ -113,7 +117,7 @@ impl Desk {
         sheet.load(&task.span, shared, crew);
         let stride = match task.solver {
             IslandSolver::Soft { substeps } => {
-                self.soft.solve(sheet, substeps.into(), shared, crew);
+                self.soft.solve(sheet, (substeps.into(), task.is_cold), shared, crew);
                 step.dt / f32::from(substeps)
             }
             IslandSolver::Exact => step.dt,

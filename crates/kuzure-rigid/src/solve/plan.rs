@@ -13,6 +13,8 @@ use crate::tuning::{GROUP_SIZE, MIN_SUBSTEPS, SUBSTEP_RATE};
 pub(crate) struct Task {
     pub span: Span,
     pub solver: IslandSolver,
+    /// Whether some body is new, so that its contacts have no forces to start from.
+    pub is_cold: bool,
 }
 
 impl Task {
@@ -35,23 +37,25 @@ impl Planner {
                 Solver::Classic(_) => IslandSolver::Classic,
                 _ => IslandSolver::Soft { substeps: substeps(step.dt) },
             };
+            let mut is_cold = false;
             for &body in &islands.bodies[island.bodies.clone()] {
-                bodies.solvers[body as usize] = Some(solver);
+                is_cold |= bodies.solvers[body as usize].replace(solver).is_none();
             }
-            self.pack(island, solver);
+            self.pack(Task { span: island.clone(), solver, is_cold });
         }
     }
 
-    fn pack(&mut self, island: &Span, solver: IslandSolver) {
-        match self.tasks.last_mut() {
-            Some(Task { span, solver: last })
-                if *last == solver
-                    && solver != IslandSolver::Exact
-                    && span.size() + island.size() <= GROUP_SIZE =>
-            {
-                (span.bodies.end, span.ties.end) = (island.bodies.end, island.ties.end);
+    fn pack(&mut self, task: Task) {
+        let fits = |last: &&mut Task| {
+            (last.solver, last.is_cold) == (task.solver, task.is_cold)
+                && task.solver != IslandSolver::Exact
+                && last.span.size() + task.span.size() <= GROUP_SIZE
+        };
+        match self.tasks.last_mut().filter(fits) {
+            Some(Task { span, .. }) => {
+                (span.bodies.end, span.ties.end) = (task.span.bodies.end, task.span.ties.end)
             }
-            _ => self.tasks.push(Task { span: island.clone(), solver }),
+            None => self.tasks.push(task),
         }
     }
 }

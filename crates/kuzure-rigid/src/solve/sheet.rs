@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code)]
 
+use std::sync::atomic::AtomicU32;
+
 use kuzure_core::executor::{Crew, Scattered};
 use kuzure_core::lanes::{Lanes, MAX_WIDTH};
 use kuzure_core::math::{Real, Vec3};
@@ -20,20 +22,22 @@ pub(super) struct Shared<'a> {
     pub edges: &'a [Edge],
     pub states: Scattered<'a, State>,
     pub manifolds: Scattered<'a, Manifold>,
+    /// The lowest body whose motion has overflowed.
+    pub diverged: &'a AtomicU32,
 }
 
 impl<'a> Shared<'a> {
     pub fn new(
         step: &'a Step,
         islands: &'a Islands,
-        bodies: &'a mut Bodies,
-        graph: &'a mut Graph,
+        (bodies, graph): (&'a mut Bodies, &'a mut Graph),
+        diverged: &'a AtomicU32,
     ) -> Self {
         // SAFETY: a dynamic body or a contact is in one task, and there in one range of each stage.
         // Other bodies are only read, until the kinematic ones get a task after all the rest.
         let (states, manifolds) =
             unsafe { (Scattered::new(&mut bodies.states), Scattered::new(&mut graph.manifolds)) };
-        Self { step, islands, edges: &graph.edges, states, manifolds }
+        Self { step, islands, edges: &graph.edges, states, manifolds, diverged }
     }
 
     pub fn manifold(self, tie: &Tie) -> Manifold {

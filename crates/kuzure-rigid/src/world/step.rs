@@ -22,14 +22,13 @@ impl World {
             solver: self.settings.solver,
         };
         if self.placer.list(&self.bodies, &self.colliders) < THREADED_FROM {
-            self.stages(&step, &Crew::solo());
+            self.stages(&step, &Crew::solo())
         } else {
-            self.executor.clone().with_crew(|crew| self.stages(&step, crew));
+            self.executor.clone().with_crew(|crew| self.stages(&step, crew))
         }
-        Ok(())
     }
 
-    fn stages(&mut self, step: &Step, crew: &Crew<'_>) {
+    fn stages(&mut self, step: &Step, crew: &Crew<'_>) -> Result<(), Error> {
         self.collide(step, crew);
         self.find_islands();
         self.let_islands_sleep(step.dt);
@@ -38,8 +37,9 @@ impl World {
         }
         self.planner.plan(&self.islands, &mut self.bodies, &self.graph, step);
         let work = (&self.planner.tasks[..], &self.islands);
-        self.solvers.run(work, (&mut self.bodies, &mut self.graph), (step, crew));
+        let diverged = self.solvers.run(work, (&mut self.bodies, &mut self.graph), (step, crew));
         self.impacts.set_back(&mut self.bodies);
+        diverged.and_then(|body| self.bodies.id(body)).map(Error::Diverged).map_or(Ok(()), Err)
     }
 
     fn collide(&mut self, step: &Step, crew: &Crew<'_>) {

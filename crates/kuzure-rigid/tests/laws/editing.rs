@@ -91,7 +91,7 @@ fn bodies_that_come_and_go_at_random_leave_the_rest_above_the_floor() {
 }
 
 #[test]
-fn extreme_but_valid_values_do_not_panic() {
+fn extreme_but_valid_values_leave_every_body_finite() {
     with_each_solver(earth(), |settings| {
         let bodies = [
             Body::cuboid([1e-5; 3]).at([0.0, 1e-5, 0.0]),
@@ -101,7 +101,7 @@ fn extreme_but_valid_values_do_not_panic() {
         ];
         let mut scene = Scene::new(settings, bodies);
         for dt in [1e-7, 1.0, DT, DT, 1e-7, DT] {
-            scene.world.step(dt).unwrap();
+            assert!(matches!(scene.world.step(dt), Ok(()) | Err(Error::Diverged(_))));
         }
         assert!((0..4).all(|index| scene.position(index).is_finite()));
     });

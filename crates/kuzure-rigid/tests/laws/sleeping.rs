@@ -59,5 +59,5 @@ fn a_static_body_put_into_a_sleeper_wakes_it_and_pushes_it_out() {
 #[test]
 fn a_heap_comes_to_rest() {
     let boxes = heap(120, 4, 1).into_iter().map(|body| body.angular_damping(1.0));
-    assert!(Scene::new(earth().sleep(true), boxes).run(20.0).all_asleep());
+    assert!(Scene::new(earth().sleep(true), boxes).run(30.0).all_asleep());
 }

@@ -8,7 +8,7 @@ use kuzure_core::math::{Real, Vec3};
 use super::Scene;
 use crate::body::{Mass, Twist};
 use crate::solve::point::{Columns, Point};
-use crate::tuning::MAX_BRACES;
+use crate::tuning::{FAR, MAX_BRACES};
 
 /// Gauss-Seidel sweeps, at most. A cube that lands flat needs about ten to leave without spin.
 const SWEEPS: usize = 40;
@@ -68,7 +68,11 @@ impl Bounce {
                 ends.map(|end| self.bodies.iter().position(|&body| body == end).unwrap_or(0));
             let axes = manifold.axes();
             let gaps = manifold.gaps(&axes, drift(ends[0]), drift(ends[1]));
-            for index in (0..4).filter(|&index| gaps[index] < manifold.arms.slop) {
+            let nearest =
+                if member == contact { gaps.into_iter().fold(FAR, f32::min).max(0.0) } else { 0.0 };
+            for index in
+                manifold.points().filter(|&index| gaps[index] < nearest + manifold.arms.slop)
+            {
                 let point = Point::new(slots, &axes, &manifold.spots, index);
                 let (mass, speed) =
                     (point.mass_along(point.normal, bodies), point.opening(&self.before));
@@ -107,7 +111,11 @@ impl Bounce {
     /// Each body that the bounce moved, and the change of its velocity.
     pub fn changes(&self) -> impl Iterator<Item = (u32, Twist)> {
         let changes = self.after.iter().zip(&self.before).map(|(&after, &before)| after - before);
-        self.bodies.iter().copied().zip(changes).filter(|(_, change)| *change != Twist::default())
+        self.bodies
+            .iter()
+            .copied()
+            .zip(changes)
+            .filter(|(_, change)| *change != Twist::default() && change.dot(*change).is_finite())
     }
 
     /// Lists the contact, the nearest contacts that brace its bodies, and all their bodies.

@@ -15,7 +15,7 @@ use super::Step;
 use crate::body::{Bodies, Twist};
 use crate::collide::Colliders;
 use crate::contact::Graph;
-use crate::tuning::{BOUNCE_THRESHOLD, BOUNCES_PER_CONTACT};
+use crate::tuning::{BOUNCE_THRESHOLD, BOUNCES_PER_CONTACT, BRAKING_GAP};
 use bounce::Bounce;
 
 /// Bounces that a step may have besides those that its contacts allow, for small, lively scenes.
@@ -114,13 +114,16 @@ impl Impacts {
         let start = self.history(a).time.max(self.history(b).time);
         let gaps = manifold.gaps(&axes, self.drift(a, start, scene), self.drift(b, start, scene));
         let pull = (scene.fall(b) - scene.fall(a)).dot(axes.normal);
+        // A solver brakes for a gap that is this much wider than the step can close.
+        let lead = 2.0 * BRAKING_GAP + 0.5 * pull.abs() * dt * dt;
         let times = manifold.points().filter_map(|point| {
             let (gap, speed) = (gaps[point].max(0.0), -(speeds[point] + pull * start));
             let at_touch = (speed * speed - 2.0 * pull * gap).max(0.0).sqrt();
-            (speed > 0.0 && at_touch > BOUNCE_THRESHOLD)
-                .then(|| start + 2.0 * gap / (speed + at_touch))
+            let time = start + 2.0 * gap / (speed + at_touch);
+            let in_reach = time <= dt + lead / at_touch;
+            (speed > 0.0 && at_touch > BOUNCE_THRESHOLD && in_reach).then_some(time.min(dt))
         });
-        times.min_by(f32::total_cmp).filter(|&time| time <= dt)
+        times.min_by(f32::total_cmp)
     }
 
     /// A body's drift at a time after its last bounce.

@@ -19,6 +19,7 @@ use super::sheet::{Shared, Sheet};
 use crate::body::Twist;
 use crate::contact::COLOURS;
 use crate::islands::Tie;
+use crate::tuning::COLD_PASSES;
 use block::Block;
 use passes::{Pass, Rows};
 
@@ -37,7 +38,13 @@ pub(super) struct Soft {
 }
 
 impl Soft {
-    pub fn solve(&mut self, sheet: &mut Sheet, substeps: u32, shared: Shared<'_>, crew: &Crew<'_>) {
+    pub fn solve(
+        &mut self,
+        sheet: &mut Sheet,
+        (substeps, is_cold): (u32, bool),
+        shared: Shared<'_>,
+        crew: &Crew<'_>,
+    ) {
         self.pack(&sheet.ties, shared, crew.workers() > 1);
         let (h, path) = (shared.step.dt / substeps as f32, shared.step.path);
         self.unchecked.clone_from(&sheet.velocity);
@@ -63,6 +70,7 @@ impl Soft {
             });
             if substep == 0 {
                 run(Pass::Prepare);
+                (0..if is_cold { COLD_PASSES } else { 0 }).for_each(|_| run(Pass::Relax));
             }
             run(Pass::Push);
             crew.split(count, MAX_WIDTH, |_, slots| advance(path, slots, [velocity, drift], h));

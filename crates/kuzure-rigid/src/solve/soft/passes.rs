@@ -9,7 +9,9 @@ use super::block::Block;
 use crate::body::{Mass, Twist};
 use crate::contact::Axes;
 use crate::solve::sheet::Shared;
-use crate::tuning::{CONTACT_DAMPING, CONTACT_PHASE, FIXED_STIFFENING, MAX_PUSH_SPEED};
+use crate::tuning::{
+    BRAKING_GAP, CONTACT_DAMPING, CONTACT_PHASE, FAR, FIXED_STIFFENING, MAX_PUSH_SPEED,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Pass {
@@ -135,7 +137,7 @@ impl Rows<'_> {
     }
 
     #[inline(always)]
-    fn relax<L: Lanes>(&self, at: At<L>, block: &mut Block, store: bool) {
+    fn relax<L: Lanes>(&self, at: At<L>, block: &mut Block, is_last: bool) {
         let (axes, zero) = (block.axes(at), at.lanes.splat(0.0));
         let [drift_a, drift_b] = Self::gather(at, block, self.drift);
         let (drifted, mut allowed) = (axes.opening(drift_a, drift_b), [zero; 4]);
@@ -145,12 +147,16 @@ impl Rows<'_> {
             let gap = at.get(&block.base_gaps[index]) + (drifted.x + tilt);
             at.set(&mut point.gap, gap);
             allowed[index] = gap.greater(zero).times(1.0 / self.h);
+            if is_last {
+                allowed[index] =
+                    L::F::select(gap.above(gap.lift(BRAKING_GAP)), gap.lift(FAR), allowed[index]);
+            }
         }
         let mut velocities = Self::gather(at, block, self.velocity);
         self.press(at, block, &axes, (allowed, None), &mut velocities);
         self.rub(at, block, &axes, &mut velocities);
         self.scatter(at, block, velocities);
-        if store {
+        if is_last {
             self.store(at, block);
         }
     }

@@ -7,7 +7,7 @@ use super::block::Block;
 use super::passes::Rows;
 use crate::body::Mass;
 use crate::contact::{Axes, Forces, Manifold};
-use crate::solve::finish::flushed;
+use crate::tuning::NEGLIGIBLE;
 
 impl Rows<'_> {
     /// Also applies the last step's forces, as a warm start.
@@ -74,11 +74,11 @@ impl Rows<'_> {
     pub fn store<L: Lanes>(&self, at: At<L>, block: &Block) {
         let (axes, per_second) = (block.axes(at), at.lanes.splat(1.0 / self.h));
         let grip = at.get(&block.grip) * per_second;
-        let grip = Vec3::new(flushed(grip.x), flushed(grip.y), flushed(grip.z));
+        let grip = Vec3::new(storable(grip.x), storable(grip.y), storable(grip.z));
         let mut forces =
             Forces { normal: [grip.z; 4], friction: axes.gripping(grip).linear, twist: grip.z };
         for point in 0..4 {
-            forces.normal[point] = flushed(at.get(&block.points[point].impulse) * per_second);
+            forces.normal[point] = storable(at.get(&block.points[point].impulse) * per_second);
         }
         at.lanes.scatter(forces, |lane, row| {
             if at.item(lane) < block.count {
@@ -87,6 +87,17 @@ impl Rows<'_> {
             }
         });
     }
+}
+
+/// 0 in place of a force that is on its way to becoming subnormal, or has overflowed.
+#[inline(always)]
+fn storable<T: Real>(force: T) -> T {
+    let size = force.abs();
+    T::select(
+        size.above(size.lift(NEGLIGIBLE * 1e-6)) & size.below(size.lift(f32::MAX)),
+        force,
+        size.lift(0.0),
+    )
 }
 
 /// How much relative velocity a unit impulse makes, in the contact's frame.
