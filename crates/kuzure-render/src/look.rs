@@ -3,7 +3,7 @@
 use kuzure_core::math::Vec3;
 
 /// The sky and the lit ground, in sRGB. One flat colour cannot band in a GIF.
-pub const BACKDROP: [u8; 3] = [226, 229, 234];
+pub const BACKDROP: [u8; 3] = [214, 219, 227];
 /// Sunlight on a face that looks at the sun, in linear RGB. It is warm, so that shade is cool.
 pub const SUN: Vec3 = Vec3::new(0.78, 0.71, 0.60);
 /// The light from all around on a face that looks up.

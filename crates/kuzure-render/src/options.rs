@@ -1,5 +1,6 @@
 //! The settings of a picture, and their limits.
 
+use kuzure_core::lanes::Simd;
 use kuzure_core::math::Aabb;
 
 use crate::camera::Camera;
@@ -24,6 +25,8 @@ pub struct Options {
     pub transparent: bool,
     /// A box to frame instead of the action. It lies wholly in view, or the camera is refused.
     pub hold: Option<Aabb>,
+    /// The instruction set to paint with. Every one gives the same bytes.
+    pub simd: Simd,
     /// The title of web pages and the name of the glTF scene.
     pub title: String,
 }
@@ -36,6 +39,7 @@ impl Default for Options {
             camera: Camera::default(),
             transparent: false,
             hold: None,
+            simd: Simd::Auto,
             title: "Kuzure".into(),
         }
     }
@@ -49,6 +53,7 @@ impl Options {
             let (least, most) = FPS.into_inner();
             format!("cannot show {} frames a second; choose from {least} to {most}", self.fps)
         })?;
+        require(self.simd.is_available(), || format!("this processor lacks {}", self.simd))?;
         let sound = |hold: Aabb| hold.size().is_finite() && hold.size().smallest() >= 0.0;
         require(self.hold.is_none_or(sound), || {
             "the box to hold in view needs finite corners, the least one first".into()

@@ -674,7 +674,6 @@ const SPEEDS = new Map([[1, "1×"], [0.5, "½×"], [0.25, "¼×"], [0.125, "⅛�
 
 /** A viewer that plays a clip in a loop, with controls. */
 export class Player {
-  #clip;
   #root;
   #host = document.createElement("div");
   /** Counted in frames. It runs past the last one during the rest. */
@@ -687,7 +686,7 @@ export class Player {
    * @param {Clip} clip
    */
   constructor(parent, clip) {
-    this.#clip = clip;
+    this.clip = clip;
     this.#root = this.#host.attachShadow({ mode: "open" });
     this.#root.innerHTML = CONTROLS;
     this.viewer = new Viewer(/** @type {HTMLCanvasElement} */ (this.#find("canvas")), clip.stage);
@@ -726,12 +725,12 @@ export class Player {
 
   /** The frame that is shown, which may lie between two. */
   get frame() {
-    return Math.min(this.#clock, this.#clip.frames - 1);
+    return Math.min(this.#clock, this.clip.frames - 1);
   }
 
   /** @param {boolean} on False pauses. */
   play(on) {
-    const { fps, frames } = this.#clip;
+    const { fps, frames } = this.clip;
     let before = Infinity;
     /** @param {number} now */
     const tick = (now) => {
@@ -755,7 +754,7 @@ export class Player {
 
   /** @param {number} frame Pauses there. */
   seek(frame) {
-    this.#clock = clamp(frame, 0, this.#clip.frames - 1);
+    this.#clock = clamp(frame, 0, this.clip.frames - 1);
     this.play(false);
     this.#show();
   }
@@ -768,7 +767,7 @@ export class Player {
   }
 
   #show() {
-    const { fps, posesAt } = this.#clip;
+    const { fps, posesAt } = this.clip;
     this.viewer.setPoses(posesAt(this.frame));
     /** @type {HTMLInputElement} */ (this.#find("#frame")).valueAsNumber = this.frame;
     this.#find("time").textContent = `${(this.frame / fps).toFixed(2)} s`;

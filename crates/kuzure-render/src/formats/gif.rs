@@ -21,8 +21,8 @@ pub struct Gif<'a> {
     encoder: Encoder<&'a mut dyn Write>,
     palette: Palette,
     shot: &'a Shot<'a>,
-    /// The entry that each pixel shows so far.
-    shown: Vec<u8>,
+    /// For each pixel, its last colour and the entry that it shows.
+    shown: Vec<([u8; 4], u8)>,
 }
 
 impl<'a> Gif<'a> {
@@ -33,7 +33,7 @@ impl<'a> Gif<'a> {
         let mut encoder =
             Encoder::new(out, width as u16, height as u16, &palette.table()).map_err(failure)?;
         encoder.set_repeat(Repeat::Infinite).map_err(failure)?;
-        Ok(Self { encoder, palette, shot, shown: vec![CLEAR; (width * height) as usize] })
+        Ok(Self { encoder, palette, shot, shown: vec![([0; 4], CLEAR); (width * height) as usize] })
     }
 
     /// For how many hundredths of a second a frame is shown: 0 if it is skipped. Each start is
@@ -41,9 +41,10 @@ impl<'a> Gif<'a> {
     fn delay(&self, frame: usize) -> u16 {
         let fps = self.shot.options.fps;
         let tick = if fps * SHORTEST as f64 > 100.0 { SHORTEST } else { 1 };
-        let start =
-            |frame: usize| (frame as f64 * 100.0 / (fps * tick as f64)).round() as u64 * tick;
-        let least = if frame == 0 || frame + 1 == self.shot.frames { SHORTEST } else { 0 };
+        let ticks = |frame: usize| (frame as f64 * 100.0 / (fps * tick as f64)).round() as u64;
+        // The first frame and the last are never skipped.
+        let start = |frame: usize| if frame == 0 { 0 } else { (ticks(frame) * tick).max(SHORTEST) };
+        let least = if frame + 1 == self.shot.frames { SHORTEST } else { 0 };
         (start(frame + 1) - start(frame)).max(least) as u16
     }
 
@@ -56,8 +57,11 @@ impl<'a> Gif<'a> {
         executor.for_each(&mut bands, |index, (shown, changes)| {
             for image in images {
                 let pixels = shown.iter_mut().zip(&image[index * band..]);
-                let change = |(shown, &pixel): (&mut u8, _)| {
-                    let before = std::mem::replace(shown, follow(palette, *shown, pixel));
+                let change = |((last, shown), &pixel): (&mut ([u8; 4], u8), _)| {
+                    let before = *shown;
+                    if *last != pixel {
+                        (*last, *shown) = (pixel, follow(palette, before, pixel));
+                    }
                     // Nothing can be made clear again but by wiping the whole frame.
                     if transparent || *shown != before { *shown } else { CLEAR }
                 };

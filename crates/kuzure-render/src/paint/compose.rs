@@ -1,24 +1,40 @@
-//! Colours each surface in a pixel, blends them by their cover, and lays the glass over them.
+//! Colours each surface in a pixel, blends them by their cover, and lays glass over them.
 
 use kuzure_core::math::Vec3;
 
 use super::lens::Seen;
-use super::light::Light;
+use super::light::{Light, Lighting};
 use super::raster::SAMPLES;
-use super::surface::{Face, Pixel};
-use super::{Painter, floor};
+use super::surface::{Face, Surfaces};
+use super::{Image, Painter, floor};
 use crate::look;
 
 /// Steps of linear light in the table of sRGB levels. The darkest level is more than one step.
 const LEVELS: usize = 4096;
 /// Shadows on a transparent picture stay under half opacity, where a GIF cuts them off.
-const DARKEST_SHADOW: f32 = 0.49;
+const DARKEST_SHADOW: f32 = 125.0;
 
-/// A linear colour that has been multiplied by its opacity.
-#[derive(Clone, Copy, Default)]
-pub struct Ink {
-    color: Vec3,
-    opacity: f32,
+/// Pixels that are being mixed. They mix as sRGB levels: in linear light, a dark outline on a
+/// bright backdrop would look like a rope.
+#[derive(Default)]
+struct Mix {
+    levels: Vec3,
+    alpha: f32,
+}
+
+impl Mix {
+    #[inline(always)]
+    fn add(&mut self, [r, g, b, alpha]: [u8; 4], share: f32) {
+        let weight = f32::from(alpha) * share;
+        self.levels += Vec3::from([r, g, b].map(f32::from)) * weight;
+        self.alpha += weight;
+    }
+
+    #[inline(always)]
+    fn pixel(self) -> [u8; 4] {
+        let Vec3 { x, y, z } = self.levels * (1.0 / self.alpha.max(1e-6));
+        [x, y, z, self.alpha].map(|level| (level + 0.5) as u8)
+    }
 }
 
 /// Solids and their linear colours.
@@ -33,99 +49,115 @@ pub fn levels() -> Vec<u8> {
 }
 
 impl Painter<'_> {
-    /// Fills `inks` with the colour of the backdrop and the opaque solids.
-    pub(super) fn color(
-        &self,
-        cast: &Cast,
-        pixels: &[Pixel],
-        lights: &[Light],
-        inks: &mut Vec<Ink>,
-    ) {
-        inks.clear();
-        for y in 0..self.raster.height {
-            inks.extend((0..self.raster.width).map(|x| {
-                let index = y * self.raster.width + x;
-                if pixels[index].faces == [Face::BACKDROP; SAMPLES] {
-                    self.backdrop(index, lights[index])
-                } else {
-                    self.blend(cast, pixels, lights, [x, y])
-                }
-            }));
-        }
+    /// The picture with no solids in it.
+    pub(super) fn empty_stage(&self) -> Image {
+        (0..self.lines.len()).map(|at| self.backdrop(at, Light::FULL)).collect()
     }
 
-    /// Shades each face in a pixel once, in the middle of the samples that it covers.
-    fn blend(&self, cast: &Cast, pixels: &[Pixel], lights: &[Light], [x, y]: [usize; 2]) -> Ink {
-        let index = y * self.raster.width + x;
-        let Pixel { faces, nearness } = pixels[index];
-        let mut sum = Ink::default();
+    /// The picture of the backdrop and the opaque solids.
+    pub(super) fn color(&self, cast: &Cast, surfaces: &Surfaces, lighting: &Lighting) -> Image {
+        let mut image = self.empty.clone();
+        for (y, row) in image.chunks_mut(self.raster.width).enumerate() {
+            for (x, pixel) in row.iter_mut().enumerate() {
+                let light = lighting.at(self.layout.index([x, y]));
+                if surfaces.faces(y * self.raster.stride() + x) != [Face::BACKDROP; SAMPLES] {
+                    *pixel = self.blend(cast, surfaces, lighting, [x, y]);
+                } else if light != Light::FULL {
+                    *pixel = self.backdrop(y * self.raster.width + x, light);
+                }
+            }
+        }
+        image
+    }
+
+    /// Shades each face in a pixel once.
+    fn blend(
+        &self,
+        cast: &Cast,
+        surfaces: &Surfaces,
+        lighting: &Lighting,
+        [x, y]: [usize; 2],
+    ) -> [u8; 4] {
+        let faces = surfaces.faces(y * self.raster.stride() + x);
+        let mut mix = Mix::default();
         for (first, &face) in faces.iter().enumerate() {
             if faces[..first].contains(&face) {
                 continue;
             }
-            let (mut ray, mut near, mut count) = (Vec3::ZERO, 0.0, 0.0);
-            for sample in (first..SAMPLES).filter(|&sample| faces[sample] == face) {
-                ray += self.sample_ray([x, y], sample);
-                (near, count) = (near + nearness[sample], count + 1.0);
-            }
-            // Light is known only at first samples, so other faces borrow it from next door.
-            let width = self.raster.width as isize;
-            let nearby = [0, 1, width, width + 1, -1, -width, width - 1, 1 - width];
-            let mut nearby = nearby.into_iter().map(|step| index.wrapping_add_signed(step));
-            let shows = |&at: &usize| pixels.get(at).is_some_and(|it| it.faces[0] == face);
-            let light = lights[nearby.find(shows).unwrap_or(index)];
-            let ink = if face == Face::BACKDROP {
-                self.backdrop(index, light)
+            let (point, cover) = self.covered(surfaces, [x, y], face);
+            let lit = if first == 0 { [x, y] } else { self.lit_at(surfaces, [x, y], face) };
+            let light = lighting.at(self.layout.index(lit));
+            let pixel = if face == Face::BACKDROP {
+                self.backdrop(y * self.raster.width + x, light)
             } else {
                 let (solid, color) = (&cast.solids[face.solid()], cast.colors[face.solid()]);
-                let color = self.lamps.shade(solid, face.axis(), ray * (1.0 / near), color, light);
-                Ink { color, opacity: 1.0 }
+                self.develop(self.lamps.shade(solid, face.axis(), point, color, light))
             };
-            let cover = count / SAMPLES as f32;
-            sum = Ink {
-                color: sum.color + ink.color * cover,
-                opacity: sum.opacity + ink.opacity * cover,
-            };
+            if cover == 1.0 {
+                return pixel;
+            }
+            mix.add(pixel, cover);
         }
-        sum
+        mix.pixel()
+    }
+
+    /// The point of a face in the middle of the samples that it covers, and their share.
+    #[inline(always)]
+    fn covered(&self, surfaces: &Surfaces, [x, y]: [usize; 2], face: Face) -> (Vec3, f32) {
+        let pixel = y * self.raster.stride() + x;
+        let (faces, nearness) = (surfaces.faces(pixel), surfaces.nearness(pixel));
+        let (mut ray, mut near) = (Vec3::ZERO, 0.0);
+        for sample in 0..SAMPLES {
+            let weight = f32::from(faces[sample] == face);
+            ray += self.sample_ray([x, y], sample) * weight;
+            near += nearness[sample] * weight;
+        }
+        (ray * (1.0 / near), ray.z / SAMPLES as f32)
+    }
+
+    /// Light is known only at first samples, so the other faces of a pixel borrow it next door.
+    fn lit_at(&self, surfaces: &Surfaces, [x, y]: [usize; 2], face: Face) -> [usize; 2] {
+        let (left, right) = (x.saturating_sub(1), (x + 1).min(self.raster.width - 1));
+        let below = (y + 1).min(self.raster.height - 1);
+        let nearby = [[x, below], [right, y], [left, y], [right, below], [left, below]];
+        let shows = |&[x, y]: &[usize; 2]| surfaces.faces(y * self.raster.stride() + x)[0] == face;
+        nearby.into_iter().find(shows).unwrap_or([x, y])
     }
 
     #[inline(always)]
-    fn backdrop(&self, index: usize, light: Light) -> Ink {
+    fn backdrop(&self, index: usize, light: Light) -> [u8; 4] {
         let share = floor::lit(light) * self.lines[index];
         if self.shot.options.transparent {
-            Ink { color: Vec3::ZERO, opacity: DARKEST_SHADOW * (1.0 - share) }
+            [0, 0, 0, (DARKEST_SHADOW * (1.0 - share) + 0.5) as u8]
         } else {
-            Ink { color: look::ground(self.backdrop, share), opacity: 1.0 }
+            self.develop(look::ground(self.backdrop, share))
         }
     }
 
-    /// Lays solids of glass over the inks, wherever they are the nearest thing.
-    pub(super) fn glaze(&self, glass: &Cast, pixels: &[Pixel], inks: &mut [Ink]) {
-        for (solid, &color) in glass.solids.iter().zip(&glass.colors) {
-            self.raster.scan(solid, |index, near, axes| {
-                let mut front = (0..SAMPLES).filter(|&s| near[s] > pixels[index].nearness[s]);
-                let Some(sample) = front.next() else { return };
-                let place = [index % self.raster.width, index / self.raster.width];
-                let point = self.sample_ray(place, sample) * (1.0 / near[sample]);
-                let (color, opacity) = self.lamps.glass(solid, axes[sample] as usize, point, color);
-                let cover = opacity * (1 + front.count()) as f32 / SAMPLES as f32;
-                let under = &mut inks[index];
-                under.color += (color - under.color) * cover;
-                under.opacity += (1.0 - under.opacity) * cover;
-            });
+    /// Lays a solid of glass over the image, where it has just been drawn into the surfaces.
+    pub(super) fn glaze(&self, cast: &Cast, number: usize, surfaces: &Surfaces, image: &mut Image) {
+        let (solid, color) = (&cast.solids[number], cast.colors[number]);
+        let [columns, rows] = self.raster.area(solid);
+        for [x, y] in rows.flat_map(|y| columns.clone().map(move |x| [x, y])) {
+            let faces = surfaces.faces(y * self.raster.stride() + x);
+            let mut own = faces.into_iter().filter(|face| face.solid() == number);
+            let Some(face) = own.next() else { continue };
+            let (point, _) = self.covered(surfaces, [x, y], face);
+            let (color, opacity) = self.lamps.glass(solid, face.axis(), point, color);
+            let cover = opacity * (1 + own.count()) as f32 / SAMPLES as f32;
+            let pixel = &mut image[y * self.raster.width + x];
+            let mut mix = Mix::default();
+            mix.add(*pixel, 1.0 - cover);
+            mix.add(self.develop(color), cover);
+            *pixel = mix.pixel();
         }
     }
 
-    /// The inks as sRGB with straight alpha.
-    pub(super) fn develop(&self, inks: &[Ink]) -> Vec<[u8; 4]> {
-        let pixel = |ink: &Ink| {
-            let scale = LEVELS as f32 / ink.opacity.max(1e-6);
-            let level =
-                |light: f32| self.levels[usize::from((light * scale + 0.5) as u16).min(LEVELS)];
-            let Vec3 { x, y, z } = ink.color;
-            [level(x), level(y), level(z), (ink.opacity * 255.0 + 0.5) as u8]
-        };
-        inks.iter().map(pixel).collect()
+    /// The opaque pixel for a linear colour.
+    #[inline(always)]
+    fn develop(&self, color: Vec3) -> [u8; 4] {
+        let steps = (color * LEVELS as f32).to_array();
+        let [r, g, b] = steps.map(|step| self.levels[usize::from((step + 0.5) as u16).min(LEVELS)]);
+        [r, g, b, 255]
     }
 }

@@ -3,7 +3,7 @@
 //! A lens has its own frame: x to the right, y down and z ahead. *Nearness* is 1/z. It is linear
 //! across the picture on any plane, which is what makes boxes cheap to draw.
 
-use kuzure_core::math::{Mat3, Vec3};
+use kuzure_core::math::{Mat3, Real, Vec3};
 use kuzure_core::shape::Primitive;
 
 use crate::camera::View;
@@ -40,8 +40,8 @@ pub struct Slope {
 impl Slope {
     /// The value at so many pixels from straight ahead.
     #[inline(always)]
-    pub fn at(&self, x: f32, y: f32) -> f32 {
-        self.per_x * x + (self.per_y * y + self.ahead)
+    pub fn at<F: Real>(&self, x: F, y: F) -> F {
+        x.times(self.per_x) + (y.times(self.per_y) + x.lift(self.ahead))
     }
 }
 

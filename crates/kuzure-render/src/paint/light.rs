@@ -1,12 +1,17 @@
 //! Gathers how much sun and sky reach each pixel.
 
-use kuzure_core::math::Vec3;
+use kuzure_core::lanes::Lanes;
+use kuzure_core::math::{Real, Vec3};
 
 use super::Painter;
 use super::lens::Seen;
+use super::relief::Relief;
 use super::shadow::ShadowMap;
-use super::surface::{self, Face, Pixel, Surfel};
 use super::tiles::Tiles;
+use super::wide::{self, RUN};
+
+/// Each pixel of a 3×3 block takes different taps of the light, and the block shares them.
+pub const PHASES: usize = 9;
 
 /// The shares of the sun and of the sky that a surface sees.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,92 +28,92 @@ impl Light {
 #[derive(Default)]
 pub struct Lighting {
     pub shadows: ShadowMap,
-    pub smooth: Vec<Light>,
-    depths: Vec<f32>,
+    pub relief: Relief,
     near_solids: Tiles,
-    surfels: Vec<Surfel>,
-    grainy: Vec<Light>,
+    /// Planes of sun and of sky, by each pixel's own taps and by those of its block.
+    grainy: [Vec<f32>; 2],
+    smooth: [Vec<f32>; 2],
 }
 
 impl Lighting {
-    /// The shadows must have been cast.
-    pub fn gather(&mut self, painter: &Painter, solids: &[Seen], pixels: &[Pixel]) {
-        let Painter { raster, occlusion, .. } = painter;
-        occlusion.measure(raster, pixels, &mut self.depths);
+    /// The light at an index of the painter's layout.
+    #[inline(always)]
+    pub fn at(&self, index: usize) -> Light {
+        Light { sun: self.smooth[0][index], sky: self.smooth[1][index] }
+    }
+
+    /// The shadows must have been cast and the relief measured.
+    #[inline(always)]
+    pub fn gather<L: Lanes>(&mut self, lanes: L, painter: &Painter, solids: &[Seen]) {
+        let Painter { raster, layout, .. } = painter;
         self.near_solids.reset(raster);
         for solid in solids {
-            self.near_solids.mark(raster.area(solid), occlusion.radius);
+            self.near_solids.mark(raster.area(solid), layout.border);
         }
-        self.surfels.resize(pixels.len(), Surfel::default());
-        self.grainy.resize(pixels.len(), Light::FULL);
-        for y in 0..raster.height {
-            for x in 0..raster.width {
-                let index = y * raster.width + x;
-                (self.surfels[index], self.grainy[index]) =
-                    self.sample(painter, solids, &pixels[index], [x, y]);
+        for plane in self.grainy.iter_mut().chain(&mut self.smooth) {
+            plane.resize(layout.len, 1.0);
+        }
+        let columns = (0..raster.width.next_multiple_of(RUN)).step_by(L::WIDTH);
+        // Smoothing runs a row behind, while its rows are still in the cache.
+        for y in 0..=raster.height {
+            for x in columns.clone() {
+                if y < raster.height {
+                    self.sample(lanes, painter, [x, y]);
+                }
+            }
+            for x in columns.clone() {
+                if y > 0 {
+                    self.smoothen(lanes, painter, [x, y - 1]);
+                }
             }
         }
-        self.smoothen(raster.width, raster.lens.focal);
     }
 
     #[inline(always)]
-    fn sample(
-        &self,
-        painter: &Painter,
-        solids: &[Seen],
-        pixel: &Pixel,
-        [x, y]: [usize; 2],
-    ) -> (Surfel, Light) {
-        let (near, face) = (pixel.nearness[0], pixel.faces[0]);
-        if near <= 0.0 {
-            return (Surfel { point: Vec3::ZERO, normal: Vec3::ZERO }, Light::FULL);
-        }
-        let point = painter.sample_ray([x, y], 0) * (1.0 / near);
-        let normal = match face {
-            Face::BACKDROP => painter.up,
-            _ => surface::normal(&solids[face.solid()], face.axis(), point),
+    fn sample<L: Lanes>(&mut self, lanes: L, painter: &Painter, at: [usize; 2]) {
+        let (surfels, index) = (self.relief.surfels(lanes, painter, at), painter.layout.index(at));
+        let sun = painter.sun.light(lanes, &self.shadows, at, &surfels);
+        let sky = if self.near_solids.has(at) {
+            painter.occlusion.sky(lanes, &self.relief.depths, at, &surfels)
+        } else {
+            lanes.splat(1.0)
         };
-        let (surfel, phase) = (Surfel { point, normal }, y % 3 * 3 + x % 3);
-        let mut light = Light { sun: painter.sun.light(&self.shadows, &surfel, phase), sky: 1.0 };
-        if self.near_solids.has(x, y) {
-            light.sky = painter.occlusion.sky(&self.depths, [x, y], &surfel, phase);
-        }
-        (surfel, light)
+        lanes.store(sun, &mut self.grainy[0][index..]);
+        lanes.store(sky, &mut self.grainy[1][index..]);
     }
 
     /// Averages each 3×3 block, which holds every phase once, over the pixels on one surface.
-    fn smoothen(&mut self, width: usize, focal: f32) {
-        let height = self.grainy.len() / width;
-        self.smooth.clear();
-        self.smooth.resize(self.grainy.len(), Light::FULL);
-        let around = |at: usize, count: usize| at.saturating_sub(1)..(at + 2).min(count);
-        let mut shaded = vec![false; width];
-        for y in 0..height {
-            shaded.fill(false);
-            for row in around(y, height) {
-                for (shaded, light) in shaded.iter_mut().zip(&self.grainy[row * width..]) {
-                    *shaded |= light.sun + light.sky < 2.0;
-                }
-            }
-            for x in (0..width).filter(|&x| shaded[around(x, width)].iter().any(|&it| it)) {
-                let Surfel { point, normal } = self.surfels[y * width + x];
-                let (level, tolerance) = (normal.dot(point), 1.5 * point.z / focal);
-                let (mut sun, mut sky, mut total) = (0.0, 0.0, 0.0);
-                for row in around(y, height) {
-                    let lights = &self.grainy[row * width..][around(x, width)];
-                    let surfels = &self.surfels[row * width..][around(x, width)];
-                    for (other, light) in surfels.iter().zip(lights) {
-                        let flush = (normal.dot(other.point) - level).abs() < tolerance;
-                        let weight = f32::from(flush & (normal.dot(other.normal) > 0.7));
-                        sun += weight * light.sun;
-                        sky += weight * light.sky;
-                        total += weight;
-                    }
-                }
-                if total > 0.0 {
-                    self.smooth[y * width + x] = Light { sun: sun / total, sky: sky / total };
-                }
-            }
+    #[inline(always)]
+    fn smoothen<L: Lanes>(&mut self, lanes: L, painter: &Painter, at: [usize; 2]) {
+        let (index, stride) = (painter.layout.index(at), painter.layout.stride);
+        let block: [_; PHASES] =
+            std::array::from_fn(|n| index + n / 3 * stride + n % 3 - stride - 1);
+        let [suns, skies] = &self.grainy;
+        let (zero, one) = (lanes.splat(0.0), lanes.splat(1.0));
+        let (mut darkest, mut sun, mut sky) = (one, one, one);
+        for other in block {
+            darkest = darkest.lesser(lanes.load(&suns[other..]) * lanes.load(&skies[other..]));
         }
+        if L::F::bits(darkest.below(one)) != 0 {
+            let (here, pixel) = (self.relief.surfels(lanes, painter, at), painter.lamps.pixel);
+            let level = here.normal.dot(here.ray) * here.depth;
+            // A hair of full light keeps the sky, which matches nothing, from dividing by zero.
+            let mut total = lanes.splat(1e-20);
+            (sun, sky) = (total, total);
+            for (n, other) in block.into_iter().enumerate() {
+                let aside = Vec3::new((n % 3) as f32 - 1.0, (n / 3) as f32 - 1.0, 0.0) * pixel;
+                let ray = here.ray + wide::splat(lanes, aside);
+                let off = here.normal.dot(ray) * lanes.load(&self.relief.depths[other..]) - level;
+                let flush = off.abs().below(here.depth.times(1.5 * pixel));
+                let alike = here.normal.dot(self.relief.normal(lanes, other)).above(one.times(0.7));
+                let weight = L::F::select(flush & alike, one, zero);
+                sun = sun + weight * lanes.load(&suns[other..]);
+                sky = sky + weight * lanes.load(&skies[other..]);
+                total = total + weight;
+            }
+            (sun, sky) = (sun / total, sky / total);
+        }
+        lanes.store(sun, &mut self.smooth[0][index..]);
+        lanes.store(sky, &mut self.smooth[1][index..]);
     }
 }

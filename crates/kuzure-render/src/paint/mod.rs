@@ -10,28 +10,34 @@ mod light;
 mod material;
 mod occlusion;
 mod raster;
+mod relief;
 mod shadow;
 mod surface;
 mod tiles;
+mod wide;
 
+use std::ops::Range;
 use std::sync::Mutex;
 
+use kuzure_core::lanes::Path;
 use kuzure_core::math::Vec3;
+use kuzure_core::with_lanes;
 
-use self::compose::{Cast, Ink};
+use self::compose::Cast;
 use self::lens::{Lens, Slope};
 use self::light::Lighting;
 use self::material::Lamps;
 use self::occlusion::Occlusion;
-use self::raster::{Raster, Samples};
+use self::raster::{Raster, SAMPLES};
+use self::relief::Layout;
 use self::shadow::Sun;
-use self::surface::Pixel;
+use self::surface::Surfaces;
 use crate::look;
 use crate::shot::Shot;
 use crate::solids::{self, Solid};
 
 /// A rotated grid, which gives edges that are nearly level or upright four steps and not two.
-const PATTERN: [Samples; 2] = [[0.375, 0.875, 0.125, 0.625], [0.125, 0.375, 0.625, 0.875]];
+const PATTERN: [[f32; SAMPLES]; 2] = [[0.375, 0.875, 0.125, 0.625], [0.125, 0.375, 0.625, 0.875]];
 
 /// Rows of sRGB pixels with straight alpha, from the top.
 pub type Image = Vec<[u8; 4]>;
@@ -40,10 +46,11 @@ pub type Image = Vec<[u8; 4]>;
 pub struct Painter<'a> {
     shot: &'a Shot<'a>,
     raster: Raster,
-    /// Up, in the camera's frame.
-    up: Vec3,
+    layout: Layout,
     ground: Slope,
     lines: Vec<f32>,
+    /// The picture with no solids in it.
+    empty: Image,
     sun: Sun,
     occlusion: Occlusion,
     lamps: Lamps,
@@ -57,9 +64,8 @@ pub struct Painter<'a> {
 
 #[derive(Default)]
 struct Canvas {
-    pixels: Vec<Pixel>,
+    surfaces: Surfaces,
     lighting: Lighting,
-    inks: Vec<Ink>,
 }
 
 impl<'a> Painter<'a> {
@@ -71,36 +77,46 @@ impl<'a> Painter<'a> {
         let up = lens.axes.project(Vec3::new(0.0, 1.0, 0.0));
         let ground = floor::plane(shot, &raster, up);
         let tracks = shot.recording.tracks();
-        Self {
+        let occlusion = Occlusion::new(shot, &raster);
+        let painter = Self {
             shot,
             raster,
-            up,
+            layout: occlusion.layout,
+            empty: Image::new(),
             ground,
             lines: floor::lines(shot, &raster, ground),
             sun: Sun::new(shot, &lens),
-            occlusion: Occlusion::new(shot, &raster),
+            occlusion,
             lamps: Lamps { sun: lens.axes.project(shot.sun()), up, pixel: 1.0 / lens.focal },
             colors: tracks.iter().map(|track| look::linear(track.actor().color)).collect(),
             backdrop: look::linear(look::BACKDROP),
             levels: compose::levels(),
             spare: Mutex::default(),
-        }
+        };
+        Self { empty: painter.empty_stage(), ..painter }
     }
 
     /// Paints a frame of the shot.
     pub fn paint(&self, frame: usize) -> Image {
+        let path = Path::new(self.shot.options.simd).unwrap_or_default();
         let mut canvas = self.spare.lock().ok().and_then(|mut it| it.pop()).unwrap_or_default();
-        let Canvas { pixels, lighting, inks } = &mut canvas;
-        let mut opaque = solids::at(self.shot.recording, self.shot.moment(frame));
-        let glass: Vec<_> = opaque.extract_if(.., |it| self.shot.glass.contains(&it.id)).collect();
-        let cast = self.cast(&opaque);
+        let Canvas { surfaces, lighting } = &mut canvas;
+        let (solids, opaque) = self.solids(frame);
+        let cast = Cast {
+            solids: solids.iter().map(|solid| self.raster.lens.see(solid)).collect(),
+            colors: solids.iter().map(|solid| self.colors[solid.id.0]).collect(),
+        };
 
-        surface::draw(&self.raster, self.ground, &cast.solids, pixels);
-        self.sun.cast(&opaque, &mut lighting.shadows);
-        lighting.gather(self, &cast.solids, pixels);
-        self.color(&cast, pixels, &lighting.smooth, inks);
-        self.glaze(&self.cast(&glass), pixels, inks);
-        let image = self.develop(inks);
+        surfaces.clear(&self.raster, self.ground);
+        self.draw(path, &cast, 0..opaque, surfaces);
+        lighting.relief.measure(self, &cast.solids, surfaces);
+        with_lanes!(path, lanes => self.sun.cast(lanes, &solids[..opaque], &mut lighting.shadows));
+        with_lanes!(path, lanes => lighting.gather(lanes, self, &cast.solids[..opaque]));
+        let mut image = self.color(&cast, surfaces, lighting);
+        for glass in opaque..solids.len() {
+            self.draw(path, &cast, glass..glass + 1, surfaces);
+            self.glaze(&cast, glass, surfaces, &mut image);
+        }
 
         if let Ok(mut spare) = self.spare.lock() {
             spare.push(canvas);
@@ -108,11 +124,22 @@ impl<'a> Painter<'a> {
         image
     }
 
-    fn cast(&self, solids: &[Solid]) -> Cast {
-        Cast {
-            solids: solids.iter().map(|solid| self.raster.lens.see(solid)).collect(),
-            colors: solids.iter().map(|solid| self.colors[solid.id.0]).collect(),
-        }
+    /// The solids of a frame, and how many are opaque. The glass comes last, from far to near.
+    fn solids(&self, frame: usize) -> (Vec<Solid>, usize) {
+        let mut solids = solids::at(self.shot.recording, self.shot.moment(frame));
+        let mut glass: Vec<_> =
+            solids.extract_if(.., |it| self.shot.glass.contains(&it.id)).collect();
+        let depth = |solid: &Solid| self.raster.lens.local(solid.pose.position).z;
+        glass.sort_by(|a, b| depth(b).total_cmp(&depth(a)));
+        let opaque = solids.len();
+        solids.append(&mut glass);
+        (solids, opaque)
+    }
+
+    fn draw(&self, path: Path, cast: &Cast, numbers: Range<usize>, surfaces: &mut Surfaces) {
+        with_lanes!(path, lanes => for number in numbers {
+            self.raster.draw(lanes, &cast.solids[number], number, surfaces);
+        });
     }
 
     #[inline(always)]

@@ -3,22 +3,22 @@
 //! There are no triangles. A ray is inside a box from the last front plane that it crosses to
 //! the first back plane, so six slopes describe the box exactly and nothing needs clipping.
 
-use std::array::from_fn;
 use std::ops::Range;
 
+use kuzure_core::lanes::Lanes;
 use kuzure_core::math::{Aabb, Real, Vec3};
 use kuzure_core::shape::Primitive;
 
 use super::lens::{Lens, Seen, Slope};
+use super::wide::{self, RUN};
 use crate::solids::half_extents;
 
-/// Samples in a pixel. They are worked on together, and fill the narrowest SIMD register.
+/// Samples in a pixel.
 pub const SAMPLES: usize = 4;
-/// One value for each sample of a pixel.
-pub type Samples<T = f32> = [T; SAMPLES];
-
+/// Pixels in a run of samples.
+const RUN_PIXELS: usize = RUN / SAMPLES;
 /// Rows wider than this are first cut down to where the box can be.
-const WIDE: usize = 20;
+const WIDE: usize = 48;
 
 /// A grid of pixels behind a lens.
 #[derive(Clone, Copy)]
@@ -27,27 +27,41 @@ pub struct Raster {
     pub width: usize,
     pub height: usize,
     /// The x and the y of the samples within a pixel.
-    pub pattern: [Samples; 2],
+    pub pattern: [[f32; SAMPLES]; 2],
+}
+
+/// What solids are drawn into.
+pub trait Target {
+    /// Takes the samples from `index` on: their nearness, which is 0 or less for a miss, and a
+    /// tag whose bits are the solid's number times 4 plus the axis of the face.
+    fn put<L: Lanes>(&mut self, lanes: L, index: usize, near: L::F, tag: L::F);
 }
 
 impl Raster {
-    /// Calls `visit` for pixels that the solid may cover, with the pixel's index, and for each
-    /// sample the nearness (0 or less for a miss) and the axis of the face that is hit.
+    /// Pixels from one row to the next. Rows are padded to whole runs.
     #[inline(always)]
-    pub fn scan(&self, solid: &Seen, visit: impl FnMut(usize, Samples, Samples<u32>)) {
-        let area = self.area(solid);
+    pub fn stride(&self) -> usize {
+        self.width.next_multiple_of(RUN_PIXELS)
+    }
+
+    /// Draws a solid that has a number.
+    #[inline(always)]
+    pub fn draw<L: Lanes>(&self, lanes: L, solid: &Seen, number: usize, to: &mut impl Target) {
+        let (area, tag) = (self.area(solid), (number as u32) << 2);
         if area.iter().any(Range::is_empty) {
             return;
         }
-        match solid.primitive {
-            Primitive::Sphere(radius) => self.scan_ball(solid.centre, radius, area, visit),
-            Primitive::Cuboid(half) => match self.planes(solid, half) {
-                (planes, axes, 1) => self.scan_box::<1>(planes, axes, area, visit),
-                (planes, axes, 2) => self.scan_box::<2>(planes, axes, area, visit),
-                (planes, axes, 3) => self.scan_box::<3>(planes, axes, area, visit),
-                // The eye is inside.
-                _ => {}
-            },
+        let Primitive::Cuboid(half) = solid.primitive else {
+            return self.draw_ball(lanes, solid, tag, area, to);
+        };
+        let (planes, axes, fronts) = self.planes(solid, half);
+        let tags = axes.map(|axis| f32::from_bits(tag | axis));
+        match fronts {
+            1 => self.draw_box::<L, 1>(lanes, planes, tags, area, to),
+            2 => self.draw_box::<L, 2>(lanes, planes, tags, area, to),
+            3 => self.draw_box::<L, 3>(lanes, planes, tags, area, to),
+            // The eye is inside.
+            _ => {}
         }
     }
 
@@ -82,69 +96,88 @@ impl Raster {
         (planes, axes, fronts)
     }
 
+    /// The x and y of the samples of the grid's first run, from straight ahead.
     #[inline(always)]
-    fn scan_box<const FRONTS: usize>(
+    fn first_run(&self) -> [[f32; RUN]; 2] {
+        let ([xs, ys], [x, y]) = (self.pattern, self.lens.centre);
+        [
+            std::array::from_fn(|at| (at / SAMPLES) as f32 + xs[at % SAMPLES] - x),
+            std::array::from_fn(|at| ys[at % SAMPLES] - y),
+        ]
+    }
+
+    #[inline(always)]
+    fn draw_box<L: Lanes, const FRONTS: usize>(
         &self,
+        lanes: L,
         planes: [Slope; 6],
-        axes: [u32; 3],
+        tags: [f32; 3],
         [columns, rows]: [Range<usize>; 2],
-        mut visit: impl FnMut(usize, Samples, Samples<u32>),
+        to: &mut impl Target,
     ) {
-        let [centre_x, centre_y] = self.lens.centre;
+        let ([xs, ys], [centre_x, centre_y]) = (self.first_run(), self.lens.centre);
         for row in rows {
-            let y = row as f32 - centre_y;
-            let starts: [Samples; 6] = from_fn(|plane| {
-                from_fn(|s| planes[plane].at(self.pattern[0][s], y + self.pattern[1][s]))
-            });
             let mut columns = columns.clone();
             if columns.len() > WIDE {
-                let [low, high] = row_span(planes.split_at(FRONTS), y);
+                let [low, high] = row_span(planes.split_at(FRONTS), row as f32 - centre_y);
                 columns.start = columns.start.max((low + centre_x - 1.0) as usize);
                 columns.end = columns.end.min((high + centre_x + 2.0) as usize);
             }
-            for column in columns {
-                let x = column as i32 as f32 - centre_x;
-                let at = |plane: usize| -> Samples {
-                    from_fn(|s| starts[plane][s] + planes[plane].per_x * x)
-                };
-                let (mut enter, mut face, mut leave) = (at(0), [axes[0]; SAMPLES], at(5));
-                for (plane, &axis) in axes.iter().enumerate().take(FRONTS).skip(1) {
-                    let near = at(plane);
-                    face = from_fn(|s| if near[s] < enter[s] { axis } else { face[s] });
-                    enter = from_fn(|s| near[s].lesser(enter[s]));
+            for column in runs(columns) {
+                for lane in (0..RUN).step_by(L::WIDTH) {
+                    let x = lanes.load(&xs[lane..]) + lanes.splat(column as i32 as f32);
+                    let y = lanes.load(&ys[lane..]) + lanes.splat(row as i32 as f32);
+                    let (mut enter, mut tag) = (planes[0].at(x, y), lanes.splat(tags[0]));
+                    for front in 1..FRONTS {
+                        let near = planes[front].at(x, y);
+                        tag = L::F::select(near.below(enter), lanes.splat(tags[front]), tag);
+                        enter = near.lesser(enter);
+                    }
+                    let mut leave = planes[5].at(x, y);
+                    for back in &planes[FRONTS..5] {
+                        leave = back.at(x, y).greater(leave);
+                    }
+                    let near = L::F::select(enter.below(leave), lanes.splat(0.0), enter);
+                    to.put(lanes, (row * self.stride() + column) * SAMPLES + lane, near, tag);
                 }
-                for plane in FRONTS..5 {
-                    let near = at(plane);
-                    leave = from_fn(|s| near[s].greater(leave[s]));
-                }
-                let near = from_fn(|s| if enter[s] >= leave[s] { enter[s] } else { 0.0 });
-                visit(row * self.width + column, near, face);
             }
         }
     }
 
     #[inline(always)]
-    fn scan_ball(
+    fn draw_ball<L: Lanes>(
         &self,
-        centre: Vec3,
-        radius: f32,
+        lanes: L,
+        ball: &Seen,
+        tag: u32,
         [columns, rows]: [Range<usize>; 2],
-        mut visit: impl FnMut(usize, Samples, Samples<u32>),
+        to: &mut impl Target,
     ) {
-        let [xs, ys] = self.pattern;
+        let ([xs, ys], scale) = (self.first_run(), 1.0 / self.lens.focal);
+        let (centre, radius) = (wide::splat(lanes, ball.centre), half_extents(ball.primitive).x);
+        let (zero, tag) = (lanes.splat(0.0), lanes.splat(f32::from_bits(tag)));
         for row in rows {
-            for column in columns.clone() {
-                let near = from_fn(|s| {
-                    let ray = self.lens.ray(column as f32 + xs[s], row as f32 + ys[s]);
+            for column in runs(columns.clone()) {
+                for lane in (0..RUN).step_by(L::WIDTH) {
+                    let x = lanes.load(&xs[lane..]) + lanes.splat(column as i32 as f32);
+                    let y = lanes.load(&ys[lane..]) + lanes.splat(row as i32 as f32);
+                    let ray = Vec3::new(x.times(scale), y.times(scale), lanes.splat(1.0));
                     let (square, miss) = (ray.dot(ray), ray.cross(centre));
-                    let chord = radius * radius * square - miss.dot(miss);
-                    let reach = ray.dot(centre) - chord.greater(0.0).sqrt();
-                    if (chord > 0.0) & (reach > 0.0) { square / reach } else { 0.0 }
-                });
-                visit(row * self.width + column, near, [0; SAMPLES]);
+                    let chord = square.times(radius * radius) - miss.dot(miss);
+                    let reach = ray.dot(centre) - chord.greater(zero).sqrt();
+                    let hit = chord.above(zero) & reach.above(zero);
+                    let near = L::F::select(hit, square / reach, zero);
+                    to.put(lanes, (row * self.stride() + column) * SAMPLES + lane, near, tag);
+                }
             }
         }
     }
+}
+
+/// The first column of each run that some columns lie in.
+#[inline(always)]
+fn runs(columns: Range<usize>) -> impl Iterator<Item = usize> {
+    (columns.start / RUN_PIXELS..columns.end.div_ceil(RUN_PIXELS)).map(|run| run * RUN_PIXELS)
 }
 
 /// The least and greatest x/z and y/z of a solid. They are endless if it reaches behind the eye,
@@ -171,7 +204,7 @@ pub fn outline(solid: &Seen) -> [Vec3; 2] {
 fn row_span((fronts, backs): (&[Slope], &[Slope]), y: f32) -> [f32; 2] {
     let (mut low, mut high) = (f32::NEG_INFINITY, f32::INFINITY);
     for (front, back) in fronts.iter().flat_map(|front| backs.iter().map(move |it| (front, it))) {
-        let lead = |y| front.at(0.0, y) - back.at(0.0, y);
+        let lead = |y: f32| front.at(0.0, y) - back.at(0.0, y);
         let (lead, gain) = (lead(y).greater(lead(y + 1.0)), front.per_x - back.per_x);
         if gain > 0.0 {
             low = low.greater(-lead / gain);

@@ -2,30 +2,43 @@
 
 use std::array::from_fn;
 
+use kuzure_core::lanes::Lanes;
 use kuzure_core::math::{Aabb, Mat3, Real, Vec3};
 
 use super::lens::Lens;
-use super::raster::{Raster, Samples, outline};
-use super::surface::{PHASES, Surfel};
+use super::light::PHASES;
+use super::raster::{Raster, SAMPLES, Target, outline};
+use super::relief::Surfels;
+use super::wide::{self, MAX_TABLE, Triple};
 use crate::camera::View;
 use crate::look::SUN_RADIUS;
 use crate::shot::Shot;
 use crate::solids::Solid;
 
 /// The map has four texels to a pixel of its raster, in a square.
-const PATTERN: [Samples; 2] = [[0.25, 0.75, 0.25, 0.75], [0.25, 0.25, 0.75, 0.75]];
+const PATTERN: [[f32; SAMPLES]; 2] = [[0.25, 0.75, 0.25, 0.75], [0.25, 0.25, 0.75, 0.75]];
 /// The sun is this many times as far away as the picture is wide: its rays are nearly parallel.
 const FAR: f32 = 25.0;
-/// The map reaches this many picture widths to each side of the target.
-const RANGE: f32 = 1.25;
-/// The most texels for the width of the picture, which bounds the map's memory.
-const MAX_TEXELS: f32 = 1600.0;
+/// The most texels for the width of the picture.
+const MAX_TEXELS: f32 = 1440.0;
+/// The most texels from the target to a side of the map, without its margin.
+const RANGE: f32 = 1380.0;
 /// The radius of the softest shadow, in picture widths.
-const SOFTEST: f32 = 0.014;
+const SOFTEST: f32 = 0.012;
 /// The radius of the sharpest shadow, in texels.
 const SHARPEST: f32 = 0.9;
 /// Texels that one pixel looks at to find what shades it, and again to measure the shade.
 const TAPS: usize = 8;
+/// The side of a square that is known to be clear or not, in pixels of the raster.
+const SQUARE: usize = 4;
+
+const _: () = {
+    let side = 2.0 * (RANGE + SOFTEST * MAX_TEXELS + 16.0);
+    assert!(side * side < MAX_TABLE as f32);
+};
+
+/// For each row of phases, the x and y of its share of points in a disc.
+type Disc = [[[Triple; 2]; TAPS]; 3];
 
 /// Where the sun is. Its texels stay in place for the whole film, so that shadows do not crawl.
 pub struct Sun {
@@ -34,21 +47,36 @@ pub struct Sun {
     texel: f32,
     /// The radius of the softest shadow, in texels.
     softest: f32,
-    /// Half of the greatest width of the map, in pixels of its raster.
-    range: f32,
     /// The camera's frame, seen from the sun.
     camera: (Vec3, Mat3),
-    /// For each phase, its share of the points of an evenly filled disc.
-    discs: [[[f32; TAPS]; 2]; PHASES],
+    /// Points that crowd toward the middle, where a thin thing close by would be.
+    search: Disc,
+    /// Points that are spread evenly.
+    filter: Disc,
 }
 
 /// What the sun sees in one frame. It covers only the place where the solids are.
 #[derive(Default)]
 pub struct ShadowMap {
     raster: Option<Raster>,
-    nearness: Vec<Samples>,
-    /// For squares as wide as the softest shadow, whether any solid is in or next to them.
-    busy: super::tiles::Tiles,
+    nearness: Vec<f32>,
+    /// For each square, the nearness of the nearest thing within the softest shadow of it.
+    peaks: Vec<f32>,
+}
+
+impl Target for Vec<f32> {
+    #[inline(always)]
+    fn put<L: Lanes>(&mut self, lanes: L, index: usize, near: L::F, _: L::F) {
+        lanes.store(near.greater(lanes.load(&self[index..])), &mut self[index..]);
+    }
+}
+
+/// Points of surfaces as the sun sees them, in texels.
+struct Receivers<F> {
+    place: [F; 2],
+    near: F,
+    /// How the nearness of each point's own plane changes along x and y.
+    slope: [F; 2],
 }
 
 impl Sun {
@@ -60,97 +88,171 @@ impl Sun {
         let lens = Lens::new(&view, 0.5 * texels * FAR, [0.0; 2]);
         let Mat3 { x, y, z } = camera.axes;
         let [x, y, z] = [x, y, z].map(|axis| lens.axes.project(axis));
-        let point = |index: usize| {
-            let radius = ((index as f32 + 0.5) / (TAPS * PHASES) as f32).sqrt();
-            let (sin, cos) = libm::sincosf(index as f32 * 2.399_963);
-            [radius * cos, radius * sin]
-        };
-        // Each phase takes a point from every ring, and turns on by a different step each time.
-        let pick = |phase: usize, tap: usize| point(tap * PHASES + (phase + 4 * tap) % PHASES);
         Self {
             lens,
             texel: width / texels,
             softest: (SOFTEST * texels).max(SHARPEST),
-            range: 0.5 * RANGE * texels,
             camera: (lens.local(camera.eye), Mat3 { x, y, z }),
-            discs: from_fn(|phase| from_fn(|axis| from_fn(|tap| pick(phase, tap)[axis]))),
+            search: disc(|share| share),
+            filter: disc(f32::sqrt),
         }
     }
 
     /// Draws the solids into the map.
-    pub fn cast(&self, solids: &[Solid], map: &mut ShadowMap) {
+    #[inline(always)]
+    pub fn cast<L: Lanes>(&self, lanes: L, solids: &[Solid], map: &mut ShadowMap) {
         let seen: Vec<_> = solids.iter().map(|solid| self.lens.see(solid)).collect();
-        let limit = Aabb::around(Vec3::ZERO, Vec3::new(self.range, self.range, f32::INFINITY));
         let outlines = seen.iter().map(|it| outline(it).map(|point| point * self.lens.focal));
-        let inside = outlines.map(|[min, max]| Aabb { min, max }).filter(|it| limit.overlaps(it));
-        let all = inside.fold(Aabb::EMPTY, Aabb::union);
-        // The margin lets every tap of a point near a solid fall within the map.
-        let margin = Vec3::splat(self.softest + 3.0);
-        let (min, max) = (all.min.max(limit.min) - margin, all.max.min(limit.max) + margin);
-        map.raster = (min.x < max.x).then(|| {
-            let centre = [-min.x.floor(), -min.y.floor()];
-            let (width, height) = ((max.x + centre[0]) as usize, (max.y + centre[1]) as usize);
-            Raster { lens: Lens { centre, ..self.lens }, width, height, pattern: PATTERN }
-        });
+        map.raster = self.raster_around(outlines.map(|[min, max]| Aabb { min, max }));
         let Some(raster) = &map.raster else { return };
         map.nearness.clear();
-        map.nearness.resize(raster.width * raster.height, Samples::default());
-        map.busy.reset(raster);
+        map.nearness.resize(raster.stride() * raster.height * SAMPLES, 0.0);
         for solid in &seen {
-            map.busy.mark(raster.area(solid), (0.5 * self.softest) as usize + 2);
-            raster.scan(solid, |pixel, near, _| {
-                let kept = &mut map.nearness[pixel];
-                *kept = from_fn(|s| near[s].greater(kept[s]));
-            });
+            raster.draw(lanes, solid, 0, &mut map.nearness);
         }
+        map.peaks = peaks(raster, &map.nearness, (0.5 * self.softest + 1.0) as usize / SQUARE + 1);
     }
 
-    /// The share of the sun's disc that a point sees, by one phase's taps.
-    pub fn light(&self, map: &ShadowMap, surfel: &Surfel, phase: usize) -> f32 {
-        let normal = self.camera.1 * surfel.normal;
-        if normal.z > -0.02 {
-            return 0.0;
-        }
-        let Some(raster) = &map.raster else { return 1.0 };
-        // Lifting the point keeps its own face, and neighbours that are nearly flush, off it.
-        let point = self.camera.0 + self.camera.1 * surfel.point + normal * (0.5 * self.texel);
-        let scale = raster.lens.focal / point.z;
-        let [x, y] = raster.lens.centre;
-        let place = [point.x * scale + x, point.y * scale + y];
-        let beyond = |place: f32, count: usize| !(0.0..count as f32).contains(&place);
-        if beyond(place[0], raster.width)
-            || beyond(place[1], raster.height)
-            || !map.busy.has(place[0] as i32 as usize, place[1] as i32 as usize)
-        {
-            return 1.0;
-        }
-        // Each texel is compared with the surface's own plane, so wide discs need no more bias.
-        let plane = raster.lens.plane(normal, normal.dot(point));
-        let [disc_x, disc_y] = &self.discs[phase];
-        let last = [2.0 * raster.width as f32 - 1.0, 2.0 * raster.height as f32 - 1.0];
-        let shade = |radius: f32| {
-            let (mut count, mut lead) = (0.0, 0.0);
-            for tap in 0..TAPS {
-                let texel = |axis: usize, by: f32| {
-                    (2.0 * place[axis] + by * radius).greater(0.0).lesser(last[axis]) as i32
-                };
-                let (column, row) = (texel(0, disc_x[tap]), texel(1, disc_y[tap]));
-                let own = plane.at(0.5 * column as f32 + 0.25 - x, 0.5 * row as f32 + 0.25 - y);
-                let (column, row) = (column as usize, row as usize);
-                let pixel = map.nearness[row / 2 * raster.width + column / 2];
-                let near = pixel[row % 2 * 2 + column % 2];
-                let blocks = f32::from(near > own.greater(0.0));
-                (count, lead) = (count + blocks, lead + blocks * (near - own));
-            }
-            (count, lead)
-        };
-        let (wide, tight) = (shade(self.softest), shade(0.25 * self.softest));
-        let (count, lead) = (wide.0 + tight.0, wide.1 + tight.1);
-        if count == 0.0 || count == 2.0 * TAPS as f32 {
-            return f32::from(count == 0.0);
-        }
-        let gap = lead / count * point.z * point.z;
-        let radius = (gap * SUN_RADIUS / self.texel).greater(SHARPEST).lesser(self.softest);
-        1.0 - shade(radius).0 / TAPS as f32
+    fn raster_around(&self, outlines: impl Iterator<Item = Aabb>) -> Option<Raster> {
+        let range = (0.5 * RANGE).min(1.5 * self.lens.focal / FAR);
+        let limit = Aabb::around(Vec3::ZERO, Vec3::new(range, range, f32::INFINITY));
+        let all = outlines.filter(|it| limit.overlaps(it)).fold(Aabb::EMPTY, Aabb::union);
+        let margin = Vec3::splat(0.5 * self.softest + 2.0);
+        let (min, max) = (all.min.max(limit.min) - margin, all.max.min(limit.max) + margin);
+        let centre = [-min.x.floor(), -min.y.floor()];
+        (min.x < max.x).then(|| {
+            let [width, height] = [max.x + centre[0], max.y + centre[1]]
+                .map(|side| (side as usize).next_multiple_of(SQUARE));
+            Raster { lens: Lens { centre, ..self.lens }, width, height, pattern: PATTERN }
+        })
     }
+
+    /// The share of the sun's disc that the surfaces from a place on see, each by its phase's taps.
+    #[inline(always)]
+    pub fn light<L: Lanes>(
+        &self,
+        lanes: L,
+        map: &ShadowMap,
+        [x, y]: [usize; 2],
+        at: &Surfels<L::F>,
+    ) -> L::F {
+        let (zero, one) = (lanes.splat(0.0), lanes.splat(1.0));
+        let Some(raster) = &map.raster else { return one };
+        let [right, down, ahead] = [self.camera.1.x, self.camera.1.y, self.camera.1.z];
+        let (right, down) = (wide::splat(lanes, right), wide::splat(lanes, down));
+        let turn = Mat3 { x: right, y: down, z: wide::splat(lanes, ahead) };
+        let normal = turn * at.normal;
+        // Lifting the point keeps its own face, and neighbours that are nearly flush, off it.
+        let lifted = at.ray * at.depth + at.normal * lanes.splat(0.5 * self.texel);
+        let point = wide::splat(lanes, self.camera.0) + turn * lifted;
+        let (near, focal) = (one / point.z, 2.0 * raster.lens.focal);
+        let place = [
+            (point.x * near).times(focal) + lanes.splat(2.0 * raster.lens.centre[0]),
+            (point.y * near).times(focal) + lanes.splat(2.0 * raster.lens.centre[1]),
+        ];
+        let inside = place[0].above(one) & place[0].below(one.times(2.0 * raster.width as f32));
+        let inside =
+            inside & place[1].above(one) & place[1].below(one.times(2.0 * raster.height as f32));
+        let sunward = normal.z.below(one.times(-0.02));
+        let open = wide::one_if(lanes, normal.z.below(one.times(1e-6)));
+        if L::F::bits(inside & sunward) == 0 {
+            return open;
+        }
+        let square = 0.5 / SQUARE as f32;
+        let column = wide::whole(place[0].times(square).greater(one.times(0.5)));
+        let row = wide::whole(place[1].times(square).greater(one.times(0.5)));
+        let peak =
+            wide::look_up(lanes, &map.peaks, row.times((raster.width / SQUARE) as f32) + column);
+        let doubtful = inside & sunward & near.above(zero) & peak.above(near);
+        if L::F::bits(doubtful) == 0 {
+            return open;
+        }
+
+        let steep = one / normal.dot(point).times(focal);
+        let to = Receivers { place, near, slope: [normal.x * steep, normal.y * steep] };
+        let softest = lanes.splat(self.softest);
+        let (found, lead) = shade(lanes, raster, map, &to, (&self.search[y % 3], x), softest);
+        let mut blocked = found;
+        let partly = found.above(zero) & found.below(one.times(TAPS as f32));
+        if L::F::bits(doubtful & partly) != 0 {
+            let gap = lead / found.greater(one) * point.z * point.z;
+            let radius =
+                gap.times(SUN_RADIUS / self.texel).greater(one.times(SHARPEST)).lesser(softest);
+            let (count, _) = shade(lanes, raster, map, &to, (&self.filter[y % 3], x), radius);
+            blocked = L::F::select(partly, count, found);
+        }
+        L::F::select(doubtful, one - blocked.times(1.0 / TAPS as f32), open)
+    }
+}
+
+/// How many taps are blocked, and by how much nearness in all. Each texel is compared with the
+/// surface's own plane, so wide discs need no more bias than narrow ones.
+#[inline(always)]
+fn shade<L: Lanes>(
+    lanes: L,
+    raster: &Raster,
+    map: &ShadowMap,
+    to: &Receivers<L::F>,
+    (taps, column): (&[[Triple; 2]; TAPS], usize),
+    radius: L::F,
+) -> (L::F, L::F) {
+    let (zero, half) = (lanes.splat(0.0), lanes.splat(0.5));
+    let (mut count, mut lead) = (zero, zero);
+    for tap in taps {
+        let (mut own, mut index) = (to.near, zero);
+        let axes = [(raster.width, 1, SAMPLES), (raster.height, 2, SAMPLES * raster.stride())];
+        for (axis, (pixels, per_texel, per_pixel)) in axes.into_iter().enumerate() {
+            let place = to.place[axis] + tap[axis].at(lanes, column) * radius;
+            let texel =
+                wide::whole(place.greater(half).lesser(half.times((4 * pixels - 1) as f32)));
+            let pixel = wide::whole((texel + half).times(0.5).greater(half));
+            index = index
+                + pixel.times(per_pixel as f32)
+                + (texel - pixel - pixel).times(per_texel as f32);
+            own = own + to.slope[axis] * (texel + half - to.place[axis]);
+        }
+        // Past the surface's edge its plane means nothing, so a blocker must clear the point too.
+        let ahead = wide::look_up(lanes, &map.nearness, index) - own.greater(to.near);
+        count = count + wide::one_if(lanes, ahead.above(zero));
+        lead = lead + ahead.greater(zero);
+    }
+    (count, lead)
+}
+
+/// A sunflower of points whose distance from the middle is `radius` of their place in order.
+fn disc(radius: fn(f32) -> f32) -> Disc {
+    // Each phase takes a point from every ring, and moves on by a different step each time.
+    let point = |phase: usize, tap: usize| {
+        let index = (tap * PHASES + (phase + 4 * tap) % PHASES) as f32;
+        let (sin, cos) = libm::sincosf(index * 2.399_963);
+        [cos, sin].map(|part| part * radius((index + 0.5) / (TAPS * PHASES) as f32))
+    };
+    let part =
+        |row: usize, tap, axis: usize| Triple::new(|column| point(3 * row + column, tap)[axis]);
+    from_fn(|row| from_fn(|tap| from_fn(|axis| part(row, tap, axis))))
+}
+
+/// The greatest nearness within `reach` squares of each square.
+fn peaks(raster: &Raster, nearness: &[f32], reach: usize) -> Vec<f32> {
+    let (across, row) = (raster.width / SQUARE, raster.stride() * SAMPLES);
+    let raise = |peaks: &mut [f32], by: &[f32]| {
+        peaks.iter_mut().zip(by).for_each(|(peak, &other)| *peak = other.greater(*peak));
+    };
+    let mut peaks = vec![0.0; across * (raster.height / SQUARE)];
+    for (band, peaks) in nearness.chunks(row * SQUARE).zip(peaks.chunks_mut(across)) {
+        let mut columns = vec![0.0; row];
+        band.chunks(row).for_each(|texels| raise(&mut columns, texels));
+        for (peak, square) in peaks.iter_mut().zip(columns.chunks(SQUARE * SAMPLES)) {
+            *peak = square.iter().fold(0.0, |peak, &near| near.greater(peak));
+        }
+    }
+    // A step along a row may wrap into the next, which only makes a square doubtful.
+    for step in [1, across] {
+        let before = peaks.clone();
+        for shift in (1..=reach).map(|squares| (squares * step).min(before.len())) {
+            raise(&mut peaks, &before[shift..]);
+            raise(&mut peaks[shift..], &before);
+        }
+    }
+    peaks
 }

@@ -1,15 +1,11 @@
 //! What the camera sees at each sample.
 
-use std::array::from_fn;
-
+use kuzure_core::lanes::Lanes;
 use kuzure_core::math::{Real, Vec3};
 use kuzure_core::shape::Primitive;
 
 use super::lens::{Seen, Slope};
-use super::raster::{Raster, SAMPLES, Samples};
-
-/// Each pixel of a 3×3 block takes different taps of the light, and the block shares them.
-pub const PHASES: usize = 9;
+use super::raster::{Raster, SAMPLES, Target};
 
 /// One face of one solid, or the backdrop.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,7 +13,7 @@ pub struct Face(u32);
 
 impl Face {
     /// The ground or the sky.
-    pub const BACKDROP: Self = Self(u32::MAX);
+    pub const BACKDROP: Self = Self(0x7f00_0000);
 
     pub fn solid(self) -> usize {
         (self.0 >> 2) as usize
@@ -28,42 +24,50 @@ impl Face {
     }
 }
 
-/// The nearest surface at each sample of a pixel. The sky has a nearness of 0.
-#[derive(Clone, Copy)]
-pub struct Pixel {
-    pub nearness: Samples,
-    pub faces: Samples<Face>,
+/// The nearest surface at each sample. The sky has a nearness of 0.
+#[derive(Default)]
+pub struct Surfaces {
+    nearness: Vec<[f32; SAMPLES]>,
+    /// The bits of each [`Face`], as numbers so that lanes can choose between them.
+    faces: Vec<[f32; SAMPLES]>,
 }
 
-/// A point on a surface, in the camera's frame.
-#[derive(Clone, Copy, Default)]
-pub struct Surfel {
-    pub point: Vec3,
-    pub normal: Vec3,
-}
-
-/// Fills `pixels` with the nearest of the ground and the solids.
-pub fn draw(raster: &Raster, ground: Slope, solids: &[Seen], pixels: &mut Vec<Pixel>) {
-    let ([xs, ys], [centre_x, centre_y]) = (raster.pattern, raster.lens.centre);
-    pixels.clear();
-    for row in 0..raster.height {
-        // The camera does not roll, so the ground is equally near all along a row.
-        let nearness =
-            from_fn(|s| ground.at(xs[s] - centre_x, row as f32 + ys[s] - centre_y).greater(0.0));
-        let backdrop = Pixel { nearness, faces: [Face::BACKDROP; SAMPLES] };
-        pixels.extend(std::iter::repeat_n(backdrop, raster.width));
+impl Surfaces {
+    /// Leaves only the ground and the sky.
+    pub fn clear(&mut self, raster: &Raster, ground: Slope) {
+        self.nearness.clear();
+        for row in 0..raster.height {
+            // The camera does not roll, so the ground is equally near all along a row.
+            let y = row as f32 - raster.lens.centre[1];
+            let near = raster.pattern[1].map(|down| ground.at(0.0, y + down).greater(0.0));
+            self.nearness.extend(std::iter::repeat_n(near, raster.stride()));
+        }
+        self.faces.clear();
+        self.faces.resize(self.nearness.len(), [f32::from_bits(Face::BACKDROP.0); SAMPLES]);
     }
-    for (index, solid) in solids.iter().enumerate() {
-        raster.scan(solid, |pixel, near, axes| {
-            let kept = pixels[pixel];
-            let face = |s: usize| Face((index as u32) << 2 | axes[s]);
-            pixels[pixel] = Pixel {
-                faces: from_fn(
-                    |s| if near[s] > kept.nearness[s] { face(s) } else { kept.faces[s] },
-                ),
-                nearness: from_fn(|s| near[s].greater(kept.nearness[s])),
-            };
-        });
+
+    #[inline(always)]
+    pub fn nearness(&self, pixel: usize) -> [f32; SAMPLES] {
+        self.nearness[pixel]
+    }
+
+    #[inline(always)]
+    pub fn faces(&self, pixel: usize) -> [Face; SAMPLES] {
+        self.faces[pixel].map(|tag| Face(tag.to_bits()))
+    }
+}
+
+impl Target for Surfaces {
+    #[inline(always)]
+    fn put<L: Lanes>(&mut self, lanes: L, index: usize, near: L::F, tag: L::F) {
+        let nearness = &mut self.nearness.as_flattened_mut()[index..];
+        let kept = lanes.load(nearness);
+        let nearer = near.above(kept);
+        if L::F::bits(nearer) != 0 {
+            let faces = &mut self.faces.as_flattened_mut()[index..];
+            lanes.store(L::F::select(nearer, tag, lanes.load(faces)), faces);
+            lanes.store(L::F::select(nearer, near, kept), nearness);
+        }
     }
 }
 

@@ -3,42 +3,41 @@
 use std::ops::Range;
 
 use super::raster::Raster;
+use super::wide::RUN;
 
-/// The side of a tile, in pixels.
-const SIDE: usize = 4;
+/// The width and height of a tile, in pixels.
+const TILE: [usize; 2] = [RUN, 8];
 
 /// Which tiles of a raster have a solid in or near them.
 #[derive(Default)]
 pub struct Tiles {
     marks: Vec<bool>,
-    across: usize,
-    down: usize,
+    counts: [usize; 2],
 }
 
 impl Tiles {
     pub fn reset(&mut self, raster: &Raster) {
-        (self.across, self.down) = (raster.width.div_ceil(SIDE), raster.height.div_ceil(SIDE));
+        self.counts = [raster.width.div_ceil(TILE[0]), raster.height.div_ceil(TILE[1])];
         self.marks.clear();
-        self.marks.resize(self.across * self.down, false);
+        self.marks.resize(self.counts[0] * self.counts[1], false);
     }
 
     /// Marks the pixels within `margin` of an area.
-    pub fn mark(&mut self, [columns, rows]: [Range<usize>; 2], margin: usize) {
-        if columns.is_empty() || rows.is_empty() {
+    pub fn mark(&mut self, area: [Range<usize>; 2], margin: usize) {
+        if area.iter().any(Range::is_empty) {
             return;
         }
-        let tiles = |pixels: Range<usize>, count: usize| {
-            pixels.start.saturating_sub(margin) / SIDE
-                ..(pixels.end + margin).div_ceil(SIDE).min(count)
-        };
-        let columns = tiles(columns, self.across);
-        for row in tiles(rows, self.down) {
-            self.marks[row * self.across..][columns.clone()].fill(true);
+        let [columns, rows] = [0, 1].map(|axis| {
+            let end = (area[axis].end + margin).div_ceil(TILE[axis]).min(self.counts[axis]);
+            area[axis].start.saturating_sub(margin) / TILE[axis]..end
+        });
+        for row in rows {
+            self.marks[row * self.counts[0]..][columns.clone()].fill(true);
         }
     }
 
     #[inline(always)]
-    pub fn has(&self, column: usize, row: usize) -> bool {
-        self.marks[row / SIDE * self.across + column / SIDE]
+    pub fn has(&self, [x, y]: [usize; 2]) -> bool {
+        self.marks[y / TILE[1] * self.counts[0] + x / TILE[0]]
     }
 }

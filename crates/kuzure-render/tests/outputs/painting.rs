@@ -123,3 +123,15 @@ fn any_camera_and_size_gives_a_picture() {
         }
     }
 }
+
+#[test]
+fn a_scene_looks_the_same_at_any_scale() {
+    let pixels = |scale: f32| {
+        let ball = role(Shape::sphere(scale), move |_| pose([-2.0 * scale, scale, 0.0], [1.0; 3]));
+        let roles = [ball, brick([scale; 3], [0.0, scale, 0.0])];
+        Picture::of(&record(0.0, &roles), &small("auto")).pixels
+    };
+    for scale in [1e-4, 1e-2, 1e5] {
+        assert!(difference(&pixels(scale), &pixels(1.0)) < 0.05, "{scale}");
+    }
+}

@@ -6,10 +6,10 @@ use kuzure_core::executor::Executor;
 use kuzure_core::frames::{Actor, Motion, Recording, Sink, Stage, Surface};
 use kuzure_core::math::{Pose, Quat, Vec3};
 use kuzure_core::shape::{BodyKind, Shape};
-use kuzure_render::{Options, Output, Report, View, render};
+use kuzure_render::{Error, Options, Output, Report, View, render};
 
 pub const RED: [u8; 3] = [220, 40, 40];
-pub const BACKDROP: [u8; 4] = [226, 229, 234, 255];
+pub const BACKDROP: [u8; 4] = [214, 219, 227, 255];
 const SURFACE: Surface = Surface { friction: 0.6, restitution: 0.0 };
 
 /// An actor and its pose at each second, if it is present then.
@@ -78,7 +78,11 @@ pub fn small(camera: &str) -> Options {
 }
 
 pub fn run(recording: &Recording, options: &Options, output: Output) -> Report {
-    render(recording, options, [output], &Executor::new(1), &()).unwrap()
+    try_run(recording, options, output).unwrap()
+}
+
+pub fn try_run(recording: &Recording, options: &Options, output: Output) -> Result<Report, Error> {
+    render(recording, options, [output], &Executor::new(1), &())
 }
 
 /// The last frame of a recording.
@@ -114,4 +118,23 @@ pub fn decode_png(bytes: &[u8]) -> ([u32; 2], Vec<[u8; 4]>) {
     let info = reader.next_frame(&mut raw).unwrap();
     let rgba = |it: &[u8]| [it[0], it[1], it[2], it.get(3).copied().unwrap_or(255)];
     ([info.width, info.height], raw.chunks(info.color_type.samples()).map(rgba).collect())
+}
+
+/// A box that tumbles past a ball and a glass wall, and another that is there only in the middle.
+pub fn busy(seconds: f32) -> Recording {
+    let brief = |t| pose([0.0, 2.0, -1.0], [0.0; 3]).filter(|_| (0.29..0.59).contains(&t));
+    let mut roles = [
+        role(Shape::cuboid([0.5; 3]), |t| pose([3.0 * t - 2.0, 1.0, 0.0], [0.0, t, -5.0 * t])),
+        role(Shape::sphere(0.5), |_| pose([1.0, 0.5, -1.0], [0.0; 3])),
+        wall([1.0, 3.0, 0.1], [-1.0, 3.0, 1.0]),
+        role(Shape::cuboid([0.3; 3]), brief),
+    ];
+    roles[3].actor.color = [30, 200, 60];
+    record(seconds, &roles)
+}
+
+/// The mean difference of two pictures, in levels.
+pub fn difference(a: &[[u8; 4]], b: &[[u8; 4]]) -> f32 {
+    let levels = a.as_flattened().iter().zip(b.as_flattened());
+    levels.map(|(a, b)| f32::from(a.abs_diff(*b))).sum::<f32>() / (3 * a.len()) as f32
 }
