@@ -66,6 +66,11 @@ impl Staged {
         Ok(Self { target: target.into(), draft, _scratch: scratch })
     }
 
+    /// Where the output will be.
+    pub fn target(&self) -> &Path {
+        &self.target
+    }
+
     /// Where to write the file, or the folder to fill.
     pub fn draft(&self) -> &Path {
         &self.draft

@@ -1,0 +1,86 @@
+//! The flags that commands share.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use kuzure::{Outputs, RunOptions, Settings, Simd};
+
+/// Applies a flag to a builder, if it was given.
+pub fn given<B, T>(builder: B, flag: Option<T>, apply: impl FnOnce(B, T) -> B) -> B {
+    match flag {
+        Some(value) => apply(builder, value),
+        None => builder,
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Common")]
+pub struct Common {
+    /// Print one JSON object, and nothing else, on standard output
+    #[arg(long)]
+    pub json: bool,
+    /// Another take of whatever is random
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Threads to use; the result is the same [default: one a core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// auto, scalar, sse2, sse4.2, avx2, avx512 or neon; the result is the same
+    #[arg(long, value_name = "PATH", default_value = "auto")]
+    simd: Simd,
+}
+
+impl Common {
+    pub fn settings(&self) -> Settings {
+        given(Settings::default().simd(self.simd), self.threads, Settings::threads)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Length and output")]
+pub struct Film {
+    /// Steps to take
+    #[arg(long, value_name = "N", conflicts_with = "seconds")]
+    steps: Option<u64>,
+    /// Time to simulate [default: the scene's own]
+    #[arg(long, value_name = "S")]
+    seconds: Option<f64>,
+    /// A .png, .gif, .mp4, .html, .glb, .json or .csv file, or FOLDER/ for frames; may repeat
+    #[arg(short, long = "output", value_name = "PATH")]
+    pub outputs: Vec<PathBuf>,
+    /// Size of pictures in pixels [default: 640x360]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<(u32, u32)>,
+    /// Frames a second in animations [default: 30]
+    #[arg(long, value_name = "N")]
+    fps: Option<f64>,
+    #[arg(
+        long,
+        value_name = "VIEW",
+        allow_hyphen_values = true,
+        help = "\
+        auto, front, back, left, right, top, iso, low, high, AZIMUTH,ELEVATION[,ZOOM] in degrees, \
+        or an eye and a target as X,Y,Z:X,Y,Z[:FOV]"
+    )]
+    camera: Option<String>,
+    /// Leave out the backdrop, and keep the shadows
+    #[arg(long)]
+    transparent: bool,
+}
+
+impl Film {
+    pub fn options(&self) -> RunOptions {
+        let outputs = self.outputs.iter().fold(Outputs::default(), Outputs::path);
+        let outputs = given(outputs, self.size, |outputs, (w, h)| outputs.size(w, h));
+        let outputs = given(outputs, self.fps, Outputs::fps);
+        let outputs = given(outputs, self.camera.as_ref(), Outputs::camera);
+        let options = RunOptions::default().outputs(outputs.transparent(self.transparent));
+        given(given(options, self.steps, RunOptions::steps), self.seconds, RunOptions::seconds)
+    }
+}
+
+fn size(text: &str) -> Result<(u32, u32), &'static str> {
+    let sides = text.split_once(['x', 'X', '×']);
+    let sides = sides.and_then(|(w, h)| w.trim().parse().ok().zip(h.trim().parse().ok()));
+    sides.ok_or("give a width and a height, such as 640x360")
+}

@@ -1,0 +1,111 @@
+//! `kuzure lab`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use kuzure::{JobError, LabMistake, LabOptions, LabReport, LabResults};
+use serde_json::{Map, Value, json};
+
+use crate::flags::{Common, given};
+use crate::watcher::Watcher;
+
+const EXAMPLES: &str = "\
+Examples:
+  kuzure lab -o lab
+  kuzure lab --iterations 2 --percent 0.8
+  kuzure lab --mistake no-slop -o shaky";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES, allow_negative_numbers = true)]
+pub struct Lab {
+    /// The folder for the values, the pictures and the flip book; may repeat
+    #[arg(short, long = "output", value_name = "DIR")]
+    outputs: Vec<PathBuf>,
+    /// The overlap that the correction leaves alone [default: 0.01]
+    #[arg(long, value_name = "METRES")]
+    slop: Option<f32>,
+    /// The share, from 0 to 1, of the other overlap that a step removes [default: 0.2]
+    #[arg(long, value_name = "SHARE")]
+    percent: Option<f32>,
+    /// Sweeps over the contacts of the five boxes [default: 15]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    iterations: Option<u32>,
+    /// Make a classic mistake, with defaults under which it shows
+    #[arg(long, ignore_case = true)]
+    mistake: Option<Mistake>,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Mistake {
+    Velocity,
+    NoSlop,
+    Order,
+}
+
+impl Lab {
+    pub fn execute(self, watcher: &Watcher) -> Result<String, JobError> {
+        let mistake = self.mistake.map(|mistake| match mistake {
+            Mistake::Velocity => LabMistake::Velocity,
+            Mistake::NoSlop => LabMistake::NoSlop,
+            Mistake::Order => LabMistake::Order,
+        });
+        let options = LabOptions::default().settings(self.common.settings());
+        let options = given(options, self.slop, LabOptions::slop);
+        let options = given(options, self.percent, LabOptions::percent);
+        let options = given(options, self.iterations, LabOptions::iterations);
+        let options = given(options, mistake, LabOptions::mistake);
+        let report = kuzure::lab(&self.outputs.iter().fold(options, LabOptions::folder), watcher)?;
+        Ok(if self.common.json { as_json(&report) } else { as_text(&report, &self.outputs) })
+    }
+}
+
+fn as_json(report: &LabReport) -> String {
+    let results = |results: &LabResults| {
+        let mut all = json!({
+            "last_move": results.last_move,
+            "last_pixels": results.last_pixels,
+            "shake": results.shake,
+        });
+        for (file, values) in results.files() {
+            let values = values.into_iter().map(|(key, value)| (key, Value::from(value)));
+            all[file] = values.collect::<Map<_, _>>().into();
+        }
+        all
+    };
+    json!({
+        "slop": report.slop,
+        "percent": report.percent,
+        "iterations": report.iterations,
+        "classic": results(&report.classic),
+        "default": results(&report.default),
+    })
+    .to_string()
+}
+
+fn as_text(report: &LabReport, folders: &[PathBuf]) -> String {
+    let LabReport { slop, percent, iterations, classic, default, .. } = report;
+    let row = |label: &str, a: f32, b: f32| format!("{label:<34} {a:>9.5} {b:>9.5}");
+    let mut lines = vec![
+        format!("slop {slop} m, percent {percent}, {iterations} iterations for the five boxes\n"),
+        format!("{:<34} {:>9} {:>9}", "metres, under the solver", "classic", "default"),
+    ];
+    for ((file, ours), (_, theirs)) in classic.files().into_iter().zip(default.files()) {
+        let pairs = ours.into_iter().zip(theirs);
+        lines.extend(pairs.map(|((key, a), (_, b))| row(&format!("{file:<13} {key}"), a, b)));
+    }
+    let pixels = "  and in pixels";
+    lines.extend([
+        row("shake in the last second", classic.shake, default.shake),
+        row("the last two frames differ by", classic.last_move, default.last_move),
+        format!("{pixels:<34} {:>9} {:>9}\n", classic.last_pixels, default.last_pixels),
+    ]);
+    lines.extend(
+        folders.iter().map(|folder| format!("wrote {}", folder.join("index.html").display())),
+    );
+    if folders.is_empty() {
+        lines.push("wrote nothing; add -o DIR for the files and pictures".into());
+    }
+    lines.join("\n")
+}

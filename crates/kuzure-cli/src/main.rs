@@ -1,0 +1,74 @@
+//! The `kuzure` command. It converts arguments, calls the library and prints.
+
+mod flags;
+mod lab;
+mod run;
+mod watcher;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use watcher::Watcher;
+
+const BAD_INPUT: u8 = 2;
+
+/// What shells report for a command that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+
+const EXAMPLES: &str = "\
+Examples:
+  kuzure demo
+  kuzure run pile -o pile.gif
+  kuzure run house.vox --ball -o fall.mp4
+  kuzure lab -o lab
+
+Exit status: 0 success, 2 bad input or usage, 130 interrupted.";
+
+/// Rigid-body physics for stacks that stand and buildings that fall.
+#[derive(Parser)]
+#[command(name = "kuzure", version, after_help = EXAMPLES, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Wreck the built-in castle, as demo.html and demo.gif
+    Demo(run::Demo),
+    /// Simulate a scene file, a built-in scene, or a voxel model as loose bricks
+    Run(run::Run),
+    /// Show why stacks sink, and how engines stop it
+    Lab(lab::Lab),
+}
+
+/// Writes a line to standard error. If that is closed, there is nobody left to tell.
+fn tell(line: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let watcher = Watcher::start();
+    let result = match command {
+        Command::Demo(demo) => demo.execute(&watcher),
+        Command::Run(run) => run.execute(&watcher),
+        Command::Lab(lab) => lab.execute(&watcher),
+    };
+    drop(watcher);
+    let (message, status) = match result.map(|text| writeln!(io::stdout(), "{text}")) {
+        // A reader that has seen enough, such as `head`, is no fault.
+        Ok(Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
+            (format!("error: cannot write to standard output: {error}"), BAD_INPUT)
+        }
+        Ok(_) => return ExitCode::SUCCESS,
+        Err(error) if error.is_cancelled() => {
+            ("interrupted; nothing was written".into(), INTERRUPTED)
+        }
+        Err(error) => (format!("error: {error:#}"), BAD_INPUT),
+    };
+    tell(message);
+    ExitCode::from(status)
+}

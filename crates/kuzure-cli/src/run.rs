@@ -1,0 +1,171 @@
+//! `kuzure run`, and `kuzure demo`, which is one such run.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use kuzure::{BodyReport, JobError, RunReport, Scene, SceneOptions};
+use serde_json::{Value, json};
+
+use crate::flags::{Common, Film, given};
+use crate::watcher::Watcher;
+
+const RUN_EXAMPLES: &str = "\
+Examples:
+  kuzure run dominoes -o dominoes.gif
+  kuzure run house.vox --pieces 5000 --ball -o fall.mp4 -o fall.html
+  kuzure run scene.toml --seconds 10 --json
+  kuzure run tower --pieces 60 --set solver.type=soft -o frames/
+  kuzure run arch --set bodies.keystone.remove_at=1 -o arch.gif";
+
+const DEMO_EXAMPLES: &str = "\
+Examples:
+  kuzure demo
+  kuzure demo --seed 2 --size 1280x720 -o castle.mp4";
+
+fn run_help() -> String {
+    let scenes = Scene::catalogue().map(|(name, about)| format!("  {name:<9} {about}\n"));
+    format!("Built-in scenes:\n{}\n{RUN_EXAMPLES}", scenes.collect::<String>())
+}
+
+#[derive(Args)]
+#[command(after_help = run_help())]
+pub struct Run {
+    /// A .toml or .json scene, a MagicaVoxel .vox model, or the name of a built-in scene
+    input: PathBuf,
+    /// Throw a wrecking ball at it
+    #[arg(long)]
+    ball: bool,
+    #[command(flatten)]
+    job: Job,
+}
+
+#[derive(Args)]
+#[command(after_help = DEMO_EXAMPLES)]
+pub struct Demo {
+    #[command(flatten)]
+    job: Job,
+}
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+struct Job {
+    /// The most bodies in a model or a built-in scene [default for a model: 3000]
+    #[arg(long, value_name = "N")]
+    pieces: Option<usize>,
+    /// The edge of a voxel [default: what makes the model about 30 m long, at most 1]
+    #[arg(long, value_name = "METRES")]
+    voxel_size: Option<f32>,
+    /// Override a scene key, such as solver.type=soft or bodies.0.mass=2; may repeat
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+    #[command(flatten)]
+    film: Film,
+    #[command(flatten)]
+    common: Common,
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("give KEY=VALUE, such as solver.type=soft")?;
+    Ok((key.trim().into(), value.into()))
+}
+
+impl Run {
+    pub fn execute(self, watcher: &Watcher) -> Result<String, JobError> {
+        let scene = Scene::open(&self.input, &self.job.scene_options().ball(self.ball), watcher)?;
+        self.job.execute(&scene, watcher)
+    }
+}
+
+impl Demo {
+    pub fn execute(mut self, watcher: &Watcher) -> Result<String, JobError> {
+        if self.job.film.outputs.is_empty() && !self.job.common.json {
+            self.job.film.outputs = vec!["demo.html".into(), "demo.gif".into()];
+        }
+        let scene = Scene::built_in("castle", &self.job.scene_options().ball(true), watcher)?;
+        self.job.execute(&scene, watcher)
+    }
+}
+
+impl Job {
+    fn scene_options(&self) -> SceneOptions {
+        let options = SceneOptions::default().seed(self.common.seed);
+        let options = given(options, self.pieces, SceneOptions::pieces);
+        let options = given(options, self.voxel_size, SceneOptions::voxel_size);
+        self.set.iter().fold(options, |options, (key, value)| options.set(key, value))
+    }
+
+    fn execute(&self, scene: &Scene, watcher: &Watcher) -> Result<String, JobError> {
+        scene.notes().iter().for_each(|note| watcher.note(note));
+        let options = self.film.options().settings(self.common.settings());
+        let report = kuzure::run(scene, &options, watcher)?;
+        let describe = if self.common.json { as_json } else { as_text };
+        let outputs: Vec<_> =
+            self.film.outputs.iter().map(|path| Path::to_string_lossy(path).into()).collect();
+        Ok(describe(scene, &report, &outputs))
+    }
+}
+
+fn as_json(scene: &Scene, report: &RunReport, outputs: &[String]) -> String {
+    let body = |body: &BodyReport| {
+        json!({
+            "name": body.name,
+            "position": body.position,
+            "rotation": body.rotation,
+            "velocity": body.velocity,
+            "angular_velocity": body.angular_velocity,
+            "asleep": body.asleep,
+            "solver": body.solver.map(|solver| solver.to_string()),
+        })
+    };
+    let model = scene.model().map(|model| {
+        json!({
+            "voxels": model.voxels,
+            "voxel_size": model.voxel_size,
+            "pieces": model.pieces,
+            "coarseness": model.coarseness,
+            "unsupported": model.unsupported,
+        })
+    });
+    json!({
+        "steps": report.steps,
+        "dt": scene.dt(),
+        "threads": report.threads,
+        "simd": report.simd.to_string(),
+        "step_ms": report.step_ms,
+        "state_hash": format!("{:016x}", report.state_hash),
+        "model": model,
+        "outputs": outputs,
+        "bodies": report.bodies.iter().map(|state| state.as_ref().map(body)).collect::<Value>(),
+    })
+    .to_string()
+}
+
+fn as_text(scene: &Scene, report: &RunReport, outputs: &[String]) -> String {
+    let mut rows = Vec::new();
+    if let Some(model) = scene.model() {
+        let kuzure::ModelReport { voxels, voxel_size, pieces, coarseness, .. } = model;
+        let detail =
+            if *coarseness > 1 { format!(", coarsened {coarseness} times") } else { String::new() };
+        rows.push((
+            "model",
+            format!("{voxels} voxels of {voxel_size} m as {pieces} bricks{detail}"),
+        ));
+    }
+    let RunReport { steps, step_ms, simd, threads, state_hash, .. } = report;
+    let present = || report.bodies.iter().flatten();
+    let asleep = present().filter(|body| body.asleep).count();
+    let written = if outputs.is_empty() {
+        "nothing; add -o out.gif to see it".into()
+    } else {
+        outputs.join(", ")
+    };
+    rows.extend([
+        ("bodies", format!("{}, of which {asleep} asleep at the end", present().count())),
+        ("time", format!("{:.2} s in {steps} steps", *steps as f32 * scene.dt())),
+        ("speed", format!("{step_ms:.3} ms a step (simd {simd}, threads {threads})")),
+        ("state", format!("{state_hash:016x}")),
+        ("wrote", written),
+    ]);
+    let lines: Vec<_> = rows.iter().map(|(label, text)| format!("{label:<7} {text}")).collect();
+    lines.join("\n")
+}

@@ -1,0 +1,61 @@
+//! The progress bar, and Ctrl-C.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use kuzure::Progress;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+/// Work that is shorter than this shows no bar, which would only flicker.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+/// Shows progress if standard error is a terminal, and cancels the job on Ctrl-C.
+pub struct Watcher {
+    bar: ProgressBar,
+    started: Instant,
+    interrupted: Arc<AtomicBool>,
+}
+
+impl Watcher {
+    pub fn start() -> Self {
+        // The first signal lets the job clear its drafts away, and a second ends it at once.
+        // Where no handler can be set, a signal just does what it always does.
+        let interrupted = Arc::new(AtomicBool::new(false));
+        for signal in [SIGINT, SIGTERM] {
+            let _ = flag::register_conditional_default(signal, interrupted.clone())
+                .and_then(|_| flag::register(signal, interrupted.clone()));
+        }
+        let style = ProgressStyle::with_template("{msg:>14} {wide_bar} {percent:>3}% {eta:>4}");
+        let bar =
+            ProgressBar::new(1).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        Self { bar, started: Instant::now(), interrupted }
+    }
+
+    /// Tells the user something that is no result.
+    pub fn note(&self, note: &str) {
+        self.bar.suspend(|| crate::tell(format_args!("note: {note}")));
+    }
+}
+
+impl Progress for Watcher {
+    fn report(&self, stage: &str, done: u64, total: u64) -> bool {
+        if !self.bar.is_hidden() && self.started.elapsed() > PATIENCE {
+            if self.bar.message() != stage || self.bar.length() != Some(total) {
+                self.bar.reset();
+                self.bar.set_length(total);
+                self.bar.set_message(stage.to_string());
+            }
+            self.bar.set_position(done);
+        }
+        !self.interrupted.load(Ordering::Relaxed)
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

@@ -1,0 +1,87 @@
+use std::process::Command;
+
+use crate::{Desk, SCENE};
+
+/// So many steps that the test would hang if a refusal came after the work.
+const ENDLESS: &str = "run scene.toml --steps 40000000 --set sleep=false";
+
+fn assert_refused(mut command: Command, message: &str) {
+    let output = command.output().unwrap();
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(2), "{command:?}: {stderr}");
+    assert!(output.stdout.is_empty() && stderr.contains(message), "{command:?}: {stderr}");
+}
+
+#[test]
+fn bad_input_gets_status_2_and_its_cause() {
+    let desk = Desk::new();
+    desk.write("typo.toml", SCENE.replace("remove_at", "fricton"));
+    desk.write("far.toml", SCENE.replace("[3,", "[3e30,"));
+    desk.write("cut.json", "{\"bodies\": [\n{\"shape\"");
+    desk.write("cut.vox", b"VOX \x96\0\0\0MAIN");
+    let cases = [
+        ("run typo.toml --json", "typo.toml:9: unknown key `fricton`; did you mean `friction`?"),
+        ("run far.toml", "far.toml: `bodies.1`: `position` must be at most"),
+        ("run cut.json", "cut.json:2: the file ends too early"),
+        ("run cut.vox", "cut.vox: the file ends too early"),
+        ("run absent.toml", "absent.toml: cannot read it"),
+        ("run towr", "did you mean `tower`?"),
+        ("run tower --set bodies.0.mass=0", "`bodies.0.mass` must be greater than 0"),
+        ("run tower --set sleep", "KEY=VALUE"),
+        ("run tower --set bodies.*.kind=static --ball", "no dynamic body"),
+        ("run castle --pieces 0", "pieces must be from 1"),
+        ("run castle --voxel-size nan", "voxel size must be"),
+        ("run tower --seconds -1", "0 or more"),
+        ("run tower --seconds inf", "over the limit"),
+        ("run tower --steps 1 --seconds 1", "cannot be used with"),
+        ("run tower --threads 0", "threads"),
+        ("run tower --simd mmx", "mmx"),
+        ("lab --percent 20", "percent"),
+    ];
+    cases.into_iter().for_each(|(line, message)| assert_refused(desk.command(line), message));
+}
+
+#[test]
+fn outputs_are_refused_before_the_work_and_leave_nothing() {
+    let desk = Desk::new();
+    let cases = [
+        ("-o absent/a.gif", "the folder absent does not exist"),
+        ("-o a.jpg", "unknown kind of output"),
+        ("-o scene.toml/", "scene.toml"),
+        ("--size 0x10", "0x10"),
+        ("--fps 0", "frames a second"),
+        ("--camera sideways", "not a camera"),
+        ("-o a.mp4", "ffmpeg"),
+    ];
+    for (flags, message) in cases {
+        let mut command = desk.command(&format!("{ENDLESS} -o fine.png -o frames/ {flags}"));
+        command.env("PATH", desk.path("."));
+        assert_refused(command, message);
+        assert_eq!(desk.list("."), ["scene.toml"]);
+    }
+}
+
+#[test]
+fn an_output_never_replaces_the_input() {
+    let desk = Desk::new();
+    desk.write("a.json", "{}");
+    assert_refused(desk.command("run a.json -o ./a.json"), "would replace the input");
+    assert_eq!(desk.text("a.json"), "{}");
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_keeps_the_earlier_file_and_leaves_no_draft() {
+    let desk = Desk::new();
+    desk.write("a.csv", "earlier");
+    let mut child = desk.command(&format!("{ENDLESS} -o a.csv")).spawn().unwrap();
+    // The draft appears once the job has begun.
+    while desk.list(".").len() < 3 {
+        assert!(child.try_wait().unwrap().is_none());
+        std::thread::yield_now();
+    }
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(desk.list("."), ["a.csv", "scene.toml"]);
+    assert_eq!(desk.text("a.csv"), "earlier");
+}

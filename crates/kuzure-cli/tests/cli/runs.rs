@@ -1,0 +1,149 @@
+use std::fs;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+use crate::{Desk, in_repository};
+
+fn coordinate(report: &Value, body: usize, axis: usize) -> f64 {
+    report["bodies"][body]["position"][axis].as_f64().unwrap()
+}
+
+#[test]
+fn json_reports_every_body_in_order_and_writes_nothing() {
+    let desk = Desk::new();
+    let report = desk.json("run scene.toml --seconds 3 --threads 1 --simd scalar");
+    assert_eq!((&report["steps"], &report["threads"]), (&180.into(), &1.into()));
+    assert_eq!(report["simd"], "scalar");
+    assert!(report["step_ms"].is_f64() && report["state_hash"].is_string());
+    assert!((coordinate(&report, 0, 1) - 0.5).abs() < 0.01);
+    assert_eq!(report["bodies"][0]["asleep"], true);
+    for (key, length) in [("rotation", 4), ("velocity", 3), ("angular_velocity", 3)] {
+        assert_eq!(report["bodies"][0][key].as_array().unwrap().len(), length);
+    }
+    assert!(report["bodies"][1].is_null());
+    desk.json("demo --steps 1 --pieces 50");
+    assert_eq!(desk.list("."), ["scene.toml"]);
+}
+
+#[test]
+fn an_override_of_gravity_sets_the_speed_of_a_fall() {
+    let report =
+        Desk::new().json("run scene.toml --seconds 1 --set gravity=[0,-2,0] --set dt=0.01");
+    assert_eq!(report["steps"], 100);
+    assert!((report["bodies"][0]["velocity"][1].as_f64().unwrap() + 2.0).abs() < 1e-3);
+}
+
+#[test]
+fn the_seed_changes_the_result_and_the_path_does_not() {
+    let desk = Desk::new();
+    let hash = |flags| desk.json(&format!("run pile --steps 90 {flags}"))["state_hash"].clone();
+    assert_eq!(hash("--simd scalar --threads 1"), hash("--threads 3"));
+    assert_ne!(hash("--seed 1"), hash("--seed 2"));
+}
+
+#[test]
+fn each_ending_gets_its_format() {
+    let desk = Desk::new();
+    let outputs = "-o a.PNG -o a.gif -o a.html -o a.glb -o a.json -o a.csv -o frames/";
+    desk.ok(&format!(
+        "run scene.toml --steps 60 --fps 4 --size 48x32 --camera -20,10 --transparent {outputs}"
+    ));
+    let (width, pixels) = desk.pixels("a.PNG");
+    assert_eq!((width, pixels.len(), pixels[0][3]), (48, 48 * 32, 0));
+    for (name, start) in [("a.gif", "GIF89a"), ("a.glb", "glTF"), ("a.html", "<!doctype html>")] {
+        assert!(desk.read(name).starts_with(start.as_bytes()), "{name}");
+    }
+    let trajectory: Value = serde_json::from_str(&desk.text("a.json")).unwrap();
+    assert_eq!(trajectory["frames"].as_array().unwrap().len(), 61);
+    assert!(trajectory["frames"][29][1].is_array() && trajectory["frames"][30][1].is_null());
+    assert_eq!(desk.text("a.csv").lines().count(), 1 + 61 + 30);
+    assert_eq!(desk.list("frames")[0], "0000.png");
+}
+
+#[test]
+fn a_film_goes_through_ffmpeg() {
+    if Command::new("ffmpeg").arg("-version").output().is_err() {
+        return eprintln!("skipped: there is no ffmpeg");
+    }
+    let desk = Desk::new();
+    desk.ok("run scene.toml --steps 10 --size 64x48 --output=-film.mp4");
+    assert_eq!(&desk.read("-film.mp4")[4..8], b"ftyp");
+}
+
+#[test]
+fn a_shorter_take_replaces_its_frames_and_nothing_else() {
+    let desk = Desk::new();
+    desk.ok("run scene.toml --seconds 1 --fps 10 --size 16x16 -o frames/");
+    desk.write("frames/0500.png", "mine");
+    desk.ok("run scene.toml --steps 0 --size 16x16 -o frames/");
+    assert_eq!(desk.list("frames"), ["0000.png", "0500.png", "index.html"]);
+}
+
+#[test]
+fn the_demo_writes_a_player_and_an_animation() {
+    let desk = Desk::new();
+    assert!(desk.ok("demo --steps 4 --pieces 200 --size 32x18").contains("voxels of 0.5 m"));
+    assert_eq!(desk.list("."), ["demo.gif", "demo.html", "scene.toml"]);
+}
+
+#[test]
+fn a_closed_pipe_is_no_fault() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let desk = Desk::new();
+    let output = desk
+        .command("run pile --steps 0 --json")
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[test]
+fn every_example_in_the_help_runs() {
+    let desk = Desk::new();
+    let voxel = b"SIZE\x0c\0\0\0\0\0\0\0\x01\0\0\0\x01\0\0\0\x01\0\0\0XYZI\x08\0\0\0\0\0\0\0\x01\0\0\0\0\0\0\x01";
+    desk.write("house.vox", [b"VOX \x96\0\0\0MAIN\0\0\0\0\x2c\0\0\0", &voxel[..]].concat());
+    for command in ["", "demo", "run", "lab"] {
+        let help = desk.ok(&format!("{command} --help"));
+        let examples: Vec<_> =
+            help.lines().filter_map(|line| line.strip_prefix("  kuzure ")).collect();
+        assert!(examples.len() >= 2, "{help}");
+        for example in examples {
+            let brief = if example.starts_with("lab") || example.contains("--seconds") {
+                ""
+            } else {
+                "--steps 0"
+            };
+            desk.ok(&format!("{} {brief}", example.replace(".mp4", ".gif")));
+        }
+    }
+}
+
+#[test]
+fn the_example_scenes_do_what_they_say() {
+    let desk = Desk::new();
+    let run = |name: &str, flags: &str| {
+        fs::copy(in_repository("scenes").join(name), desk.path(name)).unwrap();
+        desk.json(&format!("run {name} {flags}"))
+    };
+    let ramp = run("ramp.toml", "--seconds 1.5");
+    let [grippy, icy, ball] = [1, 2, 3].map(|body| coordinate(&ramp, body, 0) + 3.588);
+    assert!(grippy.abs() < 0.01 && 1.0 < ball && ball < icy, "{grippy} {icy} {ball}");
+
+    let bounce = run("bounce.json", "--seconds 1.4");
+    assert!((0..2).all(|body| coordinate(&bounce, body, 1) < coordinate(&bounce, body + 1, 1)));
+
+    assert!(coordinate(&run("trapdoor.toml", "--seconds 1.9"), 1, 1) > 3.4);
+    assert!(coordinate(&run("trapdoor.toml", ""), 1, 1) < 0.6);
+
+    // The stem points along the body's x, which starts along the world's.
+    let flipped = (1..8).any(|seconds| {
+        let report = run("t-handle.toml", &format!("--seconds {seconds}"));
+        let [y, z] = [1, 2].map(|part| report["bodies"][0]["rotation"][part].as_f64().unwrap());
+        1.0 - 2.0 * (y * y + z * z) < -0.9
+    });
+    assert!(flipped);
+}

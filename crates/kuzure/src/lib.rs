@@ -1,0 +1,57 @@
+//! A rigid-body physics engine for stacks that stand and buildings that fall.
+//!
+//! Units are metres, kilograms, seconds and radians, and y is up. Results have the same bits on
+//! every SIMD path and at every thread count.
+//!
+//! ```
+//! use kuzure::{Body, World};
+//!
+//! let mut world = World::default();
+//! let cube = world.add(Body::cuboid([0.5, 0.5, 0.5]).at([0.0, 3.0, 0.0]))?;
+//! for _ in 0..120 {
+//!     world.step(1.0 / 60.0)?;
+//! }
+//! let [_, height, _] = world.body(cube)?.position();
+//! assert!((height - 0.5).abs() < 0.01);
+//! # Ok::<(), kuzure::Error>(())
+//! ```
+//!
+//! # Features
+//!
+//! With none, this crate is the engine alone.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `files` | `Scene`: TOML and JSON scenes, built-in scenes, and voxel models as bricks |
+//! | `render` | `files`, and the jobs `run` and `lab` with their pictures and other outputs |
+
+#[cfg(feature = "files")]
+mod job_error;
+#[cfg(feature = "render")]
+mod lab;
+#[cfg(feature = "render")]
+mod output;
+#[cfg(feature = "render")]
+mod run;
+#[cfg(feature = "files")]
+mod scene;
+
+pub use kuzure_core::frames::Surface;
+pub use kuzure_core::shape::{BodyKind, Part, Shape};
+pub use kuzure_rigid::{
+    Auto, Body, BodyId, BodyMut, BodyRef, Classic, Contact, Error, IslandSolver, Mistake, Settings,
+    Simd, Solver, UnknownSimd, World, correct,
+};
+
+#[cfg(feature = "files")]
+pub use {
+    job_error::JobError,
+    kuzure_core::progress::Progress,
+    scene::{ModelReport, Scene, SceneOptions},
+};
+#[cfg(feature = "render")]
+pub use {
+    lab::{LabMistake, LabOptions, LabReport, LabResults, lab},
+    output::Outputs,
+    run::{BodyReport, RunOptions, RunReport, run},
+};

@@ -1,0 +1,77 @@
+//! The files that a job writes.
+
+mod kind;
+mod pending;
+
+use std::path::{Path, PathBuf};
+
+use crate::{JobError, Scene};
+pub(crate) use pending::Pending;
+
+/// The files that a job writes, and how its pictures look.
+///
+/// | A path that ends in | Gets |
+/// |---|---|
+/// | `.png` | the last frame |
+/// | `.gif`, `.mp4` | an animation; `.mp4` needs `ffmpeg` on the path |
+/// | `.html` | a player that works offline |
+/// | `.glb` | glTF 2.0 |
+/// | `.json` | the trajectory |
+/// | `.csv` | the time, pose, velocity and energy of each body |
+/// | `/` | numbered PNG frames with a flip book |
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Outputs {
+    paths: Vec<PathBuf>,
+    look: kuzure_render::Options,
+    camera: Option<String>,
+}
+
+impl Outputs {
+    /// Adds an output, whose ending chooses its format.
+    pub fn path(mut self, path: impl Into<PathBuf>) -> Self {
+        self.paths.push(path.into());
+        self
+    }
+
+    /// The size of pictures in pixels. The default is 640 by 360.
+    pub fn size(mut self, width: u32, height: u32) -> Self {
+        self.look.size = [width, height];
+        self
+    }
+
+    /// Frames a second in animations. The default is 30. Trajectories always hold every step.
+    pub fn fps(mut self, fps: f64) -> Self {
+        self.look.fps = fps;
+        self
+    }
+
+    /// Where to look from: `auto`, `front`, `back`, `left`, `right`, `top`, `iso`, `low`, `high`,
+    /// `AZIMUTH,ELEVATION[,ZOOM]`, or an eye and a target as `X,Y,Z:X,Y,Z[:FOV]`. Angles here are
+    /// in degrees.
+    pub fn camera(self, camera: impl Into<String>) -> Self {
+        Self { camera: Some(camera.into()), ..self }
+    }
+
+    /// Leaves out the backdrop, and keeps only the shadows of the ground.
+    pub fn transparent(mut self, transparent: bool) -> Self {
+        self.look.transparent = transparent;
+        self
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.paths.is_empty()
+    }
+
+    /// Finds, before any work, every reason why an output could not be written.
+    pub(crate) fn prepare(&self, scene: &Scene) -> Result<Pending, JobError> {
+        let mut look = self.look.clone();
+        look.title =
+            Path::new(&scene.name).file_stem().unwrap_or_default().to_string_lossy().into();
+        if let Some(camera) = &self.camera {
+            look.camera = camera.parse().map_err(JobError::new)?;
+        }
+        look.check().map_err(JobError::new)?;
+        Pending::new(&self.paths, scene.file.as_deref(), look)
+    }
+}

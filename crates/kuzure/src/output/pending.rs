@@ -1,0 +1,130 @@
+//! Outputs that have been checked and wait for their recording.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use kuzure_core::executor::Executor;
+use kuzure_core::frames::Recording;
+use kuzure_core::progress::{Cancelled, Progress};
+use kuzure_files::staged::Staged;
+use kuzure_files::{FileError, table, trajectory};
+use kuzure_render::{Error, Format, Options, Output};
+
+use super::kind::Kind;
+use crate::JobError;
+
+pub(crate) struct Pending {
+    outputs: Vec<(Kind, Staged)>,
+    look: Options,
+}
+
+impl Pending {
+    pub(super) fn new(
+        paths: &[PathBuf],
+        input: Option<&Path>,
+        look: Options,
+    ) -> Result<Self, JobError> {
+        let input = input.and_then(|input| input.canonicalize().ok());
+        let stage = |path: &PathBuf| {
+            let kind = Kind::of(path)?;
+            if input.is_some() && path.canonicalize().ok() == input {
+                return Err(FileError::new(path.display(), "the output would replace the input"));
+            }
+            if let Kind::Picture(format) = kind {
+                format.check(&look).map_err(|error| FileError::new(path.display(), error))?;
+            }
+            Ok((
+                kind,
+                if kind == Kind::FRAMES { Staged::folder(path) } else { Staged::file(path) }?,
+            ))
+        };
+        let outputs = paths.iter().map(stage).collect::<Result<_, _>>().map_err(JobError::file)?;
+        Ok(Self { outputs, look })
+    }
+
+    /// Writes every output, and only then puts any in its place.
+    pub fn write(
+        self,
+        recording: &Recording,
+        executor: &Executor,
+        progress: &dyn Progress,
+    ) -> Result<(), JobError> {
+        self.draw(recording, executor, progress)?;
+        for (kind, staged) in &self.outputs {
+            let write = match kind {
+                Kind::Trajectory => trajectory::write,
+                Kind::Table => table::write,
+                Kind::Picture(_) => continue,
+            };
+            staged
+                .write(|out| write(recording, out, progress))
+                .map_err(|error| failure(staged, error))?;
+        }
+        for (kind, staged) in self.outputs {
+            let stale = if kind == Kind::FRAMES { stale_frames(&staged) } else { Vec::new() };
+            staged.commit().map_err(JobError::file)?;
+            for frame in stale {
+                fs::remove_file(&frame)
+                    .map_err(|error| JobError::file(FileError::io(&frame, "remove it", &error)))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes all the pictures in one pass, so that they share their frames.
+    fn draw(
+        &self,
+        recording: &Recording,
+        executor: &Executor,
+        progress: &dyn Progress,
+    ) -> Result<(), JobError> {
+        let mut pictures = Vec::new();
+        for (kind, staged) in &self.outputs {
+            if let Kind::Picture(format) = *kind {
+                let stream = !matches!(format, Format::Mp4 | Format::Frames);
+                let file =
+                    stream.then(|| File::create(staged.draft()).map(BufWriter::new)).transpose();
+                pictures.push((format, staged, file.map_err(|error| failure(staged, error))?));
+            }
+        }
+        let Some(&(_, first, _)) = pictures.first() else { return Ok(()) };
+        let outputs = pictures.iter_mut().map(|(format, staged, file)| match (format, file) {
+            (Format::Png, Some(file)) => Output::Png(file),
+            (Format::Gif, Some(file)) => Output::Gif(file),
+            (Format::Html, Some(file)) => Output::Html(file),
+            (_, Some(file)) => Output::Glb(file),
+            (Format::Mp4, None) => Output::Mp4(staged.draft()),
+            (_, None) => Output::Frames(staged.draft()),
+        });
+        match kuzure_render::render(recording, &self.look, outputs, executor, progress) {
+            Ok(_) => {}
+            Err(Error::Cancelled(cancelled)) => return Err(JobError::cancelled(cancelled)),
+            Err(Error::Io(error)) if pictures.len() == 1 => return Err(failure(first, error)),
+            Err(error) => return Err(JobError::new(format!("cannot write the pictures: {error}"))),
+        }
+        pictures.into_iter().try_for_each(|(_, staged, file)| {
+            file.map_or(Ok(()), |mut file| file.flush()).map_err(|error| failure(staged, error))
+        })
+    }
+}
+
+fn failure(staged: &Staged, error: io::Error) -> JobError {
+    match error.downcast::<Cancelled>() {
+        Ok(cancelled) => JobError::cancelled(cancelled),
+        Err(error) => JobError::file(staged.failure(&error)),
+    }
+}
+
+/// The frames of an earlier, longer take in the same folder, which would play on after the new
+/// ones. They are known by the earlier flip book, which shows each with its own name as its text.
+fn stale_frames(staged: &Staged) -> Vec<PathBuf> {
+    let book = fs::read_to_string(staged.target().join("index.html")).unwrap_or_default();
+    let shown = book.split("<img src=\"").filter_map(|tag| {
+        let (name, rest) = tag.split_once("\" alt=\"")?;
+        let numbered = name.strip_suffix(".png")?.bytes().all(|byte| byte.is_ascii_digit());
+        (numbered && rest.starts_with(name)).then_some(name)
+    });
+    let left = shown.filter(|name| !staged.draft().join(name).exists());
+    left.map(|name| staged.target().join(name)).filter(|frame| frame.is_file()).collect()
+}

@@ -1,0 +1,75 @@
+//! A voxel model as loose bricks on the ground.
+
+use kuzure_core::progress::Progress;
+use kuzure_files::scene::{BodySpec, SceneSpec, Weight};
+use kuzure_voxel::{Brick, Grid, Region};
+
+use super::{Draft, SceneOptions};
+use crate::{JobError, Shape};
+
+/// Enough bricks for windows and trim, and few enough to simulate in real time.
+const PIECES: usize = 3000;
+
+/// Metres along a model's longest side, which the default voxel size aims not to pass by much.
+const LENGTH: f32 = 32.0;
+
+/// The round voxel sizes from which the default is chosen, in metres.
+const VOXEL_SIZES: [f32; 7] = [1.0, 0.5, 0.25, 0.2, 0.1, 0.05, 0.02];
+
+/// Of brickwork, in kg/m³.
+const DENSITY: f32 = 2000.0;
+
+/// Seconds in which a building of the default size falls and comes to rest.
+const SECONDS: f32 = 7.0;
+
+/// How a voxel model became bricks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ModelReport {
+    /// The voxels in the model.
+    pub voxels: usize,
+    /// The edge of a voxel, in metres.
+    pub voxel_size: f32,
+    /// The bricks that they became.
+    pub pieces: usize,
+    /// The edge, in voxels, of the smallest detail that was kept. At 1 the shape is exact.
+    pub coarseness: u32,
+    /// The bricks that nothing below can carry, such as those of ceilings and floating parts.
+    pub unsupported: usize,
+}
+
+pub(super) fn bricks(
+    grid: &Grid,
+    options: &SceneOptions,
+    progress: &dyn Progress,
+) -> Result<Draft, JobError> {
+    let masonry = kuzure_voxel::merge(grid, options.pieces.unwrap_or(PIECES), progress)
+        .map_err(JobError::cancelled)?;
+    let bounds = masonry.bricks.iter().map(|brick| brick.region).reduce(Region::union);
+    let bounds = bounds.ok_or_else(|| JobError::new("the model has no voxels"))?;
+    let longest = bounds.size().into_iter().fold(1, i32::max) as f32;
+    let fitting = VOXEL_SIZES.into_iter().find(|size| size * longest <= LENGTH);
+    let voxel_size = options.voxel_size.or(fitting).unwrap_or(0.01);
+
+    // Counted in half voxels, the middle of the model's foot is a whole number.
+    let foot = [bounds.min[0] + bounds.max[0], 2 * bounds.min[1], bounds.min[2] + bounds.max[2]];
+    let metres = |half_voxels: i32| half_voxels as f32 * 0.5 * voxel_size;
+    let body = |&Brick { region, block, .. }: &Brick| {
+        let centre = [0, 1, 2].map(|axis| metres(region.min[axis] + region.max[axis] - foot[axis]));
+        BodySpec {
+            weight: Weight::Density(DENSITY),
+            color: Some(grid.block(block).color),
+            ..BodySpec::new(Shape::cuboid(region.size().map(metres)), centre)
+        }
+    };
+    let bodies: Vec<_> = masonry.bricks.iter().map(body).collect();
+    let model = ModelReport {
+        voxels: grid.len(),
+        voxel_size,
+        pieces: bodies.len(),
+        coarseness: masonry.coarseness as u32,
+        unsupported: masonry.bricks.iter().filter(|brick| !brick.supported).count(),
+    };
+    let spec = SceneSpec { bodies, seconds: SECONDS, ..SceneSpec::default() };
+    Ok(Draft { spec, model: Some(model), counted: true })
+}
