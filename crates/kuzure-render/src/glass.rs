@@ -8,8 +8,10 @@ use kuzure_core::math::Vec3;
 use crate::camera::{Action, View};
 use crate::solids::{PartId, Solid, half_extents};
 
-/// A solid turns to glass if it hides more than this share of the action.
-const HIDDEN: f32 = 0.12;
+/// A solid turns to glass if it hides more than this share of the action from the camera,
+const HIDDEN: f32 = 0.25;
+/// or more than this share from some other side.
+const HIDDEN_ELSEWHERE: f32 = 0.6;
 /// Only so many of the largest solids are tried, against so many places of the action.
 const TRIED: usize = 256;
 /// Eyes all round the action, so that a bin's walls match and the player can orbit it.
@@ -17,15 +19,17 @@ const EYES: usize = 8;
 
 /// The static solids that would hide the action.
 pub fn choose(action: &Action, view: &View, planar: bool) -> BTreeSet<PartId> {
-    let stride = (action.moving.len() / TRIED).max(1);
-    let places: Vec<_> = action.moving.iter().step_by(stride).map(|it| it.centre()).collect();
+    let moving = action.crowds.concat();
+    let stride = (moving.len() / TRIED).max(1);
+    let places: Vec<_> = moving.iter().step_by(stride).map(|it| it.centre()).collect();
     let eye = |turn: usize| {
         Vec3::from(View { azimuth: view.azimuth + TAU * turn as f32 / EYES as f32, ..*view }.eye())
     };
     let eyes: Vec<_> = (0..if planar { 1 } else { EYES }).map(eye).collect();
     let hides_much = |solid: &&Solid| {
         let hidden = |eye| places.iter().filter(|&&place| hides(solid, eye, place)).count();
-        eyes.iter().any(|&eye| hidden(eye) as f32 > HIDDEN * places.len() as f32)
+        let limits = std::iter::once(HIDDEN).chain(std::iter::repeat(HIDDEN_ELSEWHERE));
+        eyes.iter().zip(limits).any(|(&eye, most)| hidden(eye) as f32 > most * places.len() as f32)
     };
     let mut largest: Vec<_> = action.fixed.iter().collect();
     let length = |solid: &Solid| half_extents(solid.primitive).length();

@@ -5,11 +5,11 @@ use kuzure_core::math::Vec3;
 /// The sky and the lit ground, in sRGB. One flat colour cannot band in a GIF.
 pub const BACKDROP: [u8; 3] = [214, 219, 227];
 /// Sunlight on a face that looks at the sun, in linear RGB. It is warm, so that shade is cool.
-pub const SUN: Vec3 = Vec3::new(0.78, 0.71, 0.60);
+pub const SUN: Vec3 = Vec3::new(0.74, 0.68, 0.57);
 /// The light from all around on a face that looks up.
-pub const SKY: Vec3 = Vec3::new(0.45, 0.50, 0.59);
+pub const SKY: Vec3 = Vec3::new(0.49, 0.53, 0.62);
 /// The light from all around on a face that looks down.
-pub const BOUNCE: Vec3 = Vec3::new(0.36, 0.34, 0.33);
+pub const BOUNCE: Vec3 = Vec3::new(0.46, 0.45, 0.44);
 /// Radians from the horizon up to the sun.
 pub const SUN_ELEVATION: f32 = 0.84;
 /// Radians from the camera round to the sun: over the left shoulder, so that the three visible

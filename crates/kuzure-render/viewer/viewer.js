@@ -37,7 +37,7 @@
  * @property {(frame: number) => Float32Array} posesAt The frame may lie between two.
  */
 
-/** Numbers in a pose: a position, then a quaternion. A zero quaternion hides the body. */
+/** Numbers in a pose: a position, then a quaternion of any length. Zero hides the body. */
 export const POSE = 7;
 
 // ---------------------------------------------------------------------------------------- clips
@@ -137,7 +137,7 @@ in vec3 world, local;
 flat in vec3 halves, color;
 flat in mat3 axes;
 out vec4 ink;
-const vec3 SUN = vec3(.78, .71, .60), SKY = vec3(.45, .50, .59), BOUNCE = vec3(.36, .34, .33);
+const vec3 SUN = vec3(.74, .68, .57), SKY = vec3(.49, .53, .62), BOUNCE = vec3(.46, .45, .44);
 
 // The share of a disc around a point that a light sees. The disc lies flat on the surface.
 float seen(sampler2DShadow map, mat4 lens, vec3 point, vec3 normal, float radius) {

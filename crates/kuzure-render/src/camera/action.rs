@@ -8,17 +8,21 @@ use crate::solids::{self, Solid, half_extents};
 
 /// How many moments of the recording are looked at.
 const MOMENTS: usize = 25;
-/// The share of the bodies that may stray out of the picture on each side.
+/// Among fewer bodies than this each one matters, and is followed farther.
+const FEW: usize = 20;
+/// About the most bodies of one moment that are framed.
+const SAMPLE: usize = 500;
+/// The share of the bodies on each side that do not count toward their bulk.
 const STRAYS: f32 = 0.04;
 /// A small subject is followed for this many of its bodies' lengths. Farther, they are specks.
 const LEASH: f32 = 30.0;
 
 /// What the camera should show.
 pub struct Action {
-    /// Boxes around what moves, at many moments.
-    pub moving: Vec<Aabb>,
-    /// Boxes around the scenery and ground beside it.
-    pub setting: Vec<Aabb>,
+    /// Boxes that must all be in view: the bodies as they stood, and the scenery beside them.
+    pub subject: Vec<Aabb>,
+    /// For many moments, boxes around a sample of the bodies that keep together then.
+    pub crowds: Vec<Vec<Aabb>>,
     /// The static solids.
     pub fixed: Vec<Solid>,
     /// The length of a typical body, in metres.
@@ -32,37 +36,40 @@ impl Action {
         let fullest = moments.iter().rev().max_by_key(|solids| solids.len());
         let fullest = fullest.map_or(&[][..], Vec::as_slice);
         let grain = typical_length(if fullest.is_empty() { &fixed } else { fullest });
-        let mut moving = crowd(fullest, 0.6);
-        if moving.is_empty() {
-            return Self {
-                moving,
-                setting: fixed.iter().map(Solid::bounds).collect(),
-                fixed,
-                grain,
-            };
+        let mut subject =
+            crowd(fullest, 0.6, if fullest.len() < FEW { 0.5 * LEASH * grain } else { 0.0 });
+        if subject.is_empty() {
+            subject.extend(fixed.iter().map(Solid::bounds));
+            return Self { subject, crowds: Vec::new(), fixed, grain };
         }
 
-        let subject = around(&moving);
-        let mut range = grown(subject, subject.size().largest().max(LEASH * grain));
+        let start = around(&subject);
+        let mut range = grown(start, start.size().largest().max(LEASH * grain));
         let grounded = recording.stage().ground.is_some();
         if grounded {
             range.min.y = range.min.y.min(0.0);
         } else if let Some(lowest) = fixed.iter().map(|it| it.bounds().min.y).reduce(f32::min) {
             // What has fallen past all the scenery falls for ever.
-            range.min.y = range.min.y.max(lowest.min(subject.min.y) - grain);
+            range.min.y = range.min.y.max(lowest.min(start.min.y) - grain);
         }
-        for solids in &moments {
-            let slack = if solids.len() < 20 { 0.5 } else { 0.05 };
-            moving.extend(crowd(solids, slack).into_iter().filter(|it| range.overlaps(it)));
-        }
+        let sample = |solids: &Vec<Solid>| {
+            let crowd = crowd(solids, if solids.len() < FEW { 0.5 } else { 0.15 }, 0.0);
+            let sample = crowd.into_iter().step_by(solids.len() / SAMPLE + 1);
+            sample.filter(|it| range.overlaps(it)).collect::<Vec<_>>()
+        };
+        let crowds: Vec<_> = moments.iter().map(sample).collect();
 
-        let all = around(&moving);
+        let all = start.union(around(&crowds.concat()));
         let near = grown(all, (0.1 * all.size().largest()).max(grain));
-        let mut setting: Vec<_> = fixed.iter().filter_map(|it| clip(it.bounds(), near)).collect();
+        // A ramp or a table is shown whole; of a tall wall or a vast floor, only the near part.
+        let modest = |it: &Aabb| it.size().largest() <= near.size().largest();
+        let scenery = fixed.iter().map(Solid::bounds).filter(|it| it.overlaps(&near));
+        let shown = |it: Aabb| Aabb { min: it.min.max(near.min), max: it.max.min(near.max) };
+        subject.extend(scenery.map(|it| if modest(&it) { it } else { shown(it) }));
         if grounded && all.min.y < 3.0 * all.size().largest() {
-            setting.push(Aabb::around(Vec3 { y: 0.0, ..all.centre() }, Vec3::ZERO));
+            subject.push(Aabb::around(Vec3 { y: 0.0, ..all.centre() }, Vec3::ZERO));
         }
-        Self { moving, setting, fixed, grain }
+        Self { subject, crowds, fixed, grain }
     }
 }
 
@@ -82,20 +89,14 @@ fn survey(recording: &Recording) -> (Vec<Vec<Solid>>, Vec<Solid>) {
 }
 
 /// The bounds of the solids that keep together: those no farther from the bulk of them than
-/// `slack` times its size.
-fn crowd(solids: &[Solid], slack: f32) -> Vec<Aabb> {
+/// `slack` times its size, or than `least` metres.
+fn crowd(solids: &[Solid], slack: f32, least: f32) -> Vec<Aabb> {
     let mut all: Vec<_> = solids.iter().map(Solid::bounds).collect();
     if all.len() < 4 {
         return all;
     }
-    let strays = ((all.len() as f32 * STRAYS) as usize).max(1);
-    let edge = |corner: fn(&Aabb) -> Vec3, rank: usize| {
-        let along = |axis| ranked(all.iter().map(|it| corner(it).to_array()[axis]), rank);
-        Vec3::new(along(0), along(1), along(2))
-    };
-    let bulk =
-        Aabb { min: edge(|it| it.min, strays), max: edge(|it| it.max, all.len() - 1 - strays) };
-    let fence = grown(bulk, slack * bulk.size().largest());
+    let bulk = trimmed(&all, ((all.len() as f32 * STRAYS) as usize).max(1));
+    let fence = grown(bulk, least.max(slack * bulk.size().largest()));
     all.retain(|it| fence.overlaps(it));
     all
 }
@@ -115,10 +116,18 @@ pub fn around(boxes: &[Aabb]) -> Aabb {
     boxes.iter().copied().fold(Aabb::EMPTY, Aabb::union)
 }
 
-fn grown(bounds: Aabb, by: f32) -> Aabb {
-    Aabb { min: bounds.min - Vec3::splat(by), max: bounds.max + Vec3::splat(by) }
+/// The box around many, but for the `strays` that reach farthest on each side.
+pub fn trimmed(boxes: &[Aabb], strays: usize) -> Aabb {
+    if strays == 0 {
+        return around(boxes);
+    }
+    let edge = |corner: fn(&Aabb) -> Vec3, rank: usize| {
+        let along = |axis: usize| ranked(boxes.iter().map(|it| corner(it).to_array()[axis]), rank);
+        Vec3::new(along(0), along(1), along(2))
+    };
+    Aabb { min: edge(|it| it.min, strays), max: edge(|it| it.max, boxes.len() - 1 - strays) }
 }
 
-fn clip(bounds: Aabb, to: Aabb) -> Option<Aabb> {
-    bounds.overlaps(&to).then(|| Aabb { min: bounds.min.max(to.min), max: bounds.max.min(to.max) })
+fn grown(bounds: Aabb, by: f32) -> Aabb {
+    Aabb { min: bounds.min - Vec3::splat(by), max: bounds.max + Vec3::splat(by) }
 }

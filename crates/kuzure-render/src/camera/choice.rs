@@ -93,7 +93,7 @@ impl FromStr for Camera {
         match groups.iter().flatten().map(Vec::as_slice).collect::<Vec<_>>()[..] {
             [&[azimuth, elevation]] => orbit(azimuth, elevation, 1.0),
             [&[azimuth, elevation, zoom]] => orbit(azimuth, elevation, zoom),
-            [&[x, y, z], &[a, b, c]] => Self::look_at([x, y, z], [a, b, c], super::fit::FOV),
+            [&[x, y, z], &[a, b, c]] => Self::look_at([x, y, z], [a, b, c], 30f32.to_radians()),
             [&[x, y, z], &[a, b, c], &[fov]] => {
                 Self::look_at([x, y, z], [a, b, c], fov.to_radians())
             }

@@ -2,7 +2,7 @@
 
 use kuzure_core::math::{Aabb, Vec3};
 
-use super::action::{Action, around};
+use super::action::{Action, around, trimmed};
 use super::choice::Choice;
 use super::view::View;
 use crate::error::{Error, require};
@@ -10,31 +10,36 @@ use crate::options::Options;
 use crate::solids::corners;
 
 /// Radians across the picture's shorter side: a long lens, which keeps towers upright.
-pub const FOV: f32 = 0.52;
+const FOV: f32 = 0.4;
 /// The same for planar worlds, where perspective only distracts.
 const PLANAR_FOV: f32 = 0.2;
 /// The share of the picture's width or height that the action takes.
 const FILL: f32 = 0.9;
+/// The share of a crowd that may spill over each side, so that debris does not dwarf the subject.
+const OVERFLOW: f32 = 0.06;
+/// A crowd of this many bodies or fewer does not spill at all.
+const HANDFUL: usize = 60;
+/// What is framed when there is nothing.
+const EMPTY_STAGE: Aabb = Aabb { min: Vec3::new(-1.0, 0.0, -1.0), max: Vec3::new(1.0, 2.0, 1.0) };
 
 /// The view that the options ask for.
 pub fn fit(action: &Action, planar: bool, options: &Options) -> Result<View, Error> {
     let aspect = options.size[0] as f32 / options.size[1] as f32;
-    let mut boxes = match options.hold {
-        Some(hold) => vec![hold],
-        None => [&action.moving[..], &action.setting].concat(),
+    let hold = options.hold.or(action.subject.is_empty().then_some(EMPTY_STAGE));
+    let (subject, crowds) = match &hold {
+        Some(_) => (hold.as_slice(), &[][..]),
+        None => (&action.subject[..], &action.crowds[..]),
     };
-    if boxes.is_empty() {
-        boxes.push(Aabb::around(Vec3::new(0.0, 1.0, 0.0), Vec3::splat(1.0)));
-    }
+    let extent = around(subject).union(around(&crowds.concat())).size();
     let orbit = |(azimuth, elevation), zoom: f32| {
         let slope = libm::tanf(0.5 * if planar { PLANAR_FOV } else { FOV }) / aspect.min(1.0);
         let aim = View { target: Vec3::ZERO, distance: 1.0, azimuth, elevation, slope, aspect };
-        let view = frame(aim, &boxes);
+        let view = frame(aim, subject, crowds);
         View { distance: view.distance / zoom, ..view }
     };
     let view = match options.camera.0 {
         Choice::Auto if planar => orbit((0.0, 0.1), 1.0),
-        Choice::Auto => orbit(best_angles(around(&boxes).size()), 1.0),
+        Choice::Auto => orbit(best_angles(extent), 1.0),
         Choice::Orbit { azimuth, elevation, zoom } => orbit((azimuth, elevation), zoom),
         Choice::Placed { eye, target, fov } => {
             let back = eye - target;
@@ -52,23 +57,40 @@ pub fn fit(action: &Action, planar: bool, options: &Options) -> Result<View, Err
 
 /// An azimuth that faces the long side, and an elevation that is higher for flatter action.
 fn best_angles(size: Vec3) -> (f32, f32) {
-    let azimuth: f32 = if size.z > 1.5 * size.x { 60.0 } else { 30.0 };
-    let tallness = (size.y / size.x.max(size.z).max(1e-9)).min(1.0);
+    let (short, long) = (size.x.min(size.z).max(1e-9), size.x.max(size.z));
+    let turn: f32 = if long > 3.0 * short { 20.0 } else { 30.0 };
+    let azimuth = if size.z > 1.5 * size.x { 90.0 - turn } else { turn };
+    let tallness = (size.y / short).min(1.0);
     (azimuth.to_radians(), (30.0 - 14.0 * tallness).to_radians())
 }
 
-/// Moves a view, without turning it, to the nearest place from which it holds all the boxes.
-fn frame(aim: View, boxes: &[Aabb]) -> View {
-    let (axes, all) = (aim.axes(), around(boxes));
+/// Moves a view, without turning it, to the nearest place from which it holds the subject and
+/// most of each crowd.
+fn frame(aim: View, subject: &[Aabb], crowds: &[Vec<Aabb>]) -> View {
+    let (axes, origin) = (aim.axes(), around(subject).centre());
+    // Each side of the view is a plane, which is pushed in until it touches a box. The result is
+    // where the planes cross z = 0, and the least z.
+    let pushed_in = |slopes: Vec3| {
+        let touch = |bounds: &Aabb| {
+            let points = corners(*bounds).map(|corner| axes.project(corner - origin));
+            let sides = points.map(|it| Aabb { min: it + slopes * it.z, max: it - slopes * it.z });
+            around(&sides)
+        };
+        let most = crowds.iter().map(|crowd| {
+            let sides: Vec<_> = crowd.iter().map(touch).collect();
+            trimmed(&sides, (sides.len().saturating_sub(HANDFUL) as f32 * OVERFLOW) as usize)
+        });
+        subject.iter().map(touch).chain(most).fold(Aabb::EMPTY, Aabb::union)
+    };
     let slopes = Vec3::new(aim.slope * aim.aspect, aim.slope, 0.0) * FILL;
-    // Each side of the view is a plane, which is pushed in until it touches a corner.
-    let (mut low, mut high) = (Aabb::EMPTY.min, Aabb::EMPTY.max);
-    for corner in boxes.iter().flat_map(|&bounds| corners(bounds)) {
-        let point = axes.project(corner - all.centre());
-        low = low.min(point + slopes * point.z);
-        high = high.max(point - slopes * point.z);
+    let mut sides = pushed_in(slopes);
+    let half = sides.size() * 0.5;
+    let distance = (half.x / slopes.x).max(half.y / slopes.y).max(-1.1 * sides.min.z).max(1e-4);
+    // One pair of planes has room to spare. Closing them in shares that room out evenly on the
+    // picture, where what is near looks larger.
+    for _ in 0..3 {
+        let needed = Vec3 { z: 0.0, ..sides.size() * (0.5 / distance) };
+        sides = pushed_in(needed.max(Vec3::ZERO).min(slopes));
     }
-    let (middle, half) = ((low + high) * 0.5, (high - low) * 0.5);
-    let distance = (half.x / slopes.x).max(half.y / slopes.y).max(-1.1 * low.z).max(1e-4);
-    View { target: all.centre() + axes * Vec3 { z: 0.0, ..middle }, distance, ..aim }
+    View { target: origin + axes * Vec3 { z: 0.0, ..sides.centre() }, distance, ..aim }
 }

@@ -16,6 +16,9 @@ const SHORTEST: u64 = 2;
 /// A pixel is left as it is unless another entry is better by this [`distance`]. Without it,
 /// colours halfway between two entries would flicker.
 const STEADY: u32 = 60;
+/// Beside a sharp contrast the eye misses larger errors: up to this much more. Rubble that only
+/// trembles then costs little.
+const MASKED: u32 = 1200;
 
 pub struct Gif<'a> {
     encoder: Encoder<&'a mut dyn Write>,
@@ -56,11 +59,13 @@ impl<'a> Gif<'a> {
         let mut bands: Vec<_> = self.shown.chunks_mut(band).map(|it| (it, Vec::new())).collect();
         executor.for_each(&mut bands, |index, (shown, changes)| {
             for image in images {
-                let pixels = shown.iter_mut().zip(&image[index * band..]);
-                let change = |((last, shown), &pixel): (&mut ([u8; 4], u8), _)| {
-                    let before = *shown;
+                let pixels = shown.iter_mut().zip(index * band..);
+                let change = |((last, shown), at): (&mut ([u8; 4], u8), usize)| {
+                    let (before, pixel) = (*shown, image[at]);
+
                     if *last != pixel {
-                        (*last, *shown) = (pixel, follow(palette, before, pixel));
+                        (*last, *shown) =
+                            (pixel, follow(palette, before, pixel, image[at.saturating_sub(1)]));
                     }
                     // Nothing can be made clear again but by wiping the whole frame.
                     if transparent || *shown != before { *shown } else { CLEAR }
@@ -76,15 +81,16 @@ impl<'a> Gif<'a> {
 
 /// The entry for a pixel that showed the entry `shown` before.
 #[inline(always)]
-fn follow(palette: &Palette, shown: u8, [r, g, b, alpha]: [u8; 4]) -> u8 {
+fn follow(palette: &Palette, shown: u8, [r, g, b, alpha]: [u8; 4], beside: [u8; 4]) -> u8 {
     if alpha < 128 {
         return CLEAR;
     }
     let best = palette.index([r, g, b]);
     let miss = |index| distance(palette.color(index), [r, g, b]);
+    let slack = STEADY + (distance([r, g, b], [beside[0], beside[1], beside[2]]) / 4).min(MASKED);
     // An exact colour is always taken, so that nothing leaves a trail on the backdrop.
     let stays =
-        best == shown || shown != CLEAR && miss(best) > 0 && miss(shown) <= miss(best) + STEADY;
+        best == shown || shown != CLEAR && miss(best) > 0 && miss(shown) <= miss(best) + slack;
     if stays { shown } else { best }
 }
 

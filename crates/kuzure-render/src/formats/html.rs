@@ -12,7 +12,7 @@ use flate2::write::ZlibEncoder;
 use kuzure_core::frames::Track;
 use kuzure_core::math::Pose;
 use kuzure_core::progress::{Progress, tick};
-use kuzure_core::shape::Primitive;
+use kuzure_core::shape::{Primitive, bounds};
 use serde_json::{Value, json};
 
 use super::markup::{escape, fill};
@@ -21,21 +21,24 @@ use crate::look;
 use crate::shot::Shot;
 use crate::solids::{self, half_extents};
 
-/// Steps in a quaternion's part from 0 to 1. A step turns by about 0.03 degrees.
-const TURN_STEPS: f64 = 4096.0;
-/// Steps of position in a typical body's length.
-const MOVE_STEPS: f64 = 512.0;
+/// The least steps of position in a typical body's length, and in half of the picture's height.
+const MOVE_STEPS: [f32; 2] = [128.0, 2048.0];
+/// The least and most steps in a quaternion's part from 0 to 1. Larger bodies get more, and the
+/// player takes quaternions of any length.
+const TURN_STEPS: [f64; 2] = [256.0, 32768.0];
 
 pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Result<(), Error> {
-    let length = f64::from(shot.grain.min(shot.view.reach() / 4.0));
-    let move_step = (length / MOVE_STEPS).max(1e-6);
+    let move_step = (shot.grain / MOVE_STEPS[0]).min(shot.view.reach() / MOVE_STEPS[1]);
+    let move_step = f64::from(move_step).max(1e-6);
     let (tracks, mut bodies, mut keys) = (shot.recording.tracks(), Vec::new(), Vec::new());
     for (actor, track) in tracks.iter().enumerate() {
         tick(progress, "writing the player", actor, tracks.len())?;
         let poses = shot.poses(track);
         let first = poses.iter().take_while(|pose| pose.is_none()).count();
         let present = poses[first..].iter().map_while(|&pose| pose);
-        let mut steps: Vec<_> = present.map(|pose| in_steps(pose, move_step)).collect();
+        let length = f64::from(bounds(&track.actor().shape, &Pose::IDENTITY).size().length());
+        let turn_steps = (length / move_step).clamp(TURN_STEPS[0], TURN_STEPS[1]);
+        let mut steps: Vec<_> = present.map(|pose| in_steps(pose, move_step, turn_steps)).collect();
         let end = first + steps.len();
         while matches!(steps[..], [.., before, last] if before == last) {
             steps.pop();
@@ -101,9 +104,9 @@ fn parts(shot: &Shot, actor: usize, track: &Track) -> Value {
     solids::parts(actor, track).into_iter().map(describe).collect()
 }
 
-fn in_steps(pose: Pose, move_step: f64) -> [i64; 7] {
+fn in_steps(pose: Pose, move_step: f64, turn_steps: f64) -> [i64; 7] {
     let [x, y, z] = pose.position.widen().to_array().map(|part| part / move_step);
-    let [a, b, c, d] = <[f32; 4]>::from(pose.rotation).map(|part| f64::from(part) * TURN_STEPS);
+    let [a, b, c, d] = <[f32; 4]>::from(pose.rotation).map(|part| f64::from(part) * turn_steps);
     [x, y, z, a, b, c, d].map(|steps| steps.round() as i64)
 }
 

@@ -10,6 +10,8 @@ use crate::paint::Image;
 pub const CLEAR: u8 = 255;
 /// Entries kept for the shades of the ground, where bands would show most.
 const GROUND_SHADES: usize = 40;
+/// Entries closer than this [`distance`] look alike, and having both only makes the file larger.
+const DISTINCT: u32 = 100;
 /// About how many pixels the palette is chosen from.
 const SAMPLE: usize = 1 << 21;
 /// Bits of each channel that decide which entry is nearest.
@@ -48,7 +50,13 @@ impl Palette {
         let room = usize::from(CLEAR) - ground.colors.len();
         let chosen =
             quantise(&sample, room).map_err(|error| io::Error::other(error.to_string()))?;
-        Ok(Self::of([ground.colors, chosen].concat()))
+        let mut colors = ground.colors;
+        for color in chosen {
+            if colors.iter().all(|&kept| distance(kept, color) >= DISTINCT) {
+                colors.push(color);
+            }
+        }
+        Ok(Self::of(colors))
     }
 
     fn of(colors: Vec<[u8; 3]>) -> Self {

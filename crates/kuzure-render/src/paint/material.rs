@@ -53,7 +53,8 @@ impl Lamps {
     fn matte(&self, normal: Vec3, light: Light) -> Vec3 {
         let around = look::BOUNCE + (look::SKY - look::BOUNCE) * (0.5 + 0.5 * normal.dot(self.up));
         let direct = normal.dot(self.sun).greater(0.0) * light.sun;
-        around * (light.sky * light.sky) + look::SUN * (direct * (0.6 + 0.4 * light.sky))
+        around * (light.sky * (0.35 + 0.65 * light.sky))
+            + look::SUN * (direct * (0.6 + 0.4 * light.sky))
     }
 
     fn gloss(&self, normal: Vec3, point: Vec3, light: Light) -> Vec3 {

@@ -97,3 +97,24 @@ fn a_bad_camera_is_refused_with_its_cause() {
         assert!(message.contains(cause), "{text}: {message}");
     }
 }
+
+#[test]
+fn in_a_small_scene_the_ramp_and_the_ball_on_it_are_in_view() {
+    let mut roles = tower(8, 0.5);
+    roles.extend([wall([2.0, 0.1, 0.5], [-5.0, 3.0, 0.0]), brick([0.2; 3], [-6.0, 3.3, 0.0])]);
+    let ramp = Aabb::around(Vec3::new(-5.0, 3.0, 0.0), Vec3::new(2.0, 0.1, 0.5));
+    assert!(auto(&record(0.1, &roles)).holds(ramp));
+}
+
+#[test]
+fn most_of_a_wide_field_of_rubble_is_in_view() {
+    let place = |index: u16, time: f32| {
+        let (sin, cos) = (2.4 * f32::from(index)).sin_cos();
+        let out = (1.0 + time) * f32::from(index).sqrt();
+        [out * cos, 0.5, out * sin]
+    };
+    let piece = |index| role(Shape::cuboid([0.5; 3]), move |t| pose(place(index, t), [0.0; 3]));
+    let view = auto(&record(1.0, &(0..1000).map(piece).collect::<Vec<_>>()));
+    let seen = (0..1000).filter(|&index| view.may_see(place(index, 1.0), 0.0)).count();
+    assert!((850..1000).contains(&seen), "{seen}");
+}
