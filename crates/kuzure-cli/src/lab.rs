@@ -67,6 +67,7 @@ fn as_json(report: &LabReport) -> String {
             "last_move": results.last_move,
             "last_pixels": results.last_pixels,
             "shake": results.shake,
+            "rebound": results.rebound,
         });
         for (file, values) in results.files() {
             let values = values.into_iter().map(|(key, value)| (key, Value::from(value)));
@@ -97,6 +98,7 @@ fn as_text(report: &LabReport, folders: &[PathBuf]) -> String {
     }
     let pixels = "  and in pixels";
     lines.extend([
+        row("highest rebound", classic.rebound, default.rebound),
         row("shake in the last second", classic.shake, default.shake),
         row("the last two frames differ by", classic.last_move, default.last_move),
         format!("{pixels:<34} {:>9} {:>9}\n", classic.last_pixels, default.last_pixels),

@@ -1,6 +1,6 @@
 //! `kuzure run`, and `kuzure demo`, which is one such run.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use kuzure::{BodyReport, JobError, RunReport, Scene, SceneOptions};
@@ -15,7 +15,7 @@ Examples:
   kuzure run house.vox --pieces 5000 --ball -o fall.mp4 -o fall.html
   kuzure run scene.toml --seconds 10 --json
   kuzure run tower --pieces 60 --set solver.type=soft -o frames/
-  kuzure run arch --set bodies.keystone.remove_at=1 -o arch.gif";
+  kuzure run arch --set bodies.keystone.mass=60000 -o arch.gif";
 
 const DEMO_EXAMPLES: &str = "\
 Examples:
@@ -100,7 +100,7 @@ impl Job {
         let report = kuzure::run(scene, &options, watcher)?;
         let describe = if self.common.json { as_json } else { as_text };
         let outputs: Vec<_> =
-            self.film.outputs.iter().map(|path| Path::to_string_lossy(path).into()).collect();
+            self.film.outputs.iter().map(|path| path.to_string_lossy().into()).collect();
         Ok(describe(scene, &report, &outputs))
     }
 }
@@ -150,6 +150,9 @@ fn as_text(scene: &Scene, report: &RunReport, outputs: &[String]) -> String {
             "model",
             format!("{voxels} voxels of {voxel_size} m as {pieces} bricks{detail}"),
         ));
+    }
+    if let Some(count @ 1..) = scene.model().map(|model| model.unsupported) {
+        rows.push(("", format!("{count} of them have nothing to carry them")));
     }
     let RunReport { steps, step_ms, simd, threads, state_hash, .. } = report;
     let present = || report.bodies.iter().flatten();

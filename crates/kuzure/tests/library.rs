@@ -13,8 +13,54 @@ fn after(scene: &Scene, seconds: f64) -> Vec<BodyReport> {
     report.bodies.into_iter().flatten().collect()
 }
 
+/// How far each body is from its start after a time.
+fn moves(scene: &Scene, seconds: f64) -> Vec<f32> {
+    let distance = |(a, b): (BodyReport, BodyReport)| {
+        (0..3).map(|axis| (a.position[axis] - b.position[axis]).powi(2)).sum::<f32>().sqrt()
+    };
+    after(scene, 0.0).into_iter().zip(after(scene, seconds)).map(distance).collect()
+}
+
 fn mean_height(bodies: &[BodyReport]) -> f32 {
     bodies.iter().map(|body| body.position[1]).sum::<f32>() / bodies.len() as f32
+}
+
+#[test]
+fn no_built_in_scene_starts_with_an_overlap() {
+    for (name, _) in Scene::catalogue() {
+        for options in [SceneOptions::default(), SceneOptions::default().pieces(1)] {
+            let scene = scene(name, options);
+            let (mut world, _) = scene.world(Settings::default()).unwrap();
+            world.step(1e-5).unwrap();
+            let deepest = world.contacts().map(|contact| contact.depth()).fold(0.0, f32::max);
+            assert!(deepest < 1e-4, "{name}: {deepest}");
+        }
+    }
+}
+
+#[test]
+fn the_stacks_stand_without_the_help_of_sleep() {
+    let limits = [
+        ("tower", 0.005),
+        ("pyramid", 0.005),
+        ("jenga", 0.001),
+        ("arch", 0.005),
+        ("overhang", 0.005),
+    ];
+    for (name, limit) in limits {
+        // Short steps make contacts stiff under any solver, so this tests the scenes alone.
+        let scene = scene(name, SceneOptions::default().set("sleep", "false").set("dt", "0.001"));
+        let furthest = moves(&scene, 5.0).into_iter().fold(0.0, f32::max);
+        assert!(furthest < limit, "{name} moved {furthest} m");
+    }
+}
+
+#[test]
+fn the_arch_falls_under_too_heavy_a_keystone_or_without_friction() {
+    for (key, value) in [("bodies.keystone.mass", "60000"), ("bodies.*.friction", "0.02")] {
+        let scene = scene("arch", SceneOptions::default().set(key, value));
+        assert!(mean_height(&after(&scene, 5.0)) < 0.6 * mean_height(&after(&scene, 0.0)), "{key}");
+    }
 }
 
 #[test]
@@ -27,6 +73,26 @@ fn every_domino_falls() {
     let scene = scene("dominoes", SceneOptions::default());
     let report = run(&scene, &RunOptions::default(), &()).unwrap();
     assert!(report.bodies.iter().flatten().all(|domino| domino.position[1] < 0.35));
+}
+
+#[test]
+fn the_cradle_passes_all_the_speed_to_its_last_ball() {
+    let scene = scene("cradle", SceneOptions::default());
+    let speed = after(&scene, 0.0)[0].velocity[0];
+    let balls = after(&scene, 0.7);
+    for (ball, expected) in balls.iter().zip([0.0, 0.0, 0.0, 0.0, speed]) {
+        assert!((ball.velocity[0] - expected).abs() < 0.02 * speed, "{balls:?}");
+    }
+}
+
+#[test]
+fn the_castle_stands_until_the_ball_knocks_it_down() {
+    let options = SceneOptions::default().pieces(1500);
+    let alone = scene("castle", options.clone().set("sleep", "false"));
+    assert_eq!(alone.model().unwrap().unsupported, 0);
+    assert!(moves(&alone, 3.0).into_iter().all(|distance| distance < 0.5));
+    let hit = scene("castle", options.ball(true));
+    assert!(mean_height(&after(&hit, 7.0)) < 0.5 * mean_height(&after(&hit, 0.0)));
 }
 
 #[test]

@@ -64,3 +64,24 @@ fn the_flags_change_the_runs() {
     assert!(value("--iterations 2", "06-stack.txt", "max_depth") > 0.1);
     assert_eq!(desk.list("."), ["scene.toml"]);
 }
+
+#[test]
+fn each_mistake_shows_in_the_picture() {
+    const PIXEL: f64 = 1.0 / 25.6;
+    let desk = Desk::new();
+    let cases = [
+        ("velocity", "--iterations 1", "/rebound"),
+        ("no-slop", "--percent 1", "/shake"),
+        ("order", "", "/06-stack.txt/max_depth"),
+    ];
+    for (mistake, same_settings, symptom) in cases {
+        let [wrong, right] = [&format!("--mistake {mistake}"), same_settings].map(|flags| {
+            desk.json(&format!("lab {flags}"))["classic"]
+                .pointer(symptom)
+                .unwrap()
+                .as_f64()
+                .unwrap()
+        });
+        assert!(wrong > right + 2.0 * PIXEL, "{mistake}: {wrong} against {right}");
+    }
+}

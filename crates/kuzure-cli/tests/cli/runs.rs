@@ -147,3 +147,21 @@ fn the_example_scenes_do_what_they_say() {
     });
     assert!(flipped);
 }
+
+#[test]
+fn a_public_skyscraper_stands_until_the_ball_knocks_it_down() {
+    let desk = Desk::new();
+    if fs::copy(in_repository("../shared/models/skyscraper_small.vox"), desk.path("a.vox")).is_err()
+    {
+        return eprintln!("skipped: there is no ../shared/models");
+    }
+    let mean_height = |flags: &str| {
+        let report = desk.json(&format!("run a.vox --pieces 1000 {flags}"));
+        let pieces = report["model"]["pieces"].as_u64().unwrap() as usize;
+        assert!((900..=1000).contains(&pieces));
+        (0..pieces).map(|body| coordinate(&report, body, 1)).sum::<f64>() / pieces as f64
+    };
+    let built = mean_height("--steps 0");
+    assert!(mean_height("--seconds 4") > 0.97 * built);
+    assert!(mean_height("--ball") < 0.25 * built);
+}

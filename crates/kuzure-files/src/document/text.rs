@@ -22,8 +22,9 @@ pub(crate) fn decode(bytes: &[u8]) -> (Cow<'_, str>, Option<Fault>) {
             (String::from_utf8_lossy(rest), str::from_utf8(rest).is_ok())
         }
     };
-    if text.contains('\r') {
-        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+    // No-break spaces come with text that is copied from a web page, and cannot be seen.
+    if text.contains(['\r', '\u{a0}']) {
+        text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ").into();
     }
     let fault = text.find(char::REPLACEMENT_CHARACTER).filter(|_| !valid).map(|at| Fault {
         at,

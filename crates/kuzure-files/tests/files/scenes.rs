@@ -80,9 +80,10 @@ fn error(name: &str, text: &str) -> String {
 fn every_key_is_read_however_the_file_was_saved() {
     for text in [TOML, JSON] {
         let marked = format!("\u{feff}{text}");
-        let saved: [Vec<u8>; 8] = [
+        let saved: [Vec<u8>; 9] = [
             text.into(),
             marked.clone().into(),
+            text.replace(' ', "\u{a0}").into(),
             text.replace('\n', "\r\n").into(),
             text.replace('\n', "\r").into(),
             text.replace("classic", "Classic").replace("lock_rotation", "LockRotation").into(),

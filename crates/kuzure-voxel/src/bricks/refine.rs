@@ -45,10 +45,17 @@ fn bulk(brick: Region) -> f64 {
     SIZE_COST * brick.volume() as f64 * (x * x + z * z)
 }
 
-/// The halves that cost least, if less than the whole. They must balance if the whole does.
+/// The halves that cost least, if less than the whole. If the whole balances they must too,
+/// and a half that overhangs must keep its whole tail, since it may carry a load.
 fn best_cut(site: &Site, brick: Region) -> Option<[Region; 2]> {
     let rests = |part: Region| balances(part, |below| site.solid.is_firm(below));
-    let (whole, must_rest) = (Tally::of(site, brick), rests(brick));
+    let bed = |part: Region| {
+        let under = part.slab(1, part.min[1] - 1);
+        under.cells().filter(|&cell| site.solid.is_firm(cell)).count() as f64
+            / under.volume() as f64
+    };
+    let (whole, must_rest, whole_bed) = (Tally::of(site, brick), rests(brick), bed(brick));
+    let safe = |half: Region| rests(half) && bed(half) >= whole_bed;
     let mut best = None;
     let mut least = whole.error() + bulk(brick);
     for axis in [0, 2, 1] {
@@ -59,11 +66,11 @@ fn best_cut(site: &Site, brick: Region) -> Option<[Region; 2]> {
             let in_line = if axis == 1 {
                 0.0
             } else {
-                site.joint_share(halves[0], axis, -1).max(site.joint_share(halves[0], axis, 1))
+                site.joint_share(brick, axis, at, -1).max(site.joint_share(brick, axis, at, 1))
             };
             let size = bulk(halves[0]) + bulk(halves[1]) + in_line * bulk(brick);
             let cost = low.error() + (whole - low).error() + size;
-            if cost < least && (!must_rest || halves.into_iter().all(rests)) {
+            if cost < least && (!must_rest || halves.into_iter().all(safe)) {
                 (best, least) = (Some(halves), cost);
             }
         }

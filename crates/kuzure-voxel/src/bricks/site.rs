@@ -38,15 +38,15 @@ impl<'a> Site<'a> {
         region.cells().all(|cell| self.is_free(cell))
     }
 
-    /// The share of a brick's far face on a level axis that is in line with a joint of the course
-    /// below (`side` -1) or above (1). Joints in line make a wall into separate columns.
-    pub fn joint_share(&self, brick: Region, axis: usize, side: i32) -> f64 {
+    /// The share of a joint across a brick, `at` a place on a level axis, that is in line with a
+    /// joint of the course below (`side` -1) or above (1). Joints in line make separate columns.
+    pub fn joint_share(&self, brick: Region, axis: usize, at: i32, side: i32) -> f64 {
         let layer = if side < 0 { brick.min[1] } else { brick.max[1] - 1 };
-        let edge = brick.slab(1, layer).slab(axis, brick.max[axis]);
-        let in_line = edge.cells().filter(|&beyond| {
-            let next = shifted(beyond, 1, side);
-            self.solid.is_filled(beyond)
-                && self.brick_at(next) != self.brick_at(shifted(next, axis, -1))
+        let edge = brick.slab(1, layer).slab(axis, at);
+        let in_line = edge.cells().filter(|&cell| {
+            let pair = [cell, shifted(cell, axis, -1)];
+            let [one, other] = pair.map(|cell| self.brick_at(shifted(cell, 1, side)));
+            one != other && pair.into_iter().all(|cell| self.solid.is_filled(cell))
         });
         in_line.count() as f64 / edge.volume() as f64
     }

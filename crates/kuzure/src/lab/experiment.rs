@@ -48,6 +48,18 @@ impl Trial {
         floors.zip(heights).map(|(floor, y)| floor - (y - HALF[1])).fold(0.0, f32::max)
     }
 
+    /// The highest that one box rose above the lowest that it had been.
+    pub fn rebound(&self) -> f32 {
+        let of_box = |index: usize| {
+            let rises = self.frames.iter().scan(f32::MAX, |lowest, heights| {
+                *lowest = lowest.min(heights[index]);
+                Some(heights[index] - *lowest)
+            });
+            rises.fold(0.0, f32::max)
+        };
+        (0..self.at(0).len()).map(of_box).fold(0.0, f32::max)
+    }
+
     /// The widest range of heights that one box had over the last `steps`.
     pub fn range(&self, steps: usize) -> f32 {
         let of_box = |index: usize| {

@@ -108,13 +108,15 @@ pub struct LabResults {
     pub last_pixels: usize,
     /// The widest range over which one of them moved in the last second.
     pub shake: f32,
+    /// The highest that one of them rose again after it had fallen.
+    pub rebound: f32,
 }
 
 /// Runs the stacking experiments on the classic and the default solver, and writes their files.
 pub fn lab(options: &LabOptions, progress: &dyn Progress) -> Result<LabReport, JobError> {
     let (slop, percent, iterations, mistake) = match options.mistake {
         None => (0.01, 0.2, 15, None),
-        Some(LabMistake::Velocity) => (0.01, 1.0, 15, Some(Mistake::Velocity)),
+        Some(LabMistake::Velocity) => (0.01, 0.2, 1, Some(Mistake::Velocity)),
         Some(LabMistake::NoSlop) => (0.0, 1.0, 15, None),
         Some(LabMistake::Order) => (0.01, 0.2, 15, Some(Mistake::Order)),
     };
@@ -169,6 +171,7 @@ fn experiments(
         last_move: stack.range(1),
         last_pixels: before.differences(&last),
         shake: stack.range(60),
+        rebound: stack.rebound(),
     };
     Ok((results, stack))
 }

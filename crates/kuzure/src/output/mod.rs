@@ -72,6 +72,6 @@ impl Outputs {
             look.camera = camera.parse().map_err(JobError::new)?;
         }
         look.check().map_err(JobError::new)?;
-        Pending::new(&self.paths, scene.file.as_deref(), look)
+        Pending::new(&self.paths, scene.file(), look)
     }
 }

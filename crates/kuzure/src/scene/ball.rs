@@ -10,19 +10,19 @@ use crate::{BodyKind, JobError, Settings, Shape};
 pub(super) const NAME: &str = "ball";
 
 /// The ball's radius, over the edge of a cube as large as the target's bounds.
-const RADIUS: f32 = 0.22;
+const RADIUS: f32 = 0.19;
 
 /// The ball's mass, over the target's.
-const MASS: f32 = 0.7;
+const MASS: f32 = 0.9;
 
 /// The ball's speed, over that of a fall through half the target's longest side.
-const SPEED: f32 = 1.4;
+const SPEED: f32 = 1.1;
 
 /// The height of the hit, over that of the target's centre of mass. A low hit takes the legs away.
 const HEIGHT: f32 = 0.6;
 
 /// The length of the flight, over the target's longest side.
-const RUN_UP: f32 = 0.7;
+const RUN_UP: f32 = 0.45;
 
 /// Radians by which the ball's line turns from +x away from the viewer: the least, and how many
 /// more a seed may add.

@@ -32,8 +32,7 @@ pub use options::SceneOptions;
 pub struct Scene {
     pub(crate) spec: SceneSpec,
     pub(crate) name: String,
-    /// The file that it came from, which no output may replace.
-    pub(crate) file: Option<PathBuf>,
+    file: Option<PathBuf>,
     model: Option<ModelReport>,
     notes: Vec<String>,
 }
@@ -121,6 +120,11 @@ impl Scene {
             apply(&mut scene.spec, true)?;
         }
         Ok(scene)
+    }
+
+    /// The file that it came from, if any. No output may replace that.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
     }
 
     /// The length of a step, in seconds.

@@ -55,8 +55,7 @@ pub(super) fn dominoes(count: usize, _: u64) -> SceneSpec {
 /// Newton's cradle, with a rail for strings and bumpers for the swing. The first ball strikes.
 pub(super) fn cradle(count: usize, _: u64) -> SceneSpec {
     const RADIUS: f32 = 0.25;
-    /// As in a real cradle, a hair's breadth makes the blow pass from ball to ball.
-    const PITCH: f32 = 2.0 * RADIUS + 0.002;
+    const PITCH: f32 = 2.0 * RADIUS;
     /// Metres of free rail at each end of the row.
     const SWING: f32 = 1.2;
     const RAIL: f32 = 0.2;

@@ -59,10 +59,10 @@ pub(super) fn arch(count: usize, seed: u64) -> SceneSpec {
     let angle = PI / wedges as f32;
     let about_z = |angle| Quat::from_rotation_vector(Vec3::new(0.0, 0.0, angle));
 
-    // A wedge is two boxes, each flush with one radial joint and just short of the other. It is
+    // A wedge is two boxes, each flush with one radial joint, whose outer corners meet. It is
     // built as the keystone, around the middle of the ring.
     let middle = Vec3::new(0.0, (INNER + OUTER) / 2.0, 0.0);
-    let half = [0.45 * INNER * libm::tanf(angle), (OUTER - INNER) / 2.0, HALF_DEPTH];
+    let half = [OUTER * libm::tanf(angle / 2.0) / 2.0, (OUTER - INNER) / 2.0, HALF_DEPTH];
     let wedge = Shape::compound([-1.0, 1.0].map(|side| {
         let turn = about_z(side * angle / 2.0);
         let centre = turn.rotate(Vec3 { x: side * half[0], ..middle }) - middle;
