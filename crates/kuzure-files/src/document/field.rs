@@ -141,7 +141,8 @@ impl<'a> Field<'a> {
         }
     }
 
-    fn number_that(&self, holds: fn(f32) -> bool, wanted: &str) -> Result<f32, Fault> {
+    /// A number for which a rule `holds`, which `wanted` puts in words.
+    pub fn number_that(&self, holds: fn(f32) -> bool, wanted: &str) -> Result<f32, Fault> {
         Some(self.number()?).filter(|&number| holds(number)).ok_or_else(|| self.must_be(wanted))
     }
 

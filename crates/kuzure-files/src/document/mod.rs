@@ -56,11 +56,16 @@ pub(crate) fn parse(text: &str, named_json: bool) -> Result<Node<'_>, Fault> {
     }
 }
 
-/// Parses a value from a command line: TOML, or JSON, or else the text itself.
+/// Parses a value from a command line: TOML, JSON, numbers between commas, or else the text itself.
 pub(crate) fn parse_value(text: &str) -> Node<'_> {
     let plain = || {
-        let value = text.parse().map_or(Value::Text(text.into()), Value::Number);
-        Node { at: 0, value }
+        let numbers = text.split(',').map(|part| part.trim().parse().map(Value::Number));
+        let nodes = numbers.map(|value| value.map(|value| Node { at: 0, value }));
+        match nodes.collect::<Result<Vec<_>, _>>() {
+            Ok(mut one) if one.len() == 1 => one.remove(0),
+            Ok(list) => Node { at: 0, value: Value::List(list) },
+            Err(_) => Node { at: 0, value: Value::Text(text.into()) },
+        }
     };
     toml::parse_value(text).or_else(|| json::parse(text).ok()).unwrap_or_else(plain)
 }

@@ -147,6 +147,12 @@ impl SceneSpec {
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, FileError> {
         let (text, undecodable) = document::decode(bytes);
         let locate = |fault: Fault| FileError::new(name, fault.cause).at(&text, fault.at);
+        if text.contains('\0') {
+            return Err(FileError::new(
+                name,
+                "this is binary data, not a TOML or JSON scene or a .vox model",
+            ));
+        }
         if let Some(fault) = undecodable {
             return Err(locate(fault));
         }

@@ -13,6 +13,9 @@ const KEYS: [&str; 10] = [
 /// Far more sweeps than converge, and few enough that a typing slip does not look like a hang.
 const MAX_ITERATIONS: u32 = 100_000;
 
+/// The lengths of step, in seconds, that the engine takes.
+const STEPS: std::ops::RangeInclusive<f32> = 1e-7..=1.0;
+
 pub(super) fn apply(scene: &mut SceneSpec, root: &Field) -> Result<(), Fault> {
     // These come first, since such files are full of keys that would only be called unknown.
     if let Some(format) = root.get("format") {
@@ -29,7 +32,9 @@ pub(super) fn apply(scene: &mut SceneSpec, root: &Field) -> Result<(), Fault> {
     for (key, field) in root.table(&KEYS)? {
         match key {
             "gravity" => field.vector(&mut scene.gravity, Field::number)?,
-            "dt" => scene.dt = field.positive()?,
+            "dt" => {
+                scene.dt = field.number_that(|dt| STEPS.contains(&dt), "from 1e-7 to 1 second")?
+            }
             "seconds" => scene.seconds = field.not_negative()?,
             "planar" => scene.planar = field.flag()?,
             "ground" => scene.ground = ground(scene.ground, &field)?,

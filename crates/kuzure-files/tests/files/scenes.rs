@@ -106,6 +106,7 @@ fn a_fault_names_the_file_the_line_and_the_cause() {
         ("mass = 3", "mass = 3\nMass = 1", "18: `bodies.0.Mass` is given twice"),
         ("radius = 2", "radius = 0", "11: `bodies.0.shape.radius` must be greater than 0"),
         ("[4, 5, 6]", "[4, nan, 6]", "15: `bodies.0.velocity.1` must be a finite number"),
+        ("dt = 0.01", "dt = 16", "3: `dt` must be from 1e-7 to 1 second"),
         ("dt = 0.01", "dt = 1e39", "3: `dt` must be a finite number"),
         ("[4, 5, 6]", "[4, 5]", "15: `bodies.0.velocity` must be a list of 3 numbers"),
         ("[0, 0, 2, 2]", "[0, 0, 0, 0]", "14: `bodies.0.rotation` is a zero quaternion"),
@@ -156,6 +157,7 @@ fn deep_nesting_and_other_encodings_are_refused() {
     let deep = "[".repeat(50_000) + &"]".repeat(50_000);
     assert!(error("a.json", &deep).contains("nested"));
     assert!(error("a.toml", &format!("dt = {deep}")).starts_with("a.toml:1:"));
+    assert!(error("a.nbt", "\n\0\0\u{3}\0\0").contains("binary data"));
     let latin = SceneSpec::parse("a.toml", b"dt = 1\n# caf\xe9").unwrap_err();
     assert_eq!(latin.line(), Some(2));
 }
@@ -171,7 +173,8 @@ fn an_override_changes_its_key_and_nothing_else() {
         ("bodies.1.mass", "2"),
         ("bodies.崩れ.shape.radius", "4"),
         ("bodies.0.color", "#f00"),
-        ("bodies.0.velocity", "[0, 0, 1]"),
+        ("bodies.0.velocity", "0,0,1"),
+        ("bodies.0.position", "[1, 2, 3]"),
     ];
     changes.iter().for_each(|(key, value)| scene.set(key, value).unwrap());
     want.solver = SolverSpec::Classic { iterations: Some(4), slop: Some(0.02), percent: Some(0.5) };
