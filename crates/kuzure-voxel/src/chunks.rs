@@ -14,7 +14,7 @@ const VOLUME: usize = 1 << (3 * BITS);
 
 /// A value for every cell, `T::default()` until it is set.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Chunks<T> {
+pub struct Chunks<T> {
     chunks: FxHashMap<Cell, Box<[T; VOLUME]>>,
 }
 
@@ -24,11 +24,34 @@ fn address(cell: Cell) -> (Cell, usize) {
 }
 
 impl<T: Copy + Default + PartialEq> Chunks<T> {
+    /// The value of a cell.
     pub fn get(&self, cell: Cell) -> T {
         let (chunk, index) = address(cell);
         self.chunks.get(&chunk).map_or_else(T::default, |values| values[index])
     }
 
+    /// Sets a cell, and gives its value before. Clearing a cell never costs memory.
+    pub fn set(&mut self, cell: Cell, value: T) -> T {
+        if value == T::default() && !self.chunks.contains_key(&address(cell).0) {
+            return value;
+        }
+        std::mem::replace(self.get_mut(cell), value)
+    }
+
+    /// Frees the chunk that holds a cell, if all of it is back at the default.
+    pub fn trim(&mut self, cell: Cell) {
+        let chunk = address(cell).0;
+        if self.chunks.get(&chunk).is_some_and(|all| all.iter().all(|one| *one == T::default())) {
+            self.chunks.remove(&chunk);
+        }
+    }
+
+    /// The chunks of 8³ cells that take up memory.
+    pub fn chunk_count(&self) -> usize {
+        self.chunks.len()
+    }
+
+    /// The value of a cell, to change it.
     pub fn get_mut(&mut self, cell: Cell) -> &mut T {
         let (chunk, index) = address(cell);
         &mut self.chunks.entry(chunk).or_insert_with(|| Box::new([T::default(); VOLUME]))[index]

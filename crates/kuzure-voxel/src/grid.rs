@@ -2,19 +2,20 @@
 
 use std::num::NonZeroU16;
 
+use crate::block::Block;
 use crate::chunks::Chunks;
 use crate::region::{Cell, Region};
 
-/// A kind of voxel.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Block {
-    /// Its colour in sRGB.
-    pub color: [u8; 3],
-}
-
 /// An entry of one grid's palette.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BlockId(NonZeroU16);
+
+impl BlockId {
+    /// Its place in the palette, counted from 0.
+    pub fn index(self) -> usize {
+        usize::from(self.0.get()) - 1
+    }
+}
 
 /// Voxels anywhere within [`Grid::REACH`] of the origin. Empty space costs nothing.
 #[derive(Clone, Debug, Default)]
@@ -38,7 +39,29 @@ impl Grid {
 
     /// The entry of this grid's palette.
     pub fn block(&self, id: BlockId) -> &Block {
-        &self.palette[usize::from(id.0.get()) - 1]
+        &self.palette[id.index()]
+    }
+
+    /// Every kind of voxel, in the order of [`BlockId::index`]. Some may be unused.
+    pub fn palette(&self) -> &[Block] {
+        &self.palette
+    }
+
+    /// The palette, to change what its kinds of voxel are.
+    pub fn palette_mut(&mut self) -> &mut [Block] {
+        &mut self.palette
+    }
+
+    /// How many voxels there are of each entry of the palette.
+    pub fn census(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.palette.len()];
+        self.voxels().for_each(|(_, id)| counts[id.index()] += 1);
+        counts
+    }
+
+    /// The chunks of 8³ cells that take up memory, at a kilobyte each.
+    pub fn chunk_count(&self) -> usize {
+        self.cells.chunk_count()
     }
 
     /// What a cell holds.
@@ -48,7 +71,7 @@ impl Grid {
 
     /// Fills or empties a cell.
     pub fn set(&mut self, cell: Cell, block: Option<BlockId>) {
-        let before = std::mem::replace(self.cells.get_mut(cell), block);
+        let before = self.cells.set(cell, block);
         self.len = self.len + usize::from(block.is_some()) - usize::from(before.is_some());
     }
 

@@ -7,7 +7,7 @@ use kuzure_voxel::{Block, BlockId, Brick, Cell, Grid, Region, merge};
 
 fn grid_of(boxes: &[(Cell, [i32; 3])]) -> Grid {
     let mut grid = Grid::default();
-    let grey = grid.define(Block { color: [128; 3] });
+    let grey = grid.define(Block::colored([128; 3]));
     boxes.iter().for_each(|&(min, size)| grid.fill(Region::new(min, size), grey));
     grid
 }
@@ -53,7 +53,7 @@ fn random_models_fit_any_budget_without_overlap() {
     for _ in 0..40 {
         let mut grid = Grid::default();
         for _ in 0..random.usize(1..12) {
-            let block = grid.define(Block { color: [0; 3].map(|_| random.u8(..)) });
+            let block = grid.define(Block::colored([0; 3].map(|_| random.u8(..))));
             let min = [0; 3].map(|_| random.i32(-10..10));
             grid.fill(Region::new(min, [0; 3].map(|_| random.i32(1..12))), block);
         }
@@ -91,7 +91,7 @@ fn the_joints_of_a_wall_are_staggered() {
 #[test]
 fn a_picture_on_a_wall_keeps_its_colours() {
     let mut grid = grid_of(&[([0; 3], [32, 24, 6])]);
-    let red = grid.define(Block { color: [255, 0, 0] });
+    let red = grid.define(Block::colored([255, 0, 0]));
     for (x, y) in [(3, 3), (11, 14), (21, 7)] {
         grid.fill(Region::new([x, y, 5], [3, 5, 1]), red);
     }

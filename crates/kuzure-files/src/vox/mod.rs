@@ -34,7 +34,7 @@ fn place(file: &DotVoxData, instances: &[Instance]) -> Result<Grid, String> {
     let mut grid = Grid::default();
     let colors =
         DEFAULT_PALETTE.iter().enumerate().map(|(i, usual)| file.palette.get(i).unwrap_or(usual));
-    let blocks: Vec<_> = colors.map(|c| grid.define(Block { color: [c.r, c.g, c.b] })).collect();
+    let blocks: Vec<_> = colors.map(|c| grid.define(Block::colored([c.r, c.g, c.b]))).collect();
     for Instance { model, transform } in instances {
         let size = [model.size.x, model.size.y, model.size.z];
         for voxel in &model.voxels {

@@ -23,7 +23,7 @@ struct Castle {
 
 pub(super) fn grid() -> Grid {
     let mut grid = Grid::default();
-    let mut paint = |color| grid.define(Block { color });
+    let mut paint = |color| grid.define(Block::colored(color));
     let mut castle = Castle {
         stone: paint([222, 208, 180]),
         footing: paint([146, 140, 134]),

@@ -1,0 +1,142 @@
+//! A grid with all that statics needs to know about it.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use crate::block::{Block, Role};
+use crate::grid::{BlockId, Grid};
+use crate::material::{Material, MaterialId, Materials};
+use crate::region::{Cell, Region};
+
+/// Which voxels are bonded to each other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Joins {
+    /// Those that share a face.
+    #[default]
+    Faces,
+    /// Also, by a smaller and weaker bond, those that meet only at an edge or a corner.
+    Touching,
+}
+
+/// A building, or any other thing of voxels.
+#[derive(Clone, Debug)]
+pub struct Model {
+    /// Every block that is not air, liquids included.
+    pub grid: Grid,
+    /// The table to which the grid's blocks refer.
+    pub materials: Materials,
+    /// The edge of a voxel, in metres.
+    pub voxel_size: f64,
+    /// Structural voxels that are fixed and unbreakable, sorted and without repeats.
+    pub anchors: Vec<Cell>,
+    /// The layer whose bottom faces are bonded to the ground. Voxels below it are ground.
+    pub ground_level: i32,
+    /// Which voxels are bonded.
+    pub joins: Joins,
+    /// The cells of the grid as the file lists them, if it is a list that users index.
+    pub order: Option<Vec<Cell>>,
+    /// The file's format and version, such as `sponge 2`. It is empty if there was no file.
+    pub format: String,
+    /// The names of blocks that had to be guessed at, sorted and without repeats.
+    pub unknown: Vec<String>,
+}
+
+/// The steps to the six neighbours, in the order in which they are asked to hold a block.
+const FACES: [Cell; 6] = [[0, -1, 0], [-1, 0, 0], [1, 0, 0], [0, 0, -1], [0, 0, 1], [0, 1, 0]];
+
+fn step(cell: Cell, by: Cell) -> Cell {
+    [0, 1, 2].map(|axis| cell[axis] + by[axis])
+}
+
+impl Model {
+    /// A grid of metre voxels of built-in materials, joined by faces, that stands on its lowest
+    /// layer of structural blocks.
+    pub fn new(grid: Grid) -> Self {
+        let structural = grid.voxels().filter(|&(_, id)| grid.block(id).role == Role::Structural);
+        Self {
+            ground_level: structural.map(|(cell, _)| cell[1]).min().unwrap_or(0),
+            grid,
+            materials: Materials::default(),
+            voxel_size: 1.0,
+            anchors: Vec::new(),
+            joins: Joins::Faces,
+            order: None,
+            format: String::new(),
+            unknown: Vec::new(),
+        }
+    }
+
+    /// Metre voxels of built-in materials, in this order, over ground at y = 0. Of two in one
+    /// cell, the later counts.
+    pub fn of(voxels: impl IntoIterator<Item = (Cell, MaterialId)>) -> Self {
+        let mut model = Self::new(Grid::default());
+        let blocks: Vec<_> = (model.materials.iter())
+            .map(|(id, material)| model.grid.define(Self::block_of(id, material)))
+            .collect();
+        let mut order = Vec::new();
+        for (cell, material) in voxels {
+            if model.grid.get(cell).is_none() {
+                order.push(cell);
+            }
+            model.grid.set(cell, blocks[material.index()]);
+        }
+        Self { order: Some(order), ..model }
+    }
+
+    /// The plain block of a material, with its name and colour.
+    pub fn block_of(id: MaterialId, material: &Material) -> Block {
+        Block { name: material.name.to_string(), material: id, ..Block::colored(material.color) }
+    }
+
+    /// What a kind of voxel is made of.
+    pub fn material(&self, id: BlockId) -> &Material {
+        &self.materials[self.grid.block(id).material]
+    }
+
+    /// Every voxel but the liquids, in input order: that of `order`, or else by y, z and x.
+    pub fn voxels(&self) -> Vec<(Cell, BlockId)> {
+        let solid = |&(_, id): &(Cell, BlockId)| self.grid.block(id).role != Role::Liquid;
+        let Some(order) = &self.order else {
+            let mut voxels: Vec<_> = self.grid.voxels().filter(solid).collect();
+            voxels.sort_unstable_by_key(|&([x, y, z], _)| [y, z, x]);
+            return voxels;
+        };
+        order.iter().filter_map(|&cell| Some((cell, self.grid.get(cell)?))).filter(solid).collect()
+    }
+
+    /// The smallest region that holds every voxel but the liquids.
+    pub fn solid_bounds(&self) -> Option<Region> {
+        let solid = self.grid.voxels().filter(|&(_, id)| self.grid.block(id).role != Role::Liquid);
+        solid.map(|(cell, _)| Region::of(cell)).reduce(Region::union)
+    }
+
+    /// Each attached block, and the structural block that holds it, perhaps through other
+    /// attached ones, as with a vine. One that nothing holds, such as a lily pad, has none.
+    pub fn holders(&self) -> Vec<(Cell, Option<Cell>)> {
+        let is =
+            |cell, role| self.grid.get(cell).is_some_and(|id| self.grid.block(id).role == role);
+        let attached: Vec<_> = (self.grid.voxels())
+            .filter(|&(_, id)| self.grid.block(id).role == Role::Attached)
+            .collect();
+        let (mut holders, mut reached) = (FxHashMap::default(), VecDeque::new());
+        for &(cell, id) in &attached {
+            let steps = [self.grid.block(id).held_by].into_iter().chain(FACES);
+            if let Some(holder) = steps.map(|by| step(cell, by)).find(|&n| is(n, Role::Structural))
+            {
+                holders.insert(cell, holder);
+                reached.push_back((cell, holder));
+            }
+        }
+        while let Some((cell, holder)) = reached.pop_front() {
+            for next in FACES.map(|by| step(cell, by)) {
+                if is(next, Role::Attached) && !holders.contains_key(&next) {
+                    holders.insert(next, holder);
+                    reached.push_back((next, holder));
+                }
+            }
+        }
+        attached.into_iter().map(|(cell, _)| (cell, holders.get(&cell).copied())).collect()
+    }
+}
