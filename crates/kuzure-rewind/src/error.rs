@@ -1,0 +1,45 @@
+//! What can go wrong.
+
+use kuzure_core::progress::Cancelled;
+
+/// Why there is no history. Pieces are named by their index.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An option or the set of pieces cannot be used.
+    #[error("{0}")]
+    Invalid(String),
+    /// One piece cannot be used.
+    #[error("piece {piece} {problem}")]
+    Piece {
+        /// Its index.
+        piece: usize,
+        /// What is wrong with it, and what would help.
+        problem: String,
+    },
+    /// The pieces cannot arrive in time.
+    #[error("the pieces cannot land by {asked} s; the earliest that works is {earliest} s")]
+    TooEarly {
+        /// The time that was asked for, in seconds.
+        asked: f32,
+        /// The earliest time that works with the same pieces and seed, in seconds.
+        earliest: f32,
+    },
+    /// The forward simulation failed.
+    #[error(transparent)]
+    Forward(#[from] kuzure_rigid::Error),
+    /// The sink failed.
+    #[error(transparent)]
+    Sink(#[from] std::io::Error),
+    /// The watcher asked the job to stop.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+pub(crate) fn require(holds: bool, problem: impl FnOnce() -> String) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Invalid(problem())) }
+}
+
+pub(crate) fn refuse(piece: usize, problem: impl Into<String>) -> Error {
+    Error::Piece { piece, problem: problem.into() }
+}

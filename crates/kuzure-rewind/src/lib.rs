@@ -1,0 +1,44 @@
+//! Un-fall: computes a past in which debris lands as a given shape, and plays it forward.
+//!
+//! The result is one possible past, played back. `docs/unfall-method.md` has the method.
+//!
+//! ```
+//! use kuzure_core::frames::Recording;
+//! use kuzure_core::math::{Aabb, Vec3};
+//! use kuzure_core::shape::Shape;
+//! use kuzure_rewind::{Ending, Options, Piece, View, solve};
+//!
+//! let cube = |x| Piece::new(Shape::cuboid([0.125; 3]), [x, 1.0, 0.0]);
+//! let view = View::within(Aabb::around(Vec3::ZERO, Vec3::splat(4.0)));
+//! let options = Options { land_at: Some(2.0), ..Options::new(Ending::Instant, view) };
+//! let history = solve(&[cube(0.0), cube(0.25)], &options, &())?;
+//! assert_eq!(history.report().formed_frame, 120);
+//! history.play(&mut Recording::default(), &())?;
+//! # Ok::<(), kuzure_rewind::Error>(())
+//! ```
+//!
+//! This crate promises nothing. Depend on `kuzure` instead.
+
+// Inside the solvers time runs backward: it counts the seconds before the shape is formed, and
+// velocities are negated. Lengths are those of the model, a copy of the scene at a standard size.
+
+mod chance;
+mod error;
+mod flight;
+mod grid;
+mod history;
+mod impulse;
+mod model;
+mod options;
+mod playback;
+mod proximity;
+mod solid;
+mod sweep;
+mod timing;
+mod tuning;
+mod view;
+
+pub use error::Error;
+pub use history::{History, Report, solve};
+pub use options::{Ending, Options, Piece};
+pub use view::View;

@@ -1,0 +1,155 @@
+//! The scene at a standard size, which is what the solvers work on.
+//!
+//! Rigid motion under gravity has no size of its own: lengths times s and times times √s give the
+//! same motion. So one set of constants serves pieces of any size.
+
+use kuzure_core::math::{Aabb, Pose, Quat, Vec3};
+use kuzure_rigid::Body;
+
+use crate::error::{Error, refuse, require};
+use crate::flight::Path;
+use crate::grid::Grid;
+use crate::options::{Ending, Options, Piece};
+use crate::proximity::{UP, separation};
+use crate::solid::{Scales, Solid, resized, thickness};
+use crate::tuning::{GRAVITY, MAX_EXTENT, MAX_LENGTH, MAX_PIECES, OVERLAP, THICKNESS};
+use crate::view::View;
+
+pub(crate) struct Model {
+    pub solids: Vec<Solid>,
+    /// The pose of each centre of mass in the target.
+    pub places: Vec<Pose>,
+    pub bounds: Aabb,
+    pub view: View,
+    pub planar: bool,
+    pub has_floor: bool,
+    /// The caller's metres for one of the model's.
+    pub size: f32,
+    /// The energy in J/kg that lifts any piece out of the view.
+    pub escape: f32,
+}
+
+/// What a solver found.
+pub(crate) struct Past {
+    pub paths: Vec<Path>,
+    /// The time at which each piece has left the view, and its path ends.
+    pub ends: Vec<f64>,
+    pub impacts: usize,
+    /// Impacts at which the solver bent the material or the support.
+    pub bent: usize,
+}
+
+impl Model {
+    pub fn new(pieces: &[Piece], options: &Options) -> Result<Self, Error> {
+        require((1..=MAX_PIECES).contains(&pieces.len()), || {
+            format!("there must be from 1 to {MAX_PIECES} pieces, not {}", pieces.len())
+        })?;
+        require(options.view.is_valid(), || "the view's planes must be finite".into())?;
+        let (mut scales, mut masses) = (Scales::new()?, Vec::new());
+        for (index, piece) in pieces.iter().enumerate() {
+            let body = Body::new(piece.shape.clone()).at(piece.pose.position);
+            let body = piece.mass.into_iter().fold(body.rotated(piece.pose.rotation), Body::mass);
+            let invalid = |error| refuse(index, format!("is invalid: {error}"));
+            masses.push(scales.mass(body).map_err(invalid)?);
+        }
+        let size = median(pieces.iter().map(|piece| thickness(&piece.shape))) / THICKNESS;
+
+        let mut model = Self {
+            solids: Vec::new(),
+            places: Vec::new(),
+            bounds: Aabb::EMPTY,
+            view: options.view.scaled(1.0 / size),
+            planar: options.planar,
+            has_floor: options.ending != Ending::Passing,
+            size,
+            escape: 0.0,
+        };
+        for (index, (piece, mass)) in pieces.iter().zip(masses).enumerate() {
+            let rotation = Quat::from_unnormalised(piece.pose.rotation.into());
+            let rotation = rotation.unwrap_or(Quat::IDENTITY);
+            let shave = 0.5 * options.clearance * (thickness(&piece.shape) / size).min(THICKNESS);
+            let up = (options.ending == Ending::Rest).then(|| rotation.inverse().rotate(UP));
+            let shape = resized(&piece.shape, 1.0 / size, shave, up);
+            let solid = scales.solid(shape, mass / (size * size * size), rotation, options.planar);
+            let solid = solid.map_err(|_| refuse(index, "is too unlike the others in size"))?;
+            let position = piece.pose.position * (1.0 / size) + rotation.rotate(solid.centre);
+            model.add(solid, Pose { position, rotation })?;
+        }
+        model.refuse_overlap()?;
+        Ok(model)
+    }
+
+    fn add(&mut self, solid: Solid, place: Pose) -> Result<(), Error> {
+        let (index, bounds) = (self.solids.len(), solid.bounds(place));
+        let ceiling = self.view.ceiling(place.position, solid.radius);
+        let check = |holds, problem: &str| if holds { Ok(()) } else { Err(refuse(index, problem)) };
+        check(
+            2.0 * solid.radius < MAX_LENGTH * THICKNESS,
+            "is hundreds of times as long as the others are thick; cut it up",
+        )?;
+        check(
+            place.position.length() < MAX_EXTENT * THICKNESS,
+            "is thousands of thicknesses from the origin; move it closer",
+        )?;
+        check(
+            !self.has_floor || bounds.min.y > -OVERLAP * solid.thickness,
+            "reaches below the floor at y = 0; raise it",
+        )?;
+        check(
+            ceiling < MAX_EXTENT * THICKNESS,
+            "has no edge of the view within reach above it; tilt the camera down or move it closer",
+        )?;
+        self.escape = self.escape.max(GRAVITY * ceiling);
+        self.bounds = self.bounds.union(bounds);
+        self.solids.push(solid);
+        self.places.push(place);
+        Ok(())
+    }
+
+    fn refuse_overlap(&self) -> Result<(), Error> {
+        let mut grid = self.grid();
+        for (index, (solid, &place)) in self.solids.iter().zip(&self.places).enumerate() {
+            let (bounds, mut clash) = (solid.bounds(place), None);
+            grid.query(&bounds, |other| {
+                let allowed = OVERLAP * solid.thickness.min(self.solids[other].thickness);
+                for part in self.solids[other].posed(self.places[other]) {
+                    if solid.posed(place).any(|own| separation(part, own, -allowed).0 < -allowed) {
+                        clash = Some(other);
+                    }
+                }
+            });
+            if let Some(other) = clash {
+                return Err(refuse(index, format!("overlaps piece {other}; move them apart")));
+            }
+            grid.insert(index, bounds);
+        }
+        Ok(())
+    }
+
+    /// An empty grid whose cells suit the pieces.
+    pub fn grid(&self) -> Grid {
+        let radius = median(self.solids.iter().map(|solid| solid.radius));
+        let largest = self.solids.iter().map(|solid| solid.radius).fold(0.0, f32::max);
+        Grid::new((4.0 * radius).max(0.25 * largest), self.solids.len())
+    }
+
+    /// The level vector from the middle of the target to a point.
+    #[expect(dead_code)]
+    pub fn outward(&self, point: Vec3) -> Vec3 {
+        let offset = point - self.bounds.centre();
+        Vec3::new(offset.x, 0.0, if self.planar { 0.0 } else { offset.z })
+    }
+}
+
+impl Past {
+    pub fn duration(&self) -> f64 {
+        self.ends.iter().copied().fold(0.0, f64::max)
+    }
+}
+
+/// The upper median of some numbers.
+pub(crate) fn median(values: impl Iterator<Item = f32>) -> f32 {
+    let mut values: Vec<f32> = values.collect();
+    let middle = values.len() / 2;
+    *values.select_nth_unstable_by(middle, f32::total_cmp).1
+}

@@ -1,0 +1,93 @@
+//! What the caller asks for.
+
+use kuzure_core::math::{Pose, Quat, Vec3};
+use kuzure_core::shape::Shape;
+use kuzure_rigid::Settings;
+
+use crate::error::{Error, require};
+use crate::tuning::{CLEARANCE, MAX_CLEARANCE, MAX_SECONDS};
+use crate::view::View;
+
+/// One piece of the target. Pieces may touch, but not overlap.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Piece {
+    /// Its shape.
+    pub shape: Shape,
+    /// Where it is in the formed target. The floor is at y = 0.
+    pub pose: Pose,
+    /// Its mass in kilograms, or `None` for the density of water.
+    pub mass: Option<f32>,
+    /// Its colour in sRGB.
+    pub color: [u8; 3],
+    /// Its name, if it has one.
+    pub name: Option<String>,
+}
+
+impl Piece {
+    /// A grey, unturned piece with the density of water.
+    pub fn new(shape: Shape, position: impl Into<Vec3>) -> Self {
+        let pose = Pose { position: position.into(), rotation: Quat::IDENTITY };
+        Self { shape, pose, mass: None, color: [160; 3], name: None }
+    }
+}
+
+/// How the pieces become the target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// They meet for a moment, in the air or on the floor, and then fall as they will.
+    Instant,
+    /// They land one by one and stay. The target must stand at every stage.
+    Rest,
+    /// They meet for a moment with no floor below, and fall out of the view. The scene keeps its
+    /// scale, so that several such layers can share a picture, as the seconds of a clock do.
+    Passing,
+}
+
+/// What to [`solve`](crate::solve) for.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// How the pieces become the target.
+    pub ending: Ending,
+    /// The space in which no piece may appear or vanish.
+    pub view: View,
+    /// Whether all motion is in x and y.
+    pub planar: bool,
+    /// Chooses among the possible pasts.
+    pub seed: u64,
+    /// Seconds from the empty first frame to the formed target, or `None` for a natural pace.
+    pub land_at: Option<f32>,
+    /// Seconds that follow the formed target. [`Ending::Passing`] runs until the view is empty.
+    pub hold: f32,
+    /// The gap that is shaved between pieces that touch, as a share of their thickness.
+    /// [`Ending::Rest`] shaves only their sides. With 0, the caller must have left gaps.
+    pub clearance: f32,
+    /// The world that takes over from the formed target. Gravity, ground and `planar` are ignored.
+    pub forward: Settings,
+}
+
+impl Options {
+    /// Three dimensions, seed 0, a natural pace and a hold of 2 s.
+    pub fn new(ending: Ending, view: View) -> Self {
+        Self {
+            ending,
+            view,
+            planar: false,
+            seed: 0,
+            land_at: None,
+            hold: 2.0,
+            clearance: CLEARANCE,
+            forward: Settings::default(),
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let within = |name: &str, value: f32, most: f32| {
+            require((0.0..=most).contains(&value), || {
+                format!("`{name}` must be from 0 to {most}, not {value}")
+            })
+        };
+        within("land_at", self.land_at.unwrap_or(0.0), MAX_SECONDS)?;
+        within("hold", self.hold, MAX_SECONDS)?;
+        within("clearance", self.clearance, MAX_CLEARANCE)
+    }
+}

@@ -1,0 +1,170 @@
+//! The sweep: all pieces go back in time together, from a formation in flight.
+
+mod governor;
+mod pairs;
+
+use std::collections::VecDeque;
+
+use kuzure_core::progress::{Progress, tick};
+use kuzure_rigid::Touch;
+
+use crate::chance::Chance;
+use crate::error::{Error, refuse};
+use crate::flight::{FALL, Path, State};
+use crate::impulse::Impact;
+use crate::model::{Model, Past};
+use crate::proximity::{for_each_touch, time_aloft, time_apart};
+use crate::tuning::{DRIFT, GRACE, KICKS_A_STEP, LONGEST_SWEEP, RESTITUTION, SKIN, STEP, WINDOW};
+use governor::Governor;
+use pairs::{FLOOR, Pairs};
+
+struct Sweep<'a> {
+    model: &'a Model,
+    governor: Governor<'a>,
+    past: Past,
+    /// Each piece's state when it was last looked at.
+    states: Vec<State>,
+    /// The pieces that have not left, and since when each has been out of sight.
+    present: Vec<(usize, f64)>,
+    pairs: Pairs,
+    /// The pairs to look at in this step.
+    queue: VecDeque<usize>,
+    /// The contacts found in this step.
+    touches: Vec<Touch>,
+    step: u32,
+}
+
+pub(crate) fn sweep(model: &Model, seed: u64, progress: &dyn Progress) -> Result<Past, Error> {
+    let mut sweep = Sweep::new(model, seed);
+    let total = model.solids.len();
+    while let Some(&(straggler, _)) = sweep.present.first() {
+        tick(progress, "rewinding", total - sweep.present.len(), total)?;
+        if sweep.time() > LONGEST_SWEEP {
+            return Err(refuse(straggler, "cannot get free of the others; give it more clearance"));
+        }
+        sweep.run_window();
+    }
+    Ok(sweep.past)
+}
+
+impl<'a> Sweep<'a> {
+    fn new(model: &'a Model, seed: u64) -> Self {
+        let mut chance = Chance::new(seed, model.planar);
+        let (speed, spin) = DRIFT[usize::from(model.has_floor)];
+        let states: Vec<State> = (model.solids.iter().zip(&model.places))
+            .map(|(solid, &pose)| {
+                let velocity = chance.offset() * speed;
+                let spin = chance.turn() * (spin * solid.thickness / solid.radius);
+                let momentum = solid.momentum(pose.rotation, spin);
+                State { time: 0.0, pose, velocity, acceleration: FALL, momentum, spin }
+            })
+            .collect();
+        let paths = states.iter().copied().map(Path::new).collect();
+        Self {
+            model,
+            governor: Governor::new(model, chance),
+            past: Past { paths, ends: vec![0.0; states.len()], impacts: 0, bent: 0 },
+            present: (0..states.len()).map(|piece| (piece, f64::INFINITY)).collect(),
+            states,
+            pairs: Pairs::new(model),
+            queue: VecDeque::new(),
+            touches: Vec::new(),
+            step: 0,
+        }
+    }
+
+    /// Impulses act in the middle of a step, so that none acts on the formation itself.
+    fn time(&self) -> f64 {
+        (f64::from(self.step) + 0.5) * f64::from(STEP)
+    }
+
+    /// Runs the steps for which one list of near pairs holds.
+    fn run_window(&mut self) {
+        self.pairs.restart(self.time() + f64::from(WINDOW as f32 * STEP));
+        for &(piece, _) in &self.present {
+            self.pairs.follow(self.model, piece, self.past.paths[piece].last(), self.time());
+        }
+        for _ in 0..WINDOW {
+            self.touches.clear();
+            self.pairs.wake_due(self.step, &mut self.queue);
+            while let Some(pair) = self.queue.pop_front() {
+                self.look_at(pair);
+            }
+            self.retire();
+            self.step += 1;
+        }
+    }
+
+    fn update(&mut self, piece: usize) {
+        if self.states[piece].time != self.time() {
+            let time = self.time();
+            self.states[piece] = self.past.paths[piece].reach(&self.model.solids[piece], time);
+        }
+    }
+
+    /// Undoes the pair's impact if it has one, or else decides when to look again.
+    fn look_at(&mut self, index: usize) {
+        let (model, step) = (self.model, self.step);
+        let pair = &mut self.pairs.list[index];
+        pair.queued = false;
+        let (first, second) = ((pair.first != FLOOR).then_some(pair.first), pair.second);
+        let pieces = || first.into_iter().chain([second]);
+        if pieces().any(|piece| self.past.ends[piece] > 0.0) {
+            pair.due = u32::MAX;
+            return;
+        }
+        pieces().for_each(|piece| self.update(piece));
+        let placed = |piece: usize| (&model.solids[piece], &self.states[piece]);
+        let (a, b, pair) = (first.map(placed), placed(second), &mut self.pairs.list[index]);
+
+        if pair.touched != Some(step) {
+            let apart = a.map_or_else(|| time_aloft(b, SKIN), |a| time_apart(a, b, SKIN));
+            let steps = (apart / STEP + 0.5).min(WINDOW as f32) as u32;
+            pair.due = step + steps.max(1);
+            if steps > 0 {
+                return;
+            }
+            let speed =
+                |(solid, state): crate::proximity::Placed| state.spin.length() * solid.radius;
+            let relative = b.1.velocity - a.map_or(Default::default(), |a| a.1.velocity);
+            let margin = SKIN + 0.5 * STEP * (relative.length() + speed(b) + a.map_or(0.0, speed));
+            let (start, a) = (self.touches.len(), a.map(|(solid, state)| (solid, state.pose)));
+            let keep = |touch| self.touches.push(touch);
+            for_each_touch(a, (b.0, b.1.pose), margin, model.planar, keep);
+            (pair.touched, pair.touches, pair.kicks) = (Some(step), start..self.touches.len(), 0);
+        }
+        let mut touches = self.touches[pair.touches.clone()].iter();
+        let impact = touches.find_map(|touch| Impact::of(touch, a, b, 0.5 * STEP, SKIN));
+        let Some(impact) = impact.filter(|_| pair.kicks < KICKS_A_STEP) else { return };
+        pair.kicks += 1;
+
+        let (impulse, restitution) = self.governor.choose(&impact, a, b);
+        self.past.impacts += 1;
+        self.past.bent += usize::from(restitution > RESTITUTION);
+        for (piece, impulse) in first.map(|a| (a, -impulse)).into_iter().chain([(second, impulse)])
+        {
+            let state = self.states[piece].kicked(&model.solids[piece], impact.point, impulse);
+            self.states[piece] = state;
+            self.past.paths[piece].branch(state);
+            self.pairs.follow(model, piece, &state, state.time);
+            self.pairs.wake_all_of(piece, &mut self.queue);
+        }
+    }
+
+    /// Ends the paths of the pieces that have been out of sight for long enough.
+    fn retire(&mut self) {
+        let time = self.time();
+        let Self { model, past, present, .. } = self;
+        present.retain_mut(|(piece, since)| {
+            let (solid, path) = (&model.solids[*piece], &mut past.paths[*piece]);
+            let hidden = model.view.hides(path.last().position_at(time), solid.radius + SKIN);
+            *since = if hidden { since.min(time) } else { f64::INFINITY };
+            let gone = time - *since >= f64::from(GRACE);
+            if gone {
+                path.reach(solid, time);
+                past.ends[*piece] = time;
+            }
+            !gone
+        });
+    }
+}

@@ -1,0 +1,107 @@
+//! Every tuning constant, with its reason. Units are those of the model unless they say "on screen".
+
+use kuzure_core::frames::Surface;
+
+// The material and the stage.
+
+/// In m/s², as in the forward world.
+pub const GRAVITY: f32 = 9.8;
+
+/// The friction of pieces and floor, like rubber. A cone this wide can aim most impulses near the
+/// centre of mass, which is what keeps spin low.
+pub const FRICTION: f32 = 1.0;
+
+/// The restitution of pieces and floor.
+pub const RESTITUTION: f32 = 0.4;
+
+/// Both together.
+pub const SURFACE: Surface = Surface::new(FRICTION, RESTITUTION);
+
+/// The median piece's thickness in the model, in metres.
+pub const THICKNESS: f32 = 0.25;
+
+/// The default gap between neighbours, in thicknesses. Less makes them rattle; more shows.
+pub const CLEARANCE: f32 = 0.04;
+
+// Limits on the input.
+
+/// The widest such gap.
+pub const MAX_CLEARANCE: f32 = 0.5;
+
+/// The most pieces. Their past takes about a minute and a gigabyte.
+pub const MAX_PIECES: usize = 100_000;
+
+/// The longest `land_at` and `hold`, in seconds on screen.
+pub const MAX_SECONDS: f32 = 600.0;
+
+/// The longest piece, in median thicknesses. A longer one's tip would skip over others in a step.
+pub const MAX_LENGTH: f32 = 400.0;
+
+/// The farthest piece or top of the view, in median thicknesses. Beyond it, `f32` blurs the gaps.
+pub const MAX_EXTENT: f32 = 4000.0;
+
+/// Overlap in the target that counts as rounding, in thicknesses.
+pub const OVERLAP: f32 = 0.02;
+
+// Playing.
+
+/// Seconds between frames on screen.
+pub const FRAME: f64 = 1.0 / 60.0;
+
+/// The highest speed on screen, in m/s. Faster pieces strobe.
+pub const MAX_SPEED: f32 = 29.0;
+
+/// The highest peak spin of the median piece on screen, in rad/s, for the same reason.
+pub const MAX_SPIN: f32 = 28.0;
+
+/// The most that time is stretched to fill `land_at`. Slower motion no longer looks like falling,
+/// so the picture stays empty for a while instead.
+pub const SLOWEST: f64 = 3.0;
+
+/// Seconds for which a piece is out of sight before its path ends. It must outlast a frame, and so
+/// it sets the smallest scale: pieces 2 cm thick.
+pub const GRACE: f32 = 0.065;
+
+// Contacts and flight.
+
+/// The gap in metres that counts as touching.
+pub const SKIN: f32 = 0.001;
+
+/// Approach speed in m/s that counts as rounding.
+pub const LEAST_APPROACH: f32 = 0.005;
+
+/// The least share of an impulse's effect that must part the bodies. Below it, it is near singular.
+pub const LEAST_GRIP: f32 = 0.2;
+
+/// Radians between the keys of a very uneven piece. Its energy then drifts by under 1% a second.
+pub const TURN_A_KEY: f32 = 0.2;
+
+// The sweep.
+
+/// Its step in seconds. At 15 m/s a piece moves a quarter of its thickness.
+pub const STEP: f32 = 1.0 / 240.0;
+
+/// Steps for which one list of near pairs holds.
+pub const WINDOW: u32 = 8;
+
+/// Metres around a piece's course in that list, so that a light kick needs no new search.
+pub const ROOM: f32 = 0.02;
+
+/// Impulses for one pair in a step, at most. Each is admissible alone, so stopping early is safe.
+pub const KICKS_A_STEP: u32 = 8;
+
+/// Seconds after which a piece that is still in view counts as trapped.
+pub const LONGEST_SWEEP: f64 = 120.0;
+
+/// Speed in m/s and spin in rad/s of the pieces as they meet, at most: without and with a floor.
+/// With none, this is all that scatters them.
+pub const DRIFT: [(f32, f32); 2] = [(0.6, 3.0), (0.08, 0.1)];
+
+/// The restitution between slow pieces. With less, a crowd gains energy too fast to govern.
+pub const PAIR_RESTITUTION: f32 = 0.8;
+
+/// The height that the floor throws a piece to, over that of the view.
+pub const OVERSHOOT: f32 = 1.2;
+
+/// The spin in rad/s above which it counts heavily against an impulse.
+pub const CALM_SPIN: f32 = 20.0;

@@ -1,0 +1,71 @@
+//! The space that the audience can see.
+
+use kuzure_core::math::{Aabb, Vec3};
+
+use crate::tuning::GRAVITY;
+
+/// A convex space in which no piece may appear or vanish. It must be closed above the target.
+#[derive(Clone, Debug, PartialEq)]
+pub struct View {
+    /// Unit normals that point out, each with its plane's distance from the origin along it.
+    planes: Vec<(Vec3, f32)>,
+}
+
+impl View {
+    /// What lies behind each plane, given as a normal that points out and a point on it.
+    pub fn from_planes(planes: impl IntoIterator<Item = (Vec3, Vec3)>) -> Self {
+        let plane = |(normal, point): (Vec3, Vec3)| (normal.unit(), normal.unit().dot(point));
+        Self { planes: planes.into_iter().map(plane).collect() }
+    }
+
+    /// The inside of a box.
+    pub fn within(bounds: Aabb) -> Self {
+        let axes = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(Vec3::from);
+        Self::from_planes(axes.into_iter().flat_map(|n| [(n, bounds.max), (-n, bounds.min)]))
+    }
+
+    /// What a camera that does not roll can see. `fov` is in radians from the picture's bottom to
+    /// its top, and `aspect` is its width over its height. Seen from straight above, +x is right.
+    pub fn frustum(eye: Vec3, target: Vec3, fov: f32, aspect: f32) -> Self {
+        let ahead = (target - eye).unit();
+        let level = ahead.cross(Vec3::new(0.0, 1.0, 0.0));
+        let right = if level.length() > 1e-4 { level.unit() } else { Vec3::new(1.0, 0.0, 0.0) };
+        let (up, slope) = (right.cross(ahead), libm::tanf(0.5 * fov));
+        let sides = [(up, slope), (-up, slope), (right, slope * aspect), (-right, slope * aspect)];
+        Self::from_planes(sides.map(|(side, slope)| (side - ahead * slope, eye)))
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        self.planes.iter().all(|(normal, offset)| normal.length() > 0.5 && offset.is_finite())
+    }
+
+    pub(crate) fn scaled(&self, scale: f32) -> Self {
+        Self { planes: self.planes.iter().map(|&(n, offset)| (n, offset * scale)).collect() }
+    }
+
+    /// Whether a ball is certainly out of sight.
+    pub(crate) fn hides(&self, centre: Vec3, radius: f32) -> bool {
+        self.planes.iter().any(|&(normal, offset)| normal.dot(centre) - offset > radius)
+    }
+
+    /// The height at which a ball that rises from `centre` is out of sight. It may be infinite.
+    pub(crate) fn ceiling(&self, centre: Vec3, radius: f32) -> f32 {
+        let overhead = self.planes.iter().filter(|(normal, _)| normal.y > 1e-3);
+        let rises = overhead.map(|&(n, offset)| (offset + radius - n.dot(centre)) / n.y);
+        centre.y + rises.fold(f32::INFINITY, f32::min).max(0.0)
+    }
+
+    /// Seconds until a thrown ball has been out of sight for `stay` seconds, if it ever is.
+    #[expect(dead_code)]
+    pub(crate) fn exit(&self, centre: Vec3, velocity: Vec3, radius: f32, stay: f32) -> f32 {
+        let through = |&(normal, offset): &(Vec3, f32)| {
+            let (inside, speed) = (offset + radius - normal.dot(centre), normal.dot(velocity));
+            let pull = -GRAVITY * normal.y;
+            // This form of the root has no trouble with a plane along which gravity acts.
+            let rate = speed + (speed * speed + 2.0 * pull * inside.max(0.0)).sqrt();
+            let time = 2.0 * inside.max(0.0) / rate + stay;
+            (rate > 0.0 && (speed + 0.5 * pull * time) * time >= inside - 1e-5).then_some(time)
+        };
+        self.planes.iter().filter_map(through).fold(f32::INFINITY, f32::min)
+    }
+}
