@@ -1,0 +1,6 @@
+//! Whether buildings of voxels stand, and where they are weakest.
+//!
+//! This crate promises nothing. Depend on `kuzure` instead.
+
+pub mod frame;
+pub mod solve;

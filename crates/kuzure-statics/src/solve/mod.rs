@@ -1,0 +1,8 @@
+//! Linear solvers for rigid bodies joined by springs. They know nothing of voxels or materials.
+//!
+//! Work is counted in products of a 6×6 block and a vector, which take about 5 ns each.
+
+pub mod block;
+pub mod cholesky;
+pub(crate) mod parts;
+pub(crate) mod spring;

@@ -1,0 +1,5 @@
+//! The laws of the frame model.
+
+mod beams;
+mod editing;
+mod shapes;
