@@ -1,0 +1,69 @@
+//! PNG and JPEG.
+
+use std::io::Cursor;
+
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+use super::if_opaque;
+use crate::error::{Error, unusable};
+use crate::picture::Picture;
+
+/// The most pixels in an image. Reading takes about 12 bytes for each.
+const MAX_PIXELS: u64 = 64_000_000;
+
+fn check_size([width, height]: [usize; 2]) -> Result<(), Error> {
+    if width as u64 * height as u64 > MAX_PIXELS {
+        return Err(unusable(format!(
+            "{width}x{height} is over the limit of {MAX_PIXELS} pixels; scale the image down"
+        )));
+    }
+    Ok(())
+}
+
+pub(super) fn png(bytes: &[u8]) -> Result<Picture, Error> {
+    let damaged = |error| unusable(format!("cannot read the PNG: {error}"));
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    decoder.set_transformations(png::Transformations::normalize_to_color8());
+    let mut reader = decoder.read_info().map_err(damaged)?;
+    check_size([reader.info().width, reader.info().height].map(|side| side as usize))?;
+    let mut data = vec![0; reader.output_buffer_size().unwrap_or(0)];
+    let frame = reader.next_frame(&mut data).map_err(damaged)?;
+    let channels = frame.color_type.samples();
+    Ok(Picture::new([frame.width, frame.height].map(|side| side as usize), |x, y| {
+        match data[y * frame.line_size + x * channels..][..channels] {
+            [grey] => Some([grey; 3]),
+            [grey, alpha] => if_opaque([grey; 3], alpha),
+            [r, g, b] => Some([r, g, b]),
+            [r, g, b, alpha] => if_opaque([r, g, b], alpha),
+            _ => None,
+        }
+    }))
+}
+
+pub(super) fn jpeg(bytes: &[u8]) -> Result<Picture, Error> {
+    let damaged = |error| unusable(format!("cannot read the JPEG: {error}"));
+    let options = DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::RGB);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    decoder.decode_headers().map_err(damaged)?;
+    let (width, height) = decoder.output_dimensions().unwrap_or_default();
+    check_size([width, height])?;
+    let data = decoder.decode().map_err(damaged)?;
+
+    // Cameras store the sensor's rows, and a note on which way was up.
+    let orientation = decoder.exif().and_then(|raw| orientation(raw)).unwrap_or(1);
+    let transposed = matches!(orientation, 5..=8);
+    Ok(Picture::new(if transposed { [height, width] } else { [width, height] }, |x, y| {
+        let (x, y) = if transposed { (y, x) } else { (x, y) };
+        let x = if matches!(orientation, 2 | 3 | 7 | 8) { width - 1 - x } else { x };
+        let y = if matches!(orientation, 3 | 4 | 6 | 7) { height - 1 - y } else { y };
+        data.get(3 * (y * width + x)..)?.first_chunk().copied()
+    }))
+}
+
+fn orientation(raw: &[u8]) -> Option<u32> {
+    let fields = exif::Reader::new().read_raw(raw.to_vec()).ok()?;
+    fields.get_field(exif::Tag::Orientation, exif::In::PRIMARY)?.value.get_uint(0)
+}

@@ -1,0 +1,111 @@
+//! Solid things as pictures, seen from +z without perspective.
+
+use std::collections::BTreeMap;
+
+use kuzure_core::math::{Aabb, Pose, Vec3};
+use kuzure_core::shape::{self, Primitive, Shape};
+use kuzure_voxel::Grid;
+
+use crate::picture::{Color, Picture};
+
+/// The most pixels along a side. No budget of pieces shows more.
+const SIDE: usize = 512;
+
+/// The nearest colour so far at each pixel.
+struct Canvas {
+    size: [usize; 2],
+    nearest: Vec<Option<(f32, Color)>>,
+}
+
+impl Canvas {
+    fn new(size: [usize; 2]) -> Self {
+        Self { size, nearest: vec![None; size[0] * size[1]] }
+    }
+
+    /// Rows count from the bottom here.
+    fn paint(&mut self, [x, y]: [usize; 2], z: f32, color: Color) {
+        let pixel = &mut self.nearest[y * self.size[0] + x];
+        if pixel.is_none_or(|(nearest, _)| z > nearest) {
+            *pixel = Some((z, color));
+        }
+    }
+
+    fn finish(self) -> Picture {
+        let [width, height] = self.size;
+        Picture::new(self.size, |x, y| Some(self.nearest[(height - 1 - y) * width + x]?.1))
+            .trimmed()
+    }
+}
+
+/// The front of a voxel model, with a pixel for each voxel unless it is huge.
+pub fn front_of_model(grid: &Grid) -> Picture {
+    let Some(bounds) = grid.bounds() else { return Canvas::new([0; 2]).finish() };
+    let [width, height, _] = bounds.size().map(|side| side as usize);
+    let step = width.max(height).div_ceil(SIDE);
+    let mut canvas = Canvas::new([width, height].map(|side| side.div_ceil(step)));
+    for (cell, block) in grid.voxels() {
+        let pixel = [0, 1].map(|axis| (cell[axis] - bounds.min[axis]) as usize / step);
+        canvas.paint(pixel, cell[2] as f32, grid.block(block).color);
+    }
+    canvas.finish()
+}
+
+/// A model pressed flat: one layer of the voxels that are nearest to +z.
+pub fn flattened(grid: &Grid) -> Grid {
+    let mut nearest = BTreeMap::new();
+    for ([x, y, z], block) in grid.voxels() {
+        let front = nearest.entry([x, y, 0]).or_insert((z, block));
+        *front = (z, block).max(*front);
+    }
+    let (mut flat, mut blocks) = (Grid::default(), BTreeMap::new());
+    for (cell, (_, block)) in nearest {
+        let same = *blocks.entry(block).or_insert_with(|| flat.define(grid.block(block).clone()));
+        flat.set(cell, same);
+    }
+    flat
+}
+
+/// The front of some shapes in their places.
+pub fn front_of_shapes(shapes: &[(&Shape, Pose, Color)]) -> Picture {
+    let all = shapes.iter().fold(Aabb::EMPTY, |all, it| all.union(shape::bounds(it.0, &it.1)));
+    let pitch = all.size().x.max(all.size().y) / SIDE as f32;
+    let pixel = |point: Vec3| {
+        let offset = (point - all.min) * (1.0 / pitch);
+        [offset.x, offset.y].map(|at| (at as usize).min(SIDE - 1))
+    };
+    let mut canvas = Canvas::new([SIDE; 2]);
+    for &(shape, pose, color) in shapes {
+        shape::for_each_primitive(shape, &pose, &mut |primitive, pose| {
+            let bounds = primitive.bounds(&pose);
+            let ([left, bottom], [right, top]) = (pixel(bounds.min), pixel(bounds.max));
+            for (x, y) in (bottom..=top).flat_map(|y| (left..=right).map(move |x| (x, y))) {
+                let point = all.min + Vec3::new(x as f32 + 0.5, y as f32 + 0.5, 0.0) * pitch;
+                if let Some(depth) = nearest(primitive, pose, point) {
+                    canvas.paint([x, y], depth, color);
+                }
+            }
+        });
+    }
+    canvas.finish()
+}
+
+/// How far along +z from `point` a line leaves a primitive, if it meets it at all.
+fn nearest(primitive: Primitive, pose: Pose, point: Vec3) -> Option<f32> {
+    let offset = point - pose.position;
+    match primitive {
+        Primitive::Sphere(radius) => {
+            let squared = radius * radius - offset.x * offset.x - offset.y * offset.y;
+            (squared >= 0.0).then(|| squared.sqrt() - offset.z)
+        }
+        Primitive::Cuboid(half) => {
+            let local = |vector| pose.rotation.inverse().rotate(vector).to_array();
+            let (from, along) = (local(offset), local(Vec3::new(0.0, 0.0, 1.0)));
+            let (mut enter, mut leave) = (f32::MIN, f32::MAX);
+            for (axis, half) in half.to_array().into_iter().enumerate() {
+                let [a, b] = [-half, half].map(|side| (side - from[axis]) / along[axis]);
+                (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+            }
+            (enter <= leave).then_some(leave)
+        }
+    }
+}
