@@ -37,7 +37,7 @@ impl Common {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Length and output")]
+#[command(next_help_heading = "Length")]
 pub struct Film {
     /// Steps to take
     #[arg(long, value_name = "N", conflicts_with = "seconds")]
@@ -45,15 +45,22 @@ pub struct Film {
     /// Time to simulate [default: the scene's own]
     #[arg(long, value_name = "S")]
     seconds: Option<f64>,
+    #[command(flatten)]
+    pub pictures: Pictures,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct Pictures {
     /// A .png, .gif, .mp4, .html, .glb, .json or .csv file, or FOLDER/ for frames; may repeat
     #[arg(short, long = "output", value_name = "PATH")]
-    pub outputs: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     /// Size of pictures in pixels [default: 640x360]
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<(u32, u32)>,
     /// Frames a second in animations [default: 30]
     #[arg(long, value_name = "N")]
-    fps: Option<f64>,
+    pub fps: Option<f64>,
     #[arg(
         long,
         value_name = "VIEW",
@@ -70,12 +77,30 @@ pub struct Film {
 
 impl Film {
     pub fn options(&self) -> RunOptions {
-        let outputs = self.outputs.iter().fold(Outputs::default(), Outputs::path);
+        let options = RunOptions::default().outputs(self.pictures.outputs());
+        given(given(options, self.steps, RunOptions::steps), self.seconds, RunOptions::seconds)
+    }
+}
+
+impl Pictures {
+    pub fn outputs(&self) -> Outputs {
+        let outputs = self.paths.iter().fold(Outputs::default(), Outputs::path);
         let outputs = given(outputs, self.size, |outputs, (w, h)| outputs.size(w, h));
         let outputs = given(outputs, self.fps, Outputs::fps);
-        let outputs = given(outputs, self.camera.as_ref(), Outputs::camera);
-        let options = RunOptions::default().outputs(outputs.transparent(self.transparent));
-        given(given(options, self.steps, RunOptions::steps), self.seconds, RunOptions::seconds)
+        given(outputs, self.camera.as_ref(), Outputs::camera).transparent(self.transparent)
+    }
+
+    /// The paths, as text.
+    pub fn names(&self) -> Vec<String> {
+        self.paths.iter().map(|path| path.to_string_lossy().into()).collect()
+    }
+
+    /// What was written, for a summary.
+    pub fn written(&self) -> String {
+        if self.paths.is_empty() {
+            return "nothing; add -o out.gif to see it".into();
+        }
+        self.names().join(", ")
     }
 }
 

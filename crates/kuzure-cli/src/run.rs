@@ -6,7 +6,7 @@ use clap::Args;
 use kuzure::{BodyReport, JobError, RunReport, Scene, SceneOptions};
 use serde_json::{Value, json};
 
-use crate::flags::{Common, Film, given};
+use crate::flags::{Common, Film, Pictures, given};
 use crate::watcher::Watcher;
 
 const RUN_EXAMPLES: &str = "\
@@ -78,8 +78,8 @@ impl Run {
 
 impl Demo {
     pub fn execute(mut self, watcher: &Watcher) -> Result<String, JobError> {
-        if self.job.film.outputs.is_empty() && !self.job.common.json {
-            self.job.film.outputs = vec!["demo.html".into(), "demo.gif".into()];
+        if self.job.film.pictures.paths.is_empty() && !self.job.common.json {
+            self.job.film.pictures.paths = vec!["demo.html".into(), "demo.gif".into()];
         }
         let scene = Scene::built_in("castle", &self.job.scene_options().ball(true), watcher)?;
         self.job.execute(&scene, watcher)
@@ -99,13 +99,11 @@ impl Job {
         let options = self.film.options().settings(self.common.settings());
         let report = kuzure::run(scene, &options, watcher)?;
         let describe = if self.common.json { as_json } else { as_text };
-        let outputs: Vec<_> =
-            self.film.outputs.iter().map(|path| path.to_string_lossy().into()).collect();
-        Ok(describe(scene, &report, &outputs))
+        Ok(describe(scene, &report, &self.film.pictures))
     }
 }
 
-fn as_json(scene: &Scene, report: &RunReport, outputs: &[String]) -> String {
+fn as_json(scene: &Scene, report: &RunReport, pictures: &Pictures) -> String {
     let body = |body: &BodyReport| {
         json!({
             "name": body.name,
@@ -134,13 +132,13 @@ fn as_json(scene: &Scene, report: &RunReport, outputs: &[String]) -> String {
         "step_ms": report.step_ms,
         "state_hash": format!("{:016x}", report.state_hash),
         "model": model,
-        "outputs": outputs,
+        "outputs": pictures.names(),
         "bodies": report.bodies.iter().map(|state| state.as_ref().map(body)).collect::<Value>(),
     })
     .to_string()
 }
 
-fn as_text(scene: &Scene, report: &RunReport, outputs: &[String]) -> String {
+fn as_text(scene: &Scene, report: &RunReport, pictures: &Pictures) -> String {
     let mut rows = Vec::new();
     if let Some(model) = scene.model() {
         let kuzure::ModelReport { voxels, voxel_size, pieces, coarseness, .. } = model;
@@ -157,17 +155,12 @@ fn as_text(scene: &Scene, report: &RunReport, outputs: &[String]) -> String {
     let RunReport { steps, step_ms, simd, threads, state_hash, .. } = report;
     let present = || report.bodies.iter().flatten();
     let asleep = present().filter(|body| body.asleep).count();
-    let written = if outputs.is_empty() {
-        "nothing; add -o out.gif to see it".into()
-    } else {
-        outputs.join(", ")
-    };
     rows.extend([
         ("bodies", format!("{}, of which {asleep} asleep at the end", present().count())),
         ("time", format!("{:.2} s in {steps} steps", *steps as f32 * scene.dt())),
         ("speed", format!("{step_ms:.3} ms a step (simd {simd}, threads {threads})")),
         ("state", format!("{state_hash:016x}")),
-        ("wrote", written),
+        ("wrote", pictures.written()),
     ]);
     let lines: Vec<_> = rows.iter().map(|(label, text)| format!("{label:<7} {text}")).collect();
     lines.join("\n")

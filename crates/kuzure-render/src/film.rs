@@ -42,11 +42,12 @@ impl<'a> Film<'a> {
         Self { shot, executor, painter: None, ready: BTreeMap::new(), painted: 0, batch }
     }
 
-    /// The last frame.
-    pub fn last(&mut self) -> &Image {
-        let last = self.shot.frames - 1;
-        self.prepare([last]);
-        &self.ready[&last]
+    /// The one frame that stands for the shot: the last, unless the options choose another.
+    pub fn still(&mut self) -> &Image {
+        let (options, last) = (self.shot.options, self.shot.frames - 1);
+        let frame = options.still.map_or(last, |time| last.min((time * options.fps).round() as _));
+        self.prepare([frame]);
+        &self.ready[&frame]
     }
 
     /// Frames from all through the shot.

@@ -17,15 +17,15 @@ const TRIED: usize = 256;
 /// Eyes all round the action, so that a bin's walls match and the player can orbit it.
 const EYES: usize = 8;
 
-/// The static solids that would hide the action.
-pub fn choose(action: &Action, view: &View, planar: bool) -> BTreeSet<PartId> {
+/// The static solids that would hide the action from the view or, unless `one_sided`, all round.
+pub fn choose(action: &Action, view: &View, one_sided: bool) -> BTreeSet<PartId> {
     let moving = action.crowds.concat();
     let stride = (moving.len() / TRIED).max(1);
     let places: Vec<_> = moving.iter().step_by(stride).map(|it| it.centre()).collect();
     let eye = |turn: usize| {
         Vec3::from(View { azimuth: view.azimuth + TAU * turn as f32 / EYES as f32, ..*view }.eye())
     };
-    let eyes: Vec<_> = (0..if planar { 1 } else { EYES }).map(eye).collect();
+    let eyes: Vec<_> = (0..if one_sided { 1 } else { EYES }).map(eye).collect();
     let hides_much = |solid: &&Solid| {
         let hidden = |eye| places.iter().filter(|&&place| hides(solid, eye, place)).count();
         let limits = std::iter::once(HIDDEN).chain(std::iter::repeat(HIDDEN_ELSEWHERE));

@@ -113,7 +113,7 @@ pub fn render<'a>(
     let mut reels: Vec<Box<dyn Reel + '_>> = Vec::new();
     for output in outputs {
         match output {
-            Output::Png(out) => png::write_image(out, options, film.last())?,
+            Output::Png(out) => png::write_image(out, options, film.still())?,
             Output::Gif(out) => reels.push(Box::new(Gif::new(out, &shot, &film.preview())?)),
             Output::Html(out) => html::write(out, &shot, progress)?,
             Output::Glb(out) => glb::write(out, &shot, progress)?,

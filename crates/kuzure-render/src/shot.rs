@@ -37,7 +37,8 @@ impl<'a> Shot<'a> {
         let intervals = (recording.duration() * options.fps * (1.0 - 2e-7)).ceil();
         let action = Action::of(recording);
         let view = fit(&action, planar, options)?;
-        let glass = glass::choose(&action, &view, planar);
+        // A stage that was set for one camera has walls that are meant to be seen from it.
+        let glass = glass::choose(&action, &view, planar || options.hold.is_some());
         let frames = (intervals as usize).saturating_add(1);
         Ok(Self { recording, options, view, glass, grain: action.grain, frames })
     }

@@ -209,7 +209,7 @@ fn bodies<'w>(
     ids.iter().map(|&id| world.body(id?).ok())
 }
 
-fn motion(body: &BodyRef) -> Motion {
+pub(crate) fn motion(body: &BodyRef) -> Motion {
     Motion {
         pose: Pose { position: body.position().into(), rotation: body.rotation().into() },
         velocity: body.velocity().into(),

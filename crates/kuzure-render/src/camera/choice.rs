@@ -70,6 +70,17 @@ impl Camera {
         })?;
         Ok(Self(Choice::Placed { eye, target, fov }))
     }
+
+    /// The camera that sees the same picture of a scene that was enlarged about the origin.
+    #[must_use]
+    pub fn scaled(self, scale: f32) -> Self {
+        match self.0 {
+            Choice::Placed { eye, target, fov } => {
+                Self(Choice::Placed { eye: eye * scale, target: target * scale, fov })
+            }
+            _ => self,
+        }
+    }
 }
 
 impl FromStr for Camera {

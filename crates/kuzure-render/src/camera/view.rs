@@ -55,6 +55,14 @@ impl View {
         z >= -radius && within(x, self.slope * self.aspect) && within(y, self.slope)
     }
 
+    /// The normals that point out of the picture's four sides. Each side passes through the eye.
+    pub fn sides(&self) -> [Vec3; 4] {
+        let Mat3 { x: right, y: up, z: ahead } = self.axes();
+        let (tall, wide) = (self.slope, self.slope * self.aspect);
+        [(up, tall), (-up, tall), (right, wide), (-right, wide)]
+            .map(|(side, slope)| (side - ahead * slope).unit())
+    }
+
     /// The rotation of a camera that, unturned, looks along -z.
     pub(crate) fn rotation(&self) -> Quat {
         Quat::from_rotation_vector(Vec3::new(0.0, self.azimuth, 0.0))

@@ -116,3 +116,20 @@ fn names_stay_text() {
         assert!(!page.contains("<b x") && page.contains("&#34;{{clip}}&#34;&#62;崩れ"));
     }
 }
+
+#[test]
+fn a_group_has_a_parent_node_and_a_material_of_its_own() {
+    let roles = ["filler/0", "loose", "filler/2"].map(|name| {
+        let mut role = brick([0.5; 3], [0.0; 3]);
+        role.actor.name = Some(name.into());
+        role
+    });
+    let glb = Glb::of(&record(0.0, &roles), &Options::default());
+    let material = |node: usize| {
+        let mesh = glb.entry("meshes", &glb.json["nodes"][node]["mesh"]);
+        &glb.entry("materials", &mesh["primitives"][0]["material"])["name"]
+    };
+    assert_eq!([0, 1, 2].map(material), ["filler #dc2828", "#dc2828", "filler #dc2828"]);
+    assert_eq!(glb.json["nodes"][5], serde_json::json!({"name": "filler", "children": [0, 2]}));
+    assert_eq!(glb.json["scenes"][0]["nodes"], serde_json::json!([1, 3, 4, 5]));
+}

@@ -65,13 +65,17 @@ impl Outputs {
 
     /// Finds, before any work, every reason why an output could not be written.
     pub(crate) fn prepare(&self, scene: &Scene) -> Result<Pending, JobError> {
+        self.prepare_for(&scene.name, scene.file())
+    }
+
+    /// The same for a subject of any kind, which may have come from a file.
+    pub(crate) fn prepare_for(&self, name: &str, file: Option<&Path>) -> Result<Pending, JobError> {
         let mut look = self.look.clone();
-        look.title =
-            Path::new(&scene.name).file_stem().unwrap_or_default().to_string_lossy().into();
+        look.title = Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into();
         if let Some(camera) = &self.camera {
             look.camera = camera.parse().map_err(JobError::new)?;
         }
         look.check().map_err(JobError::new)?;
-        Pending::new(&self.paths, scene.file(), look)
+        Pending::new(&self.paths, file, look)
     }
 }

@@ -16,7 +16,7 @@ use crate::JobError;
 
 pub(crate) struct Pending {
     outputs: Vec<(Kind, Staged)>,
-    look: Options,
+    pub look: Options,
 }
 
 impl Pending {

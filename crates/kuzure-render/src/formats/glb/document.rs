@@ -1,6 +1,6 @@
 //! The tables and the buffer of a glTF file, in which equal things are stored once.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
@@ -87,7 +87,10 @@ impl Document {
 
     /// Writes the file, with one scene that holds every node.
     pub fn write(mut self, out: &mut dyn Write, name: &str) -> Result<(), Error> {
-        let nodes: Vec<_> = (0..self.tables.get("nodes").map_or(0, Vec::len)).collect();
+        let all = self.tables.get("nodes").map_or(&[][..], Vec::as_slice);
+        let children = all.iter().filter_map(|node| node["children"].as_array()).flatten();
+        let children: BTreeSet<_> = children.filter_map(Value::as_u64).collect();
+        let nodes: Vec<_> = (0..all.len() as u64).filter(|node| !children.contains(node)).collect();
         let scene = self.add("scenes", json!({"name": name, "nodes": nodes}));
         if !self.buffer.is_empty() {
             self.add("buffers", json!({"byteLength": self.buffer.len()}));

@@ -1,10 +1,14 @@
 //! Binary glTF 2.0. Node `i` is actor `i`; the camera and the ground come after them.
+//!
+//! An actor named `group/anything` is a child of a node `group`, and shares materials only
+//! within that group, so that a group can be hidden or recoloured as one.
 
 mod document;
 
+use std::collections::BTreeMap;
 use std::io::Write;
 
-use kuzure_core::frames::Track;
+use kuzure_core::frames::{Actor, Track};
 use kuzure_core::math::Pose;
 use kuzure_core::progress::{Progress, tick};
 use serde_json::{Value, json};
@@ -36,6 +40,7 @@ pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Resul
     if shot.has_ground() && !shot.options.transparent {
         builder.add_ground();
     }
+    builder.add_groups();
     let Builder { mut document, samplers, channels, .. } = builder;
     if !channels.is_empty() {
         let animation = json!({"name": "motion", "samplers": samplers, "channels": channels});
@@ -44,7 +49,23 @@ pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Resul
     document.write(out, &shot.options.title)
 }
 
+fn group(actor: &Actor) -> Option<&str> {
+    Some(actor.name.as_ref()?.split_once('/')?.0)
+}
+
 impl Builder<'_> {
+    fn add_groups(&mut self) {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for (node, track) in self.shot.recording.tracks().iter().enumerate() {
+            if let Some(name) = group(track.actor()) {
+                groups.entry(name).or_default().push(node);
+            }
+        }
+        for (name, children) in groups {
+            self.document.add("nodes", json!({"name": name, "children": children}));
+        }
+    }
+
     fn add_body(&mut self, actor: usize, track: &Track) {
         let poses = self.shot.poses(track);
         // While it is absent, a body waits where it will appear or where it vanished.
@@ -65,7 +86,9 @@ impl Builder<'_> {
         }
         let used = meshes.iter().filter(|(mesh, _)| !mesh.indices.is_empty());
         let primitives: Vec<_> = used
-            .map(|(mesh, opacity)| self.primitive(mesh, track.actor().color, *opacity))
+            .map(|(mesh, opacity)| {
+                self.primitive(mesh, group(track.actor()), track.actor().color, *opacity)
+            })
             .collect();
         if !primitives.is_empty() {
             node["mesh"] = self.document.share("meshes", json!({"primitives": primitives})).into();
@@ -92,10 +115,17 @@ impl Builder<'_> {
         self.samplers.push(json!({"input": input, "output": output, "interpolation": blend}));
     }
 
-    fn primitive(&mut self, mesh: &Mesh, color: [u8; 3], opacity: f32) -> Value {
+    fn primitive(
+        &mut self,
+        mesh: &Mesh,
+        group: Option<&str>,
+        color: [u8; 3],
+        opacity: f32,
+    ) -> Value {
         let [r, g, b] = look::linear(color).to_array().map(|part| part.min(1.0));
+        let code = format!("#{:02x}{:02x}{:02x}", color[0], color[1], color[2]);
         let material = json!({
-            "name": format!("#{:02x}{:02x}{:02x}", color[0], color[1], color[2]),
+            "name": group.map(|group| format!("{group} {code}")).unwrap_or(code),
             "alphaMode": if opacity < 1.0 { "BLEND" } else { "OPAQUE" },
             "pbrMetallicRoughness":
                 {"baseColorFactor": [r, g, b, opacity], "metallicFactor": 0, "roughnessFactor": 0.7},
@@ -126,7 +156,7 @@ impl Builder<'_> {
 
     fn add_ground(&mut self) {
         let view = self.shot.view;
-        let floor = self.primitive(&Mesh::floor(4.0 * view.distance), look::BACKDROP, 1.0);
+        let floor = self.primitive(&Mesh::floor(4.0 * view.distance), None, look::BACKDROP, 1.0);
         let mesh = self.document.share("meshes", json!({"primitives": [floor]}));
         let middle = [view.target.x, 0.0, view.target.z];
         self.document.add("nodes", json!({"name": "ground", "mesh": mesh, "translation": middle}));
