@@ -1,7 +1,9 @@
 //! The `kuzure` command. It converts arguments, calls the library and prints.
 
 mod flags;
+mod info;
 mod lab;
+mod model;
 mod run;
 mod watcher;
 
@@ -42,6 +44,8 @@ enum Command {
     Run(run::Run),
     /// Show why stacks sink, and how engines stop it
     Lab(lab::Lab),
+    /// Say what a voxel file holds
+    Info(info::Info),
 }
 
 /// Writes a line to standard error. If that is closed, there is nobody left to tell.
@@ -56,6 +60,7 @@ fn main() -> ExitCode {
         Command::Demo(demo) => demo.execute(&watcher),
         Command::Run(run) => run.execute(&watcher),
         Command::Lab(lab) => lab.execute(&watcher),
+        Command::Info(info) => info.execute(&watcher),
     };
     drop(watcher);
     let (message, status) = match result.map(|text| writeln!(io::stdout(), "{text}")) {

@@ -30,7 +30,7 @@ fn run_help() -> String {
 #[derive(Args)]
 #[command(after_help = run_help())]
 pub struct Run {
-    /// A .toml or .json scene, a MagicaVoxel .vox model, or the name of a built-in scene
+    /// A .toml or .json scene, a voxel model, or the name of a built-in scene
     input: PathBuf,
     /// Throw a wrecking ball at it
     #[arg(long)]
@@ -52,7 +52,7 @@ struct Job {
     /// The most bodies in a model or a built-in scene [default for a model: 3000]
     #[arg(long, value_name = "N")]
     pieces: Option<usize>,
-    /// The edge of a voxel [default: what makes the model about 30 m long, at most 1]
+    /// The edge of a voxel [default: 1, or for .vox what keeps the model within 32 m]
     #[arg(long, value_name = "METRES")]
     voxel_size: Option<f32>,
     /// Override a scene key, such as solver.type=soft or bodies.0.mass=2; may repeat

@@ -4,12 +4,12 @@
 
 mod document;
 mod error;
+mod minecraft;
 pub mod model;
 pub mod scene;
 pub mod staged;
 pub mod table;
 pub mod trajectory;
-mod vox;
 pub mod words;
 
 pub use error::{FileError, read};

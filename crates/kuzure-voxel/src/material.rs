@@ -44,6 +44,8 @@ impl MaterialId {
     pub const LEAVES: Self = Self(9);
     pub const WOOL: Self = Self(10);
     pub const ICE: Self = Self(11);
+    pub const PANE: Self = Self(12);
+    pub const IRONWORK: Self = Self(13);
 }
 
 impl MaterialId {
@@ -83,7 +85,7 @@ const fn loose(name: &'static str, density: f64, color: u32) -> Material {
 
 /// Strengths are chosen for play, not from handbooks. The moduli stay within 100:1 of each other,
 /// beyond which iterative solvers slow down several times.
-static BUILT_IN: [Material; 12] = [
+static BUILT_IN: [Material; 14] = [
     solid("stone", 2400.0, (30.0, 0.2), [2000.0, 20_000.0, 3000.0], 0x9b9892),
     solid("dirt", 1500.0, (2.0, 0.3), [60.0, 1000.0, 100.0], 0x866043),
     solid("glass", 2500.0, (70.0, 0.22), [400.0, 4000.0, 500.0], 0xb4d7e0),
@@ -96,6 +98,9 @@ static BUILT_IN: [Material; 12] = [
     solid("leaves", 50.0, (2.0, 0.3), [300.0, 1000.0, 300.0], 0x4f8a3a),
     solid("wool", 150.0, (2.0, 0.3), [600.0, 1500.0, 500.0], 0xe6e4de),
     solid("ice", 900.0, (9.0, 0.3), [700.0, 5000.0, 600.0], 0x9fc3f2),
+    // These two fill little of their cell, so they are light and take little of a wall's load.
+    solid("pane", 300.0, (2.0, 0.22), [600.0, 3000.0, 500.0], 0xb4d7e0),
+    solid("ironwork", 600.0, (10.0, 0.3), [8000.0, 8000.0, 5000.0], 0x5f6670),
 ];
 
 /// A table of materials, which starts as the built-in one. Index it with a [`MaterialId`].

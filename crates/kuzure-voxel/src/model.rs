@@ -39,9 +39,17 @@ pub struct Model {
     pub order: Option<Vec<Cell>>,
     /// The file's format and version, such as `sponge 2`. It is empty if there was no file.
     pub format: String,
+    /// The data version of Minecraft whose block names the file uses, if it says.
+    pub game_version: Option<i32>,
     /// The names of blocks that had to be guessed at, sorted and without repeats.
     pub unknown: Vec<String>,
 }
+
+/// Metres along the longest side of a model without a scale, at most.
+const LENGTH: f64 = 32.0;
+
+/// The round sizes from which such a model's voxels get theirs, in metres.
+const VOXEL_SIZES: [f64; 7] = [1.0, 0.5, 0.25, 0.2, 0.1, 0.05, 0.02];
 
 /// The steps to the six neighbours, in the order in which they are asked to hold a block.
 const FACES: [Cell; 6] = [[0, -1, 0], [-1, 0, 0], [1, 0, 0], [0, 0, -1], [0, 0, 1], [0, 1, 0]];
@@ -64,8 +72,17 @@ impl Model {
             joins: Joins::Faces,
             order: None,
             format: String::new(),
+            game_version: None,
             unknown: Vec::new(),
         }
+    }
+
+    /// As [`Model::new`], for a grid that has no scale of its own. Its voxels get the largest
+    /// round size that keeps it about as large as a big house.
+    pub fn unscaled(grid: Grid) -> Self {
+        let longest = grid.bounds().map_or(1, |bounds| bounds.size().into_iter().fold(1, i32::max));
+        let fitting = VOXEL_SIZES.into_iter().find(|size| size * f64::from(longest) <= LENGTH);
+        Self { voxel_size: fitting.unwrap_or(0.01), ..Self::new(grid) }
     }
 
     /// Metre voxels of built-in materials, in this order, over ground at y = 0. Of two in one
@@ -104,6 +121,15 @@ impl Model {
             return voxels;
         };
         order.iter().filter_map(|&cell| Some((cell, self.grid.get(cell)?))).filter(solid).collect()
+    }
+
+    /// The structural blocks alone, with the same palette. These are what bricks are made of.
+    pub fn solid_grid(&self) -> Grid {
+        let mut grid = self.grid.clone();
+        let others =
+            self.grid.voxels().filter(|&(_, id)| self.grid.block(id).role != Role::Structural);
+        others.for_each(|(cell, _)| grid.set(cell, None));
+        grid
     }
 
     /// The smallest region that holds every voxel but the liquids.

@@ -22,13 +22,15 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `files` | `Scene`: TOML and JSON scenes, built-in scenes, and voxel models as bricks |
+//! | `files` | `Scene`: TOML and JSON scenes, built-in scenes, and voxel models as bricks; `Model`: voxel files |
 //! | `render` | `files`, and the jobs `run` and `lab` with their pictures and other outputs |
 
 #[cfg(feature = "files")]
 mod job_error;
 #[cfg(feature = "render")]
 mod lab;
+#[cfg(feature = "files")]
+mod model;
 #[cfg(feature = "render")]
 mod output;
 #[cfg(feature = "render")]
@@ -47,6 +49,8 @@ pub use kuzure_rigid::{
 pub use {
     job_error::JobError,
     kuzure_core::progress::Progress,
+    kuzure_voxel::Joins,
+    model::{BlockCount, Model, ModelInfo, ModelOptions},
     scene::{ModelReport, Scene, SceneOptions},
 };
 #[cfg(feature = "render")]

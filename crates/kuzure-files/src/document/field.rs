@@ -40,6 +40,11 @@ impl<'a> Field<'a> {
         &self.node.value
     }
 
+    /// The byte of the text at which the value starts.
+    pub fn at(&self) -> usize {
+        self.node.at
+    }
+
     /// A fault at this value, whose `cause` goes on from the key.
     pub fn fault(&self, cause: impl fmt::Display) -> Fault {
         Fault { at: self.node.at, cause: format!("`{self}` {cause}") }
@@ -68,8 +73,12 @@ impl<'a> Field<'a> {
     /// The items of a list.
     pub fn items(&'a self) -> Result<impl Iterator<Item = Field<'a>>, Fault> {
         let Value::List(items) = self.value() else { return Err(self.must_be("a list")) };
-        let item = |(index, node)| Field { node, parent: Some((self, Step::Index(index))) };
-        Ok(items.iter().enumerate().map(item))
+        Ok(items.iter().enumerate().map(|(index, node)| self.item(index, node)))
+    }
+
+    /// A node as the item of this list at an index.
+    pub fn item(&'a self, index: usize, node: &'a Node<'a>) -> Field<'a> {
+        Field { node, parent: Some((self, Step::Index(index))) }
     }
 
     /// The entries of a table, with their keys as they were typed.
@@ -160,10 +169,37 @@ impl<'a> Field<'a> {
 
     /// A whole number from `least` to `most`.
     pub fn whole(&self, least: u32, most: u32) -> Result<u32, Fault> {
-        let number = self.wide()?;
-        let fits = number.fract() == 0.0 && (f64::from(least)..=f64::from(most)).contains(&number);
-        fits.then_some(number as u32)
+        self.whole_within(least.into(), most.into()).map(|number| number as u32)
+    }
+
+    /// A whole number, of either sign, from `least` to `most`.
+    pub fn integer(&self, least: i32, most: i32) -> Result<i32, Fault> {
+        self.whole_within(least.into(), most.into()).map(|number| number as i32)
+    }
+
+    fn whole_within(&self, least: f64, most: f64) -> Result<f64, Fault> {
+        Some(self.wide()?)
+            .filter(|number| number.fract() == 0.0 && (least..=most).contains(number))
             .ok_or_else(|| self.must_be(format_args!("a whole number from {least} to {most}")))
+    }
+
+    /// A number in double precision from `least` to `most`.
+    pub fn within(&self, least: f64, most: f64) -> Result<f64, Fault> {
+        Some(self.wide()?)
+            .filter(|number| (least..=most).contains(number))
+            .ok_or_else(|| self.must_be(format_args!("from {least:?} to {most:?}")))
+    }
+
+    pub fn color(&self) -> Result<[u8; 3], Fault> {
+        let text = self.text().unwrap_or_default().trim();
+        let digits = text.strip_prefix('#').unwrap_or(text).chars();
+        let digits: Option<Vec<u8>> =
+            digits.map(|c| c.to_digit(16).map(|digit| digit as u8)).collect();
+        match digits.as_deref() {
+            Some(&[r, g, b]) => Ok([r, g, b].map(|digit| 17 * digit)),
+            Some(six @ [_, _, _, _, _, _]) => Ok([0, 2, 4].map(|at| 16 * six[at] + six[at + 1])),
+            _ => Err(self.must_be("a colour such as \"#e6786e\"")),
+        }
     }
 
     /// Sets all of a vector from a list, or some of it from a table of `x`, `y`, `z` and `w`, or

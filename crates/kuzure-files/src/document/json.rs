@@ -7,12 +7,66 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::{CUT_SHORT, Entry, Fault, Node, Value};
+use crate::words;
 
 /// Lists and tables may lie this deep within each other.
 const MAX_DEPTH: usize = 32;
 
 pub(super) fn parse(text: &str) -> Result<Node<'_>, Fault> {
     node(text, read(text, text)?, 0)
+}
+
+/// A list whose items stay text until they are asked for. A tree of a million voxels would take
+/// more memory than solving them does.
+pub(crate) struct LongList<'a> {
+    text: &'a str,
+    items: Vec<&'a RawValue>,
+}
+
+/// An item of a [`LongList`].
+pub(crate) struct Item<'a> {
+    text: &'a str,
+    raw: &'a RawValue,
+}
+
+impl<'a> LongList<'a> {
+    pub fn items(&self) -> impl Iterator<Item = Item<'a>> {
+        self.items.iter().map(|&raw| Item { text: self.text, raw })
+    }
+}
+
+impl<'a> Item<'a> {
+    pub fn at(&self) -> usize {
+        offset(self.text, self.raw.get())
+    }
+
+    /// The item as a `T`, if it is plainly one.
+    pub fn read<T: Deserialize<'a>>(&self) -> Option<T> {
+        serde_json::from_str(self.raw.get()).ok()
+    }
+
+    pub fn node(&self) -> Result<Node<'a>, Fault> {
+        node(self.text, self.raw, 2)
+    }
+}
+
+/// Parses an object. If its `key` holds a list, that is empty in the tree, and comes beside it.
+pub(crate) fn parse_with_long_list<'a>(
+    text: &'a str,
+    key: &str,
+) -> Result<(Node<'a>, Option<LongList<'a>>), Fault> {
+    let (mut entries, mut list) = (Vec::new(), None);
+    for (name, value) in read::<Pairs>(text, text)?.0 {
+        let (at, name) = (offset(text, name.get()), string(text, name.get())?);
+        let node = if words::same(&name, key) && value.get().starts_with('[') {
+            list = Some(LongList { text, items: read(text, value.get())? });
+            Node { at: offset(text, value.get()), value: Value::List(Vec::new()) }
+        } else {
+            node(text, value, 1)?
+        };
+        entries.push(Entry { at, key: name, node });
+    }
+    Ok((Node { at: 0, value: Value::Table(entries) }, list))
 }
 
 fn offset(text: &str, part: &str) -> usize {

@@ -8,6 +8,7 @@ mod toml;
 use std::borrow::Cow;
 
 pub(crate) use field::Field;
+pub(crate) use json::{LongList, parse_with_long_list};
 pub(crate) use text::decode;
 
 /// A value, and the byte of the text at which it starts.

@@ -84,7 +84,7 @@ fn apply(body: &mut BodySpec, table: &Field) -> Result<(), Fault> {
             "linear_damping" => body.linear_damping = field.not_negative()?,
             "angular_damping" => body.angular_damping = field.not_negative()?,
             "name" => body.name = Some(field.text()?.into()),
-            "color" => body.color = Some(color(&field)?),
+            "color" => body.color = Some(field.color()?),
             "remove_at" => body.remove_at = Some(field.not_negative()?),
             _ => {}
         }
@@ -107,15 +107,4 @@ fn kind(field: &Field) -> Result<BodyKind, Fault> {
         "static" => BodyKind::Static,
         _ => BodyKind::Kinematic,
     })
-}
-
-fn color(field: &Field) -> Result<[u8; 3], Fault> {
-    let text = field.text().unwrap_or_default().trim();
-    let digits = text.strip_prefix('#').unwrap_or(text).chars();
-    let digits: Option<Vec<u8>> = digits.map(|c| c.to_digit(16).map(|digit| digit as u8)).collect();
-    match digits.as_deref() {
-        Some(&[r, g, b]) => Ok([r, g, b].map(|digit| 17 * digit)),
-        Some(six @ [_, _, _, _, _, _]) => Ok([0, 2, 4].map(|at| 16 * six[at] + six[at + 1])),
-        _ => Err(field.must_be("a colour such as \"#e6786e\"")),
-    }
 }

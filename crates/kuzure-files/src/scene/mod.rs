@@ -150,7 +150,7 @@ impl SceneSpec {
         if text.contains('\0') {
             return Err(FileError::new(
                 name,
-                "this is binary data, not a TOML or JSON scene or a .vox model",
+                "this is binary data, not a TOML or JSON scene or a voxel model",
             ));
         }
         if let Some(fault) = undecodable {

@@ -12,7 +12,8 @@ use kuzure_core::progress::Progress;
 use kuzure_files::scene::SceneSpec;
 use kuzure_files::{FileError, words};
 
-use crate::JobError;
+use crate::{JobError, Model, ModelOptions};
+pub(crate) use built_in::castle;
 pub use model::ModelReport;
 pub use options::SceneOptions;
 
@@ -55,7 +56,7 @@ impl Scene {
         Ok(Self { file: Some(path.into()), ..Self::parse(&name, &bytes, options, progress)? })
     }
 
-    /// Reads the bytes of a TOML or JSON scene, or of a `.vox` model. Errors carry the `name`.
+    /// Reads the bytes of a TOML or JSON scene, or of a voxel [`Model`]. Errors carry the `name`.
     pub fn parse(
         name: &str,
         bytes: &[u8],
@@ -64,8 +65,8 @@ impl Scene {
     ) -> Result<Self, JobError> {
         options.check()?;
         let draft = if kuzure_files::model::is_model(name, bytes) {
-            let grid = kuzure_files::model::parse(name, bytes).map_err(JobError::file)?;
-            model::bricks(&grid, options, progress)?
+            let model = Model::parse(name, bytes, &ModelOptions::default())?;
+            Draft { notes: model.notes().into(), ..model::bricks(&model.inner, options, progress)? }
         } else {
             SceneSpec::parse(name, bytes).map_err(JobError::file)?.into()
         };
@@ -94,8 +95,7 @@ impl Scene {
 
     /// Applies the overrides and throws the ball.
     fn finish(name: &str, draft: Draft, options: &SceneOptions) -> Result<Self, JobError> {
-        let Draft { mut spec, model, counted } = draft;
-        let mut notes = Vec::new();
+        let Draft { mut spec, model, counted, mut notes } = draft;
         if options.pieces.is_some() && !counted {
             notes.push(format!("{name} lists its own bodies, so the number of pieces is ignored"));
         }
@@ -149,10 +149,11 @@ struct Draft {
     model: Option<ModelReport>,
     /// Whether the number of pieces had a say in it.
     counted: bool,
+    notes: Vec<String>,
 }
 
 impl From<SceneSpec> for Draft {
     fn from(spec: SceneSpec) -> Self {
-        Self { spec, model: None, counted: false }
+        Self { spec, model: None, counted: false, notes: Vec::new() }
     }
 }

@@ -2,19 +2,13 @@
 
 use kuzure_core::progress::Progress;
 use kuzure_files::scene::{BodySpec, SceneSpec, Weight};
-use kuzure_voxel::{Brick, Grid, Region};
+use kuzure_voxel::{Brick, Model, Region};
 
 use super::{Draft, SceneOptions};
 use crate::{JobError, Shape};
 
 /// Enough bricks for windows and trim, and few enough to simulate in real time.
 const PIECES: usize = 3000;
-
-/// Metres along a model's longest side, which the default voxel size aims not to pass by much.
-const LENGTH: f32 = 32.0;
-
-/// The round voxel sizes from which the default is chosen, in metres.
-const VOXEL_SIZES: [f32; 7] = [1.0, 0.5, 0.25, 0.2, 0.1, 0.05, 0.02];
 
 /// Of brickwork, in kg/m³.
 const DENSITY: f32 = 2000.0;
@@ -26,7 +20,7 @@ const SECONDS: f32 = 7.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ModelReport {
-    /// The voxels in the model.
+    /// The voxels in the model, without liquids and attached blocks such as torches.
     pub voxels: usize,
     /// The edge of a voxel, in metres.
     pub voxel_size: f32,
@@ -39,17 +33,16 @@ pub struct ModelReport {
 }
 
 pub(super) fn bricks(
-    grid: &Grid,
+    model: &Model,
     options: &SceneOptions,
     progress: &dyn Progress,
 ) -> Result<Draft, JobError> {
+    let grid = &model.solid_grid();
     let masonry = kuzure_voxel::merge(grid, options.pieces.unwrap_or(PIECES), progress)
         .map_err(JobError::cancelled)?;
     let bounds = masonry.bricks.iter().map(|brick| brick.region).reduce(Region::union);
-    let bounds = bounds.ok_or_else(|| JobError::new("the model has no voxels"))?;
-    let longest = bounds.size().into_iter().fold(1, i32::max) as f32;
-    let fitting = VOXEL_SIZES.into_iter().find(|size| size * longest <= LENGTH);
-    let voxel_size = options.voxel_size.or(fitting).unwrap_or(0.01);
+    let bounds = bounds.ok_or_else(|| JobError::new("the model has no blocks that carry load"))?;
+    let voxel_size = options.voxel_size.unwrap_or(model.voxel_size as f32);
 
     // Counted in half voxels, the middle of the model's foot is a whole number.
     let foot = [bounds.min[0] + bounds.max[0], 2 * bounds.min[1], bounds.min[2] + bounds.max[2]];
@@ -71,5 +64,5 @@ pub(super) fn bricks(
         unsupported: masonry.bricks.iter().filter(|brick| !brick.supported).count(),
     };
     let spec = SceneSpec { bodies, seconds: SECONDS, ..SceneSpec::default() };
-    Ok(Draft { spec, model: Some(model), counted: true })
+    Ok(Draft { model: Some(model), counted: true, ..spec.into() })
 }

@@ -25,8 +25,8 @@ impl SceneOptions {
         Self { pieces: Some(pieces), ..self }
     }
 
-    /// The edge of a voxel in metres. By default it is a round number that makes the model about
-    /// 30 m long or high, and at most 1 m.
+    /// The edge of a voxel in metres. The default is that of
+    /// [`ModelOptions::voxel_size`](crate::ModelOptions::voxel_size).
     pub fn voxel_size(self, metres: f32) -> Self {
         Self { voxel_size: Some(metres), ..self }
     }

@@ -6,6 +6,7 @@ mod stacks;
 
 use kuzure_core::progress::Progress;
 use kuzure_files::scene::{BodySpec, SceneSpec};
+use kuzure_voxel::Model;
 
 use super::{Draft, SceneOptions, model};
 use crate::{BodyKind, JobError, Shape};
@@ -58,12 +59,17 @@ impl BuiltIn {
                 Ok(Draft { counted: true, ..spec.into() })
             }
             Recipe::Castle => {
-                let mut draft = model::bricks(&castle::grid(), options, progress)?;
+                let mut draft = model::bricks(&castle(), options, progress)?;
                 weather(&mut draft.spec.bodies, options.seed);
                 Ok(draft)
             }
         }
     }
+}
+
+/// The castle as a voxel model.
+pub(crate) fn castle() -> Model {
+    Model { format: "built-in".into(), ..Model::unscaled(castle::grid()) }
 }
 
 fn scene(seconds: f32, bodies: impl IntoIterator<Item = BodySpec>) -> SceneSpec {

@@ -3,9 +3,7 @@
 
 use dot_vox::DotVoxData;
 
-use super::MAGIC;
-
-const TRUNCATED: &str = "the file ends too early; it may be truncated";
+use crate::model::TRUNCATED;
 
 /// What a file's chunks promise.
 #[derive(Default)]
@@ -38,10 +36,7 @@ fn chunk<'a>(bytes: &mut &'a [u8]) -> Result<Chunk<'a>, String> {
 
 impl Outline {
     pub fn of(mut bytes: &[u8]) -> Result<Self, String> {
-        if take(&mut bytes, 4)? != MAGIC {
-            return Err("not a MagicaVoxel file: it does not start with `VOX `".into());
-        }
-        let _version = number(&mut bytes)?;
+        let _magic_and_version = take(&mut bytes, 8)?;
         let Chunk { id: b"MAIN", mut children, .. } = chunk(&mut bytes)? else {
             return Err("the file is damaged: its first chunk is not MAIN".into());
         };

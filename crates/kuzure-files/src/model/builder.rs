@@ -1,0 +1,159 @@
+//! Filling a grid within the limits that all formats share.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use kuzure_voxel::{BlockId, Cell, Grid, Joins, Model};
+
+use super::damaged;
+use super::nbt::Tag;
+use crate::minecraft::{self, Edition, State};
+
+/// The most voxels that a file may place.
+pub(super) const MAX_VOXELS: usize = 1 << 26;
+
+/// The most cells, air included, that a file may spell out.
+pub(super) const MAX_CELLS: u64 = 1 << 28;
+
+/// The most chunks that voxels may be scattered over: half a gigabyte.
+const MAX_CHUNKS: usize = 1 << 19;
+
+/// The most entries in a palette.
+pub(super) const MAX_PALETTE: usize = u16::MAX as usize;
+
+/// Sets a cell, unless that passes a limit.
+pub(super) fn place(grid: &mut Grid, cell: [i64; 3], block: BlockId) -> Result<(), String> {
+    if cell.iter().any(|part| part.abs() > Grid::REACH.into()) {
+        return Err(format!("a voxel lies over the limit of {} from the origin", Grid::REACH));
+    }
+    grid.set(cell.map(|part| part as i32) as Cell, Some(block));
+    if grid.len() > MAX_VOXELS {
+        return Err(format!("the model has over the limit of {MAX_VOXELS} voxels"));
+    }
+    if grid.chunk_count() > MAX_CHUNKS {
+        return Err(format!(
+            "the voxels are scattered over the limit of {MAX_CHUNKS} chunks of 8³"
+        ));
+    }
+    Ok(())
+}
+
+/// The number of cells in a box whose every cell the file must spell out.
+pub(super) fn volume(size: [i64; 3]) -> Result<usize, String> {
+    let [x, y, z] = size;
+    if size.iter().any(|&side| side < 0) {
+        return Err(damaged(format_args!("its size is {x} × {y} × {z}")));
+    }
+    match size.iter().fold(1_u64, |product, &side| product.saturating_mul(side as u64)) {
+        cells @ ..=MAX_CELLS => Ok(cells as usize),
+        _ => Err(format!("its size, {x} × {y} × {z}, is over the limit of {MAX_CELLS} cells")),
+    }
+}
+
+/// The fault of data for `found` cells in a box of another size.
+pub(super) fn mismatch([x, y, z]: [i64; 3], found: impl std::fmt::Display) -> String {
+    damaged(format_args!("its size, {x} × {y} × {z}, disagrees with its data for {found} cells"))
+}
+
+/// The cell at an index of a box in which x runs fastest, and y slowest.
+pub(super) fn cell_at(index: usize, [width, _, length]: [i64; 3]) -> [i64; 3] {
+    let index = index as i64;
+    [index % width, index / width / length, index / width % length]
+}
+
+/// What each index of a file stands for. Air is `None`.
+pub(super) struct Palette(pub Vec<Option<BlockId>>);
+
+impl Palette {
+    pub fn get(&self, index: i64) -> Result<Option<BlockId>, String> {
+        let entry = usize::try_from(index).ok().and_then(|index| self.0.get(index));
+        entry.copied().ok_or_else(|| not_in_palette(index))
+    }
+}
+
+pub(super) fn not_in_palette(index: i64) -> String {
+    damaged(format_args!("its palette has no entry {index}"))
+}
+
+pub(super) fn palette_too_large() -> String {
+    format!("the palette has over the limit of {MAX_PALETTE} entries")
+}
+
+/// A Minecraft model in the making.
+pub(super) struct Builder {
+    pub grid: Grid,
+    edition: Edition,
+    version: Option<i32>,
+    ids: BTreeMap<String, BlockId>,
+    guessed: Vec<BlockId>,
+    /// The entries of all palettes so far, repeats included.
+    entries: usize,
+}
+
+impl Builder {
+    pub fn new(edition: Edition) -> Self {
+        let (grid, ids, guessed) = Default::default();
+        Self { grid, edition, version: None, ids, guessed, entries: 0 }
+    }
+
+    /// For Java Edition, whose `version` tag, if there is one, tells old names from new.
+    pub fn java(version: Option<Tag>) -> Self {
+        let version = version.and_then(|tag| i32::try_from(tag.integer().ok()?).ok());
+        let version = version.filter(|&version| version >= minecraft::FLATTENING);
+        let edition = if version.is_some() { Edition::Java } else { Edition::PerhapsOld };
+        Self { version, ..Self::new(edition) }
+    }
+
+    /// The grid's entry for a block state, or `None` for air.
+    pub fn define(&mut self, state: State) -> Result<Option<BlockId>, String> {
+        self.entries += 1;
+        if self.entries > 4 * MAX_PALETTE {
+            return Err(palette_too_large());
+        }
+        let Some((block, known)) = minecraft::block(state, self.edition) else { return Ok(None) };
+        if let Some(&id) = self.ids.get(&block.name) {
+            return Ok(Some(id));
+        }
+        let name = block.name.clone();
+        let id = self.grid.define(block).ok_or_else(palette_too_large)?;
+        self.ids.insert(name, id);
+        self.guessed.extend((!known).then_some(id));
+        Ok(Some(id))
+    }
+
+    /// Reads a list of compounds, each of which has a block's name and its properties.
+    pub fn palette(&mut self, list: Tag, [name, properties]: [&str; 2]) -> Result<Palette, String> {
+        let (count, entries) = list.items()?;
+        if count > MAX_PALETTE {
+            return Err(palette_too_large());
+        }
+        let define = |entry: Tag| {
+            let mut state = State::named(&entry.need(name)?.text()?);
+            for property in entry.get(properties).iter().flat_map(Tag::entries) {
+                let number = || property.integer().unwrap_or_default().to_string().into();
+                state.set(&property.name(), &property.text().unwrap_or_else(|_| number()));
+            }
+            self.define(state)
+        };
+        entries.map(define).collect::<Result<_, _>>().map(Palette)
+    }
+
+    /// Sets a cell, unless the block is air.
+    pub fn place(&mut self, cell: [i64; 3], block: Option<BlockId>) -> Result<(), String> {
+        block.map_or(Ok(()), |block| place(&mut self.grid, cell, block))
+    }
+
+    pub fn finish(self, format: impl Into<String>) -> Model {
+        let census = self.grid.census();
+        let used = self.guessed.iter().filter(|id| census[id.index()] > 0);
+        let unknown: BTreeSet<String> = used
+            .map(|&id| minecraft::without_properties(&self.grid.block(id).name).into())
+            .collect();
+        Model {
+            joins: Joins::Touching,
+            format: format.into(),
+            game_version: self.version,
+            unknown: unknown.into_iter().collect(),
+            ..Model::new(self.grid)
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! `.schematic` files of MCEdit, Schematica and WorldEdit from before Minecraft 1.13.
+
+use std::collections::BTreeMap;
+
+use kuzure_voxel::Model;
+
+use super::builder::{self, Builder};
+use super::nbt::Tag;
+use super::sponge;
+use crate::minecraft::{self, Edition};
+
+/// Ids have 8 bits, and 4 or 8 more in `AddBlocks` or `Add`.
+const IDS: usize = 1 << 16;
+
+/// Where the high bits of ids are.
+#[derive(Clone, Copy)]
+enum High<'a> {
+    Absent,
+    Bytes(&'a [u8]),
+    /// Two to a byte, and whether the first is in the low half.
+    Nibbles(&'a [u8], bool),
+}
+
+impl High<'_> {
+    fn id(self, at: usize, low: u8) -> usize {
+        let high = match self {
+            Self::Absent => 0,
+            Self::Bytes(bytes) => bytes[at],
+            Self::Nibbles(bytes, low_first) if at.is_multiple_of(2) == low_first => {
+                bytes[at / 2] & 15
+            }
+            Self::Nibbles(bytes, _) => bytes[at / 2] >> 4,
+        };
+        usize::from(high) << 8 | usize::from(low)
+    }
+}
+
+pub(super) fn parse(root: Tag) -> Result<Model, String> {
+    let size = sponge::size(root)?;
+    let volume = builder::volume(size)?;
+    let whole = |tag: Tag<'_>| match tag.bytes()?.len() {
+        cells if cells == volume => Ok(()),
+        cells => Err(builder::mismatch(size, cells)),
+    };
+    let (blocks, data) = (root.need("Blocks")?, root.get("Data"));
+    [Some(blocks), data, root.get("Add")].into_iter().flatten().try_for_each(whole)?;
+    let (blocks, data) = (blocks.bytes()?, data.map(|tag| tag.bytes()).transpose()?);
+    let names = mapping(root)?;
+    let high = match (root.get("AddBlocks"), root.get("Add")) {
+        (Some(nibbles), _) if nibbles.bytes()?.len() < volume.div_ceil(2) => {
+            return Err(builder::mismatch(size, 2 * nibbles.bytes()?.len()));
+        }
+        (Some(nibbles), _) => nibble_order(root, nibbles.bytes()?, blocks, &names),
+        (None, Some(bytes)) => High::Bytes(bytes.bytes()?),
+        (None, None) => High::Absent,
+    };
+
+    let mut builder = Builder::new(Edition::Old);
+    let mut known = vec![None; IDS * 16];
+    for (at, &low) in blocks.iter().enumerate() {
+        let (id, data) = (high.id(at, low), data.map_or(0, |data| data[at] & 15));
+        let slot = &mut known[id * 16 + usize::from(data)];
+        let block = match *slot {
+            Some(block) => block,
+            None => {
+                let state = minecraft::numbered(id, names.get(&id).map(String::as_str), data);
+                *slot.insert(builder.define(state)?)
+            }
+        };
+        if block.is_some() {
+            builder.place(builder::cell_at(at, size), block)?;
+        }
+    }
+    Ok(builder.finish("legacy-schematic"))
+}
+
+/// The names that the file gives to ids, as Schematica or MCEdit writes them.
+fn mapping(root: Tag) -> Result<BTreeMap<usize, String>, String> {
+    let mut names = BTreeMap::new();
+    for entry in root.get("SchematicaMapping").iter().flat_map(Tag::entries).take(IDS) {
+        names.insert(entry.unsigned()? as usize, entry.name().into());
+    }
+    for entry in root.get("BlockIDs").iter().flat_map(Tag::entries).take(IDS) {
+        if let (Ok(id), Ok(name)) = (entry.name().parse(), entry.text()) {
+            names.entry(id).or_insert(name.into());
+        }
+    }
+    Ok(names)
+}
+
+/// WorldEdit puts the first nibble in the low half of a byte, and the others in the high half.
+/// The order counts that gives fewer unlikely ids, and else the one of the tool that left its tags.
+fn nibble_order<'a>(
+    root: Tag,
+    nibbles: &'a [u8],
+    blocks: &[u8],
+    names: &BTreeMap<usize, String>,
+) -> High<'a> {
+    let unlikely = |id: usize| match id {
+        ..256 => false,
+        _ if names.is_empty() => id.is_multiple_of(256),
+        _ => !names.contains_key(&id),
+    };
+    let doubts =
+        |high: &High| (0..).zip(blocks).filter(|&(at, &b)| unlikely(high.id(at, b))).count();
+    let world_edit = root.has("WEOffsetX") || root.has("WEOriginX");
+    let [usual, other] = [world_edit, !world_edit].map(|first| High::Nibbles(nibbles, first));
+    std::cmp::min_by_key(usual, other, doubts)
+}

@@ -1,0 +1,95 @@
+//! Voxel models, told apart by their content.
+
+mod bedrock;
+mod builder;
+mod gzip;
+mod json;
+mod legacy;
+mod litematic;
+mod materials;
+mod nbt;
+mod sponge;
+mod structure;
+mod vox;
+
+use std::ops::RangeInclusive;
+
+use kuzure_voxel::Model;
+
+use crate::FileError;
+pub use materials::{apply_materials, find_material};
+use nbt::{Order, Tag};
+pub use sponge::write as write_schem;
+pub use vox::write as write_vox;
+
+/// The sizes of voxel, in metres, that single precision and the contact tolerances can serve.
+pub const VOXEL_SIZES: RangeInclusive<f64> = 0.001..=100.0;
+
+const EXTENSIONS: [&str; 6] =
+    [".vox", ".schem", ".schematic", ".litematic", ".nbt", ".mcstructure"];
+
+const TRUNCATED: &str = "the file ends too early; it may be truncated";
+
+const UNKNOWN: &str = "this is no voxel model that Kuzure knows; it reads .vox, .schem, \
+                       .schematic, .litematic, structure .nbt, .mcstructure and structure JSON";
+
+/// Whether a file is meant as a voxel model and not as a scene. The name counts too, so that a
+/// damaged model is reported as one.
+pub fn is_model(name: &str, bytes: &[u8]) -> bool {
+    bytes.starts_with(vox::MAGIC)
+        || bytes.starts_with(gzip::MAGIC)
+        || nbt::starts(bytes)
+        || EXTENSIONS.iter().any(|extension| name.to_lowercase().ends_with(extension))
+        || json::has_voxels(bytes)
+}
+
+/// Reads a model that has at least one voxel. Errors carry the file's `name`.
+pub fn parse(name: &str, bytes: &[u8]) -> Result<Model, FileError> {
+    let named = |cause: String| FileError::new(name, cause);
+    let bytes = &*gzip::unpack(bytes).map_err(named)?;
+    let model = if bytes.is_empty() {
+        Err(named("the file is empty".into()))
+    } else if bytes.starts_with(vox::MAGIC) || vox::MAGIC.starts_with(bytes) {
+        vox::parse(bytes).map_err(named)
+    } else if nbt::starts(bytes) {
+        minecraft(bytes).map_err(named)
+    } else if json::starts(bytes) {
+        json::parse(name, bytes)
+    } else {
+        Err(named(UNKNOWN.into()))
+    }?;
+    if model.grid.is_empty() {
+        return Err(named("the model is empty: it has no visible voxels".into()));
+    }
+    Ok(model)
+}
+
+/// Reads any of the formats that are built on NBT.
+fn minecraft(bytes: &[u8]) -> Result<Model, String> {
+    let root = Tag::root(bytes)?;
+    if root.order() == Order::Little {
+        return if root.has("structure") { bedrock::parse(root) } else { Err(UNKNOWN.into()) };
+    }
+    let root = root.get("Schematic").filter(Tag::is_compound).unwrap_or(root);
+    let blocks = root.get("Blocks");
+    if root.has("Regions") {
+        litematic::parse(root)
+    } else if root.has("BlockData")
+        || root.has("Palette")
+        || blocks.is_some_and(|b| b.is_compound())
+    {
+        sponge::parse(root)
+    } else if blocks.is_some() {
+        legacy::parse(root)
+    } else if root.has("blocks") {
+        structure::parse(root)
+    } else if root.has("Width") {
+        Err("the model is empty: the schematic holds no blocks".into())
+    } else {
+        Err(UNKNOWN.into())
+    }
+}
+
+fn damaged(cause: impl std::fmt::Display) -> String {
+    format!("the file is damaged: {cause}")
+}

@@ -1,0 +1,271 @@
+//! Minecraft's Named Binary Tags, in both byte orders.
+//!
+//! A file is checked once, and then read in place: no length in it ever sizes an allocation.
+
+use std::borrow::Cow;
+
+use super::{TRUNCATED, damaged};
+
+/// Lists and compounds may lie this deep within each other, as in the game.
+const MAX_DEPTH: usize = 512;
+
+pub(super) const END: u8 = 0;
+const BYTE: u8 = 1;
+pub(super) const SHORT: u8 = 2;
+pub(super) const INT: u8 = 3;
+const LONG: u8 = 4;
+const FLOAT: u8 = 5;
+const DOUBLE: u8 = 6;
+pub(super) const BYTES: u8 = 7;
+const STRING: u8 = 8;
+pub(super) const LIST: u8 = 9;
+pub(super) const COMPOUND: u8 = 10;
+pub(super) const INTS: u8 = 11;
+const LONGS: u8 = 12;
+
+/// Java Edition is big-endian, and Bedrock Edition little-endian.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Order {
+    Big,
+    Little,
+}
+
+/// Whether a file starts as NBT does. Text may start with the same byte, a line feed, but not
+/// with a zero after it, unless it is UTF-16, whose second character is no control code.
+pub(super) fn starts(bytes: &[u8]) -> bool {
+    match bytes {
+        [COMPOUND, 0] | [COMPOUND, 0, _] => true,
+        [COMPOUND, 0, _, next, ..] => *next != 0 || bytes[2] == 0,
+        _ => false,
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Cursor<'a> {
+    bytes: &'a [u8],
+    order: Order,
+}
+
+impl<'a> Cursor<'a> {
+    fn take(&mut self, count: usize) -> Result<&'a [u8], String> {
+        self.bytes.split_off(..count).ok_or_else(|| TRUNCATED.into())
+    }
+
+    /// A signed number of so many bytes.
+    fn signed(&mut self, width: usize) -> Result<i64, String> {
+        let (bytes, push) = (self.take(width)?.iter(), |high, &low| high << 8 | i64::from(low));
+        let bits =
+            if self.order == Order::Big { bytes.fold(0, push) } else { bytes.rfold(0, push) };
+        Ok(bits << (64 - 8 * width) >> (64 - 8 * width))
+    }
+
+    fn count(&mut self) -> Result<usize, String> {
+        let count = self.signed(4)?;
+        count.try_into().map_err(|_| damaged(format_args!("a list has a length of {count}")))
+    }
+
+    fn string(&mut self) -> Result<&'a [u8], String> {
+        let length = self.signed(2)? as u16;
+        self.take(length.into())
+    }
+
+    /// The kind and number of the items of a list or an array.
+    fn header(&mut self, kind: u8) -> Result<(u8, usize), String> {
+        let item = match kind {
+            BYTES => BYTE,
+            INTS => INT,
+            LONGS => LONG,
+            _ => self.take(1)?[0],
+        };
+        Ok((item, self.count()?))
+    }
+
+    /// Checks a value and moves past it.
+    fn skip(&mut self, kind: u8, depth: usize) -> Result<(), String> {
+        if depth > MAX_DEPTH {
+            return Err(format!("values are nested over the limit of {MAX_DEPTH} deep"));
+        }
+        match (kind, width(kind)) {
+            (_, Some(width)) => drop(self.take(width)?),
+            (STRING, _) => drop(self.string()?),
+            (BYTES | INTS | LONGS | LIST, _) => {
+                let (item, count) = self.header(kind)?;
+                match width(item) {
+                    Some(width) => drop(self.take(count.saturating_mul(width))?),
+                    None => (0..count).try_for_each(|_| self.skip(item, depth + 1))?,
+                }
+            }
+            (COMPOUND, _) => {
+                while let &[kind @ 1..=u8::MAX] = self.take(1)? {
+                    self.string()?;
+                    self.skip(kind, depth + 1)?;
+                }
+            }
+            _ => return Err(damaged(format_args!("it has a tag of the unknown type {kind}"))),
+        }
+        Ok(())
+    }
+
+    fn tag(&mut self, kind: u8, name: &'a [u8]) -> Result<Tag<'a>, String> {
+        let start = *self;
+        self.skip(kind, 0)?;
+        Ok(Tag { kind, name, value: start })
+    }
+}
+
+fn width(kind: u8) -> Option<usize> {
+    match kind {
+        BYTE => Some(1),
+        SHORT => Some(2),
+        INT | FLOAT => Some(4),
+        LONG | DOUBLE => Some(8),
+        _ => None,
+    }
+}
+
+/// A value, and the name that it or its list has.
+#[derive(Clone, Copy)]
+pub(super) struct Tag<'a> {
+    kind: u8,
+    name: &'a [u8],
+    value: Cursor<'a>,
+}
+
+impl<'a> Tag<'a> {
+    /// Checks a whole file, in the byte order that its first key shows.
+    pub fn root(bytes: &'a [u8]) -> Result<Self, String> {
+        // Bedrock's root has no name, and no key is 256 bytes long.
+        let little = matches!(bytes, [COMPOUND, 0, 0, _, 1..=u8::MAX, 0, ..]);
+        let mut cursor = Cursor { bytes, order: if little { Order::Little } else { Order::Big } };
+        cursor.take(1)?;
+        let name = cursor.string()?;
+        cursor.tag(COMPOUND, name)
+    }
+
+    pub fn order(&self) -> Order {
+        self.value.order
+    }
+
+    /// Its name. Bytes that are not UTF-8 are replaced.
+    pub fn name(&self) -> Cow<'a, str> {
+        String::from_utf8_lossy(self.name)
+    }
+
+    pub fn is_compound(&self) -> bool {
+        self.kind == COMPOUND
+    }
+
+    /// The entries of a compound. Anything else has none.
+    pub fn entries(&self) -> impl Iterator<Item = Self> + use<'a> {
+        let mut cursor = self.is_compound().then_some(self.value);
+        std::iter::from_fn(move || {
+            let cursor = cursor.as_mut()?;
+            let kind = cursor.take(1).ok().map(|kind| kind[0]).filter(|&kind| kind != END)?;
+            let name = cursor.string().ok()?;
+            cursor.tag(kind, name).ok()
+        })
+    }
+
+    pub fn get(&self, key: &str) -> Option<Self> {
+        self.entries().find(|entry| entry.name == key.as_bytes())
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
+    /// An entry that must be there.
+    pub fn need(&self, key: &str) -> Result<Self, String> {
+        self.get(key).ok_or_else(|| damaged(format_args!("it has no `{key}`")))
+    }
+
+    fn is_not(&self, what: &str) -> String {
+        let name: String = self.name().chars().take(60).collect();
+        damaged(format_args!("`{}` is not {what}", name.escape_debug()))
+    }
+
+    /// A whole number of any width.
+    pub fn integer(&self) -> Result<i64, String> {
+        match width(self.kind) {
+            Some(width) if self.kind <= LONG => { self.value }.signed(width),
+            _ => Err(self.is_not("a whole number")),
+        }
+    }
+
+    /// A size or an id, which files keep in a short that is meant to have no sign.
+    pub fn unsigned(&self) -> Result<i64, String> {
+        self.integer().map(|number| if self.kind == SHORT { number & 0xffff } else { number })
+    }
+
+    /// A string. Bytes that are not UTF-8 are replaced.
+    pub fn text(&self) -> Result<Cow<'a, str>, String> {
+        if self.kind != STRING {
+            return Err(self.is_not("text"));
+        }
+        { self.value }.string().map(String::from_utf8_lossy)
+    }
+
+    pub fn bytes(&self) -> Result<&'a [u8], String> {
+        self.array(BYTES, 1, "an array of bytes")
+    }
+
+    /// An array of longs, in big-endian order.
+    pub fn longs(&self) -> Result<&'a [[u8; 8]], String> {
+        Ok(self.array(LONGS, 8, "an array of longs")?.as_chunks().0)
+    }
+
+    fn array(&self, kind: u8, width: usize, what: &str) -> Result<&'a [u8], String> {
+        if self.kind != kind {
+            return Err(self.is_not(what));
+        }
+        let mut cursor = self.value;
+        let count = cursor.count()?;
+        cursor.take(count * width)
+    }
+
+    /// The number of items in a list or an array, and the items.
+    pub fn items(&self) -> Result<(usize, impl Iterator<Item = Self> + use<'a>), String> {
+        if !matches!(self.kind, LIST | BYTES | INTS | LONGS) {
+            return Err(self.is_not("a list"));
+        }
+        let (mut cursor, name) = (self.value, self.name);
+        let (item, count) = cursor.header(self.kind)?;
+        Ok((count, (0..count).map_while(move |_| cursor.tag(item, name).ok())))
+    }
+
+    /// Three whole numbers, as a list or as `x`, `y` and `z`, each within 32 bits.
+    pub fn triple(&self) -> Result<[i64; 3], String> {
+        let parts = if self.is_compound() {
+            ["x", "y", "z"].map(|key| self.get(key))
+        } else {
+            let (count, mut items) = self.items()?;
+            [(); 3].map(|()| items.next().filter(|_| count == 3))
+        };
+        match parts.map(|part| i32::try_from(part?.integer().ok()?).ok()) {
+            [Some(x), Some(y), Some(z)] => Ok([x, y, z].map(i64::from)),
+            _ => Err(self.is_not("three whole numbers")),
+        }
+    }
+}
+
+/// Big-endian NBT in the making.
+#[derive(Default)]
+pub(super) struct Writer(pub Vec<u8>);
+
+impl Writer {
+    /// Adds a named tag. A compound has no `value` here, and goes on until [`Writer::end`].
+    pub fn tag(&mut self, kind: u8, name: &str, value: &[u8]) {
+        let name = &name.as_bytes()[..name.len().min(u16::MAX.into())];
+        self.0.push(kind);
+        self.0.extend((name.len() as u16).to_be_bytes());
+        self.0.extend(name.iter().chain(value));
+    }
+
+    pub fn int(&mut self, name: &str, value: i32) {
+        self.tag(INT, name, &value.to_be_bytes());
+    }
+
+    pub fn end(&mut self) {
+        self.0.push(END);
+    }
+}

@@ -1,0 +1,80 @@
+//! MagicaVoxel `.vox` files, versions 150 and 200.
+
+mod graph;
+mod outline;
+mod write;
+
+use dot_vox::{DEFAULT_PALETTE, DotVoxData};
+use kuzure_voxel::{Block, Grid, Joins, Model};
+
+use super::builder::{self, MAX_VOXELS};
+use super::damaged;
+use graph::Instance;
+use outline::Outline;
+pub use write::write;
+
+pub(super) const MAGIC: &[u8] = b"VOX ";
+
+/// The most cells along a model's side: its coordinates are bytes.
+const MAX_SIDE: u32 = 256;
+
+/// The visible voxels of the first animation frame, with y up.
+pub(super) fn parse(bytes: &[u8]) -> Result<Model, String> {
+    let outline = Outline::of(bytes)?;
+    let file = dot_vox::load_bytes(bytes).map_err(|_| "the file is damaged")?;
+    outline.confirm(&file)?;
+    let instances = graph::instances(&file, &outline)?;
+    let total: u64 = instances.iter().map(|used| used.model.voxels.len() as u64).sum();
+    if total > MAX_VOXELS as u64 {
+        return Err(format!("the scene has {total} voxels; the limit is {MAX_VOXELS}"));
+    }
+    let model = Model::unscaled(place(&file, &instances)?);
+    Ok(Model { joins: Joins::Touching, format: format!("vox {}", file.version), ..model })
+}
+
+impl Instance<'_> {
+    fn size(&self) -> [u32; 3] {
+        [self.model.size.x, self.model.size.y, self.model.size.z]
+    }
+
+    /// Where a cell of the model is in the scene.
+    fn locate(&self, cell: [u32; 3]) -> [i64; 3] {
+        let size = self.size();
+        let from_pivot = [0, 1, 2].map(|axis| i64::from(cell[axis]) - i64::from(size[axis] / 2));
+        let [x, y, z] = self.transform.cell(from_pivot);
+        // From z up to y up by a turn: swapping two axes would mirror the model.
+        [x, z, -1 - y]
+    }
+}
+
+/// Cells count from the lowest corner of the models' boxes.
+fn place(file: &DotVoxData, instances: &[Instance]) -> Result<Grid, String> {
+    let mut grid = Grid::default();
+    let blocks: Vec<_> = (DEFAULT_PALETTE.iter().enumerate().take(255))
+        .filter_map(|(at, usual)| {
+            let color = file.palette.get(at).unwrap_or(usual);
+            let block = Block::colored([color.r, color.g, color.b]);
+            grid.define(Block { name: (at + 1).to_string(), ..block })
+        })
+        .collect();
+    let filled = || instances.iter().filter(|used| !used.model.voxels.is_empty());
+    let corners = filled().flat_map(|used| {
+        [[0; 3], used.size().map(|side| side.saturating_sub(1))].map(|cell| used.locate(cell))
+    });
+    let origin = corners.fold([i64::MAX; 3], |low, at| [0, 1, 2].map(|a| low[a].min(at[a])));
+    for used in filled() {
+        let size = used.size();
+        for voxel in &used.model.voxels {
+            let cell = [voxel.x, voxel.y, voxel.z].map(u32::from);
+            if (0..3).any(|axis| cell[axis] >= size[axis] || size[axis] > MAX_SIDE) {
+                return Err(damaged(format_args!(
+                    "a model of size {size:?} has a voxel at {cell:?}"
+                )));
+            }
+            let cell = used.locate(cell);
+            let cell = [0, 1, 2].map(|axis| cell[axis] - origin[axis]);
+            builder::place(&mut grid, cell, blocks[usize::from(voxel.i)])?;
+        }
+    }
+    Ok(grid)
+}

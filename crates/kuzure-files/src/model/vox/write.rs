@@ -1,0 +1,89 @@
+//! Writing a model as MagicaVoxel 150, in as many parts of 256³ as it takes.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use kuzure_voxel::{Grid, Model, Region};
+
+use super::{MAGIC, MAX_SIDE};
+use crate::minecraft::color_distance;
+
+/// Index 0 of a palette means no voxel.
+const COLORS: usize = 255;
+
+fn numbers(numbers: &[i32]) -> Vec<u8> {
+    numbers.iter().flat_map(|number| number.to_le_bytes()).collect()
+}
+
+fn chunk(out: &mut Vec<u8>, id: &str, parts: &[&[u8]]) {
+    out.extend(id.bytes());
+    out.extend(numbers(&[parts.iter().map(|part| part.len() as i32).sum(), 0]));
+    parts.iter().for_each(|part| out.extend(*part));
+}
+
+fn transform(out: &mut Vec<u8>, id: i32, layer: i32, [x, y, z]: [i32; 3]) {
+    let shift = format!("{x} {y} {z}");
+    let head = numbers(&[id, 0, id + 1, -1, layer, 1, 1, 2]);
+    chunk(out, "nTRN", &[&head, b"_t", &numbers(&[shift.len() as i32]), shift.as_bytes()]);
+}
+
+/// Writes a model. One that came from a `.vox` keeps its palette indices; of any other, the 255
+/// most common colours are kept.
+pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
+    let (grid, side) = (&model.grid, MAX_SIDE as i32);
+    let Region { min, max } = grid.bounds().unwrap_or(Region::of([0; 3]));
+    let (indices, colors) = palette(grid);
+    let mut parts: BTreeMap<[i32; 3], Vec<u8>> = BTreeMap::new();
+    for ([x, y, z], id) in grid.voxels() {
+        let cell = [x - min[0], max[2] - 1 - z, y - min[1]];
+        let voxels = parts.entry(cell.map(|part| part / side * side)).or_default();
+        voxels.extend(cell.map(|part| (part % side) as u8));
+        voxels.push(indices[id.index()]);
+    }
+    if parts.is_empty() {
+        parts.insert([0; 3], Vec::new());
+    }
+
+    let whole = [max[0] - min[0], max[2] - min[2], max[1] - min[1]];
+    let (mut models, mut graph) = (Vec::new(), Vec::new());
+    let children: Vec<i32> = (1..=parts.len() as i32).map(|part| 2 * part).collect();
+    transform(&mut graph, 0, -1, [0; 3]);
+    chunk(&mut graph, "nGRP", &[&numbers(&[1, 0, parts.len() as i32]), &numbers(&children)]);
+    for ((corner, voxels), node) in parts.iter().zip(children) {
+        let size = [0, 1, 2].map(|axis| side.min(whole[axis] - corner[axis]));
+        chunk(&mut models, "SIZE", &[&numbers(&size)]);
+        chunk(&mut models, "XYZI", &[&numbers(&[voxels.len() as i32 / 4]), voxels]);
+        // The editor's floor is centred on the origin.
+        let centre = [whole[0] / 2, whole[1] / 2, 0];
+        transform(&mut graph, node, 0, [0, 1, 2].map(|a| corner[a] + size[a] / 2 - centre[a]));
+        chunk(&mut graph, "nSHP", &[&numbers(&[node + 1, 0, 1, node / 2 - 1, 0])]);
+    }
+    chunk(&mut graph, "LAYR", &[&numbers(&[0, 0, -1])]);
+    chunk(&mut graph, "RGBA", &[colors.map(|[r, g, b]| [r, g, b, 255]).as_flattened()]);
+    let length = numbers(&[0, (models.len() + graph.len()) as i32]);
+    [MAGIC, &numbers(&[150]), b"MAIN", &length, &models, &graph]
+        .iter()
+        .try_for_each(|part| out.write_all(part))
+}
+
+/// The index of each of the grid's blocks, and the colour of each index from 1.
+fn palette(grid: &Grid) -> (Vec<u8>, [[u8; 3]; COLORS + 1]) {
+    let (blocks, mut colors) = (grid.palette(), [[0; 3]; COLORS + 1]);
+    let own = blocks.iter().map(|block| block.name.parse().ok().filter(|&index: &u8| index > 0));
+    if let Some(own) = own.collect::<Option<Vec<_>>>() {
+        own.iter().zip(blocks).for_each(|(&at, block)| colors[usize::from(at) - 1] = block.color);
+        return (own, colors);
+    }
+    let mut counts: BTreeMap<[u8; 3], usize> = BTreeMap::new();
+    for (block, count) in blocks.iter().zip(grid.census()) {
+        *counts.entry(block.color).or_default() += count;
+    }
+    let mut common: Vec<_> = counts.into_iter().collect();
+    common.sort_by_key(|&(_, count)| Reverse(count));
+    common.truncate(COLORS);
+    colors.iter_mut().zip(&common).for_each(|(slot, &(color, _))| *slot = color);
+    let nearest = |color| (0..common.len()).min_by_key(|&at| color_distance(colors[at], color));
+    let indices = blocks.iter().map(|block| nearest(block.color).unwrap_or(0) as u8 + 1).collect();
+    (indices, colors)
+}
