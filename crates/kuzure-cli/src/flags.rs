@@ -53,7 +53,7 @@ pub struct Film {
 #[command(next_help_heading = "Output")]
 pub struct Pictures {
     /// A .png, .gif, .mp4, .html, .glb, .json or .csv file, or FOLDER/ for frames; may repeat
-    #[arg(short, long = "output", value_name = "PATH")]
+    #[arg(short = 'o', long = "output", value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Size of pictures in pixels [default: 640x360]
     #[arg(long, value_name = "WxH", value_parser = size)]
