@@ -8,6 +8,12 @@ use crate::tuning::GRAVITY;
 /// The acceleration of free fall.
 pub(crate) const FALL: Vec3 = Vec3::new(0.0, -GRAVITY, 0.0);
 
+/// Seconds until something that is thrown up at `rise` comes down to `drop` metres below its start.
+pub(crate) fn time_to_fall(rise: f32, drop: f32) -> Option<f32> {
+    let square = rise * rise + 2.0 * GRAVITY * drop;
+    (square > 0.0).then(|| (rise + square.sqrt()) / GRAVITY)
+}
+
 /// The state of a piece's centre of mass at one time.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct State {
@@ -24,7 +30,6 @@ pub(crate) struct State {
 }
 
 impl State {
-    #[expect(dead_code)]
     pub fn at_rest(pose: Pose) -> Self {
         let zero = Vec3::ZERO;
         Self { time: 0.0, pose, velocity: zero, acceleration: zero, momentum: zero, spin: zero }
@@ -40,7 +45,7 @@ impl State {
     }
 
     /// The state at a time no later than [`expiry`](Self::expiry), by the midpoint rule.
-    fn at(&self, solid: &Solid, time: f64) -> Self {
+    pub fn at(&self, solid: &Solid, time: f64) -> Self {
         let span = (time - self.time) as f32;
         let turned = |spin: Vec3| Quat::from_rotation_vector(spin * span) * self.pose.rotation;
         let (mut rotation, mut spin) = (self.pose.rotation, self.spin);
@@ -82,12 +87,12 @@ impl State {
         Self { velocity: self.velocity + change, acceleration: FALL, momentum, spin, ..*self }
     }
 
-    /// A box around a ball of `radius` that moves with the centre between two times.
-    pub fn swept(&self, radius: f32, from: f64, to: f64) -> Aabb {
+    /// The space that a box around the centre sweeps between two times.
+    pub fn swept(&self, around: Aabb, from: f64, to: f64) -> Aabb {
         let (first, last, span) =
             (self.position_at(from), self.position_at(to), (to - from) as f32);
-        let pad = Vec3::splat(radius) + self.acceleration.abs() * (0.125 * span * span);
-        Aabb { min: first.min(last) - pad, max: first.max(last) + pad }
+        let bulge = self.acceleration * (-0.125 * span * span);
+        Aabb { min: first.min(last) + around.min, max: first.max(last) + around.max + bulge }
     }
 }
 
@@ -126,24 +131,42 @@ impl Path {
         self.keys.push(key);
     }
 
-    /// Lets the piece fly on until `time`, and gives its state then.
-    pub fn reach(&mut self, solid: &Solid, time: f64) -> State {
+    /// Lets the piece fly on until `time`.
+    pub fn extend(&mut self, solid: &Solid, time: f64) {
         while self.last().expiry(solid) < time {
             self.keys.push(self.last().at(solid, self.last().expiry(solid)));
         }
-        self.at(solid, time)
     }
 
     /// The state at a time that the path has reached.
     pub fn at(&self, solid: &Solid, time: f64) -> State {
-        self.key(time).at(solid, time)
+        self.leg(time).0.at(solid, time)
     }
 
-    /// The key that holds at `time`.
-    pub fn key(&self, time: f64) -> &State {
+    /// The key that holds at `time`, and the time of the next.
+    pub fn leg(&self, time: f64) -> (&State, f64) {
         if self.last().time <= time {
-            return self.last();
+            return (self.last(), f64::INFINITY);
         }
-        &self.keys[self.keys.partition_point(|key| key.time <= time).max(1) - 1]
+        let next = self.keys.partition_point(|key| key.time <= time).max(1);
+        (&self.keys[next - 1], self.keys.get(next).map_or(f64::INFINITY, |key| key.time))
+    }
+
+    /// A box that holds the piece between two times that the path has reached.
+    pub fn swept(&self, solid: &Solid, mut from: f64, to: f64) -> Aabb {
+        let mut all = Aabb::EMPTY;
+        loop {
+            let (key, until) = self.leg(from);
+            let around = if key.spin == Vec3::ZERO {
+                solid.bounds(Pose { position: Vec3::ZERO, ..key.pose })
+            } else {
+                solid.ball(0.0)
+            };
+            all = all.union(key.swept(around, from, until.min(to)));
+            if until >= to {
+                return all;
+            }
+            from = until;
+        }
     }
 }

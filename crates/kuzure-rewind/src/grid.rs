@@ -38,16 +38,25 @@ impl Grid {
     pub fn insert(&mut self, id: usize, bounds: Aabb) {
         let entry = self.boxes.len() as u32;
         self.boxes.push((bounds, id as u32));
-        for_each_cell(self.cell(bounds.min), self.cell(bounds.max), |cell| {
+        all_cells(self.cell(bounds.min), self.cell(bounds.max), |cell| {
             let bucket = self.bucket(cell);
             let next = std::mem::replace(&mut self.heads[bucket], self.links.len() as u32);
             self.links.push(Link { cell, entry, next });
+            true
         });
     }
 
     /// Calls `visit` once with the id of each box that overlaps `bounds`.
     pub fn query(&self, bounds: &Aabb, mut visit: impl FnMut(usize)) {
-        for_each_cell(self.cell(bounds.min), self.cell(bounds.max), |cell| {
+        self.all(bounds, |id| {
+            visit(id);
+            true
+        });
+    }
+
+    /// Whether every box that overlaps `bounds` passes a test.
+    pub fn all(&self, bounds: &Aabb, mut passes: impl FnMut(usize) -> bool) -> bool {
+        all_cells(self.cell(bounds.min), self.cell(bounds.max), |cell| {
             let mut next = self.heads[self.bucket(cell)];
             while let Some(link) = self.links.get(next as usize) {
                 next = link.next;
@@ -56,11 +65,13 @@ impl Grid {
                 if link.cell == cell
                     && other.overlaps(bounds)
                     && name(self.cell(other.min.max(bounds.min))) == cell
+                    && !passes(*id as usize)
                 {
-                    visit(*id as usize);
+                    return false;
                 }
             }
-        });
+            true
+        })
     }
 
     fn cell(&self, point: Vec3) -> [i32; 3] {
@@ -78,12 +89,15 @@ fn name([x, y, z]: [i32; 3]) -> u32 {
     (x as u32 & 0x7ff) | (y as u32 & 0x3ff) << 11 | (z as u32) << 21
 }
 
-fn for_each_cell(low: [i32; 3], high: [i32; 3], mut visit: impl FnMut(u32)) {
+fn all_cells(low: [i32; 3], high: [i32; 3], mut passes: impl FnMut(u32) -> bool) -> bool {
     for z in low[2]..high[2] + 1 {
         for y in low[1]..high[1] + 1 {
             for x in low[0]..high[0] + 1 {
-                visit(name([x, y, z]));
+                if !passes(name([x, y, z])) {
+                    return false;
+                }
             }
         }
     }
+    true
 }

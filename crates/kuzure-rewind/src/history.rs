@@ -4,9 +4,10 @@ use kuzure_core::frames::Actor;
 use kuzure_core::progress::Progress;
 use kuzure_core::shape::BodyKind;
 
-use crate::error::{Error, require};
+use crate::error::Error;
 use crate::model::{Model, Past};
 use crate::options::{Ending, Options, Piece};
+use crate::plan::{Lanes, Pace, land};
 use crate::solid::resized;
 use crate::sweep::sweep;
 use crate::timing::{Peaks, Timing};
@@ -53,11 +54,16 @@ pub fn solve(
     progress: &dyn Progress,
 ) -> Result<History, Error> {
     options.check()?;
-    require(options.ending != Ending::Rest, || "the ending `rest` is not supported".into())?;
     let model = Model::new(pieces, options)?;
-    let past = sweep(&model, options.seed, progress)?;
-    let peaks = Peaks::of(&past);
-    let timing = Timing::fit(&model, &peaks, options)?;
+    let attempt = |hasty| {
+        let past = past(&model, options, hasty, progress)?;
+        let peaks = Peaks::of(&past);
+        Ok((Timing::fit(&model, &peaks, options)?, peaks, past))
+    };
+    let (timing, peaks, past) = match attempt(false) {
+        Err(Error::TooEarly { .. }) if options.ending != Ending::Passing => attempt(true)?,
+        other => other?,
+    };
 
     let (stretch, length) = (timing.stretch as f32, (timing.stretch * timing.stretch) as f32);
     let actors = pieces.iter().zip(&model.solids).map(|(piece, solid)| Actor {
@@ -81,6 +87,25 @@ pub fn solve(
     };
     let (actors, options) = (actors.collect(), options.clone());
     Ok(History { model, past, timing, options, actors, order, report })
+}
+
+/// A past from the solver that suits the ending. A hasty one does not depend on `land_at`, so the
+/// earliest time that it allows is sure to work when it is asked for.
+fn past(
+    model: &Model,
+    options: &Options,
+    hasty: bool,
+    progress: &dyn Progress,
+) -> Result<Past, Error> {
+    let seconds = options.land_at.map(|seconds| f64::from(seconds / model.size.sqrt()));
+    let lanes = (options.ending == Ending::Instant).then(|| Lanes::find(model, options.seed));
+    if let Some(lanes) = lanes.flatten() {
+        lanes.plan(hasty, progress)
+    } else if options.ending == Ending::Rest {
+        land(model, options, if hasty { Pace::HASTY } else { Pace::of(model, seconds) }, progress)
+    } else {
+        sweep(model, options.seed, progress)
+    }
 }
 
 impl History {

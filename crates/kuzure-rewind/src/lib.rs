@@ -30,6 +30,7 @@ mod history;
 mod impulse;
 mod model;
 mod options;
+mod plan;
 mod playback;
 mod proximity;
 mod solid;

@@ -7,12 +7,12 @@ use kuzure_core::math::{Aabb, Pose, Quat, Vec3};
 use kuzure_rigid::Body;
 
 use crate::error::{Error, refuse, require};
-use crate::flight::Path;
+use crate::flight::{Path, State};
 use crate::grid::Grid;
 use crate::options::{Ending, Options, Piece};
 use crate::proximity::{UP, separation};
 use crate::solid::{Scales, Solid, resized, thickness};
-use crate::tuning::{GRAVITY, MAX_EXTENT, MAX_LENGTH, MAX_PIECES, OVERLAP, THICKNESS};
+use crate::tuning::{GRACE, GRAVITY, MAX_EXTENT, MAX_LENGTH, MAX_PIECES, OVERLAP, SKIN, THICKNESS};
 use crate::view::View;
 
 pub(crate) struct Model {
@@ -27,6 +27,10 @@ pub(crate) struct Model {
     pub size: f32,
     /// The energy in J/kg that lifts any piece out of the view.
     pub escape: f32,
+    /// The overlap in metres that is no collision: a hair more than any in the target.
+    pub slack: f32,
+    /// The side of a grid's cell, in metres.
+    cell: f32,
 }
 
 /// What a solver found.
@@ -63,6 +67,8 @@ impl Model {
             has_floor: options.ending != Ending::Passing,
             size,
             escape: 0.0,
+            slack: SKIN,
+            cell: 0.0,
         };
         for (index, (piece, mass)) in pieces.iter().zip(masses).enumerate() {
             let rotation = Quat::from_unnormalised(piece.pose.rotation.into());
@@ -75,7 +81,9 @@ impl Model {
             let position = piece.pose.position * (1.0 / size) + rotation.rotate(solid.centre);
             model.add(solid, Pose { position, rotation })?;
         }
-        model.refuse_overlap()?;
+        let radii = || model.solids.iter().map(|solid| solid.radius);
+        model.cell = (4.0 * median(radii())).max(0.25 * radii().fold(0.0, f32::max));
+        model.slack = model.slack.max(model.overlap()? + SKIN);
         Ok(model)
     }
 
@@ -100,21 +108,24 @@ impl Model {
             "has no edge of the view within reach above it; tilt the camera down or move it closer",
         )?;
         self.escape = self.escape.max(GRAVITY * ceiling);
+        self.slack = self.slack.max(if self.has_floor { SKIN - bounds.min.y } else { 0.0 });
         self.bounds = self.bounds.union(bounds);
         self.solids.push(solid);
         self.places.push(place);
         Ok(())
     }
 
-    fn refuse_overlap(&self) -> Result<(), Error> {
-        let mut grid = self.grid();
+    /// The deepest overlap of two pieces, if it is no more than rounding.
+    fn overlap(&self) -> Result<f32, Error> {
+        let (mut grid, mut deepest) = (self.grid(), 0.0_f32);
         for (index, (solid, &place)) in self.solids.iter().zip(&self.places).enumerate() {
             let (bounds, mut clash) = (solid.bounds(place), None);
             grid.query(&bounds, |other| {
                 let allowed = OVERLAP * solid.thickness.min(self.solids[other].thickness);
                 for part in self.solids[other].posed(self.places[other]) {
-                    if solid.posed(place).any(|own| separation(part, own, -allowed).0 < -allowed) {
-                        clash = Some(other);
+                    for depth in solid.posed(place).map(|own| -separation(part, own, 0.0).0) {
+                        deepest = deepest.max(depth);
+                        clash = clash.or((depth > allowed).then_some(other));
                     }
                 }
             });
@@ -123,18 +134,32 @@ impl Model {
             }
             grid.insert(index, bounds);
         }
-        Ok(())
+        Ok(deepest)
     }
 
     /// An empty grid whose cells suit the pieces.
     pub fn grid(&self) -> Grid {
-        let radius = median(self.solids.iter().map(|solid| solid.radius));
-        let largest = self.solids.iter().map(|solid| solid.radius).fold(0.0, f32::max);
-        Grid::new((4.0 * radius).max(0.25 * largest), self.solids.len())
+        self.grid_for(self.solids.len())
+    }
+
+    /// The same, for about so many boxes.
+    pub fn grid_for(&self, boxes: usize) -> Grid {
+        Grid::new(self.cell, boxes)
+    }
+
+    /// The least upward speed at which a piece leaves the view, as it drifts now.
+    pub fn escape_speed(&self, solid: &Solid, state: &State) -> f32 {
+        self.view.escape_speed(state.pose.position, state.velocity, solid.radius + SKIN, GRACE)
+    }
+
+    /// The time at which a piece in flight has been out of sight for long enough, if it ever is.
+    pub fn exit_time(&self, solid: &Solid, state: &State) -> Option<f64> {
+        let span = self.view.exit(state.pose.position, state.velocity, solid.radius + SKIN, GRACE);
+        let time = state.time + f64::from(span);
+        (state.position_at(time).y > solid.radius).then_some(time)
     }
 
     /// The level vector from the middle of the target to a point.
-    #[expect(dead_code)]
     pub fn outward(&self, point: Vec3) -> Vec3 {
         let offset = point - self.bounds.centre();
         Vec3::new(offset.x, 0.0, if self.planar { 0.0 } else { offset.z })

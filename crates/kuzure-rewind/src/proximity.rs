@@ -19,11 +19,6 @@ pub(crate) fn time_apart((a, at_a): Placed, (b, at_b): Placed, margin: f32) -> f
     let along = |gap: f32, axis: Vec3, whirl: f32| {
         time_to_close(gap - margin, velocity.dot(axis) + whirl, pull.dot(axis))
     };
-    let offset = at_b.pose.position - at_a.pose.position;
-    let between_balls = offset.length() - a.radius - b.radius;
-    if between_balls > margin + 0.1 * a.radius {
-        return along(between_balls, offset.unit(), 0.0);
-    }
     let mut least = f32::INFINITY;
     for part_a in a.posed(at_a.pose) {
         for part_b in b.posed(at_b.pose) {
@@ -32,6 +27,16 @@ pub(crate) fn time_apart((a, at_a): Placed, (b, at_b): Placed, margin: f32) -> f
         }
     }
     least
+}
+
+/// The same from a time on, for the balls around two pieces. Gives nothing if those are near.
+pub(crate) fn time_balls_apart((a, key_a): Placed, (b, key_b): Placed, time: f64) -> Option<f32> {
+    let offset = key_b.position_at(time) - key_a.position_at(time);
+    let gap = offset.length() - a.radius - b.radius;
+    (gap > 0.1 * a.radius).then(|| {
+        let (axis, velocity) = (offset.unit(), key_a.velocity_at(time) - key_b.velocity_at(time));
+        time_to_close(gap, velocity.dot(axis), (key_a.acceleration - key_b.acceleration).dot(axis))
+    })
 }
 
 /// The same for a piece and the floor.

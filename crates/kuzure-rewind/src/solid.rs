@@ -105,6 +105,16 @@ impl Solid {
         if self.planar { Vec3 { z: 0.0, ..arm } } else { arm }
     }
 
+    /// The part of a rotation vector that the scene allows.
+    pub fn axle(&self, turn: Vec3) -> Vec3 {
+        if self.planar { turn - self.lever(turn) } else { turn }
+    }
+
+    /// A box around the centre of mass that holds the piece however it turns, with room to spare.
+    pub fn ball(&self, room: f32) -> Aabb {
+        Aabb::around(Vec3::ZERO, Vec3::splat(self.radius + room))
+    }
+
     /// The primitives of the piece when its centre of mass is at `pose`.
     pub fn posed(&self, pose: Pose) -> impl Iterator<Item = (Primitive, Pose)> {
         let plain = !matches!(self.shape, Shape::Compound(_));

@@ -12,7 +12,7 @@ pub const GRAVITY: f32 = 9.8;
 pub const FRICTION: f32 = 1.0;
 
 /// The restitution of pieces and floor.
-pub const RESTITUTION: f32 = 0.4;
+pub const RESTITUTION: f32 = 0.5;
 
 /// Both together.
 pub const SURFACE: Surface = Surface::new(FRICTION, RESTITUTION);
@@ -105,3 +105,90 @@ pub const OVERSHOOT: f32 = 1.2;
 
 /// The spin in rad/s above which it counts heavily against an impulse.
 pub const CALM_SPIN: f32 = 20.0;
+
+// The planner.
+
+/// Seconds that share one grid of moving pieces. A fast piece crosses about a cell in them.
+pub const SLICE: f64 = 0.1;
+
+/// The shortest step in seconds along two paths. It can miss a graze of a few millimetres.
+pub const GLANCE: f64 = 5e-4;
+
+/// The upward part of a normal above which a contact is level, and above which it bears weight.
+pub const LEVEL: f32 = 0.9995;
+pub const LEAST_LEAN: f32 = 0.1;
+
+/// The speed in m/s at which a bounce may rock the pieces under it. It would lift them by 1 mm.
+pub const NUDGE: f32 = 0.15;
+
+/// Bounces that are drawn from one seat, and flights that one search may follow.
+pub const DRAWS: u32 = 12;
+pub const FLIGHTS: u32 = 8;
+
+/// The most level speed in m/s that one bounce adds. More looks like an explosion.
+pub const DRIFT_SPEED: f32 = 2.0;
+
+/// The most speed in m/s that tumbling gives a piece's corners.
+pub const TIP_SPEED: f32 = 2.6;
+
+/// The most spin in rad/s after a bounce. Only balls come near it.
+pub const MOST_SPIN: f32 = 18.0;
+
+/// The speed of a piece that leaves, over the least that would do. With less, pieces seem to be
+/// let go at the picture's edge.
+pub const EXIT_SPEED: (f32, f32) = (1.06, 1.25);
+
+/// The least speed in m/s of a piece that leaves, even if it is out of sight already.
+pub const LEAST_THROW: f32 = 2.0;
+
+/// The restitution below which a bounce counts as bent, and the highest that the planner uses.
+pub const DEADEST: f32 = 0.2;
+pub const BOUNCIEST: f32 = 0.9;
+
+// Landing at rest.
+
+/// The speed in m/s of a last landing. The forward world too stops bouncing at about 1.
+pub const LIFT_SPEED: (f32, f32) = (0.7, 1.1);
+
+/// The restitution of the hops before it.
+pub const HOP_RESTITUTIONS: (f32, f32) = (0.25, RESTITUTION);
+
+/// Seconds for which a piece has lain still before the next one hits it.
+pub const SETTLING: f64 = 0.01;
+
+/// Seconds that a course needs before the next: the last hop of its pieces.
+pub const COURSE: f64 = 0.2;
+
+/// Seconds between the first and the last landing of 500 pieces, unless a time is asked for.
+pub const USUAL_SPAN: f64 = 4.0;
+
+/// Seconds from a piece's entry to its landing, about.
+pub const LAST_FLIGHTS: f64 = 1.8;
+
+/// The share of that span by which bounces on a piece may put off its turn.
+pub const PATIENCE: f64 = 0.1;
+
+/// How much chance counts in the order within a course, against the distance from the middle.
+pub const RAGGEDNESS: f32 = 1.5;
+
+/// Searches for a lively route, and the seconds between them, before a piece may drop straight in.
+pub const LIVELY_TRIES: u32 = 4;
+pub const DELAY: f64 = 0.02;
+
+/// The stages of a doubtful target that are simulated, and the frames of each.
+pub const STAGES: usize = 12;
+pub const STAGE_FRAMES: u32 = 60;
+
+// Lanes.
+
+/// The width of a lane on the floor, over the depth of the formation.
+pub const LANE_WIDTH: f32 = 1.15;
+
+/// The fastest lane, over the speed that leaves the view. A wider fan blurs the shape.
+pub const WIDEST_FAN: f32 = 0.5;
+
+/// The range whose whole part is a piece's number of hops. A mix spreads the arrivals out.
+pub const LANE_HOPS: (f32, f32) = (0.4, 2.0);
+
+/// The restitution of those hops. They must reach the formation, so they are bouncier than most.
+pub const LANE_RESTITUTIONS: (f32, f32) = (0.7, BOUNCIEST);

@@ -2,7 +2,7 @@
 
 use kuzure_core::math::{Aabb, Vec3};
 
-use crate::tuning::GRAVITY;
+use crate::tuning::{GRAVITY, LEAST_THROW};
 
 /// A convex space in which no piece may appear or vanish. It must be closed above the target.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,12 +55,26 @@ impl View {
         centre.y + rises.fold(f32::INFINITY, f32::min).max(0.0)
     }
 
+    /// The least upward speed that keeps a ball out of sight for `stay` seconds at the top of its
+    /// flight. Of `velocity`, only a level part that hinders counts.
+    pub(crate) fn escape_speed(&self, centre: Vec3, velocity: Vec3, radius: f32, stay: f32) -> f32 {
+        let overhead = self.planes.iter().filter(|(normal, _)| normal.y > 1e-3);
+        let speeds = overhead.map(|&(n, offset)| {
+            let climb = ((offset + radius - n.dot(centre)) / n.y).max(0.0);
+            let by_drift = ((n.x * velocity.x + n.z * velocity.z) / n.y).min(0.0);
+            (2.0 * GRAVITY * climb + (GRAVITY * stay) * (GRAVITY * stay)).sqrt() - by_drift
+        });
+        speeds.fold(f32::INFINITY, f32::min).max(LEAST_THROW)
+    }
+
     /// Seconds until a thrown ball has been out of sight for `stay` seconds, if it ever is.
-    #[expect(dead_code)]
     pub(crate) fn exit(&self, centre: Vec3, velocity: Vec3, radius: f32, stay: f32) -> f32 {
         let through = |&(normal, offset): &(Vec3, f32)| {
             let (inside, speed) = (offset + radius - normal.dot(centre), normal.dot(velocity));
             let pull = -GRAVITY * normal.y;
+            if inside <= 0.0 && inside <= (speed + 0.5 * pull * stay) * stay && speed >= 0.0 {
+                return Some(stay);
+            }
             // This form of the root has no trouble with a plane along which gravity acts.
             let rate = speed + (speed * speed + 2.0 * pull * inside.max(0.0)).sqrt();
             let time = 2.0 * inside.max(0.0) / rate + stay;

@@ -13,7 +13,7 @@ use crate::error::{Error, refuse};
 use crate::flight::{FALL, Path, State};
 use crate::impulse::Impact;
 use crate::model::{Model, Past};
-use crate::proximity::{for_each_touch, time_aloft, time_apart};
+use crate::proximity::{for_each_touch, time_aloft, time_apart, time_balls_apart};
 use crate::tuning::{DRIFT, GRACE, KICKS_A_STEP, LONGEST_SWEEP, RESTITUTION, SKIN, STEP, WINDOW};
 use governor::Governor;
 use pairs::{FLOOR, Pairs};
@@ -98,7 +98,9 @@ impl<'a> Sweep<'a> {
     fn update(&mut self, piece: usize) {
         if self.states[piece].time != self.time() {
             let time = self.time();
-            self.states[piece] = self.past.paths[piece].reach(&self.model.solids[piece], time);
+            let (solid, path) = (&self.model.solids[piece], &mut self.past.paths[piece]);
+            path.extend(solid, time);
+            self.states[piece] = path.at(solid, time);
         }
     }
 
@@ -118,7 +120,10 @@ impl<'a> Sweep<'a> {
         let (a, b, pair) = (first.map(placed), placed(second), &mut self.pairs.list[index]);
 
         if pair.touched != Some(step) {
-            let apart = a.map_or_else(|| time_aloft(b, SKIN), |a| time_apart(a, b, SKIN));
+            let apart = a.map_or_else(
+                || time_aloft(b, SKIN),
+                |a| time_balls_apart(a, b, b.1.time).unwrap_or_else(|| time_apart(a, b, SKIN)),
+            );
             let steps = (apart / STEP + 0.5).min(WINDOW as f32) as u32;
             pair.due = step + steps.max(1);
             if steps > 0 {
@@ -161,7 +166,7 @@ impl<'a> Sweep<'a> {
             *since = if hidden { since.min(time) } else { f64::INFINITY };
             let gone = time - *since >= f64::from(GRACE);
             if gone {
-                path.reach(solid, time);
+                path.extend(solid, time);
                 past.ends[*piece] = time;
             }
             !gone

@@ -58,7 +58,7 @@ impl Pairs {
 
     /// Finds the partners of a piece that flies on from `key`.
     pub fn follow(&mut self, model: &Model, piece: usize, key: &State, now: f64) {
-        let swept = key.swept(model.solids[piece].radius + SKIN, now, self.until);
+        let swept = key.swept(model.solids[piece].ball(SKIN), now, self.until);
         if self.rooms[piece].contains(&swept) {
             return;
         }
