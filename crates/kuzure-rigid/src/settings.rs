@@ -116,12 +116,16 @@ pub struct Auto {
 
 impl Default for Auto {
     fn default() -> Self {
-        Self { budget: 100_000 }
+        Self { budget: 400_000 }
     }
 }
 
 impl Auto {
-    /// The extra work that one step may spend. With 0, every island is `Soft`.
+    /// The work that one step may spend beyond what `Soft` would. The default is 400,000, and with 0
+    /// every island is `Soft`.
+    ///
+    /// A unit is one contact or body in one extra substep, or about as much of an exact solve. Work
+    /// is counted and never timed, so results do not depend on the machine.
     pub fn budget(self, budget: u32) -> Self {
         Self { budget }
     }

@@ -61,8 +61,56 @@ pub const FIXED_STIFFENING: f32 = 2.0;
 /// A soft contact's damping ratio. Far above 1, so that overlap eases out without a bounce.
 pub const CONTACT_DAMPING: f32 = 10.0;
 
-/// The highest speed in m/s at which `soft` pushes overlapping bodies apart.
+/// The highest speed in m/s at which overlapping bodies are pushed apart.
 pub const MAX_PUSH_SPEED: f32 = 3.0;
+
+/// The share of an overlap that `exact` asks to undo in a step.
+pub const EXACT_RECOVERY: f64 = 0.2;
+
+/// Slip in m/s that `exact` takes for sticking when it cancels the lift of a sliding point.
+pub const STICKING_SPEED: f64 = 0.001;
+
+/// Iterations in which that lift is refreshed. Refreshing it to the end can stall the solve.
+pub const GLIDE_ITERATIONS: u32 = 12;
+
+/// Iterations of `exact` a step, at most. Most solves take 8 to 16.
+pub const MAX_ITERATIONS: u64 = 40;
+
+/// Iterations that the budget must have room for before an island gets `exact`.
+pub const RESERVED_ITERATIONS: u64 = 20;
+
+/// The work of one point in an iteration. The unit is the product of two 6×6 blocks, which takes
+/// about as long as one contact or body does in a substep of `soft`.
+pub const WORK_PER_POINT: u64 = 5;
+
+/// The share of the forces on a body that may be out of balance while it counts as at rest.
+pub const BALANCE_SHARE: f64 = 1e-5;
+
+/// The speed in m/s at which its contacts' springs may then still want to move.
+pub const BALANCE_SPEED: f32 = 1e-5;
+
+/// Sag that `auto` tolerates, in units of the least that any of an island's bodies may drift: 2% of
+/// the thinnest, or 2 cm.
+pub const SAG_DRIFTS: f32 = 2.0;
+
+/// A load is precarious once it bears this share of the way from its support's middle to the edge.
+pub const PRECARIOUS_SHARE: f32 = 0.6;
+
+/// The share of the usual sag that a precarious island may have.
+pub const PRECARIOUS_SAG: f32 = 0.02;
+
+/// A body this many times as heavy as its support would, in an impact, go through it under `soft`.
+pub const CRUSHING: f32 = 50.0;
+
+/// The mean square speed of an island's bodies against each other, in m²/s², from which `auto`
+/// prefers `soft`. It returns to `exact` at a fifth of that.
+pub const VIOLENT: f32 = 0.1;
+
+/// The most times its plain substeps that `auto` gives `soft`.
+pub const MAX_SUBSTEP_FACTOR: u16 = 8;
+
+/// Steps between surveys of an island that needed nothing and has kept its bodies.
+pub const SURVEY_PERIOD: u32 = 64;
 
 /// Approach speed in m/s below which contacts do not bounce. Lower values make stacks chatter.
 pub const BOUNCE_THRESHOLD: f32 = 1.0;

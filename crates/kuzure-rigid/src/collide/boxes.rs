@@ -58,8 +58,9 @@ pub(super) fn may_touch<T: Real>(pair: &Relative<T>) -> T::Mask {
     !stay_apart(&Faces::of(pair, pair.rotation.matrix()), pair.margin)
 }
 
+/// `load` is the force between the boxes in the last step.
 #[inline(always)]
-pub(super) fn collide<T: Real>(pair: &Relative<T>, slop: T, planar: bool) -> Patch<T> {
+pub(super) fn collide<T: Real>(pair: &Relative<T>, slop: T, load: T, planar: bool) -> Patch<T> {
     let axes = pair.rotation.matrix();
     let faces @ [a, b] = Faces::of(pair, axes);
     let (zero, one) = (slop.lift(0.0), slop.lift(1.0));
@@ -81,9 +82,9 @@ pub(super) fn collide<T: Real>(pair: &Relative<T>, slop: T, planar: bool) -> Pat
     let (edge_normal, edge_gap) = widest_edge_gap(pair, axes, planar.then_some(depth));
     let normal = Vec3::select(edge_gap.above(face_gap + slop.times(0.3)), edge_normal, face_normal);
 
-    let misses = stay_apart(&faces, pair.margin)
-        | a.graze(normal, slop)
-        | b.graze(axes.project(normal), slop);
+    // A contact that bears a load is kept, or its bodies would sink in, be pushed out, and graze again.
+    let grazes = a.graze(normal, slop) | b.graze(axes.project(normal), slop);
+    let misses = stay_apart(&faces, pair.margin) | (grazes & !load.above(zero));
     let reach = T::select(misses, slop.lift(-FAR), pair.reach(normal));
     clip::facing_sides(pair, axes, normal, reach, slop)
 }

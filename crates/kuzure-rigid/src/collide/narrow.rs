@@ -188,18 +188,16 @@ impl Job<'_> {
             let a = (lanes.gather(|lane| a[lane].trim), lanes.gather(|lane| states[0][lane].drift));
             let b = (lanes.gather(|lane| b[lane].trim), lanes.gather(|lane| states[1][lane].drift));
             let slop = a.0.slop.lesser(b.0.slop);
+            let old = Manifold::gather(lanes, |lane| &manifolds[lane]);
             let patch = if ROUND {
                 round::collide(&pair, slop, self.planar)
             } else {
-                boxes::collide(&pair, slop, self.planar)
+                let [a, b, c, d] = old.forces.normal;
+                boxes::collide(&pair, slop, (a + b) + (c + d), self.planar)
             };
             let touching = L::F::bits(patch.exists(0));
             if touching != 0 {
-                let new = patch.manifold(
-                    &pair,
-                    [a, b],
-                    &Manifold::gather(lanes, |lane| &manifolds[lane]),
-                );
+                let new = patch.manifold(&pair, [a, b], &old);
                 lanes.scatter(new.plane, |lane, row| manifolds[lane].plane = row);
                 lanes.scatter(new.arms, |lane, row| manifolds[lane].arms = row);
                 lanes.scatter(new.spots, |lane, row| manifolds[lane].spots = row);

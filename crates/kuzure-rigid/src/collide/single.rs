@@ -71,7 +71,7 @@ fn touch(a: Collider, b: Collider, margin: f32, planar: bool) -> Option<Touch> {
     let patch = if second.place.radius > 0.0 {
         round::collide(&pair, slop, planar)
     } else if boxes::may_touch(&pair) {
-        boxes::collide(&pair, slop, planar)
+        boxes::collide(&pair, slop, 0.0, planar)
     } else {
         return None;
     };

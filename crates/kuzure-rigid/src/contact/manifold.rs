@@ -115,6 +115,29 @@ impl<T: Real> Axes<T> {
     }
 }
 
+impl<T: Real> Forces<T> {
+    /// `grip` is the friction along the two tangents and about the normal.
+    #[inline(always)]
+    pub fn new([a, b, c, d]: [T; 4], grip: Vec3<T>, axes: &Axes<T>) -> Self {
+        let grip = Vec3::new(storable(grip.x), storable(grip.y), storable(grip.z));
+        let normal = [storable(a), storable(b), storable(c), storable(d)];
+        Self { normal, friction: axes.gripping(grip).linear, twist: grip.z }
+    }
+
+    /// The friction along the two tangents and about the normal.
+    #[inline(always)]
+    pub fn grip(&self, axes: &Axes<T>) -> Vec3<T> {
+        Vec3::new(self.friction.dot(axes.first), self.friction.dot(axes.second), self.twist)
+    }
+}
+
+/// 0 in place of a force that is on its way to becoming subnormal, or has overflowed.
+#[inline(always)]
+fn storable<T: Real>(force: T) -> T {
+    let size = force.abs();
+    T::select(size.above(size.lift(1e-17)) & size.below(size.lift(f32::MAX)), force, size.lift(0.0))
+}
+
 impl<T: Real> Spots<T> {
     /// A point's share of an [opening](Axes::opening).
     #[inline(always)]
@@ -160,6 +183,22 @@ impl Manifold {
     pub fn gaps(&self, axes: &Axes<f32>, drift_a: Twist, drift_b: Twist) -> [f32; 4] {
         let opening = axes.opening(drift_a, drift_b);
         std::array::from_fn(|point| self.plane.gaps[point] + self.spots.along(point, opening))
+    }
+
+    /// The friction at each point along the two tangents, shared out by the points' loads.
+    pub fn grips(&self, axes: &Axes<f32>) -> [[f32; 2]; 4] {
+        let (Spots { u, v }, per_load) = (self.spots, self.load().inverse_or_zero());
+        let shares = self.forces.normal.map(|force| force * per_load);
+        let mean = |of: [f32; 4]| (0..4).map(|point| shares[point] * of[point]).sum::<f32>();
+        let (grip, centre) = (self.forces.grip(axes), [mean(u), mean(v)]);
+        let (u, v) = (u.map(|u| u - centre[0]), v.map(|v| v - centre[1]));
+        // The floor keeps a load on a single point from twisting with a lever that is only rounding.
+        let spread = mean([0, 1, 2, 3].map(|point| u[point] * u[point] + v[point] * v[point]));
+        let twist =
+            (grip.z - centre[0] * grip.y + centre[1] * grip.x) / spread.max(self.arms.slop.powi(2));
+        [0, 1, 2, 3].map(|point| {
+            [grip.x - twist * v[point], grip.y + twist * u[point]].map(|part| part * shares[point])
+        })
     }
 
     /// The whole normal force in newtons.

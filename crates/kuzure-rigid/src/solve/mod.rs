@@ -1,12 +1,14 @@
 //! Solving: from contacts to each body's new velocity and place.
 
 mod classic;
+mod exact;
 mod finish;
 mod impact;
 mod plan;
 mod point;
 mod sheet;
 mod soft;
+mod survey;
 
 use std::fmt;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -22,8 +24,8 @@ pub(crate) use plan::Planner;
 use crate::body::Bodies;
 use crate::contact::{Graph, NONE};
 use crate::islands::Islands;
-use crate::settings::{Classic, Solver};
-use plan::Task;
+use crate::settings::Solver;
+use plan::{Method, Task};
 use sheet::{Shared, Sheet};
 
 /// What holds throughout one step.
@@ -73,6 +75,7 @@ pub(crate) struct Solvers {
 struct Desk {
     sheet: Sheet,
     soft: soft::Soft,
+    exact: exact::Exact,
     classic: classic::Sweeps,
 }
 
@@ -102,7 +105,7 @@ impl Solvers {
         if !islands.kinematic.bodies.is_empty() {
             let task = Task {
                 span: islands.kinematic.clone(),
-                solver: IslandSolver::Soft { substeps: 1 },
+                method: Method::Soft { substeps: 1 },
                 is_cold: false,
             };
             self.desks.of(0).solve(&task, shared, crew);
@@ -115,22 +118,21 @@ impl Desk {
     fn solve(&mut self, task: &Task, shared: Shared<'_>, crew: &Crew<'_>) {
         let (sheet, step) = (&mut self.sheet, shared.step);
         sheet.load(&task.span, shared, crew);
-        let stride = match task.solver {
-            IslandSolver::Soft { substeps } => {
+        let stride = match task.method {
+            Method::Soft { substeps } => {
                 self.soft.solve(sheet, (substeps.into(), task.is_cold), shared, crew);
                 step.dt / f32::from(substeps)
             }
-            IslandSolver::Exact => step.dt,
-            IslandSolver::Classic => {
-                let settings = if let Solver::Classic(settings) = step.solver {
-                    settings
-                } else {
-                    Classic::default()
-                };
+            Method::Classic(settings) => {
                 self.classic.solve(sheet, &settings, shared);
                 // The textbook's error in free flight is a part of the lesson.
                 0.0
             }
+            Method::Exact { work } => {
+                self.exact.solve(sheet, work, shared);
+                step.dt
+            }
+            Method::Hold => return,
         };
         finish::store(sheet, stride, shared, crew);
     }

@@ -66,3 +66,37 @@ impl Point {
         );
     }
 }
+
+/// A point that must open by at least some amount.
+#[derive(Clone, Debug)]
+pub(super) struct Row {
+    pub point: Point,
+    pub impulse: f32,
+    needed: f32,
+    mass: f32,
+}
+
+impl Row {
+    pub fn new(point: Point, needed: f32, bodies: &Columns<'_>) -> Self {
+        Self { point, impulse: 0.0, needed, mass: point.mass_along(point.normal, bodies) }
+    }
+}
+
+/// Seeks the least pushes that open each row as it needs, and leaves their effect in `bodies`.
+pub(super) fn meet_needs(rows: &mut [Row], bodies: &mut Columns<'_>, sweeps: usize) {
+    for _ in 0..sweeps {
+        let (mut moved, mut total) = (0.0, 0.0);
+        for row in rows.iter_mut() {
+            let lack = row.needed - row.point.opening(bodies.velocity);
+            let change = (lack * row.mass).max(-row.impulse);
+            if change != 0.0 {
+                row.point.apply(row.point.normal * change, bodies);
+                row.impulse += change;
+            }
+            (moved, total) = (moved + change.abs(), total + row.impulse);
+        }
+        if moved <= 1e-6 * total {
+            break;
+        }
+    }
+}

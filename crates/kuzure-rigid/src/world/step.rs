@@ -35,10 +35,9 @@ impl World {
         if !matches!(step.solver, Solver::Classic(_)) {
             self.impacts.resolve(&mut self.bodies, &self.colliders, &self.graph, step);
         }
-        self.planner.plan(&self.islands, &mut self.bodies, &self.graph, step);
+        self.planner.plan(&self.islands, &mut self.bodies, &mut self.graph, step);
         let work = (&self.planner.tasks[..], &self.islands);
         let diverged = self.solvers.run(work, (&mut self.bodies, &mut self.graph), (step, crew));
-        self.impacts.set_back(&mut self.bodies);
         diverged.and_then(|body| self.bodies.id(body)).map(Error::Diverged).map_or(Ok(()), Err)
     }
 

@@ -47,7 +47,8 @@ fn a_ball_bounces_off_a_crate_on_the_floor_as_off_the_floor() {
 #[test]
 fn as_many_balls_leave_a_row_as_struck_it() {
     with_each_solver(space(), |settings| {
-        for (strikers, gap) in [(1, 0.0), (2, 0.0), (1, 0.005)] {
+        for (strikers, gap) in [(1, 0.0), (2, 0.0), (1, 0.002), (1, 0.005), (1, 0.013), (2, 0.011)]
+        {
             let row = (0..5_u8).map(|place| {
                 let (back, speed) = if place < strikers { (1.03, 3.0) } else { (0.0, 0.0) };
                 ball(f32::from(place) * (1.0 + gap) - back, 0.0, 0.0)

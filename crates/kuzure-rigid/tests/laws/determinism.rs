@@ -42,6 +42,7 @@ fn every_instruction_set_and_thread_count_gives_the_same_bits() {
     let settings = earth().sleep(true);
     assert_same_on_every_path(&settings, 600);
     assert_same_on_every_path(&settings.clone().planar(true), 230);
+    assert_same_on_every_path(&settings.clone().solver(Solver::Exact), 20);
     assert_same_on_every_path(&settings.solver(Solver::Classic(Classic::default())), 230);
 }
 

@@ -1,5 +1,6 @@
 //! The laws of mechanics, and the promises of the world's interface, each as a test.
 
+mod auto;
 mod bouncing;
 mod collision;
 mod determinism;
@@ -9,3 +10,4 @@ mod friction;
 mod resting;
 mod scenes;
 mod sleeping;
+mod statics;

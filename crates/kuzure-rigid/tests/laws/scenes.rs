@@ -17,7 +17,7 @@ pub fn space() -> Settings {
 
 /// Runs a test under each solver that claims to follow the laws.
 pub fn with_each_solver(settings: Settings, test: impl Fn(Settings)) {
-    for solver in [Solver::Soft, Solver::default()] {
+    for solver in [Solver::Soft, Solver::Exact, Solver::default()] {
         println!("{solver:?}");
         test(settings.clone().solver(solver));
     }

@@ -7,7 +7,7 @@ use kuzure_core::math::{Real, Vec3};
 
 use super::Scene;
 use crate::body::{Mass, Twist};
-use crate::solve::point::{Columns, Point};
+use crate::solve::point::{Columns, Point, Row, meet_needs};
 use crate::tuning::{FAR, MAX_BRACES};
 
 /// Gauss-Seidel sweeps, at most. A cube that lands flat needs about ten to leave without spin.
@@ -24,17 +24,6 @@ pub(super) struct Bounce {
     /// The contacts that take part, the one that bounces first.
     contacts: Vec<u32>,
     rows: Vec<Row>,
-}
-
-#[derive(Clone, Debug)]
-struct Row {
-    point: Point,
-    mass: f32,
-    /// How fast the point opens before the bounce.
-    speed: f32,
-    /// How much the bounce must add to that. A brace need not stop what it was already to stop.
-    needed: f32,
-    impulse: f32,
 }
 
 impl Bounce {
@@ -74,18 +63,22 @@ impl Bounce {
                 manifold.points().filter(|&index| gaps[index] < nearest + manifold.arms.slop)
             {
                 let point = Point::new(slots, &axes, &manifold.spots, index);
-                let (mass, speed) =
-                    (point.mass_along(point.normal, bodies), point.opening(&self.before));
-                let needed = if member == contact { -speed } else { -speed.max(0.0) };
-                self.rows.push(Row { point, mass, speed, needed, impulse: 0.0 });
+                // A brace need not stop what the solver was already to stop.
+                let speed = point.opening(&self.before);
+                self.rows.push(Row::new(
+                    point,
+                    if member == contact { -speed } else { -speed.max(0.0) },
+                    bodies,
+                ));
                 own += usize::from(member == contact);
             }
         }
-        stop(&mut self.rows, bodies);
+        meet_needs(&mut self.rows, bodies, SWEEPS);
 
         // Scaled to the least kinetic energy along this impulse, it can be doubled at no gain,
         // however far the sweeps were from converging.
-        let work: f32 = self.rows.iter().map(|row| -row.impulse * row.speed).sum();
+        let work: f32 =
+            self.rows.iter().map(|row| -row.impulse * row.point.opening(&self.before)).sum();
         let stiffness: f32 =
             self.rows.iter().map(|row| row.impulse * row.point.opening(&self.change)).sum();
         let manifold = &graph.manifolds[contact as usize];
@@ -147,23 +140,6 @@ impl Bounce {
                     self.bodies.push(neighbour);
                 }
             }
-        }
-    }
-}
-
-/// Finds the impulses that give each row the speed that it needs, and leaves their effect in `bodies`.
-fn stop(rows: &mut [Row], bodies: &mut Columns<'_>) {
-    for _ in 0..SWEEPS {
-        let (mut moved, mut total) = (0.0, 0.0);
-        for row in rows.iter_mut() {
-            let lack = row.needed - row.point.opening(bodies.velocity);
-            let change = (lack * row.mass).max(-row.impulse);
-            row.point.apply(row.point.normal * change, bodies);
-            row.impulse += change;
-            (moved, total) = (moved + change.abs(), total + row.impulse);
-        }
-        if moved <= 1e-6 * total {
-            break;
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Bounces, which are found and resolved in the order of their moments before any solver runs.
 //!
 //! Solvers treat every contact as inelastic. Here each bounce changes its bodies' velocities for the
-//! whole step, and after the step they are set back by what that gained them before the bounce. So
+//! whole step, and sets them back by what that would gain them before the bounce. So
 //! a ball leaves from the surface at the right moment, and an impact runs along a row of balls.
 
 mod bounce;
@@ -12,7 +12,7 @@ use std::collections::BinaryHeap;
 use kuzure_core::math::{Quat, Vec3};
 
 use super::Step;
-use crate::body::{Bodies, Twist};
+use crate::body::{Bodies, State, Twist};
 use crate::collide::Colliders;
 use crate::contact::Graph;
 use crate::tuning::{BOUNCE_THRESHOLD, BOUNCES_PER_CONTACT, BRAKING_GAP};
@@ -71,16 +71,18 @@ impl Impacts {
                 self.strike(contact, f32::from_bits(time), scene);
             }
         }
+        self.set_back(bodies);
     }
 
-    /// After the solvers, puts each body that bounced on its true path.
-    pub fn set_back(&mut self, bodies: &mut Bodies) {
+    /// Moves each body that bounced to where its new velocity would have had to start from.
+    fn set_back(&mut self, bodies: &mut Bodies) {
         for Struck { body, setback, .. } in self.struck.drain(..) {
             self.places[body as usize] = 0;
-            let state = &mut bodies.states[body as usize];
-            let rotation =
-                (Quat::from_rotation_vector(setback.angular) * state.place.rotation).unit();
-            state.relocate(state.place.position + setback.linear, rotation);
+            let State { place, drift, rest, .. } = &mut bodies.states[body as usize];
+            *drift = *drift + setback;
+            place.position = rest.anchor + drift.linear;
+            place.rotation = (Quat::from_rotation_vector(setback.angular) * place.rotation).unit();
+            rest.fast = 1.0;
         }
     }
 

@@ -7,7 +7,6 @@ use super::block::Block;
 use super::passes::Rows;
 use crate::body::Mass;
 use crate::contact::{Axes, Forces, Manifold};
-use crate::tuning::NEGLIGIBLE;
 
 impl Rows<'_> {
     /// Also applies the last step's forces, as a warm start.
@@ -58,11 +57,7 @@ impl Rows<'_> {
             at.set(&mut block.base_gaps[index], plane.gaps[index]);
             sum += lever * impulse;
         }
-        let grip = Vec3::new(
-            forces.friction.dot(axes.first),
-            forces.friction.dot(axes.second),
-            forces.twist,
-        ) * h;
+        let grip = forces.grip(&axes) * h;
         at.set(&mut block.grip, grip);
 
         let mut velocities = Self::gather(at, block, self.velocity);
@@ -73,13 +68,11 @@ impl Rows<'_> {
     #[inline(always)]
     pub fn store<L: Lanes>(&self, at: At<L>, block: &Block) {
         let (axes, per_second) = (block.axes(at), at.lanes.splat(1.0 / self.h));
-        let grip = at.get(&block.grip) * per_second;
-        let grip = Vec3::new(storable(grip.x), storable(grip.y), storable(grip.z));
-        let mut forces =
-            Forces { normal: [grip.z; 4], friction: axes.gripping(grip).linear, twist: grip.z };
+        let mut normal = [per_second; 4];
         for point in 0..4 {
-            forces.normal[point] = storable(at.get(&block.points[point].impulse) * per_second);
+            normal[point] = at.get(&block.points[point].impulse) * per_second;
         }
+        let forces = Forces::new(normal, at.get(&block.grip) * per_second, &axes);
         at.lanes.scatter(forces, |lane, row| {
             if at.item(lane) < block.count {
                 let contact = block.contacts[at.item(lane)] as usize;
@@ -87,17 +80,6 @@ impl Rows<'_> {
             }
         });
     }
-}
-
-/// 0 in place of a force that is on its way to becoming subnormal, or has overflowed.
-#[inline(always)]
-fn storable<T: Real>(force: T) -> T {
-    let size = force.abs();
-    T::select(
-        size.above(size.lift(NEGLIGIBLE * 1e-6)) & size.below(size.lift(f32::MAX)),
-        force,
-        size.lift(0.0),
-    )
 }
 
 /// How much relative velocity a unit impulse makes, in the contact's frame.

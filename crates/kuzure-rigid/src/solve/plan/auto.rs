@@ -1,0 +1,211 @@
+//! The `auto` solver: more effort for the islands that `soft` would get wrong, out of one budget.
+
+use super::{Lens, Method, Scene};
+use crate::islands::Span;
+use crate::solve::IslandSolver;
+use crate::solve::exact::{Balance, Ordering, iteration_work};
+use crate::solve::survey::{Findings, Island, Survey};
+use crate::tuning::{
+    CRUSHING, MAX_ITERATIONS, MAX_SUBSTEP_FACTOR, PRECARIOUS_SAG, RESERVED_ITERATIONS,
+    SURVEY_PERIOD, VIOLENT,
+};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Chooser {
+    /// Steps so far. With `notes` and the bodies' solvers, it is all that one step leaves the next.
+    clock: u32,
+    /// For each body, what was last learnt of an island of which it was the lowest.
+    notes: Vec<Note>,
+    wishes: Vec<Wish>,
+    steady: Vec<usize>,
+    lens: Lens,
+    survey: Survey,
+    balance: Balance,
+    ordering: Ordering,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Note {
+    bodies: usize,
+    /// The block products of a factorisation, and the contacts that there were when they were counted.
+    products: u64,
+    ties: usize,
+}
+
+/// What an island asks of the budget.
+#[derive(Clone, Copy, Debug)]
+struct Wish {
+    /// An island that had `exact` keeps it before another gets it.
+    is_new: bool,
+    /// The work of one iteration, if it wants `exact`.
+    iteration: Option<u64>,
+    /// Otherwise, how many times the plain substeps it wants.
+    factor: u16,
+    size: u64,
+    island: usize,
+}
+
+impl Chooser {
+    /// Improves on `methods`, which hold plain `soft`.
+    pub fn choose(&mut self, methods: &mut [Method], budget: u64, scene: Scene<'_>) {
+        let plain = Method::plain_substeps(scene.step.dt);
+        self.clock = self.clock.wrapping_add(1);
+        self.notes.resize(scene.bodies.states.len(), Note::default());
+        self.wishes.clear();
+        self.steady.clear();
+        let mut left = budget;
+        for (index, span) in scene.islands.list.iter().enumerate() {
+            let size = span.size() as u64;
+            let is_too_large = size * u64::from(plain * (MAX_SUBSTEP_FACTOR - 1)) > budget;
+            if span.ties.is_empty() || is_too_large {
+                continue;
+            }
+            let Some((had, has_changed)) = self.due(span, plain, scene) else { continue };
+            let had_exact = had == Some(IslandSolver::Exact);
+            let island = self.lens.look(span, scene);
+            if had_exact && size <= left && self.balance.holds(&island) {
+                (methods[index], left) = (Method::Hold, left - size);
+                continue;
+            }
+            let findings = self.survey.run(&island, scene.step.dt / f32::from(plain));
+            let had_more = had > Some(IslandSolver::Soft { substeps: plain });
+            let need = Need::of(&findings, had_more, had_exact);
+            if had_exact && !need.is_violent && !has_changed {
+                self.steady.push(index);
+            }
+            // After a change, one more exact step leaves forces that `soft` can take over.
+            let is_handing_over = had_exact && has_changed && !need.is_violent;
+            let factor = need.factor;
+            let iteration = (need.wants_exact || is_handing_over).then(|| {
+                let note = &mut self.notes[island.bodies[0] as usize];
+                iteration_work(
+                    note.products(&island, &findings, &mut self.ordering, budget),
+                    findings.points,
+                )
+            });
+            if iteration.is_some() || factor > 1 {
+                self.wishes.push(Wish {
+                    is_new: !had_exact,
+                    iteration,
+                    factor,
+                    size,
+                    island: index,
+                });
+            }
+        }
+        self.grant(methods, left, plain);
+    }
+
+    /// Whether an island's forces from `exact` in the last step still fit it.
+    pub fn is_steady(&self, island: usize) -> bool {
+        self.steady.binary_search(&island).is_ok()
+    }
+
+    /// If an island should be looked at in this step: the best solver that any of its bodies had,
+    /// and whether it has gained or lost bodies.
+    fn due(
+        &mut self,
+        span: &Span,
+        plain: u16,
+        scene: Scene<'_>,
+    ) -> Option<(Option<IslandSolver>, bool)> {
+        let members = &scene.islands.bodies[span.bodies.clone()];
+        let usual = Some(IslandSolver::Soft { substeps: plain });
+        let solvers = members.iter().map(|&body| scene.bodies.solvers[body as usize]);
+        let note = &mut self.notes[members[0] as usize];
+        // Multiplying spreads islands whose numbers are evenly spaced over all steps.
+        let turn = members[0].wrapping_mul(0x9e37_79b9) >> 16;
+        let has_changed = std::mem::replace(&mut note.bodies, members.len()) != members.len();
+        let is_due = has_changed
+            || self.clock.wrapping_add(turn) % SURVEY_PERIOD == 0
+            || solvers.clone().any(|solver| solver != usual);
+        is_due.then(|| (solvers.max().flatten(), has_changed))
+    }
+
+    /// Shares out the budget: `exact` first, the cheapest first; then substeps; then spare iterations.
+    fn grant(&mut self, methods: &mut [Method], mut left: u64, plain: u16) {
+        self.wishes
+            .sort_unstable_by_key(|wish| (wish.is_new, wish.iteration, wish.size, wish.island));
+        // Room is kept for every island's substeps, as far as half of the budget goes.
+        let substep_work = |wish: &Wish, factor: u16| wish.size * u64::from(plain * (factor - 1));
+        let mut kept = self.wishes.iter().map(|wish| substep_work(wish, wish.factor)).sum::<u64>();
+        let most_kept = left / 2;
+        for wish in &self.wishes {
+            let others = kept - substep_work(wish, wish.factor);
+            let work =
+                wish.iteration.map(|iteration| iteration.saturating_mul(RESERVED_ITERATIONS));
+            if let Some(work) =
+                work.filter(|&work| work <= left.saturating_sub(others.min(most_kept)))
+            {
+                (methods[wish.island], left, kept) = (Method::Exact { work }, left - work, others);
+            }
+        }
+        for wish in &self.wishes {
+            if let Method::Soft { substeps } = &mut methods[wish.island] {
+                let factor = u64::from(wish.factor).min(1 + left / substep_work(wish, 2)) as u16;
+                (*substeps, left) = (plain * factor, left - substep_work(wish, factor));
+            }
+        }
+        for wish in &self.wishes {
+            if let (Method::Exact { work }, Some(iteration)) =
+                (&mut methods[wish.island], wish.iteration)
+            {
+                let spare = left.min(iteration * (MAX_ITERATIONS - RESERVED_ITERATIONS));
+                (*work, left) = (*work + spare, left - spare);
+            }
+        }
+    }
+}
+
+/// What a survey's findings call for.
+struct Need {
+    wants_exact: bool,
+    is_violent: bool,
+    /// See [`Wish::factor`].
+    factor: u16,
+}
+
+impl Need {
+    /// Whatever an island `had`, it keeps until it is well clear of needing it.
+    fn of(findings: &Findings, had_more: bool, had_exact: bool) -> Self {
+        let sag = findings.sag * if had_more { 2.0 } else { 1.0 };
+        let is_wrong = sag > 1.0 || findings.is_precarious && sag > PRECARIOUS_SAG;
+        let is_violent = findings.agitation > if had_exact { VIOLENT } else { 0.2 * VIOLENT };
+        if findings.crush > CRUSHING {
+            return Self { wants_exact: true, is_violent, factor: MAX_SUBSTEP_FACTOR };
+        }
+        // Sag falls with the square of the substeps. They aim for half of what is tolerable.
+        let factor = if sag > 1.0 { (2.0 * findings.sag).sqrt().ceil() as u16 } else { 1 };
+        // `soft` is the better solver in a violent hit, which it spreads over its substeps.
+        Self {
+            wants_exact: is_wrong && !is_violent,
+            is_violent,
+            factor: factor.clamp(1, MAX_SUBSTEP_FACTOR),
+        }
+    }
+}
+
+impl Note {
+    /// The island's block products, counted afresh only once its contacts have changed much.
+    fn products(
+        &mut self,
+        island: &Island<'_>,
+        findings: &Findings,
+        ordering: &mut Ordering,
+        budget: u64,
+    ) -> u64 {
+        let limit = budget / RESERVED_ITERATIONS;
+        if iteration_work(0, findings.points) > limit {
+            return 0;
+        }
+        if 32 * self.ties.abs_diff(island.ties.len()) > self.ties {
+            let links = island.ties.iter().filter_map(|tie| {
+                let [a, b] = island.members(tie);
+                Some([a? as u32, b? as u32])
+            });
+            self.products = ordering.analyse(island.bodies.len(), links, limit).unwrap_or(limit);
+            self.ties = island.ties.len();
+        }
+        self.products
+    }
+}
