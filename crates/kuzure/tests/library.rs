@@ -48,8 +48,7 @@ fn the_stacks_stand_without_the_help_of_sleep() {
         ("overhang", 0.005),
     ];
     for (name, limit) in limits {
-        // Short steps make contacts stiff under any solver, so this tests the scenes alone.
-        let scene = scene(name, SceneOptions::default().set("sleep", "false").set("dt", "0.001"));
+        let scene = scene(name, SceneOptions::default().set("sleep", "false"));
         let furthest = moves(&scene, 5.0).into_iter().fold(0.0, f32::max);
         assert!(furthest < limit, "{name} moved {furthest} m");
     }
