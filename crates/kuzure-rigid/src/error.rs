@@ -28,6 +28,28 @@ pub enum Error {
         "a body's motion overflowed; its speed, or its mass against its neighbours', is too extreme"
     )]
     Diverged(BodyId),
+    /// In a backward step, undoing the losses at a contact took it over
+    /// [`Backward::max_speed`](crate::Backward::max_speed). The step was completed.
+    #[error(
+        "speeds ran away to {speed:.0} m/s, because the materials lose too much to be run backward \
+         (restitution {restitution}, friction {friction}); use a restitution nearer 1 and less \
+         friction, or a shorter run"
+    )]
+    #[non_exhaustive]
+    RanAway {
+        /// The speed of the two bodies against each other, in m/s.
+        speed: f32,
+        /// The contact's restitution.
+        restitution: f32,
+        /// The contact's friction.
+        friction: f32,
+    },
+    /// In a backward step, two bodies had parted in a bounce that their restitution of 0 rules out.
+    /// `None` is the ground. The step was completed, with the two coming to rest on each other.
+    #[error(
+        "a bounce must be undone, but the materials have restitution 0; give them some, such as 0.9"
+    )]
+    NoBounce([Option<BodyId>; 2]),
     /// This processor lacks the instruction set that was asked for.
     #[error("this processor has no {0}; use `auto` for the widest that it has")]
     SimdUnavailable(Simd),

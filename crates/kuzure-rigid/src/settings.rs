@@ -178,3 +178,42 @@ pub enum Mistake {
     /// Bodies move before the contacts have stopped them, and so sink in every step.
     Order,
 }
+
+/// The settings of [`World::step_backward`](crate::World::step_backward).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Backward {
+    pub(crate) lift_off: f32,
+    pub(crate) seed: u64,
+    pub(crate) max_speed: f32,
+}
+
+impl Default for Backward {
+    fn default() -> Self {
+        Self { lift_off: 0.0, seed: 0, max_speed: 100.0 }
+    }
+}
+
+impl Backward {
+    /// The probability, in each step, that a resting contact turns out to have just landed. The
+    /// default is 0, and 0.05 is lively. A contact with no restitution never lifts off, since no
+    /// bounce could have led up to it.
+    pub fn lift_off(self, lift_off: f32) -> Self {
+        Self { lift_off, ..self }
+    }
+
+    /// Chooses among the pasts that lifting off allows.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The speed in m/s at a contact from which the past counts as having run away. The default is 100.
+    pub fn max_speed(self, max_speed: f32) -> Self {
+        Self { max_speed, ..self }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        error::between("lift_off", self.lift_off, 0.0, 1.0)?;
+        error::between("max_speed", self.max_speed, 0.0, MAX_MAGNITUDE).map(drop)
+    }
+}

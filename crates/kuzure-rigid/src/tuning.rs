@@ -6,6 +6,9 @@ pub const MAX_MAGNITUDE: f32 = 1e9;
 /// The smallest half extent or radius in metres. Below it, inertia leaves the range of `f32`.
 pub const MIN_SIZE: f32 = 1e-5;
 
+/// The furthest cell of a voxel shape from its origin. There `f32` still tells an eighth of a cell.
+pub const MAX_CELL: i32 = 1 << 20;
+
 /// The lightest and heaviest body in kilograms, for the same reason.
 pub const MASS_RANGE: (f32, f32) = (1e-12, 1e18);
 
@@ -114,6 +117,13 @@ pub const SURVEY_PERIOD: u32 = 64;
 
 /// Approach speed in m/s below which contacts do not bounce. Lower values make stacks chatter.
 pub const BOUNCE_THRESHOLD: f32 = 1.0;
+
+/// Speed in m/s from which a backward step takes a parting for a bounce: that of a 3 mm drop. Slower
+/// ones are how stacks settle.
+pub const UNDONE_FROM: f32 = 0.25;
+
+/// Slip in m/s from which a backward step takes a contact to be sliding.
+pub const SLIDING_SPEED: f32 = 0.02;
 
 /// The gap in metres from which `soft` ends a step without braking for a contact. It would
 /// otherwise take the speed that the next step's bounce needs.

@@ -1,14 +1,15 @@
 //! The description of a body that is not in a world yet.
 
 use kuzure_core::frames::Surface;
-use kuzure_core::math::{Pose, Quat};
+use kuzure_core::math::{Pose, Quat, Vec3};
 use kuzure_core::shape::{self, BodyKind, Shape};
 
 use super::mass::{Distribution, thickness};
-use super::state::{Mass, Place, Rest, State, Twist};
+use super::state::{Place, Rest, State, Twist};
 use super::store::Info;
+use crate::contact::NONE;
 use crate::error::{self, Error};
-use crate::tuning::{DRIFT_SHARE, MASS_RANGE, MAX_DRIFT, MAX_MAGNITUDE, MIN_SIZE};
+use crate::tuning::{DRIFT_SHARE, MASS_RANGE, MAX_CELL, MAX_DRIFT, MAX_MAGNITUDE, MIN_SIZE};
 
 /// Compounds within compounds may go this deep, which bounds every walk over a shape.
 const MAX_NESTING: u32 = 16;
@@ -31,6 +32,7 @@ pub struct Body {
     lock_rotation: bool,
     linear_damping: f32,
     angular_damping: f32,
+    reports_impulses: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +56,7 @@ impl Body {
             lock_rotation: false,
             linear_damping: 0.0,
             angular_damping: 0.0,
+            reports_impulses: false,
         }
     }
 
@@ -127,6 +130,12 @@ impl Body {
         Self { angular_damping, ..self }
     }
 
+    /// Whether [`World::impulses`](crate::World::impulses) lists the body's contacts. While any body
+    /// asks for that, steps take a little longer.
+    pub fn report_impulses(self, reports_impulses: bool) -> Self {
+        Self { reports_impulses, ..self }
+    }
+
     /// Checks every value, and works out what the world stores.
     pub(crate) fn build(self, planar: bool) -> Result<(Info, State), Error> {
         check_shape(&self.shape, MAX_NESTING)?;
@@ -137,53 +146,72 @@ impl Body {
             error::vector("velocity", self.velocity)?,
             error::vector("angular_velocity", self.angular_velocity)?,
         );
-        let spread = Distribution::of(&self.shape);
-        let (inverse, direct) = self.masses(&spread)?;
-
-        let mut thinnest = f32::INFINITY;
-        shape::for_each_primitive(&self.shape, &Pose::IDENTITY, &mut |part, _| {
-            thinnest = thinnest.min(thickness(part));
-        });
-        let Self { shape, kind, surface, lock_rotation, .. } = self;
-        let info = Info { shape, kind, surface, lock_rotation, centre: spread.centre, collider: 0 };
-        let centre = pose.transform(spread.centre);
-        let state = State {
-            place: Place { position: centre, radius: spread.radius, rotation: pose.rotation },
-            velocity: info.allowed(velocity, planar),
-            rest: Rest::disturbed(centre, (DRIFT_SHARE * thinnest).min(MAX_DRIFT)),
-            inverse,
-            direct,
-            ..State::default()
-        };
-        Ok((info, state))
-    }
-
-    /// The inverse and the direct mass and inertia. They are 0 for motion that contacts cannot change.
-    fn masses(&self, spread: &Distribution) -> Result<(Mass, Mass), Error> {
-        let linear = error::between("linear_damping", self.linear_damping, 0.0, MAX_MAGNITUDE)?;
-        let angular = error::between("angular_damping", self.angular_damping, 0.0, MAX_MAGNITUDE)?;
+        let spread = Distribution::of(&self.shape, self.kind)?;
         let (lightest, heaviest) = MASS_RANGE;
-        let mass = match self.amount {
-            Amount::Mass(mass) => error::between("mass", mass, lightest, heaviest)?,
+        let density = match self.amount {
+            Amount::Mass(mass) => {
+                f64::from(error::between("mass", mass, lightest, heaviest)?) / spread.volume
+            }
             Amount::Density(density) => {
-                error::between("density", density, lightest, heaviest)?;
-                (f64::from(density) * spread.volume) as f32
+                error::between("density", density, lightest, heaviest)?.into()
             }
         };
-        if self.kind != BodyKind::Dynamic {
-            return Ok(Default::default());
+        let damping = |name, value| error::between(name, value, 0.0, MAX_MAGNITUDE);
+        let linear = damping("linear_damping", self.linear_damping)?;
+        let angular = damping("angular_damping", self.angular_damping)?;
+
+        let tolerance = (DRIFT_SHARE * thinnest(&self.shape)).min(MAX_DRIFT);
+        let Self { shape, kind, surface, lock_rotation, reports_impulses, .. } = self;
+        let (centre, collider) = (Vec3::ZERO, NONE);
+        let mut info = Info {
+            shape,
+            kind,
+            surface,
+            lock_rotation,
+            reports_impulses,
+            density,
+            centre,
+            collider,
+        };
+        let mut state = State {
+            place: Place { position, radius: 0.0, rotation: pose.rotation },
+            rest: Rest::disturbed(position, tolerance),
+            ..State::default()
+        };
+        if kind == BodyKind::Dynamic {
+            (state.inverse.damping, state.direct.damping) = (linear, angular);
         }
-        error::between("mass", mass, lightest, heaviest)?;
-        let inertia = spread.gyration.scaled(if self.lock_rotation { 0.0 } else { mass.into() });
-        let inverse =
-            Mass { inertia: inertia.inverse().narrow(), mass: 1.0 / mass, damping: linear };
-        Ok((inverse, Mass { inertia: inertia.narrow(), mass, damping: angular }))
+        info.reweigh(&mut state, &spread)?;
+        state.velocity = info.allowed(velocity, planar);
+        Ok((info, state))
     }
+}
+
+/// The smallest width of any part of a shape, in metres.
+fn thinnest(shape: &Shape) -> f32 {
+    if let Shape::Voxels(voxels) = shape {
+        return voxels.size();
+    }
+    let mut least = f32::INFINITY;
+    shape::for_each_primitive(shape, &Pose::IDENTITY, &mut |part, _| {
+        least = least.min(thickness(part))
+    });
+    least
 }
 
 pub(crate) fn check_surface(surface: Surface) -> Result<(), Error> {
     error::between("friction", surface.friction, 0.0, MAX_MAGNITUDE)?;
     error::between("restitution", surface.restitution, 0.0, 1.0).map(drop)
+}
+
+pub(crate) fn check_cell(cell: [i32; 3], weight: f32) -> Result<(), Error> {
+    if cell.iter().any(|part| !(-MAX_CELL..=MAX_CELL).contains(part)) {
+        return Err(error::invalid(
+            "cell",
+            format!("must be within {MAX_CELL} of 0, not {cell:?}"),
+        ));
+    }
+    error::between("weight", weight, 0.0, MAX_MAGNITUDE).map(drop)
 }
 
 fn check_shape(shape: &Shape, nesting: u32) -> Result<(), Error> {
@@ -193,6 +221,13 @@ fn check_shape(shape: &Shape, nesting: u32) -> Result<(), Error> {
             half_extents.iter().try_for_each(|&half| size("half_extents", half))
         }
         Shape::Sphere { radius } => size("radius", *radius),
+        Shape::Voxels(_) if nesting < MAX_NESTING => {
+            Err(error::invalid("parts", "must not hold voxels, which make a body of their own"))
+        }
+        Shape::Voxels(voxels) => {
+            size("size", voxels.size())?;
+            voxels.cells().try_for_each(|(cell, weight)| check_cell(cell, weight))
+        }
         Shape::Compound(parts) if parts.is_empty() => {
             Err(error::invalid("parts", "must hold at least one shape"))
         }

@@ -1,11 +1,14 @@
 //! How a shape's volume is spread.
 
 use kuzure_core::math::{Pose, Quat, Sym3, Vec3};
-use kuzure_core::shape::{self, Primitive, Shape};
+use kuzure_core::shape::{self, BodyKind, Primitive, Shape, Slab};
 
-/// The mass properties of a shape of even density.
-pub(super) struct Distribution {
-    /// In m³.
+use crate::error::{self, Error};
+
+/// The mass properties of a shape at a density of 1.
+#[derive(Default)]
+pub(crate) struct Distribution {
+    /// In m³, with each voxel counted by its weight.
     pub volume: f64,
     /// The centre of mass, in the shape's frame.
     pub centre: Vec3,
@@ -16,17 +19,28 @@ pub(super) struct Distribution {
 }
 
 impl Distribution {
-    pub fn of(shape: &Shape) -> Self {
+    pub fn of(shape: &Shape, kind: BodyKind) -> Result<Self, Error> {
+        match shape {
+            // Terrain is large, changes often, and needs no mass.
+            Shape::Voxels(_) if kind == BodyKind::Static => Ok(Self::default()),
+            Shape::Voxels(voxels) if voxels.is_empty() => {
+                Err(error::invalid("shape", "must have a cell, unless its body is static"))
+            }
+            _ => Ok(Self::sum(shape)),
+        }
+    }
+
+    fn sum(shape: &Shape) -> Self {
         let (mut volume, mut moment) = (0.0, Vec3::splat(0.0));
-        shape::for_each_primitive(shape, &Pose::IDENTITY, &mut |part, pose| {
-            volume += volume_of(part);
-            moment += pose.position.widen() * volume_of(part);
+        for_each_lump(shape, |_, pose, share| {
+            volume += share;
+            moment += pose.position.widen() * share;
         });
         let centre = moment * (1.0 / volume);
 
         // The mean of r rᵀ over the volume, from which the inertia follows.
         let (mut second, mut radius) = (Sym3::<f64>::default(), 0.0_f32);
-        shape::for_each_primitive(shape, &Pose::IDENTITY, &mut |part, pose| {
+        for_each_lump(shape, |part, pose, share| {
             let offset = pose.position.widen() - centre;
             let (own, reach) = match part {
                 Primitive::Cuboid(half) => {
@@ -38,12 +52,27 @@ impl Distribution {
             };
             let axes = Quat { v: pose.rotation.v.widen(), w: pose.rotation.w.into() }.matrix();
             let about_centre = Sym3::from_diagonal(own).rotated(axes) + Sym3::outer(offset);
-            second = second + about_centre.scaled(volume_of(part) / volume);
+            second = second + about_centre.scaled(share / volume);
             radius = radius.max(offset.length() as f32 + reach);
         });
         let Vec3 { x, y, z } = second.diagonal;
         let gyration = Sym3 { diagonal: Vec3::new(y + z, x + z, x + y), mixed: -second.mixed };
         Self { volume, centre: centre.narrow(), gyration, radius }
+    }
+}
+
+/// Calls `visit` with each part or cell of a shape, and its weighted volume.
+fn for_each_lump(shape: &Shape, mut visit: impl FnMut(Primitive, Pose, f64)) {
+    if let Shape::Voxels(voxels) = shape {
+        for (cell, weight) in voxels.cells() {
+            let (part, pose) =
+                Slab { first: cell, last: cell, covered: 0 }.primitive(voxels.size());
+            visit(part, pose, f64::from(weight) * volume_of(part));
+        }
+    } else {
+        shape::for_each_primitive(shape, &Pose::IDENTITY, &mut |part, pose| {
+            visit(part, pose, volume_of(part))
+        });
     }
 }
 

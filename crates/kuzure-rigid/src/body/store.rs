@@ -5,9 +5,11 @@ use kuzure_core::frames::Surface;
 use kuzure_core::math::{Pose, Quat, Vec3};
 use kuzure_core::shape::{BodyKind, Shape};
 
-use super::state::{Place, State, Twist};
-use crate::error::Error;
+use super::mass::Distribution;
+use super::state::{Mass, Place, State, Twist};
+use crate::error::{self, Error};
 use crate::solve::IslandSolver;
+use crate::tuning::MASS_RANGE;
 
 /// The index of the static body, and of its collider, that is the endless floor. The slots are
 /// taken in a world without one too.
@@ -27,6 +29,9 @@ pub(crate) struct Info {
     pub kind: BodyKind,
     pub surface: Surface,
     pub lock_rotation: bool,
+    pub reports_impulses: bool,
+    /// In kg/m³.
+    pub density: f64,
     /// The centre of mass, in the shape's frame.
     pub centre: Vec3,
     /// The first of the body's chain of colliders.
@@ -43,6 +48,25 @@ impl Info {
             velocity.angular = Vec3::ZERO;
         }
         if self.kind == BodyKind::Static { Twist::default() } else { velocity }
+    }
+
+    /// Gives a body the mass of its shape, and leaves the shape's pose and motion as they are.
+    /// Inverse masses stay 0 for motion that contacts cannot change.
+    pub fn reweigh(&mut self, state: &mut State, spread: &Distribution) -> Result<(), Error> {
+        if self.kind == BodyKind::Dynamic {
+            let mass = (self.density * spread.volume) as f32;
+            error::between("mass", mass, MASS_RANGE.0, MASS_RANGE.1)?;
+            let inertia =
+                spread.gyration.scaled(if self.lock_rotation { 0.0 } else { mass.into() });
+            state.inverse =
+                Mass { inertia: inertia.inverse().narrow(), mass: 1.0 / mass, ..state.inverse };
+            state.direct = Mass { inertia: inertia.narrow(), mass, ..state.direct };
+        }
+        let shift = state.place.rotation.rotate(spread.centre - self.centre);
+        (self.centre, state.place.radius) = (spread.centre, spread.radius);
+        state.velocity.linear = state.velocity.at(shift);
+        state.relocate(state.place.position + shift, state.place.rotation);
+        Ok(())
     }
 
     /// The pose of the shape, given the place of the centre of mass.
@@ -63,6 +87,8 @@ pub(crate) struct Bodies {
     pub solvers: Vec<Option<IslandSolver>>,
     /// The dynamic and kinematic bodies that are simulated.
     pub awake: FixedBitSet,
+    /// How many report their impulses.
+    pub reporters: usize,
     /// Odd while the slot holds a body.
     generations: Vec<u32>,
     free: Vec<u32>,
@@ -75,6 +101,8 @@ impl Bodies {
             kind: BodyKind::Static,
             surface: ground,
             lock_rotation: false,
+            reports_impulses: false,
+            density: 0.0,
             centre: Vec3::ZERO,
             collider: GROUND,
         };
@@ -85,6 +113,7 @@ impl Bodies {
             infos: vec![info],
             solvers: vec![None],
             awake: FixedBitSet::with_capacity(1),
+            reporters: 0,
             generations: vec![0],
             free: Vec::new(),
         }
@@ -92,6 +121,7 @@ impl Bodies {
 
     /// Stores a body, asleep, and returns its index.
     pub fn insert(&mut self, info: Info, state: State) -> u32 {
+        self.reporters += usize::from(info.reports_impulses);
         let Some(body) = self.free.pop() else {
             self.states.push(state);
             self.kinds.push(info.kind);
@@ -111,7 +141,9 @@ impl Bodies {
     pub fn remove(&mut self, body: u32) {
         let index = body as usize;
         self.awake.remove(index);
+        self.reporters -= usize::from(self.infos[index].reports_impulses);
         self.infos[index] = self.infos[GROUND as usize].clone();
+        self.kinds[index] = BodyKind::Static;
         self.generations[index] = self.generations[index].wrapping_add(1);
         // A slot whose generations have run out is retired, so that no id ever comes back.
         if self.generations[index] != 0 {

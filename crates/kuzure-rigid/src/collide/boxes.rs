@@ -3,6 +3,7 @@
 use kuzure_core::math::{Mat3, Real, Vec3};
 
 use super::clip;
+use super::cover::{self, Cover};
 use super::pair::{Axis, Relative, signs};
 use super::patch::Patch;
 use crate::tuning::FAR;
@@ -60,7 +61,12 @@ pub(super) fn may_touch<T: Real>(pair: &Relative<T>) -> T::Mask {
 
 /// `load` is the force between the boxes in the last step.
 #[inline(always)]
-pub(super) fn collide<T: Real>(pair: &Relative<T>, slop: T, load: T, planar: bool) -> Patch<T> {
+pub(super) fn collide<T: Real>(
+    pair: &Relative<T>,
+    (slop, load): (T, T),
+    covers: Option<&[Cover<T>; 2]>,
+    planar: bool,
+) -> Patch<T> {
     let axes = pair.rotation.matrix();
     let faces @ [a, b] = Faces::of(pair, axes);
     let (zero, one) = (slop.lift(0.0), slop.lift(1.0));
@@ -80,11 +86,17 @@ pub(super) fn collide<T: Real>(pair: &Relative<T>, slop: T, load: T, planar: boo
     let face_normal = Vec3::select(use_b, normal_b, face_a.only(a.sides));
     let face_gap = T::select(use_b, face_b.pick(gaps_b), face_a.pick(gaps_a));
     let (edge_normal, edge_gap) = widest_edge_gap(pair, axes, planar.then_some(depth));
-    let normal = Vec3::select(edge_gap.above(face_gap + slop.times(0.3)), edge_normal, face_normal);
+    let mut normal =
+        Vec3::select(edge_gap.above(face_gap + slop.times(0.3)), edge_normal, face_normal);
+    let mut misses = stay_apart(&faces, pair.margin);
+    if let Some(covers) = covers {
+        let (turned, is_hidden) = cover::avoid(covers, axes, normal);
+        (normal, misses) = (turned, misses | is_hidden);
+    }
 
     // A contact that bears a load is kept, or its bodies would sink in, be pushed out, and graze again.
     let grazes = a.graze(normal, slop) | b.graze(axes.project(normal), slop);
-    let misses = stay_apart(&faces, pair.margin) | (grazes & !load.above(zero));
+    let misses = misses | (grazes & !load.above(zero));
     let reach = T::select(misses, slop.lift(-FAR), pair.reach(normal));
     clip::facing_sides(pair, axes, normal, reach, slop)
 }

@@ -1,9 +1,11 @@
 //! The parts of bodies, as collision sees them.
 
+use std::collections::BTreeMap;
+
 use kuzure_core::frames::Surface;
-use kuzure_core::math::{Pose, Quat, Vec3};
+use kuzure_core::math::{Pose, Vec3};
 use kuzure_core::row;
-use kuzure_core::shape::{self, Primitive};
+use kuzure_core::shape::{Primitive, Slab};
 
 use crate::body::{GROUND, Info, Place, thickness};
 use crate::contact::NONE;
@@ -100,7 +102,12 @@ pub(crate) struct Colliders {
     pub marks: Vec<u8>,
     /// See [`Collider::rank`]. It is negative for spheres.
     pub ranks: Vec<f32>,
-    /// The next part of the same body.
+    /// See [`Slab::covered`].
+    pub covered: Vec<u8>,
+    /// For each voxel body and chunk, its slabs and their colliders.
+    pub slabs: BTreeMap<(u32, [i32; 3]), Vec<(Slab, u32)>>,
+    /// The parts of the same body before and after each.
+    previous: Vec<u32>,
     next: Vec<u32>,
     free: Vec<u32>,
 }
@@ -114,32 +121,55 @@ impl Colliders {
             owners: vec![GROUND],
             marks: vec![0],
             ranks: vec![ground.rank()],
+            covered: vec![0],
+            slabs: BTreeMap::new(),
+            previous: vec![NONE],
             next: vec![NONE],
             free: Vec::new(),
         }
     }
 
-    /// Stores each part of a body, and returns the first of their chain.
-    pub fn insert(&mut self, body: u32, info: &Info) -> u32 {
-        let mut first = NONE;
-        let from_centre = Pose { position: -info.centre, rotation: Quat::IDENTITY };
-        shape::for_each_primitive(&info.shape, &from_centre, &mut |part, pose| {
-            let collider = Collider::new(part, &pose, info.surface);
-            let index = self.free.pop().map_or(self.placed.len(), |index| index as usize);
-            put(&mut self.placed, index, collider);
-            put(&mut self.local, index, collider.place);
-            put(&mut self.owners, index, body);
-            put(&mut self.marks, index, 0);
-            put(&mut self.ranks, index, collider.rank());
-            put(&mut self.next, index, std::mem::replace(&mut first, index as u32));
-        });
-        first
+    /// Stores a part, posed in the frame of its body's shape, at the head of the body's chain.
+    pub fn insert(
+        &mut self,
+        body: u32,
+        info: &mut Info,
+        (part, pose): (Primitive, &Pose),
+        covered: u8,
+    ) -> u32 {
+        let pose = Pose { position: pose.position - info.centre, ..*pose };
+        let collider = Collider::new(part, &pose, info.surface);
+        let index = self.free.pop().map_or(self.placed.len(), |index| index as usize);
+        let next = std::mem::replace(&mut info.collider, index as u32);
+        put(&mut self.placed, index, collider);
+        put(&mut self.local, index, collider.place);
+        put(&mut self.owners, index, body);
+        put(&mut self.marks, index, 0);
+        put(&mut self.ranks, index, collider.rank());
+        put(&mut self.covered, index, covered);
+        put(&mut self.previous, index, NONE);
+        put(&mut self.next, index, next);
+        if next != NONE {
+            self.previous[next as usize] = index as u32;
+        }
+        index as u32
     }
 
-    /// Frees a chain.
-    pub fn remove(&mut self, mut collider: u32) {
+    /// Frees a collider of the body that `info` describes. Its owner is then [`NONE`].
+    pub fn remove(&mut self, collider: u32, info: &mut Info) {
+        let (previous, next) = (self.previous[collider as usize], self.next[collider as usize]);
+        *self.next.get_mut(previous as usize).unwrap_or(&mut info.collider) = next;
+        if next != NONE {
+            self.previous[next as usize] = previous;
+        }
+        self.owners[collider as usize] = NONE;
+        self.free.push(collider);
+    }
+
+    /// Moves each part of a chain against its body's centre of mass.
+    pub fn shift(&mut self, mut collider: u32, by: Vec3) {
         while collider != NONE {
-            self.free.push(collider);
+            self.local[collider as usize].position += by;
             collider = self.next[collider as usize];
         }
     }
@@ -148,7 +178,7 @@ impl Colliders {
     pub fn chain(&self, first: u32) -> impl Iterator<Item = u32> {
         let next =
             |&collider: &u32| Some(self.next[collider as usize]).filter(|&next| next != NONE);
-        std::iter::successors(Some(first), next)
+        std::iter::successors(Some(first).filter(|&first| first != NONE), next)
     }
 
     /// Two colliders in the order that their pair has.

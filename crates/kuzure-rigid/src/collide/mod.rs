@@ -3,6 +3,7 @@
 mod boxes;
 mod clip;
 mod collider;
+mod cover;
 mod narrow;
 mod pair;
 mod patch;

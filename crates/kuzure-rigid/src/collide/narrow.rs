@@ -10,6 +10,7 @@ use kuzure_core::math::{Aabb, Real};
 use kuzure_core::with_lanes;
 
 use super::collider::{Collider, Colliders, REFITTED};
+use super::cover::Cover;
 use super::pair::Relative;
 use super::{boxes, round};
 use crate::body::{Bodies, State};
@@ -121,6 +122,19 @@ impl<'a> Batch<'a> {
         batch
     }
 
+    /// `None` if no face is covered, as in most batches.
+    #[inline(always)]
+    fn covers<L: Lanes>(&self, lanes: L, covered: &[u8]) -> Option<[Cover<L::F>; 2]> {
+        let of = |side: usize, lane: usize| covered[self.pairs[lane].colliders[side] as usize];
+        if (0..L::WIDTH).all(|lane| of(0, lane) | of(1, lane) == 0) {
+            return None;
+        }
+        Some([
+            lanes.gather(|lane| Cover::new(of(0, lane))),
+            lanes.gather(|lane| Cover::new(of(1, lane))),
+        ])
+    }
+
     #[inline(always)]
     fn relative<L: Lanes>(&self, lanes: L) -> Relative<L::F> {
         let [a, b] = &self.sides;
@@ -189,11 +203,12 @@ impl Job<'_> {
             let b = (lanes.gather(|lane| b[lane].trim), lanes.gather(|lane| states[1][lane].drift));
             let slop = a.0.slop.lesser(b.0.slop);
             let old = Manifold::gather(lanes, |lane| &manifolds[lane]);
+            let covers = batch.covers(lanes, &self.colliders.covered);
             let patch = if ROUND {
-                round::collide(&pair, slop, self.planar)
+                round::collide(&pair, slop, covers.as_ref(), self.planar)
             } else {
                 let [a, b, c, d] = old.forces.normal;
-                boxes::collide(&pair, slop, (a + b) + (c + d), self.planar)
+                boxes::collide(&pair, (slop, (a + b) + (c + d)), covers.as_ref(), self.planar)
             };
             let touching = L::F::bits(patch.exists(0));
             if touching != 0 {

@@ -10,6 +10,7 @@ use kuzure_core::with_lanes;
 use super::collider::{Collider, Colliders, Extent, REFITTED, STALE, Trim};
 use crate::body::{Bodies, Place, State};
 use crate::broad::Refit;
+use crate::contact::NONE;
 use crate::solve::Step;
 use crate::tuning::ROOM_STEPS;
 
@@ -19,7 +20,7 @@ pub(crate) struct Placer {
     list: Vec<u32>,
     /// Whether `list` holds just the colliders of the awake bodies.
     current: bool,
-    /// Static bodies that were added or moved since the last step.
+    /// Colliders that were added or moved since the last step.
     moved: Vec<u32>,
     found: PerWorker<Found>,
     pub refits: Vec<Refit>,
@@ -48,9 +49,9 @@ impl Placer {
         self.current = false;
     }
 
-    /// Has a static body placed in the next step.
-    pub fn place_once(&mut self, body: u32) {
-        self.moved.push(body);
+    /// Has a collider placed in the next step, even if its body is not awake.
+    pub fn place_once(&mut self, collider: u32) {
+        self.moved.push(collider);
         self.current = false;
     }
 
@@ -58,13 +59,17 @@ impl Placer {
     pub fn list(&mut self, bodies: &Bodies, colliders: &Colliders) -> usize {
         if !self.current {
             self.current = self.moved.is_empty();
-            self.moved.retain(|&body| bodies.id(body).is_some() && !bodies.is_awake(body));
+            self.moved.retain(|&collider| {
+                let body = colliders.owners[collider as usize];
+                body != NONE && !bodies.is_awake(body)
+            });
             self.moved.sort_unstable();
             self.moved.dedup();
             self.list.clear();
-            for body in bodies.awake.ones().chain(self.moved.drain(..).map(|body| body as usize)) {
+            for body in bodies.awake.ones() {
                 self.list.extend(colliders.chain(bodies.infos[body].collider));
             }
+            self.list.append(&mut self.moved);
         }
         self.list.len()
     }

@@ -2,6 +2,7 @@
 
 use kuzure_core::math::{Real, Vec3};
 
+use super::cover::Cover;
 use super::pair::{Axis, Relative, signs};
 use super::patch::Patch;
 use crate::tuning::FAR;
@@ -19,7 +20,12 @@ struct Facing<T> {
 /// The normal is the one at which the sphere will first touch, not the one that it has now. So
 /// balls part at the right angle, and one that passes an edge or a seam is not turned by it.
 #[inline(always)]
-pub(super) fn collide<T: Real>(pair: &Relative<T>, slop: T, planar: bool) -> Patch<T> {
+pub(super) fn collide<T: Real>(
+    pair: &Relative<T>,
+    slop: T,
+    covers: Option<&[Cover<T>; 2]>,
+    planar: bool,
+) -> Patch<T> {
     let (zero, one, far) = (slop.lift(0.0), slop.lift(1.0), slop.lift(FAR));
     let radii = pair.radius_a + pair.radius_b;
     // A resting ball sinks a little into a floor, and must still clear the next tile's edge.
@@ -38,12 +44,17 @@ pub(super) fn collide<T: Real>(pair: &Relative<T>, slop: T, planar: bool) -> Pat
     let Facing { normal, base } = plane;
     // A sphere that is now behind the plane of a later moment does not overlap for that.
     let gap = ((pair.offset - base).dot(normal) - radii).greater(gap_now.lesser(zero));
-    let gap = T::select(
+    let mut gap = T::select(
         gap.greater(gap_now).below(pair.margin + pair.whirl + pair.sweep.length())
             & gap.below(pair.reach(normal)),
         gap,
         far,
     );
+    if let Some([cover, _]) = covers {
+        // The box beyond a covered face is nearer to the sphere, and makes the contact.
+        let hidden = normal - cover.open_part(normal);
+        gap = T::select(hidden.dot(hidden).above(slop.lift(1e-6)), far, gap);
+    }
     Patch {
         normal,
         points: [pair.offset - normal * pair.radius_b; 4],

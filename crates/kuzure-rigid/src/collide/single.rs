@@ -5,6 +5,7 @@ use kuzure_core::math::{Pose, Vec3};
 use kuzure_core::shape::Primitive;
 
 use super::collider::{Collider, Colliders, Extent};
+use super::cover::Cover;
 use super::pair::Relative;
 use super::{boxes, round};
 use crate::body::{Place, State};
@@ -43,7 +44,7 @@ pub fn collide(
     planar: bool,
 ) -> Option<Touch> {
     let [a, b] = [a, b].map(|(part, pose)| Collider::new(part, pose, Surface::default()));
-    touch(a, b, margin, planar)
+    touch([a, b], [0; 2], margin, planar)
 }
 
 impl Colliders {
@@ -57,21 +58,26 @@ impl Colliders {
             let place = Place { position, rotation: body.rotation * local.rotation, ..local };
             Collider { place, extent: Extent { half: old.extent.half, ..Extent::default() }, ..old }
         });
-        touch(a, b, a.trim.slop.min(b.trim.slop), planar)
+        let covered = pair.map(|collider| self.covered[collider as usize]);
+        touch([a, b], covered, a.trim.slop.min(b.trim.slop), planar)
     }
 }
 
-fn touch(a: Collider, b: Collider, margin: f32, planar: bool) -> Option<Touch> {
+fn touch([a, b]: [Collider; 2], mut covered: [u8; 2], margin: f32, planar: bool) -> Option<Touch> {
     let (first, second, sense) = if a.rank() >= b.rank() { (a, b, 1.0) } else { (b, a, -1.0) };
+    if sense < 0.0 {
+        covered.reverse();
+    }
+    let covers = (covered != [0; 2]).then(|| covered.map(Cover::new));
     let pair = Relative {
         margin,
         ..Relative::new((first.place, first.extent), (second.place, second.extent))
     };
     let slop = first.trim.slop.min(second.trim.slop);
     let patch = if second.place.radius > 0.0 {
-        round::collide(&pair, slop, planar)
+        round::collide(&pair, slop, covers.as_ref(), planar)
     } else if boxes::may_touch(&pair) {
-        boxes::collide(&pair, slop, 0.0, planar)
+        boxes::collide(&pair, (slop, 0.0), covers.as_ref(), planar)
     } else {
         return None;
     };

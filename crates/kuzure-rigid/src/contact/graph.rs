@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::manifold::Manifold;
+use super::manifold::{Forces, Manifold};
 use super::pairs::{NONE, Pairs};
 use crate::body::Bodies;
 use crate::collide::Colliders;
@@ -39,6 +39,9 @@ pub(crate) struct Graph {
     pub pairs: Pairs,
     pub edges: Vec<Edge>,
     pub manifolds: Vec<Manifold>,
+    /// Each contact's impulse over the last step, beyond its final forces times the step. It is
+    /// empty unless some body reports its impulses.
+    pub surplus: Vec<Forces>,
     /// The contacts that exist.
     pub live: FixedBitSet,
     /// Those whose dynamic bodies are awake.

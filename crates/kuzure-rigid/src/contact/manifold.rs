@@ -131,6 +131,17 @@ impl<T: Real> Forces<T> {
     }
 }
 
+impl Forces {
+    /// These plus a multiple of some others.
+    pub fn plus(&self, other: &Self, factor: f32) -> Self {
+        Self {
+            normal: std::array::from_fn(|point| self.normal[point] + other.normal[point] * factor),
+            friction: self.friction + other.friction * factor,
+            twist: self.twist + other.twist * factor,
+        }
+    }
+}
+
 /// 0 in place of a force that is on its way to becoming subnormal, or has overflowed.
 #[inline(always)]
 fn storable<T: Real>(force: T) -> T {

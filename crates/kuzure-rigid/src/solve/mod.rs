@@ -18,7 +18,7 @@ use kuzure_core::lanes::Path;
 use kuzure_core::math::Vec3;
 
 pub use classic::correct;
-pub(crate) use impact::Impacts;
+pub(crate) use impact::{Impacts, Undone};
 pub(crate) use plan::Planner;
 
 use crate::body::Bodies;

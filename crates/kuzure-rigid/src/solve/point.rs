@@ -55,15 +55,19 @@ impl Point {
         }
     }
 
-    /// Opposes the slip with an impulse of at most `limit`. It never adds energy.
-    pub fn rub(&self, limit: f32, bodies: &mut Columns<'_>) {
-        let velocity = self.relative(bodies.velocity);
-        let slip = velocity - self.normal * velocity.dot(self.normal);
+    /// The velocity of the second body against the first, in the plane of the contact.
+    pub fn slip(&self, motion: &[Twist]) -> Vec3 {
+        let velocity = self.relative(motion);
+        velocity - self.normal * velocity.dot(self.normal)
+    }
+
+    /// Opposes the slip with an impulse of at most `limit`, and returns it. It never adds energy.
+    pub fn rub(&self, limit: f32, bodies: &mut Columns<'_>) -> Vec3 {
+        let slip = self.slip(bodies.velocity);
         let direction = slip.unit();
-        self.apply(
-            direction * -(slip.length() * self.mass_along(direction, bodies)).min(limit),
-            bodies,
-        );
+        let impulse = direction * -(slip.length() * self.mass_along(direction, bodies)).min(limit);
+        self.apply(impulse, bodies);
+        impulse
     }
 }
 

@@ -11,7 +11,7 @@ use kuzure_core::with_lanes;
 
 use super::Step;
 use crate::body::{Bodies, GROUND, Mass, State, Twist};
-use crate::contact::{Edge, Graph, Manifold};
+use crate::contact::{Edge, Forces, Graph, Manifold};
 use crate::islands::{Islands, KINEMATIC, STATIC, Span, Tie};
 
 /// The world, as the tasks of one step share it.
@@ -22,6 +22,8 @@ pub(super) struct Shared<'a> {
     pub edges: &'a [Edge],
     pub states: Scattered<'a, State>,
     pub manifolds: Scattered<'a, Manifold>,
+    /// [`Graph::surplus`], if it is kept.
+    pub surplus: Option<Scattered<'a, Forces>>,
     /// The lowest body whose motion has overflowed.
     pub diverged: &'a AtomicU32,
 }
@@ -35,9 +37,14 @@ impl<'a> Shared<'a> {
     ) -> Self {
         // SAFETY: a dynamic body or a contact is in one task, and there in one range of each stage.
         // Other bodies are only read, until the kinematic ones get a task after all the rest.
-        let (states, manifolds) =
-            unsafe { (Scattered::new(&mut bodies.states), Scattered::new(&mut graph.manifolds)) };
-        Self { step, islands, edges: &graph.edges, states, manifolds, diverged }
+        let (states, manifolds, surplus) = unsafe {
+            (
+                Scattered::new(&mut bodies.states),
+                Scattered::new(&mut graph.manifolds),
+                (!graph.surplus.is_empty()).then(|| Scattered::new(&mut graph.surplus)),
+            )
+        };
+        Self { step, islands, edges: &graph.edges, states, manifolds, surplus, diverged }
     }
 
     pub fn manifold(self, tie: &Tie) -> Manifold {

@@ -31,7 +31,6 @@ impl<'a> BodyMut<'a> {
         let position = error::vector("position", position.into())?;
         let pose = Pose { position, rotation: error::rotation(rotation.into())? };
         let centre = pose.transform(self.world.bodies.infos[self.index as usize].centre);
-        self.world.wake_neighbours(self.index);
         self.state().relocate(centre, pose.rotation);
         self.world.disturb(self.index);
         Ok(())
@@ -90,6 +89,18 @@ impl<'a> BodyMut<'a> {
     /// Applies an angular impulse in newton metre seconds, at once.
     pub fn apply_angular_impulse(&mut self, impulse: impl Into<[f32; 3]>) -> Result<(), Error> {
         self.kick(Twist::new(Vec3::ZERO, finite("angular_impulse", impulse)?))
+    }
+
+    /// Sets the [weight](kuzure_core::shape::Voxels::set) of some cells of a body that is made of
+    /// voxels, and wakes what touched them. A weight of 0 empties a cell.
+    ///
+    /// For a static body the cost follows the cells that change. Any other is weighed afresh, and
+    /// must keep a cell.
+    pub fn set_voxels(
+        &mut self,
+        cells: impl IntoIterator<Item = ([i32; 3], f32)>,
+    ) -> Result<(), Error> {
+        self.world.set_voxels(self.index, &cells.into_iter().collect::<Vec<_>>())
     }
 
     /// Wakes the body and its island, and keeps them awake for half a second at least.

@@ -1,14 +1,19 @@
 //! The world: its bodies, and what can be asked of it.
 
+mod backward;
 mod edit;
+mod impulses;
+mod parts;
 mod sleep;
 mod step;
 mod view;
+mod voxels;
 
 use kuzure_core::executor::Executor;
 use kuzure_core::lanes::{Path, Simd};
 
 pub use edit::BodyMut;
+pub use impulses::Impulse;
 pub use view::{BodyRef, Contact};
 
 use crate::body::{Bodies, Body, BodyId, State};
@@ -46,6 +51,10 @@ pub struct World {
     graph: Graph,
     /// Seconds of the current sleep window that have passed.
     window: f32,
+    /// The length of the last step, in seconds.
+    last_dt: f32,
+    /// The backward steps so far, which give each its own chances.
+    backward_steps: u64,
 
     // From here on all is cache or scratch space.
     placer: Placer,
@@ -94,6 +103,8 @@ impl World {
             broad: BroadPhase::new(settings.ground.is_some()),
             graph: Graph::default(),
             window: 0.0,
+            last_dt: 0.0,
+            backward_steps: 0,
             placer: Placer::default(),
             narrow: NarrowPhase::default(),
             islands: Islands::default(),
@@ -109,23 +120,15 @@ impl World {
     pub fn add(&mut self, body: Body) -> Result<BodyId, Error> {
         let (info, state) = body.build(self.settings.planar)?;
         let index = self.bodies.insert(info, state);
-        let info = &mut self.bodies.infos[index as usize];
-        info.collider = self.colliders.insert(index, info);
-        self.colliders.chain(info.collider).for_each(|collider| self.broad.add(collider));
-        self.disturb(index);
+        self.add_parts(index);
+        self.wake(index);
         self.bodies.id(index).ok_or(Error::NoSuchBody)
     }
 
     /// Removes a body, and wakes what it touched.
     pub fn remove(&mut self, id: BodyId) -> Result<(), Error> {
         let body = self.bodies.index(id)?;
-        self.wake_neighbours(body);
-        let (first, kind) =
-            (self.bodies.infos[body as usize].collider, self.bodies.kinds[body as usize]);
-        self.pending.extend(self.graph.pairs_of(body, &self.bodies, &self.colliders));
-        self.pending.drain(..).for_each(|pair| self.graph.forget(pair));
-        self.colliders.chain(first).for_each(|collider| self.broad.remove(collider, kind));
-        self.colliders.remove(first);
+        self.remove_parts(body);
         self.bodies.remove(body);
         self.note_awake_changed();
         Ok(())

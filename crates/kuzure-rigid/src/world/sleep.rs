@@ -34,26 +34,28 @@ impl World {
         }
     }
 
-    /// Wakes the dynamic bodies that touch a body.
-    pub(super) fn wake_neighbours(&mut self, body: u32) {
-        let contacts = self.graph.contacts_of(body, &self.bodies, &self.colliders);
-        let ends = contacts.flat_map(|contact| self.graph.edges[contact as usize].dynamic_bodies());
-        self.narrow.touched.extend(ends);
+    /// Wakes the dynamic bodies of each contact that a collider has.
+    pub(super) fn wake_touching(&mut self, collider: u32) {
+        let contacts =
+            self.graph.pairs.of(collider).map(|pair| self.graph.pairs.all[pair as usize].contact);
+        let edges = contacts.filter_map(|contact| self.graph.edges.get(contact as usize));
+        self.narrow.touched.extend(edges.flat_map(|edge| edge.dynamic_bodies()));
         while let Some(neighbour) = self.narrow.touched.pop() {
             self.wake(neighbour);
             self.bodies.states[neighbour as usize].rest.stir();
         }
     }
 
-    /// Makes sure that the next step sees a body which was just added or moved.
+    /// Makes sure that the next step sees a body which was just moved, and wakes what it touched.
     pub(super) fn disturb(&mut self, body: u32) {
-        if self.bodies.kinds[body as usize] != BodyKind::Static {
-            return self.wake(body);
-        }
-        self.placer.place_once(body);
-        for collider in self.colliders.chain(self.bodies.infos[body as usize].collider) {
+        let mut collider = self.bodies.infos[body as usize].collider;
+        while collider != NONE {
+            self.wake_touching(collider);
+            self.placer.place_once(collider);
             self.graph.pairs.mark_awake(collider, |_| true);
+            collider = self.colliders.chain(collider).nth(1).unwrap_or(NONE);
         }
+        self.wake(body);
     }
 
     pub(super) fn note_awake_changed(&mut self) {

@@ -47,7 +47,7 @@ impl<'a> BodyRef<'a> {
         self.info().pose(&self.state().place).position.into()
     }
 
-    /// The place of its centre of mass, in metres. Only a compound's differs from its position.
+    /// The place of its centre of mass, in metres. For a box or a ball it is its position.
     pub fn center_of_mass(&self) -> [f32; 3] {
         self.state().place.position.into()
     }

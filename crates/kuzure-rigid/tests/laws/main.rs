@@ -1,6 +1,7 @@
 //! The laws of mechanics, and the promises of the world's interface, each as a test.
 
 mod auto;
+mod backward;
 mod bouncing;
 mod collision;
 mod determinism;
@@ -11,3 +12,4 @@ mod resting;
 mod scenes;
 mod sleeping;
 mod statics;
+mod voxels;

@@ -121,7 +121,8 @@ fn a_tower_that_is_hit_falls_gains_no_energy_and_comes_to_rest() {
         );
         let (start, mut least) = (scene.energy(), scene.energy());
         for _ in 0..1500 {
-            assert!(scene.run(DT).energy() < least + 0.002 * start);
+            let gain = (scene.run(DT).energy() - least) / start;
+            assert!(gain < 0.002, "{solver:?} gained {gain}");
             least = least.min(scene.energy());
         }
         assert!(scene.all_asleep() && scene.position(usize::from(count) - 1).y < 3.0);

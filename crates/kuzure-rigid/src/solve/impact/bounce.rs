@@ -7,8 +7,9 @@ use kuzure_core::math::{Real, Vec3};
 
 use super::Scene;
 use crate::body::{Mass, Twist};
+use crate::contact::Forces;
 use crate::solve::point::{Columns, Point, Row, meet_needs};
-use crate::tuning::{FAR, MAX_BRACES};
+use crate::tuning::{FAR, MAX_BRACES, SLIDING_SPEED};
 
 /// Gauss-Seidel sweeps, at most. A cube that lands flat needs about ten to leave without spin.
 const SWEEPS: usize = 40;
@@ -24,19 +25,34 @@ pub(super) struct Bounce {
     /// The contacts that take part, the one that bounces first.
     contacts: Vec<u32>,
     rows: Vec<Row>,
+    /// The contact and the point of each row.
+    sources: Vec<(u32, usize)>,
+    /// What the rows' impulses were multiplied by, and the friction that went with them.
+    scale: f32,
+    friction: Vec3,
+}
+
+/// What happens at the contact.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Event {
+    Bounce,
+    /// With velocities negated: the bounce that these velocities came from.
+    Unbounce,
+    /// With velocities negated: a landing at this speed, with all that rests on it.
+    Unland(f32),
 }
 
 impl Bounce {
     /// `drift` gives a body's drift at `time`.
     pub fn solve(
         &mut self,
-        contact: u32,
+        (contact, event): (u32, Event),
         time: f32,
         scene: &Scene<'_>,
         drift: impl Fn(u32) -> Twist,
     ) {
-        self.gather(contact, scene);
-        let (graph, planar) = (scene.graph, scene.step.planar);
+        self.gather(contact, matches!(event, Event::Unland(_)), scene);
+        let (graph, planar) = (&*scene.graph, scene.step.planar);
         self.mobility.clear();
         self.before.clear();
         for &body in &self.bodies {
@@ -49,6 +65,8 @@ impl Bounce {
         let bodies = &mut Columns { velocity: &mut self.change, mobility: &self.mobility, planar };
 
         self.rows.clear();
+        self.sources.clear();
+        let lift = if let Event::Unland(speed) = event { speed } else { 0.0 };
         let mut own = 0;
         for &member in &self.contacts {
             let (manifold, ends) =
@@ -67,9 +85,10 @@ impl Bounce {
                 let speed = point.opening(&self.before);
                 self.rows.push(Row::new(
                     point,
-                    if member == contact { -speed } else { -speed.max(0.0) },
+                    if member == contact { lift - speed } else { -speed.max(0.0) },
                     bodies,
                 ));
+                self.sources.push((member, index));
                 own += usize::from(member == contact);
             }
         }
@@ -82,8 +101,13 @@ impl Bounce {
         let stiffness: f32 =
             self.rows.iter().map(|row| row.impulse * row.point.opening(&self.change)).sum();
         let manifold = &graph.manifolds[contact as usize];
-        let scale = (1.0 + manifold.arms.restitution)
-            * (work * stiffness.inverse_or_zero()).clamp(0.0, 2.0);
+        let stop = (work * stiffness.inverse_or_zero()).clamp(0.0, 2.0);
+        let scale = match event {
+            Event::Bounce => stop * (1.0 + manifold.arms.restitution),
+            Event::Unbounce => stop * (1.0 + 1.0 / manifold.arms.restitution),
+            Event::Unland(_) => 1.0,
+        };
+        (self.scale, self.friction) = (scale, Vec3::ZERO);
         self.after.clear();
         self.after.extend(
             self.before.iter().zip(&self.change).map(|(&before, &change)| before + change * scale),
@@ -97,7 +121,25 @@ impl Bounce {
                 centre.arms = [0, 1]
                     .map(|side| centre.arms[side] + row.point.arms[side] * (row.impulse / total));
             }
-            centre.rub(manifold.plane.friction * total * scale, bodies);
+            let (limit, slip) =
+                (manifold.plane.friction * total * scale, centre.slip(&self.before));
+            if event == Event::Bounce {
+                self.friction = centre.rub(limit, bodies);
+            } else if slip.length() > SLIDING_SPEED {
+                // It still slid as it left, so it had slid throughout.
+                self.friction = slip.unit() * limit;
+                centre.apply(self.friction, bodies);
+            }
+        }
+    }
+
+    /// Adds the bounce's impulses to the contacts' accounts, if they are kept.
+    pub fn tally(&self, surplus: &mut [Forces]) {
+        if let Some(own) = surplus.get_mut(self.contacts[0] as usize) {
+            own.friction += self.friction;
+            for (row, &(contact, point)) in self.rows.iter().zip(&self.sources) {
+                surplus[contact as usize].normal[point] += row.impulse * self.scale;
+            }
         }
     }
 
@@ -112,8 +154,8 @@ impl Bounce {
     }
 
     /// Lists the contact, the nearest contacts that brace its bodies, and all their bodies.
-    fn gather(&mut self, contact: u32, scene: &Scene<'_>) {
-        let graph = scene.graph;
+    fn gather(&mut self, contact: u32, all_brace: bool, scene: &Scene<'_>) {
+        let graph = &*scene.graph;
         self.contacts.clear();
         self.contacts.push(contact);
         self.bodies.clear();
@@ -127,7 +169,9 @@ impl Bounce {
             }
             let known = self.contacts.len();
             for other in scene.contacts_of(body) {
-                if !graph.bouncy[other as usize] && !self.contacts[..known].contains(&other) {
+                if (all_brace || !graph.bouncy[other as usize])
+                    && !self.contacts[..known].contains(&other)
+                {
                     self.contacts.push(other);
                 }
             }

@@ -9,14 +9,15 @@ mod bounce;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use fixedbitset::FixedBitSet;
 use kuzure_core::math::{Quat, Vec3};
 
 use super::Step;
 use crate::body::{Bodies, State, Twist};
 use crate::collide::Colliders;
 use crate::contact::Graph;
-use crate::tuning::{BOUNCE_THRESHOLD, BOUNCES_PER_CONTACT, BRAKING_GAP};
-use bounce::Bounce;
+use crate::tuning::{BOUNCE_THRESHOLD, BOUNCES_PER_CONTACT, BRAKING_GAP, UNDONE_FROM};
+use bounce::{Bounce, Event};
 
 /// Bounces that a step may have besides those that its contacts allow, for small, lively scenes.
 const SPARE_BOUNCES: usize = 256;
@@ -44,34 +45,71 @@ struct Struck {
 struct Scene<'a> {
     bodies: &'a mut Bodies,
     colliders: &'a Colliders,
-    graph: &'a Graph,
+    graph: &'a mut Graph,
     step: &'a Step,
+    event: Event,
+}
+
+/// What undoing the bounces of a step came to.
+#[derive(Default)]
+pub(crate) struct Undone {
+    /// The highest speed that was found before a bounce, and its contact.
+    pub fastest: Option<(f32, u32)>,
+    /// A contact that had no restitution to undo its bounce with.
+    pub impossible: Option<u32>,
 }
 
 impl Impacts {
     /// Gives the bodies that bounce in this step their velocities.
     pub fn resolve(
         &mut self,
-        bodies: &mut Bodies,
-        colliders: &Colliders,
-        graph: &Graph,
+        (bodies, colliders, graph): (&mut Bodies, &Colliders, &mut Graph),
         step: &Step,
     ) {
-        let mut allowed = SPARE_BOUNCES;
-        self.places.resize(bodies.states.len(), 0);
-        let scene = &mut Scene { bodies, colliders, graph, step };
-        for contact in graph.bouncy.intersection(&graph.awake) {
+        self.run(&[], &mut Scene { bodies, colliders, graph, step, event: Event::Bounce });
+    }
+
+    /// The same backward, for bodies whose velocities are negated. First each contact in `lifts`
+    /// opens at the speed that goes with it.
+    pub fn undo(
+        &mut self,
+        lifts: &[(u32, f32)],
+        (bodies, colliders, graph): (&mut Bodies, &Colliders, &mut Graph),
+        step: &Step,
+    ) -> Undone {
+        self.run(lifts, &mut Scene { bodies, colliders, graph, step, event: Event::Unbounce })
+    }
+
+    fn run(&mut self, lifts: &[(u32, f32)], scene: &mut Scene<'_>) -> Undone {
+        let (mut allowed, mut undone) = (SPARE_BOUNCES, Undone::default());
+        self.places.resize(scene.bodies.states.len(), 0);
+        for &(contact, speed) in lifts {
+            self.strike((contact, Event::Unland(speed)), 0.0, scene);
+        }
+        for contact in scene.candidates().intersection(&scene.graph.awake) {
             allowed += BOUNCES_PER_CONTACT;
             self.foresee(contact as u32, scene);
         }
         while let Some(Reverse((time, _, contact))) = self.queue.pop() {
             // An earlier bounce may have changed this one, in which case it is queued again.
-            if allowed > 0 && self.moment(contact, scene).map(f32::to_bits) == Some(time) {
-                allowed -= 1;
-                self.strike(contact, f32::from_bits(time), scene);
+            if allowed == 0 || self.moment(contact, scene).map(f32::to_bits) != Some(time) {
+                continue;
+            }
+            let restitution = scene.graph.manifolds[contact as usize].arms.restitution;
+            if restitution == 0.0 {
+                undone.impossible.get_or_insert(contact);
+                continue;
+            }
+            allowed -= 1;
+            self.strike((contact, scene.event), f32::from_bits(time), scene);
+            if scene.event == Event::Unbounce && restitution < 1.0 {
+                let speed = scene.speed(contact);
+                undone.fastest =
+                    undone.fastest.filter(|&(top, _)| top >= speed).or(Some((speed, contact)));
             }
         }
-        self.set_back(bodies);
+        self.set_back(scene.bodies);
+        undone
     }
 
     /// Moves each body that bounced to where its new velocity would have had to start from.
@@ -108,7 +146,8 @@ impl Impacts {
         let (axes, states, dt) = (manifold.axes(), &scene.bodies.states, scene.step.dt);
         let opening = axes.opening(states[a as usize].velocity, states[b as usize].velocity);
         let speeds = [0, 1, 2, 3].map(|point| manifold.spots.along(point, opening));
-        let slowest = BOUNCE_THRESHOLD - scene.step.gravity.length() * dt;
+        let threshold = if scene.event == Event::Bounce { BOUNCE_THRESHOLD } else { UNDONE_FROM };
+        let slowest = threshold - scene.step.gravity.length() * dt;
         if !manifold.points().any(|point| -speeds[point] > slowest) {
             return None;
         }
@@ -123,7 +162,7 @@ impl Impacts {
             let at_touch = (speed * speed - 2.0 * pull * gap).max(0.0).sqrt();
             let time = start + 2.0 * gap / (speed + at_touch);
             let in_reach = time <= dt + lead / at_touch;
-            (speed > 0.0 && at_touch > BOUNCE_THRESHOLD && in_reach).then_some(time.min(dt))
+            (speed > 0.0 && at_touch > threshold && in_reach).then_some(time.min(dt))
         });
         times.min_by(f32::total_cmp)
     }
@@ -138,9 +177,10 @@ impl Impacts {
         drift
     }
 
-    fn strike(&mut self, contact: u32, time: f32, scene: &mut Scene<'_>) {
+    fn strike(&mut self, what: (u32, Event), time: f32, scene: &mut Scene<'_>) {
         let mut bounce = std::mem::take(&mut self.bounce);
-        bounce.solve(contact, time, scene, |body| self.drift(body, time, scene));
+        bounce.solve(what, time, scene, |body| self.drift(body, time, scene));
+        bounce.tally(&mut scene.graph.surplus);
         for (body, change) in bounce.changes() {
             let velocity = &mut scene.bodies.states[body as usize].velocity;
             *velocity = *velocity + change;
@@ -154,7 +194,7 @@ impl Impacts {
         }
         for (body, _) in bounce.changes() {
             for contact in
-                scene.contacts_of(body).filter(|&contact| scene.graph.bouncy[contact as usize])
+                scene.contacts_of(body).filter(|&contact| scene.candidates()[contact as usize])
             {
                 self.foresee(contact, scene);
             }
@@ -164,6 +204,19 @@ impl Impacts {
 }
 
 impl Scene<'_> {
+    /// The contacts at which a bounce is looked for.
+    fn candidates(&self) -> &FixedBitSet {
+        if self.event == Event::Bounce { &self.graph.bouncy } else { &self.graph.live }
+    }
+
+    /// The speed of a contact's bodies against each other.
+    fn speed(&self, contact: u32) -> f32 {
+        let [a, b] = self.graph.edges[contact as usize]
+            .bodies
+            .map(|body| self.bodies.states[body as usize].velocity);
+        self.graph.manifolds[contact as usize].axes().relative(a, b).linear.length()
+    }
+
     fn contacts_of(&self, body: u32) -> impl Iterator<Item = u32> {
         self.graph.contacts_of(body, self.bodies, self.colliders)
     }

@@ -74,7 +74,11 @@ impl Soft {
             }
             run(Pass::Push);
             crew.split(count, MAX_WIDTH, |_, slots| advance(path, slots, [velocity, drift], h));
-            run(if substep + 1 < substeps { Pass::Relax } else { Pass::RelaxAndStore });
+            let is_last = substep + 1 == substeps;
+            run(if is_last { Pass::RelaxAndStore } else { Pass::Relax });
+            if shared.surplus.is_some() {
+                run(Pass::Tally(if is_last { 1.0 - substeps as f32 } else { 1.0 }));
+            }
         }
     }
 

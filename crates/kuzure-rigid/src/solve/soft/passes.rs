@@ -21,6 +21,8 @@ pub(super) enum Pass {
     /// Normal impulses without springs, and friction.
     Relax,
     RelaxAndStore,
+    /// Adds this multiple of the substep's impulses to each contact's surplus.
+    Tally(f32),
 }
 
 /// The bodies, as the passes see them.
@@ -84,6 +86,7 @@ impl Rows<'_> {
             Pass::Prepare => each!(prepare),
             Pass::Push => each!(push),
             Pass::Relax | Pass::RelaxAndStore => each!(relax, pass == Pass::RelaxAndStore),
+            Pass::Tally(factor) => blocks.iter().for_each(|block| self.tally(block, factor)),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Filling a block from its manifolds, and handing the impulses back.
 
-use kuzure_core::lanes::{At, Lanes};
+use kuzure_core::lanes::{At, Cell, Lanes};
 use kuzure_core::math::{Real, Sym3, Vec3};
 
 use super::block::Block;
@@ -79,6 +79,22 @@ impl Rows<'_> {
                 self.shared.manifolds.update(contact, |manifold| manifold.forces = row);
             }
         });
+    }
+
+    pub fn tally(&self, block: &Block, factor: f32) {
+        let Some(surplus) = self.shared.surplus else { return };
+        for lane in 0..block.count {
+            let read =
+                |cells: &Vec3<Cell>| Vec3::new(cells.x.0[lane], cells.y.0[lane], cells.z.0[lane]);
+            let (normal, first, grip) =
+                (read(&block.normal), read(&block.tangent), read(&block.grip));
+            let impulses = Forces {
+                normal: [0, 1, 2, 3].map(|point| block.points[point].impulse.0[lane]),
+                friction: first * grip.x + normal.cross(first) * grip.y,
+                twist: grip.z,
+            };
+            surplus.update(block.contacts[lane] as usize, |sum| *sum = sum.plus(&impulses, factor));
+        }
     }
 }
 

@@ -1,6 +1,12 @@
 //! The shapes of bodies.
 
+mod slabs;
+mod voxels;
+
 use std::sync::Arc;
+
+pub use slabs::Slab;
+pub use voxels::{Voxels, chunks, chunks_around, for_each_slab};
 
 use crate::math::{Aabb, Pose, Quat, Vec3};
 
@@ -20,6 +26,9 @@ pub enum Shape {
     },
     /// Several shapes that move as one. Where parts overlap, their mass counts twice.
     Compound(Arc<[Part]>),
+    /// Cubes on a grid, which can be edited while their body is in a world. Nothing catches on the
+    /// seams between them.
+    Voxels(Voxels),
 }
 
 /// One shape within a compound.
@@ -105,6 +114,14 @@ pub fn for_each_primitive(shape: &Shape, pose: &Pose, visit: &mut impl FnMut(Pri
     match shape {
         Shape::Cuboid { half_extents } => visit(Primitive::Cuboid((*half_extents).into()), *pose),
         Shape::Sphere { radius } => visit(Primitive::Sphere(*radius), *pose),
+        Shape::Voxels(voxels) => {
+            for chunk in chunks(voxels) {
+                for_each_slab(voxels, chunk, |slab| {
+                    let (part, local) = slab.primitive(voxels.size());
+                    visit(part, pose.compose(&local));
+                });
+            }
+        }
         Shape::Compound(parts) => {
             for part in parts.iter() {
                 let rotation = Quat::from_unnormalised(part.rotation).unwrap_or(Quat::IDENTITY);

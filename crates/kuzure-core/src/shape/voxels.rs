@@ -1,0 +1,121 @@
+//! A shape made of cubes on a grid.
+
+use std::array;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::slabs::{self, Slab};
+
+/// Cells along the edge of a chunk, the unit in which cells are stored and merged.
+pub(super) const SIDE: i32 = 8;
+
+/// Cubes on a grid, each with a weight of its own. Empty space costs nothing, and a clone shares
+/// its cells with the original until one of the two changes.
+///
+/// The cell `[x, y, z]` reaches from `size` times those numbers to `size` further along each axis.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Voxels {
+    size: f32,
+    chunks: Arc<BTreeMap<[i32; 3], Chunk>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Chunk {
+    /// One bit a cell: a word for each y, a byte for each z.
+    pub filled: [u64; SIDE as usize],
+    /// Those of the filled cells, in the order of their bits.
+    weights: Vec<f32>,
+}
+
+impl Chunk {
+    pub fn has(&self, [x, y, z]: [i32; 3]) -> bool {
+        self.filled[y as usize] >> (SIDE * z + x) & 1 == 1
+    }
+
+    /// The filled cells, from the bottom up.
+    pub fn cells(&self) -> impl Iterator<Item = [i32; 3]> + use<> {
+        (0..).zip(self.filled).flat_map(|(y, layer)| {
+            std::iter::successors(Some(layer), |bits| Some(bits & bits.wrapping_sub(1)))
+                .take_while(|&bits| bits != 0)
+                .map(|bits| bits.trailing_zeros() as i32)
+                .map(move |bit| [bit % SIDE, y, bit / SIDE])
+        })
+    }
+
+    /// The number of filled cells before this one.
+    fn rank(&self, [x, y, z]: [i32; 3]) -> usize {
+        let below: u32 = self.filled[..y as usize].iter().map(|layer| layer.count_ones()).sum();
+        (below + (self.filled[y as usize] & ((1 << (SIDE * z + x)) - 1)).count_ones()) as usize
+    }
+}
+
+fn address(cell: [i32; 3]) -> ([i32; 3], [i32; 3]) {
+    (cell.map(|part| part.div_euclid(SIDE)), cell.map(|part| part.rem_euclid(SIDE)))
+}
+
+impl Voxels {
+    /// No cells yet. `size` is the edge of one, in metres.
+    pub fn new(size: f32) -> Self {
+        Self { size, chunks: Arc::default() }
+    }
+
+    /// The edge of a cell, in metres.
+    pub fn size(&self) -> f32 {
+        self.size
+    }
+
+    /// Whether no cell is filled.
+    pub fn is_empty(&self) -> bool {
+        self.chunks.is_empty()
+    }
+
+    /// A cell's density as a multiple of its body's, or 0 if it is empty.
+    pub fn weight(&self, cell: [i32; 3]) -> f32 {
+        let (key, local) = address(cell);
+        let chunk = self.chunks.get(&key).filter(|chunk| chunk.has(local));
+        chunk.map_or(0.0, |chunk| chunk.weights[chunk.rank(local)])
+    }
+
+    /// Fills a cell with `weight` times the density of its body. A weight of 0 empties it.
+    pub fn set(&mut self, cell: [i32; 3], weight: f32) {
+        let ((key, local @ [x, y, z]), chunks) = (address(cell), Arc::make_mut(&mut self.chunks));
+        let chunk = chunks.entry(key).or_default();
+        let (rank, was_filled) = (chunk.rank(local), chunk.has(local));
+        match (was_filled, weight != 0.0) {
+            (true, true) => chunk.weights[rank] = weight,
+            (true, false) => drop(chunk.weights.remove(rank)),
+            (false, true) => chunk.weights.insert(rank, weight),
+            (false, false) => {}
+        }
+        chunk.filled[y as usize] ^= u64::from(was_filled != (weight != 0.0)) << (SIDE * z + x);
+        if chunk.weights.is_empty() {
+            chunks.remove(&key);
+        }
+    }
+
+    /// Each filled cell and its weight, in an order that depends only on where the cells are.
+    pub fn cells(&self) -> impl Iterator<Item = ([i32; 3], f32)> {
+        self.chunks.iter().flat_map(|(key, chunk)| {
+            let cells = chunk.cells().map(|local| array::from_fn(|i| SIDE * key[i] + local[i]));
+            cells.zip(chunk.weights.iter().copied())
+        })
+    }
+}
+
+/// The chunks that hold a cell.
+pub fn chunks(voxels: &Voxels) -> impl Iterator<Item = [i32; 3]> {
+    voxels.chunks.keys().copied()
+}
+
+/// The chunks whose slabs can change with a cell. Some come more than once.
+pub fn chunks_around(cell: [i32; 3]) -> impl Iterator<Item = [i32; 3]> {
+    (0..6).map(move |face| address(slabs::beyond(cell, face)).0)
+}
+
+/// Calls `visit` with the boxes that make up the surface of one chunk.
+pub fn for_each_slab(voxels: &Voxels, key: [i32; 3], visit: impl FnMut(Slab)) {
+    if let Some(chunk) = voxels.chunks.get(&key) {
+        let neighbours = array::from_fn(|face| voxels.chunks.get(&slabs::beyond(key, face)));
+        slabs::merge(chunk, neighbours, key.map(|part| SIDE * part), visit);
+    }
+}

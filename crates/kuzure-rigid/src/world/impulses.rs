@@ -1,0 +1,94 @@
+//! What each contact point gave and took in the last step.
+
+use kuzure_core::math::{Real, Vec3};
+use kuzure_core::shape::Shape;
+
+use super::World;
+use crate::body::BodyId;
+
+/// The push at one point of a contact, over a whole step. See [`World::impulses`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Impulse {
+    bodies: [Option<BodyId>; 2],
+    point: [f32; 3],
+    normal: [f32; 3],
+    impulse: [f32; 3],
+    cells: [Option<[i32; 3]>; 2],
+}
+
+impl Impulse {
+    /// The two bodies. `None` is the ground.
+    pub fn bodies(&self) -> [Option<BodyId>; 2] {
+        self.bodies
+    }
+
+    /// Where it acted, in metres.
+    pub fn point(&self) -> [f32; 3] {
+        self.point
+    }
+
+    /// The unit vector from the first body to the second.
+    pub fn normal(&self) -> [f32; 3] {
+        self.normal
+    }
+
+    /// What the second body received, in newton seconds, with friction and bounces. The first
+    /// received the opposite.
+    pub fn impulse(&self) -> [f32; 3] {
+        self.impulse
+    }
+
+    /// For each body that is made of voxels, the cell that was touched.
+    pub fn cells(&self) -> [Option<[i32; 3]>; 2] {
+        self.cells
+    }
+}
+
+impl World {
+    /// The impulses of the last step, in a fixed order, at each contact with a body that
+    /// [reports](crate::Body::report_impulses) them. A sleeping body still presses with its weight.
+    pub fn impulses(&self) -> impl Iterator<Item = Impulse> {
+        let reports = |body: u32| self.bodies.infos[body as usize].reports_impulses;
+        let wanted = |&contact: &usize| self.graph.edges[contact].bodies.into_iter().any(reports);
+        let mut contacts: Vec<usize> = self.graph.live.ones().filter(wanted).collect();
+        contacts.sort_unstable_by_key(|&contact| self.graph.edges[contact].colliders);
+        contacts.into_iter().flat_map(|contact| self.impulses_of(contact))
+    }
+
+    fn impulses_of(&self, contact: usize) -> impl Iterator<Item = Impulse> {
+        let (edge, mut manifold) = (self.graph.edges[contact], self.graph.manifolds[contact]);
+        let surplus = self.graph.surplus.get(contact).copied().unwrap_or_default();
+        manifold.forces = surplus.plus(&manifold.forces, self.last_dt);
+        let (axes, pushes) = (manifold.axes(), manifold.forces.normal);
+        let grips = manifold.grips(&axes);
+        manifold.points().filter(move |&point| pushes[point] > 0.0).map(move |point| {
+            let offset = axes.offset(&manifold.spots, point);
+            // From the centre of each part, as it stood when the contact was found.
+            let parts = edge.colliders.map(|collider| &self.colliders.placed[collider as usize]);
+            let arms =
+                [axes.arm_a + offset - parts[0].trim.arm, axes.arm_b + offset - parts[1].trim.arm];
+            let friction = axes.first * grips[point][0] + axes.second * grips[point][1];
+            Impulse {
+                bodies: edge.bodies.map(|body| self.bodies.id(body)),
+                point: (parts[0].place.position + arms[0]).into(),
+                normal: axes.normal.into(),
+                impulse: (axes.normal * pushes[point] + friction).into(),
+                cells: [0, 1].map(|side| self.cell_at(edge.colliders[side] as usize, arms[side])),
+            }
+        })
+    }
+
+    /// The cell of a voxel collider that is nearest to the point at `arm` from its centre.
+    fn cell_at(&self, collider: usize, arm: Vec3) -> Option<[i32; 3]> {
+        let info = &self.bodies.infos[self.colliders.owners[collider] as usize];
+        let Shape::Voxels(voxels) = &info.shape else { return None };
+        let part = &self.colliders.placed[collider];
+        let inner = (part.extent.half - Vec3::splat(0.5 * voxels.size())).to_array();
+        let local = part.place.rotation.inverse().rotate(arm).to_array();
+        let centre = (self.colliders.local[collider].position + info.centre).to_array();
+        Some(
+            [0, 1, 2]
+                .map(|i| ((centre[i] + local[i].within(inner[i])) / voxels.size()).floor() as i32),
+        )
+    }
+}

@@ -1,0 +1,59 @@
+//! Keeping the colliders of a voxel body in step with its cells.
+
+use kuzure_core::shape::{self, BodyKind, Shape, Slab};
+
+use super::World;
+use crate::body::{Distribution, check_cell};
+use crate::error::{self, Error};
+
+impl World {
+    /// Changes cells of a body, all of them or none.
+    pub(super) fn set_voxels(&mut self, body: u32, cells: &[([i32; 3], f32)]) -> Result<(), Error> {
+        cells.iter().try_for_each(|&(cell, weight)| check_cell(cell, weight))?;
+        let (info, state) =
+            (&mut self.bodies.infos[body as usize], &mut self.bodies.states[body as usize]);
+        let before = (info.kind != BodyKind::Static).then(|| info.shape.clone());
+        let Shape::Voxels(voxels) = &mut info.shape else {
+            return Err(error::invalid("shape", "must be voxels for its cells to be set"));
+        };
+        cells.iter().for_each(|&(cell, weight)| voxels.set(cell, weight));
+        if let Some(before) = before {
+            let centre = info.centre;
+            let spread = Distribution::of(&info.shape, info.kind);
+            spread
+                .and_then(|spread| info.reweigh(state, &spread))
+                .inspect_err(|_| info.shape = before)?;
+            self.colliders.shift(info.collider, centre - info.centre);
+            self.wake(body);
+        }
+        let mut chunks: Vec<_> =
+            cells.iter().flat_map(|&(cell, _)| shape::chunks_around(cell)).collect();
+        chunks.sort_unstable();
+        chunks.dedup();
+        chunks.into_iter().for_each(|chunk| self.refit_chunk(body, chunk));
+        Ok(())
+    }
+
+    /// Gives a chunk the colliders that its cells call for. Those that it has already keep their contacts.
+    pub(super) fn refit_chunk(&mut self, body: u32, chunk: [i32; 3]) {
+        let Shape::Voxels(voxels) = &self.bodies.infos[body as usize].shape else { return };
+        let (size, mut wanted) = (voxels.size(), Vec::<Slab>::new());
+        shape::for_each_slab(voxels, chunk, |slab| wanted.push(slab));
+        let mut kept = self.colliders.slabs.remove(&(body, chunk)).unwrap_or_default();
+        kept.retain(|&(slab, collider)| {
+            let place = wanted.iter().position(|&other| other == slab);
+            match place {
+                Some(place) => drop(wanted.remove(place)),
+                None => self.remove_collider(collider),
+            }
+            place.is_some()
+        });
+        for slab in wanted {
+            let (part, pose) = slab.primitive(size);
+            kept.push((slab, self.add_collider(body, part, &pose, slab.covered)));
+        }
+        if !kept.is_empty() {
+            self.colliders.slabs.insert((body, chunk), kept);
+        }
+    }
+}
