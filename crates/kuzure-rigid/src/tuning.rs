@@ -82,6 +82,9 @@ pub const MAX_ITERATIONS: u64 = 40;
 /// Iterations that the budget must have room for before an island gets `exact`.
 pub const RESERVED_ITERATIONS: u64 = 20;
 
+/// Substeps of `soft` for an island on which `exact` has run out of iterations far from the answer.
+pub const STAND_IN_SUBSTEPS: u32 = 32;
+
 /// The work of one point in an iteration. The unit is the product of two 6×6 blocks, which takes
 /// about as long as one contact or body does in a substep of `soft`.
 pub const WORK_PER_POINT: u64 = 5;

@@ -59,11 +59,10 @@ pub(super) fn may_touch<T: Real>(pair: &Relative<T>) -> T::Mask {
     !stay_apart(&Faces::of(pair, pair.rotation.matrix()), pair.margin)
 }
 
-/// `load` is the force between the boxes in the last step.
 #[inline(always)]
 pub(super) fn collide<T: Real>(
     pair: &Relative<T>,
-    (slop, load): (T, T),
+    slop: T,
     covers: Option<&[Cover<T>; 2]>,
     planar: bool,
 ) -> Patch<T> {
@@ -94,10 +93,8 @@ pub(super) fn collide<T: Real>(
         (normal, misses) = (turned, misses | is_hidden);
     }
 
-    // A contact that bears a load is kept, or its bodies would sink in, be pushed out, and graze again.
     let grazes = a.graze(normal, slop) | b.graze(axes.project(normal), slop);
-    let misses = misses | (grazes & !load.above(zero));
-    let reach = T::select(misses, slop.lift(-FAR), pair.reach(normal));
+    let reach = T::select(misses | grazes, slop.lift(-FAR), pair.reach(normal));
     clip::facing_sides(pair, axes, normal, reach, slop)
 }
 

@@ -207,8 +207,7 @@ impl Job<'_> {
             let patch = if ROUND {
                 round::collide(&pair, slop, covers.as_ref(), self.planar)
             } else {
-                let [a, b, c, d] = old.forces.normal;
-                boxes::collide(&pair, (slop, (a + b) + (c + d)), covers.as_ref(), self.planar)
+                boxes::collide(&pair, slop, covers.as_ref(), self.planar)
             };
             let touching = L::F::bits(patch.exists(0));
             if touching != 0 {

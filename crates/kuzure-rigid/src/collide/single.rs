@@ -77,7 +77,7 @@ fn touch([a, b]: [Collider; 2], mut covered: [u8; 2], margin: f32, planar: bool)
     let patch = if second.place.radius > 0.0 {
         round::collide(&pair, slop, covers.as_ref(), planar)
     } else if boxes::may_touch(&pair) {
-        boxes::collide(&pair, (slop, 0.0), covers.as_ref(), planar)
+        boxes::collide(&pair, slop, covers.as_ref(), planar)
     } else {
         return None;
     };

@@ -129,7 +129,7 @@ impl Desk {
                 0.0
             }
             Method::Exact { work } => {
-                self.exact.solve(sheet, work, shared);
+                self.exact.solve(sheet, work, &mut self.soft, shared);
                 step.dt
             }
             Method::Hold => return,

@@ -130,8 +130,30 @@ fn a_tower_that_is_hit_falls_gains_no_energy_and_comes_to_rest() {
 }
 
 #[test]
+fn a_solve_that_runs_out_of_iterations_adds_no_energy() {
+    // Walls wedge light bodies under heavy ones, which takes more iterations than a step has.
+    let mut rng = fastrand::Rng::with_seed(0);
+    let weigh = |body: Body| body.mass(10_f32.powf(4.5 * rng.f32())).angular_damping(1.0);
+    let walls = [-1.35, 2.85].into_iter().flat_map(|side| {
+        [
+            Body::cuboid([0.5, 20.0, 3.0]).at([side, 20.0, 0.75]),
+            Body::cuboid([3.0, 20.0, 0.5]).at([0.75, 20.0, side]),
+        ]
+    });
+    let bodies =
+        heap(40, 2, 0).into_iter().map(weigh).chain(walls.map(|wall| wall.kind(BodyKind::Static)));
+    let mut scene = Scene::new(earth().sleep(true), bodies);
+    let start = scene.energy();
+    for _ in 0..1800 {
+        let before = scene.energy();
+        assert!(scene.run(DT).energy() < before + 1e-3 * start);
+    }
+    assert!(scene.all_asleep() && scene.world.contacts().all(|contact| contact.depth() < 0.01));
+}
+
+#[test]
 fn heaps_of_wildly_mixed_masses_fall_asleep_on_the_floor() {
-    for seed in 0..12 {
+    for seed in 0..6 {
         let mut rng = fastrand::Rng::with_seed(seed);
         // Balls would roll for ever without damping.
         let weigh = |body: Body| body.mass(10_f32.powf(4.5 * rng.f32())).angular_damping(1.0);

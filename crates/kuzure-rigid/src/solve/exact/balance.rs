@@ -96,7 +96,7 @@ fn obeys(law: &Law, manifold: &Manifold, axes: &Axes<f32>, [a, b]: [&State; 2], 
             (forces.normal[point], manifold.spots.u[point], manifold.spots.v[point]);
         (load, leverage) = (load + force, leverage + force * (u * u + v * v));
         let impulse = f64::from(force * dt);
-        let slack = law.allowance(gaps[point]) + law.compliance * impulse;
+        let slack = law.allowance(gaps[point], impulse) + law.compliance * impulse;
         !is_deep(gaps[point], manifold.arms.slop)
             && slack > -f64::from(BALANCE_SPEED)
             && (slack < f64::from(BALANCE_SPEED) || impulse < faint)

@@ -17,6 +17,15 @@ use super::cone::{self, Cone, Scaling};
 use super::problem::Problem;
 use crate::tuning::{GLIDE_ITERATIONS, STICKING_SPEED};
 
+/// How near a solve came.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Outcome {
+    Converged,
+    /// No speed is off by more than gravity adds in a step.
+    Rough,
+    Failed,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Interior {
     /// By turn.
@@ -58,17 +67,19 @@ impl Interior {
         self.points[point].x
     }
 
-    /// Returns whether it converged within `limit` factorisations.
+    /// Makes at most `limit` factorisations.
     #[inline(always)]
-    pub fn solve(&mut self, problem: &Problem, limit: u32) -> bool {
+    pub fn solve(&mut self, problem: &Problem, limit: u32) -> Outcome {
         self.start(problem);
         // A resting island is solved finely enough for the next step to find it in balance.
         let calm = (self.pace / self.speed).powi(2);
+        let mut outcome = Outcome::Failed;
         let (goal, mut length) = ((1e-4 * calm).clamp(1e-10, 1e-5), 1.0);
         for iteration in 0..=limit {
             let (gap, error) = self.measure(problem, iteration <= GLIDE_ITERATIONS);
+            outcome = if gap + error < 1.0 { Outcome::Rough } else { Outcome::Failed };
             if gap <= goal && error <= 100.0 * goal {
-                return true;
+                return Outcome::Converged;
             } else if iteration == limit || !(gap + error).is_finite() {
                 break;
             }
@@ -91,7 +102,7 @@ impl Interior {
                 break;
             }
         }
-        false
+        outcome
     }
 
     /// Starts from the old velocities, with each point well inside its cones.
@@ -100,21 +111,24 @@ impl Interior {
         self.unknowns.extend(problem.kicks.iter().map(|kick| kick.map(|part| -part)));
         self.points.clear();
         self.pace = 0.0;
-        let mut closing = 0.0_f64;
+        let (mut closing, mut momentum) = (0.0_f64, 0.0_f64);
         for link in &problem.links {
             let motion = link.motion(link.free, &self.unknowns);
             for spot in &problem.spots[link.spots.clone()] {
                 let velocity = spot.velocity(&motion);
                 self.pace = self.pace.max(velocity.x.abs()).max(spot.slip(&motion));
                 closing = closing.max(-velocity.x - spot.allowance);
+                momentum = momentum.max((-velocity.x - spot.allowance) * link.heavier);
                 let z = Cone::new((velocity.x + spot.allowance).max(0.0), 0.0, 0.0);
                 self.points.push(Point { z, ..Point::default() });
             }
         }
         self.speed = problem.law.kick.max(1e-2 * self.pace).max(closing.min(1e-2)).max(1e-6);
         let reach = self.speed + closing;
+        // The hardest blow may pass through any contact, and an impulse that starts far too low stalls the method.
+        let blow = momentum * self.speed / reach;
         for (point, spot) in self.points.iter_mut().zip(&problem.spots) {
-            point.weight = (spot.load + spot.mass * self.speed) * self.speed;
+            point.weight = (spot.load + spot.mass * self.speed + blow) * self.speed;
             point.z.x += reach;
             point.x.x = point.weight * (reach / self.speed).powi(2) / point.z.x;
         }
@@ -131,9 +145,13 @@ impl Interior {
             for (point, spot) in
                 self.points[link.spots.clone()].iter_mut().zip(&problem.spots[link.spots.clone()])
             {
+                let slip = spot.slip(&motion).min(2.0 * (self.pace + self.speed));
+                let glide = spot.friction * (slip - STICKING_SPEED).max(0.0);
                 if refresh_glide {
-                    let slip = spot.slip(&motion).min(2.0 * (self.pace + self.speed));
-                    point.glide = spot.friction * (slip - STICKING_SPEED).max(0.0);
+                    point.glide = glide;
+                } else if point.glide > 1.05 * glide {
+                    // Too much would let the point sink in for ever. Too little only lifts it.
+                    point.glide = 0.0;
                 }
                 point.error = spot.velocity(&motion)
                     + (point.x - spot.carried) * problem.law.compliance

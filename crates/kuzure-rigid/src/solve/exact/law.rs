@@ -41,13 +41,18 @@ impl Law {
         Self { compliance: 1.0 / stiffness, kick, spring_limit: 4.0 * weight * dt / stiffness, dt }
     }
 
-    /// How fast a point may close, or if negative, must open.
+    /// How fast a point may close, or if negative, must open. `impulse` is what it bore last.
     ///
-    /// The springs push only so hard, or an overlap that no load made would put a wedged body under
-    /// enormous stress, and make a stack that `soft` had let sag leap.
+    /// An overlap that no load could have made is not pushed out: that would put a wedged body under
+    /// enormous stress, and make a stack that `soft` had let sag leap. There the spring counts as
+    /// compressed by just what it bore.
     #[inline]
-    pub fn allowance(&self, gap: f32) -> f64 {
+    pub fn allowance(&self, gap: f32, impulse: f64) -> f64 {
         let closing = f64::from(gap) / self.dt;
-        if gap > 0.0 { closing } else { (EXACT_RECOVERY * closing).max(-self.spring_limit) }
+        match EXACT_RECOVERY * closing {
+            _ if gap > 0.0 => closing,
+            spring if spring >= -self.spring_limit => spring,
+            _ => -(self.compliance * impulse).min(self.spring_limit),
+        }
     }
 }

@@ -26,6 +26,8 @@ pub(super) struct Link {
     /// The six coordinates if no contact acted.
     pub free: Six,
     pub spots: std::ops::Range<usize>,
+    /// The mass of the heavier body that can move.
+    pub heavier: f64,
 }
 
 /// A point of a contact. Its impulse along the tangents is divided by the coefficient of friction,
@@ -156,8 +158,14 @@ impl Problem {
 
     fn add(&mut self, manifold: &Manifold, slots: [usize; 2], sheet: &Sheet, dt: f32) {
         let (axes, first_spot) = (manifold.axes(), self.spots.len());
-        let mut link =
-            Link { sides: [(0, ZERO); 2], side_count: 0, coupling: 0, free: [0.0; 6], spots: 0..0 };
+        let mut link = Link {
+            sides: [(0, ZERO); 2],
+            side_count: 0,
+            coupling: 0,
+            free: [0.0; 6],
+            spots: 0..0,
+            heavier: 0.0,
+        };
         for (slot, (arm, sign)) in slots.into_iter().zip([(axes.arm_a, -1.0), (axes.arm_b, 1.0)]) {
             let (rows, mut free) = (jacobian(&axes, arm), six(sheet.velocity[slot]));
             block::add_scaled(&mut free, 1.0, &six(sheet.acceleration[slot] * dt));
@@ -169,6 +177,7 @@ impl Problem {
                     block::add_transposed_times(mapped, sign, &self.roots[*turn], row);
                 }
                 link.side_count += 1;
+                link.heavier = link.heavier.max(1.0 / f64::from(sheet.mobility[slot].mass));
             }
         }
         if link.side_count == 2 {
@@ -186,7 +195,8 @@ impl Problem {
             u: manifold.spots.u[point].into(),
             v: manifold.spots.v[point].into(),
             friction,
-            allowance: self.law.allowance(gaps[point]),
+            allowance:
+                self.law.allowance(gaps[point], f64::from(manifold.forces.normal[point] * dt)),
             carried: Vec3::new(0.0, grips[point][0], grips[point][1]).widen()
                 * (f64::from(dt) * friction.inverse_or_zero()),
             load,
@@ -200,15 +210,17 @@ impl Problem {
         self.roots.iter().map(|root| root[0][0])
     }
 
-    /// Writes the bodies' velocities, given by turn in their own coordinates, and the impulses.
-    pub fn store(
-        &self,
-        velocities: &[Six],
-        impulses: impl Fn(usize) -> Cone,
-        sheet: &mut Sheet,
-        shared: Shared<'_>,
-    ) {
-        let dt = shared.step.dt;
+    /// The sheet's velocities, by turn and in the bodies' own coordinates.
+    pub fn read_velocities(&self, sheet: &Sheet, velocities: &mut Vec<Six>) {
+        velocities.resize(self.roots.len(), [0.0; 6]);
+        for (slot, &turn) in (sheet.fixed..).zip(&self.ordering.turns) {
+            velocities[turn as usize] =
+                divide(&self.roots[turn as usize], six(sheet.velocity[slot]));
+        }
+    }
+
+    /// Gives the bodies such velocities, and moves them through the step.
+    pub fn store_motion(&self, velocities: &[Six], sheet: &mut Sheet, dt: f32) {
         for (slot, &turn) in (sheet.fixed..).zip(&self.ordering.turns) {
             let mut v = [0.0; 6];
             block::add_times(&mut v, 1.0, &self.roots[turn as usize], &velocities[turn as usize]);
@@ -218,6 +230,16 @@ impl Problem {
             );
             sheet.drift[slot] = sheet.drift[slot] + sheet.velocity[slot] * dt;
         }
+    }
+
+    /// Hands each point's impulse to its manifold.
+    pub fn store_forces(
+        &self,
+        impulses: impl Fn(usize) -> Cone,
+        sheet: &Sheet,
+        shared: Shared<'_>,
+    ) {
+        let dt = shared.step.dt;
         for (link, tie) in self.links.iter().zip(&sheet.ties) {
             shared.manifolds.update(tie.contact as usize, |manifold| {
                 let (mut normal, mut sum) = ([0.0; 4], [0.0; 6]);

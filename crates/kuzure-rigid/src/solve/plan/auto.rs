@@ -70,7 +70,8 @@ impl Chooser {
             let findings = self.survey.run(&island, scene.step.dt / f32::from(plain));
             let had_more = had > Some(IslandSolver::Soft { substeps: plain });
             let need = Need::of(&findings, had_more, had_exact);
-            if had_exact && !need.is_violent && !has_changed {
+            // A body that was fast a step ago is stale now, and the forces may hold its impact.
+            if had_exact && !has_changed && island.states().all(|state| state.rest.stale == 0.0) {
                 self.steady.push(index);
             }
             // After a change, one more exact step leaves forces that `soft` can take over.
