@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use kuzure::{BodyReport, JobError, RunReport, Scene, SceneOptions};
+use kuzure::{Backward, BodyReport, JobError, RunOptions, RunReport, Scene, SceneOptions};
 use serde_json::{Value, json};
 
 use crate::flags::{Common, Film, Pictures, given};
@@ -15,6 +15,7 @@ Examples:
   kuzure run house.vox --pieces 5000 --ball -o fall.mp4 -o fall.html
   kuzure run scene.toml --seconds 10 --json
   kuzure run tower --pieces 60 --set solver.type=soft -o frames/
+  kuzure run scenes/landed.toml --backward --lift-off 0.05 -o past.gif
   kuzure run arch --set bodies.keystone.mass=60000 -o arch.gif";
 
 const DEMO_EXAMPLES: &str = "\
@@ -35,6 +36,12 @@ pub struct Run {
     /// Throw a wrecking ball at it
     #[arg(long)]
     ball: bool,
+    /// Compute the past instead; outputs play forward, up to the scene as it is given
+    #[arg(long)]
+    backward: bool,
+    /// With --backward, the chance a step that a resting contact had just landed; try 0.05
+    #[arg(long, value_name = "P", default_value_t = 0.0, requires = "backward")]
+    lift_off: f32,
     #[command(flatten)]
     job: Job,
 }
@@ -72,7 +79,8 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 impl Run {
     pub fn execute(self, watcher: &Watcher) -> Result<String, JobError> {
         let scene = Scene::open(&self.input, &self.job.scene_options().ball(self.ball), watcher)?;
-        self.job.execute(&scene, watcher)
+        let backward = Backward::default().lift_off(self.lift_off).seed(self.job.common.seed);
+        self.job.execute(&scene, self.backward.then_some(backward), watcher)
     }
 }
 
@@ -82,7 +90,7 @@ impl Demo {
             self.job.film.pictures.paths = vec!["demo.html".into(), "demo.gif".into()];
         }
         let scene = Scene::built_in("castle", &self.job.scene_options().ball(true), watcher)?;
-        self.job.execute(&scene, watcher)
+        self.job.execute(&scene, None, watcher)
     }
 }
 
@@ -94,9 +102,15 @@ impl Job {
         self.set.iter().fold(options, |options, (key, value)| options.set(key, value))
     }
 
-    fn execute(&self, scene: &Scene, watcher: &Watcher) -> Result<String, JobError> {
+    fn execute(
+        &self,
+        scene: &Scene,
+        backward: Option<Backward>,
+        watcher: &Watcher,
+    ) -> Result<String, JobError> {
         scene.notes().iter().for_each(|note| watcher.note(note));
         let options = self.film.options().settings(self.common.settings());
+        let options = given(options, backward, RunOptions::backward);
         let report = kuzure::run(scene, &options, watcher)?;
         let describe = if self.common.json { as_json } else { as_text };
         Ok(describe(scene, &report, &self.film.pictures))

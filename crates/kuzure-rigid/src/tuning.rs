@@ -112,6 +112,10 @@ pub const CRUSHING: f32 = 50.0;
 /// prefers `soft`. It returns to `exact` at a fifth of that.
 pub const VIOLENT: f32 = 0.1;
 
+/// The share of the usual sag from which a column that is hit gets all the substeps that it may. With
+/// fewer it would be squeezed like a spring, and rebound.
+pub const COLUMN_SAG: f32 = 0.2;
+
 /// The most times its plain substeps that `auto` gives `soft`.
 pub const MAX_SUBSTEP_FACTOR: u16 = 8;
 

@@ -39,10 +39,10 @@ mod run;
 mod scene;
 
 pub use kuzure_core::frames::Surface;
-pub use kuzure_core::shape::{BodyKind, Part, Shape};
+pub use kuzure_core::shape::{BodyKind, Part, Shape, Voxels};
 pub use kuzure_rigid::{
-    Auto, Body, BodyId, BodyMut, BodyRef, Classic, Contact, Error, IslandSolver, Mistake, Settings,
-    Simd, Solver, UnknownSimd, World, correct,
+    Auto, Backward, Body, BodyId, BodyMut, BodyRef, Classic, Contact, Error, Impulse, IslandSolver,
+    Mistake, Settings, Simd, Solver, UnknownSimd, World, correct,
 };
 
 #[cfg(feature = "files")]

@@ -10,7 +10,8 @@ use kuzure_core::progress::{Progress, tick};
 use kuzure_files::scene::SceneSpec;
 
 use crate::{
-    BodyId, BodyKind, BodyRef, IslandSolver, JobError, Outputs, Scene, Settings, Simd, World,
+    Backward, BodyId, BodyKind, BodyRef, IslandSolver, JobError, Outputs, Scene, Settings, Simd,
+    World,
 };
 
 /// The most steps in a run.
@@ -33,6 +34,7 @@ pub struct RunOptions {
     length: Option<Length>,
     settings: Settings,
     outputs: Outputs,
+    backward: Option<Backward>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +62,12 @@ impl RunOptions {
     /// What to write. Without outputs, nothing is recorded.
     pub fn outputs(self, outputs: Outputs) -> Self {
         Self { outputs, ..self }
+    }
+
+    /// Computes the scene's past by [`World::step_backward`]. The report then holds the earliest
+    /// state, and the outputs play forward from there to the scene as it is given.
+    pub fn backward(self, backward: Backward) -> Self {
+        Self { backward: Some(backward), ..self }
     }
 
     fn step_count(&self, spec: &SceneSpec) -> Result<u64, JobError> {
@@ -146,28 +154,11 @@ pub fn run(
     let (mut world, ids) = scene.world(options.settings.clone())?;
     let mut ids: Vec<_> = ids.into_iter().map(Some).collect();
     let mut recording = (!options.outputs.is_empty()).then(Recording::default);
-    if let Some(sink) = &mut recording {
-        introduce(sink, spec, &world, &ids).map_err(JobError::new)?;
-    }
-
-    let mut removals = removals(spec);
-    let mut busy = Duration::ZERO;
-    for step in 0..=steps {
-        if step > 0 {
-            let start = Instant::now();
-            world.step(spec.dt)?;
-            busy += start.elapsed();
-        }
-        let mut removed = Vec::new();
-        while let Some((_, index)) = removals.pop_if(|(due, _)| *due <= step) {
-            ids[index].take().map(|id| world.remove(id)).transpose()?;
-            removed.push(index);
-        }
-        if let Some(sink) = &mut recording {
-            record(sink, &world, &ids, &removed).map_err(JobError::new)?;
-        }
-        tick(progress, "simulating", step as usize, steps as usize).map_err(JobError::cancelled)?;
-    }
+    let sink = recording.as_mut().map(|recording| recording as &mut dyn Sink);
+    let busy = match options.backward {
+        None => forward((spec, steps), (&mut world, &mut ids), sink, progress)?,
+        Some(backward) => rewind((spec, steps, backward), (&mut world, &ids), sink, progress)?,
+    };
     if let Some(recording) = &recording {
         outputs.write(recording, &Executor::new(world.threads()), progress)?;
     }
@@ -190,6 +181,68 @@ pub fn run(
         state_hash: world.state_hash(),
         bodies: bodies.map(|(body, spec)| Some(report(body?, &spec.name))).collect(),
     })
+}
+
+/// Takes the steps, and returns the time that they took.
+fn forward(
+    (spec, steps): (&SceneSpec, u64),
+    (world, ids): (&mut World, &mut [Option<BodyId>]),
+    mut sink: Option<&mut dyn Sink>,
+    progress: &dyn Progress,
+) -> Result<Duration, JobError> {
+    if let Some(sink) = &mut sink {
+        introduce(*sink, spec, world, ids).map_err(JobError::new)?;
+    }
+    let (mut removals, mut busy) = (removals(spec), Duration::ZERO);
+    for step in 0..=steps {
+        if step > 0 {
+            let start = Instant::now();
+            world.step(spec.dt)?;
+            busy += start.elapsed();
+        }
+        let mut removed = Vec::new();
+        while let Some((_, index)) = removals.pop_if(|(due, _)| *due <= step) {
+            ids[index].take().map(|id| world.remove(id)).transpose()?;
+            removed.push(index);
+        }
+        if let Some(sink) = &mut sink {
+            record(*sink, motions(world, ids), &removed).map_err(JobError::new)?;
+        }
+        tick(progress, "simulating", step as usize, steps as usize).map_err(JobError::cancelled)?;
+    }
+    Ok(busy)
+}
+
+/// The same into the past, where no body has been removed yet.
+fn rewind(
+    (spec, steps, backward): (&SceneSpec, u64, Backward),
+    (world, ids): (&mut World, &[Option<BodyId>]),
+    sink: Option<&mut dyn Sink>,
+    progress: &dyn Progress,
+) -> Result<Duration, JobError> {
+    // A step of no length checks the options.
+    world.step_backward(0.0, backward)?;
+    let (mut frames, mut busy) = (Vec::<Vec<_>>::new(), Duration::ZERO);
+    for step in 0..=steps {
+        if step > 0 {
+            let start = Instant::now();
+            world.step_backward(spec.dt, backward).map_err(|error| {
+                JobError::new(format!("{:.2} s into the past: {error}", step as f32 * spec.dt))
+            })?;
+            busy += start.elapsed();
+        }
+        if sink.is_some() {
+            frames.push(motions(world, ids).collect());
+        }
+        tick(progress, "simulating", step as usize, steps as usize).map_err(JobError::cancelled)?;
+    }
+    if let Some(sink) = sink {
+        introduce(sink, spec, world, ids).map_err(JobError::new)?;
+        while let Some(frame) = frames.pop() {
+            record(sink, frame.into_iter(), &[]).map_err(JobError::new)?;
+        }
+    }
+    Ok(busy)
 }
 
 /// The step after which each body leaves, and its index. The last to leave comes first.
@@ -243,18 +296,19 @@ fn introduce(
     Ok(())
 }
 
+fn motions(world: &World, ids: &[Option<BodyId>]) -> impl Iterator<Item = Option<Motion>> {
+    bodies(world, ids).map(|body| body.as_ref().map(motion))
+}
+
 /// Sends one frame.
 fn record(
     sink: &mut dyn Sink,
-    world: &World,
-    ids: &[Option<BodyId>],
+    motions: impl Iterator<Item = Option<Motion>>,
     removed: &[usize],
 ) -> io::Result<()> {
     removed.iter().try_for_each(|&index| sink.despawn(index))?;
-    for (index, body) in bodies(world, ids).enumerate() {
-        if let Some(body) = body {
-            sink.moved(index, &motion(&body))?;
-        }
+    for (index, motion) in motions.enumerate() {
+        motion.map_or(Ok(()), |motion| sink.moved(index, &motion))?;
     }
     sink.end_frame()
 }

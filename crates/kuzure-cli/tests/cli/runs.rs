@@ -165,3 +165,22 @@ fn a_public_skyscraper_stands_until_the_ball_knocks_it_down() {
     assert!(mean_height("--seconds 4") > 0.97 * built);
     assert!(mean_height("--ball") < 0.25 * built);
 }
+
+#[test]
+fn a_backward_run_reports_the_past_and_plays_forward_to_the_scene() {
+    let desk = Desk::new();
+    let past = desk
+        .json("run scene.toml --backward --steps 30 --set bodies.0.velocity=2,0,0 -o past.json");
+    let start = &past["bodies"][0];
+    assert!((start["position"][0].as_f64().unwrap() + 1.0).abs() < 1e-4);
+    assert!((start["velocity"][1].as_f64().unwrap() - 4.9).abs() < 1e-4);
+    let trajectory: serde_json::Value = serde_json::from_slice(&desk.read("past.json")).unwrap();
+    let x = |frame: usize| trajectory["frames"][frame][0][0].as_f64().unwrap();
+    assert!((x(0) + 1.0).abs() < 1e-4 && x(30) == 0.0);
+
+    let output =
+        desk.command("run scene.toml --backward --seconds 2 -o never.json").output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("restitution 0"));
+    assert!(!desk.path("never.json").exists());
+}

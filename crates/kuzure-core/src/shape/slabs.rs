@@ -6,9 +6,6 @@ use super::Primitive;
 use super::voxels::{Chunk, SIDE};
 use crate::math::{Pose, Quat, Vec3};
 
-/// Every face is covered.
-const BURIED: u8 = 0b11_1111;
-
 /// Marks a cell that is empty, or already in a slab.
 const TAKEN: u8 = u8::MAX;
 
@@ -68,7 +65,7 @@ fn index([x, y, z]: [i32; 3]) -> usize {
     (x + SIDE * (z + SIDE * y)) as usize
 }
 
-/// Slabs that are covered on every side can touch nothing, and are left out.
+/// Grows each slab from its lowest cell, along x, then z, then y.
 pub(super) fn merge(
     chunk: &Chunk,
     neighbours: [Option<&Chunk>; 6],
@@ -95,9 +92,8 @@ pub(super) fn merge(
             }
         }
         slab.cells().for_each(|cell| masks[index(cell)] = TAKEN);
-        if slab.covered != BURIED {
-            let shift = |cell: [i32; 3]| [0, 1, 2].map(|axis| origin[axis] + cell[axis]);
-            visit(Slab { first: shift(slab.first), last: shift(slab.last), ..slab });
-        }
+
+        let shift = |cell: [i32; 3]| [0, 1, 2].map(|axis| origin[axis] + cell[axis]);
+        visit(Slab { first: shift(slab.first), last: shift(slab.last), ..slab });
     }
 }

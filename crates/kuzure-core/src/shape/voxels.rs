@@ -112,7 +112,7 @@ pub fn chunks_around(cell: [i32; 3]) -> impl Iterator<Item = [i32; 3]> {
     (0..6).map(move |face| address(slabs::beyond(cell, face)).0)
 }
 
-/// Calls `visit` with the boxes that make up the surface of one chunk.
+/// Calls `visit` with the boxes that make up one chunk.
 pub fn for_each_slab(voxels: &Voxels, key: [i32; 3], visit: impl FnMut(Slab)) {
     if let Some(chunk) = voxels.chunks.get(&key) {
         let neighbours = array::from_fn(|face| voxels.chunks.get(&slabs::beyond(key, face)));

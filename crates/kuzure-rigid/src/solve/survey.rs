@@ -51,6 +51,8 @@ pub(super) struct Findings {
     pub crush: f32,
     /// The mean square speed of the island's bodies against each other, in m²/s².
     pub agitation: f32,
+    /// Whether most bodies have one support, as in a column.
+    pub is_slender: bool,
     pub points: usize,
 }
 
@@ -96,6 +98,7 @@ impl Survey {
         let mass: f32 = self.loads.iter().map(|load| load.mass).sum();
         self.find_supports(island, &mut findings);
         findings.agitation /= mass;
+        findings.is_slender = 2 * self.supports.len() <= 3 * self.loads.len();
         findings.is_precarious = self.pass_loads_down(island);
 
         let sag_per_share = island.step.gravity.length() * (substep / CONTACT_PHASE).powi(2);

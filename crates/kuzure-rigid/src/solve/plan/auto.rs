@@ -6,7 +6,7 @@ use crate::solve::IslandSolver;
 use crate::solve::exact::{Balance, Ordering, iteration_work};
 use crate::solve::survey::{Findings, Island, Survey};
 use crate::tuning::{
-    CRUSHING, MAX_ITERATIONS, MAX_SUBSTEP_FACTOR, PRECARIOUS_SAG, RESERVED_ITERATIONS,
+    COLUMN_SAG, CRUSHING, MAX_ITERATIONS, MAX_SUBSTEP_FACTOR, PRECARIOUS_SAG, RESERVED_ITERATIONS,
     SURVEY_PERIOD, VIOLENT,
 };
 
@@ -174,6 +174,9 @@ impl Need {
         let is_violent = findings.agitation > if had_exact { VIOLENT } else { 0.2 * VIOLENT };
         if findings.crush > CRUSHING {
             return Self { wants_exact: true, is_violent, factor: MAX_SUBSTEP_FACTOR };
+        }
+        if is_violent && findings.is_slender && findings.sag > COLUMN_SAG {
+            return Self { wants_exact: false, is_violent, factor: MAX_SUBSTEP_FACTOR };
         }
         // Sag falls with the square of the substeps. They aim for half of what is tolerable.
         let factor = if sag > 1.0 { (2.0 * findings.sag).sqrt().ceil() as u16 } else { 1 };
