@@ -35,10 +35,4 @@ impl Chance {
     pub fn turn(&mut self) -> Vec3 {
         if self.planar { Vec3::new(0.0, 0.0, self.between(-1.0, 1.0)) } else { self.offset() }
     }
-
-    /// A unit vector at right angles to the unit vector `normal`.
-    pub fn across(&mut self, normal: Vec3) -> Vec3 {
-        let point = self.offset();
-        (point - normal * point.dot(normal)).unit()
-    }
 }

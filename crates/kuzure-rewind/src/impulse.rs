@@ -7,9 +7,8 @@
 use kuzure_core::math::{Mat3, Vec3};
 use kuzure_rigid::Touch;
 
-use crate::chance::Chance;
 use crate::proximity::Placed;
-use crate::tuning::{FRICTION, LEAST_APPROACH, LEAST_GRIP};
+use crate::tuning::{FRICTION, LEAST_APPROACH, LEAST_GRIP, SQUARE};
 
 /// Two bodies that approach at a point. The impulse acts on the second, and its opposite on the
 /// first.
@@ -71,13 +70,31 @@ impl Impact {
         impact
     }
 
+    /// Whether the bodies do not spin, and meet squarely through both centres but for rounding.
+    pub fn is_square(&self) -> bool {
+        let give = (self.response * self.normal).length();
+        let turn = |change: Mat3| (change * self.normal).length();
+        self.spins.iter().all(|&(spin, change)| spin == Vec3::ZERO && turn(change) < SQUARE * give)
+    }
+
     /// The speed at which the bodies meet.
     pub fn approach(&self) -> f32 {
         -self.relative.dot(self.normal)
     }
 
+    /// The velocity at which they slide over each other.
+    pub fn slip(&self) -> Vec3 {
+        self.relative + self.normal * self.approach()
+    }
+
+    /// The impulse along the normal that undoes a bounce. It is always admissible.
+    pub fn straight(&self, restitution: f32) -> Vec3 {
+        let grip = (self.response * self.normal).dot(self.normal);
+        self.normal * ((1.0 + 1.0 / restitution) * self.approach() / grip)
+    }
+
     /// The impulse along `normal + slant` that undoes a bounce with this restitution, if it is
-    /// admissible. A `slant` lies across the normal, and one of zero always is.
+    /// admissible. A `slant` lies across the normal.
     pub fn undo(&self, slant: Vec3, restitution: f32) -> Option<Vec3> {
         let direction = self.normal + slant;
         let effect = self.response * direction;
@@ -88,7 +105,7 @@ impl Impact {
             && grip * direction.dot(direction) >= LEAST_GRIP * direction.dot(effect)
             && slant.dot(mean) >= 0.0
             && direction.dot(mean) >= 0.0;
-        (admissible || slant == Vec3::ZERO).then_some(direction * size)
+        admissible.then_some(direction * size)
     }
 
     /// The squares of both bodies' angular speeds after an impulse.
@@ -120,10 +137,5 @@ impl Impact {
             slant = slant * (0.999 * FRICTION / slant.length()).min(1.0);
         }
         slant
-    }
-
-    /// Any slant in the friction cone.
-    pub fn any_slant(&self, chance: &mut Chance) -> Vec3 {
-        chance.across(self.normal) * (FRICTION * chance.between(0.0, 1.0).sqrt())
     }
 }

@@ -30,7 +30,7 @@ pub(crate) struct Model {
     /// The overlap in metres that is no collision: a hair more than any in the target.
     pub slack: f32,
     /// The side of a grid's cell, in metres.
-    cell: f32,
+    pub cell: f32,
 }
 
 /// What a solver found.
@@ -55,6 +55,12 @@ impl Model {
             let body = piece.mass.into_iter().fold(body.rotated(piece.pose.rotation), Body::mass);
             let invalid = |error| refuse(index, format!("is invalid: {error}"));
             masses.push(scales.mass(body).map_err(invalid)?);
+        }
+        if options.ending == Ending::Instant {
+            // In a crowd the light pieces would be flung about by the heavy ones.
+            let usual = median(masses.iter().copied());
+            let unweighed = masses.iter_mut().zip(pieces).filter(|(_, piece)| piece.mass.is_none());
+            unweighed.for_each(|(mass, _)| *mass = usual);
         }
         let size = median(pieces.iter().map(|piece| thickness(&piece.shape))) / THICKNESS;
 
@@ -139,12 +145,7 @@ impl Model {
 
     /// An empty grid whose cells suit the pieces.
     pub fn grid(&self) -> Grid {
-        self.grid_for(self.solids.len())
-    }
-
-    /// The same, for about so many boxes.
-    pub fn grid_for(&self, boxes: usize) -> Grid {
-        Grid::new(self.cell, boxes)
+        Grid::new(self.cell, self.solids.len())
     }
 
     /// The least upward speed at which a piece leaves the view, as it drifts now.

@@ -15,7 +15,8 @@ pub struct Piece {
     pub shape: Shape,
     /// Where it is in the formed target. The floor is at y = 0.
     pub pose: Pose,
-    /// Its mass in kilograms, or `None` for the density of water.
+    /// Its mass in kilograms, or `None` for the density of water. With [`Ending::Instant`], all
+    /// pieces that have `None` weigh the same: what the median piece would.
     pub mass: Option<f32>,
     /// Its colour in sRGB.
     pub color: [u8; 3],

@@ -73,6 +73,9 @@ pub const LEAST_APPROACH: f32 = 0.005;
 /// The least share of an impulse's effect that must part the bodies. Below it, it is near singular.
 pub const LEAST_GRIP: f32 = 0.2;
 
+/// The spin in rad/s for each m/s of an impulse that is mere rounding: a lever of 0.2 mm.
+pub const SQUARE: f32 = 0.02;
+
 /// Radians between the keys of a very uneven piece. Its energy then drifts by under 1% a second.
 pub const TURN_A_KEY: f32 = 0.2;
 
@@ -97,19 +100,39 @@ pub const LONGEST_SWEEP: f64 = 120.0;
 /// With none, this is all that scatters them.
 pub const DRIFT: [(f32, f32); 2] = [(0.6, 3.0), (0.08, 0.1)];
 
-/// The restitution between slow pieces. With less, a crowd gains energy too fast to govern.
-pub const PAIR_RESTITUTION: f32 = 0.8;
+/// Impacts for each piece after which the pieces count as jammed. A building takes about 50.
+pub const MOST_IMPACTS: usize = 1000;
 
-/// The height that the floor throws a piece to, over that of the view.
-pub const OVERSHOOT: f32 = 1.2;
+/// The speed in m/s at which the sweep gives up. It would leave a view of 2,000 thicknesses.
+pub const RUNAWAY: f32 = 100.0;
 
-/// The spin in rad/s above which it counts heavily against an impulse.
+/// The speed in m/s from which an impact in a crowd loses nothing, and the restitution of slow
+/// ones. With a lower one, a crowd gains energy too fast to govern.
+pub const JOSTLE: f32 = 6.0;
+pub const CROWD_RESTITUTION: f32 = 0.82;
+
+/// The most partners of a piece that the floor may throw out of the view. More would be in its way.
+pub const CROWD: usize = 3;
+
+/// The range of the floor's least restitution under a column. A wide one spreads the arrivals out.
+pub const COLUMN_RESTITUTIONS: (f32, f32) = (0.3, 0.6);
+
+/// The energy, over that which leaves the view, above which it counts heavily against an impulse.
+pub const HOTTEST: f32 = 1.3;
+
+/// The cost of each J/kg below that, where a spin of [`CALM_SPIN`] costs 1.
+pub const THRIFT: f32 = 0.02;
+
+/// The highest cost of staying in view, which grows with time. More lets stragglers leave wildly.
+pub const MOST_URGENCY: f32 = 60.0;
+
+/// The spin in rad/s that costs 1.
 pub const CALM_SPIN: f32 = 20.0;
 
 // The planner.
 
-/// Seconds that share one grid of moving pieces. A fast piece crosses about a cell in them.
-pub const SLICE: f64 = 0.1;
+/// The time for which a moving piece has one box, as a share of the fall through the view.
+pub const SLICE: f64 = 0.09;
 
 /// The shortest step in seconds along two paths. It can miss a graze of a few millimetres.
 pub const GLANCE: f64 = 5e-4;

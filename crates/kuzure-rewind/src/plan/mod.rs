@@ -1,6 +1,7 @@
 //! The planner: one piece at a time finds bounces that keep clear of all the others.
 
 mod bounce;
+mod columns;
 mod landing;
 mod lanes;
 mod outline;

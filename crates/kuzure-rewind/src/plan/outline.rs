@@ -12,7 +12,7 @@ pub(super) struct Outline {
 
 /// Positive if `point` is on the inner side of the edge from `from` to `to`.
 fn turn(from: Vec3, to: Vec3, point: Vec3) -> f32 {
-    (to - from).cross(point - from).y
+    (to - from).widen().cross((point - from).widen()).y as f32
 }
 
 impl Outline {
@@ -28,11 +28,14 @@ impl Outline {
     }
 
     fn hull(mut points: Vec<Vec3>) -> Self {
+        // On a lattice the arithmetic is exact, and rounding cannot disorder points along an edge.
+        let snap = |metres: f32| (metres * 8192.0) as i32 as f32 / 8192.0;
+        points.iter_mut().for_each(|point| *point = Vec3::new(snap(point.x), 0.0, snap(point.z)));
         points.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.z.total_cmp(&b.z)));
         let chain = |points: &mut dyn Iterator<Item = &Vec3>| {
             let mut kept: Vec<Vec3> = Vec::with_capacity(8);
             for &point in points {
-                while matches!(kept[..], [.., from, to] if turn(from, to, point) < 1e-7) {
+                while matches!(kept[..], [.., from, to] if turn(from, to, point) <= 0.0) {
                     kept.pop();
                 }
                 kept.push(point);

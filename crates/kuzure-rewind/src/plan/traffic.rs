@@ -2,13 +2,13 @@
 
 use kuzure_core::math::Aabb;
 
+use super::columns::Columns;
 use super::structure::Structure;
-use crate::flight::{Path, State};
-use crate::grid::Grid;
+use crate::flight::{Path, State, time_to_fall};
 use crate::model::{Model, Past};
 use crate::proximity::{time_aloft, time_apart, time_balls_apart};
 use crate::solid::Solid;
-use crate::tuning::{GLANCE, SLICE};
+use crate::tuning::{GLANCE, GRAVITY, SLICE};
 
 pub(super) struct Traffic<'a> {
     model: &'a Model,
@@ -17,13 +17,15 @@ pub(super) struct Traffic<'a> {
     pub lifts: Vec<f64>,
     pub past: Past,
     /// For each slice of time, the space that each moving piece sweeps.
-    slices: Vec<Grid>,
+    slices: Vec<Columns>,
 }
 
 /// The slices that a span of time meets, each with its share of the span.
-fn slices(from: f64, to: f64) -> impl Iterator<Item = (usize, f64, f64)> {
-    ((from / SLICE) as usize..=(to / SLICE) as usize).map(move |slice| {
-        (slice, from.max(slice as f64 * SLICE), to.min((slice + 1) as f64 * SLICE))
+fn slices(model: &Model, from: f64, to: f64) -> impl Iterator<Item = (usize, f64, f64)> + use<> {
+    let length =
+        SLICE * f64::from(time_to_fall(0.0, model.escape / GRAVITY).unwrap_or(0.0).max(1.0));
+    ((from / length) as usize..=(to / length) as usize).map(move |slice| {
+        (slice, from.max(slice as f64 * length), to.min((slice + 1) as f64 * length))
     })
 }
 
@@ -38,9 +40,15 @@ impl<'a> Traffic<'a> {
     /// Gives a piece its path, in place of any that it had.
     pub fn settle(&mut self, piece: usize, path: Path, lift: f64, end: f64) {
         let model = self.model;
-        for (slice, from, to) in slices(lift, end) {
+        if self.lifts[piece].is_finite() {
+            for (slice, from, to) in slices(model, self.lifts[piece], self.past.ends[piece]) {
+                let swept = self.past.paths[piece].swept(&model.solids[piece], from, to);
+                self.slices[slice].remove(piece, swept);
+            }
+        }
+        for (slice, from, to) in slices(model, lift, end) {
             while self.slices.len() <= slice {
-                self.slices.push(model.grid_for(model.places.len().div_ceil(2)));
+                self.slices.push(Columns::new(2.0 * model.cell, model.bounds));
             }
             self.slices[slice].insert(piece, path.swept(&model.solids[piece], from, to));
         }
@@ -50,7 +58,7 @@ impl<'a> Traffic<'a> {
     /// Lets a piece fly on from the last key of a path until `end`, unless it would hit something.
     pub fn admits(&self, piece: usize, path: &mut Path, end: f64) -> bool {
         let solid = &self.model.solids[piece];
-        slices(path.last().time, end).all(|(slice, from, to)| {
+        slices(self.model, path.last().time, end).all(|(slice, from, to)| {
             path.extend(solid, to);
             let (mover, swept) = ((solid, &*path), path.swept(solid, from, to));
             let misses = |other: usize, from: f64, to: f64| {

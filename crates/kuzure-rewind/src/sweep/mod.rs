@@ -5,7 +5,9 @@ mod pairs;
 
 use std::collections::VecDeque;
 
+use kuzure_core::math::{Aabb, Vec3};
 use kuzure_core::progress::{Progress, tick};
+use kuzure_core::shape::Shape;
 use kuzure_rigid::Touch;
 
 use crate::chance::Chance;
@@ -13,10 +15,15 @@ use crate::error::{Error, refuse};
 use crate::flight::{FALL, Path, State};
 use crate::impulse::Impact;
 use crate::model::{Model, Past};
-use crate::proximity::{for_each_touch, time_aloft, time_apart, time_balls_apart};
-use crate::tuning::{DRIFT, GRACE, KICKS_A_STEP, LONGEST_SWEEP, RESTITUTION, SKIN, STEP, WINDOW};
+use crate::proximity::{Placed, for_each_touch, time_aloft, time_apart, time_balls_apart};
+use crate::tuning::{
+    DRIFT, GRACE, KICKS_A_STEP, LONGEST_SWEEP, MOST_IMPACTS, RESTITUTION, RUNAWAY, SKIN, STEP,
+    WINDOW,
+};
 use governor::Governor;
 use pairs::{FLOOR, Pairs};
+
+const CURE: &str = "give the pieces wider gaps or masses that are more alike, or end at rest";
 
 struct Sweep<'a> {
     model: &'a Model,
@@ -36,21 +43,35 @@ struct Sweep<'a> {
 
 pub(crate) fn sweep(model: &Model, seed: u64, progress: &dyn Progress) -> Result<Past, Error> {
     let mut sweep = Sweep::new(model, seed);
-    let total = model.solids.len();
-    while let Some(&(straggler, _)) = sweep.present.first() {
-        tick(progress, "rewinding", total - sweep.present.len(), total)?;
-        if sweep.time() > LONGEST_SWEEP {
-            return Err(refuse(straggler, "cannot get free of the others; give it more clearance"));
-        }
-        sweep.run_window();
+    while !sweep.present.is_empty() {
+        sweep.run_window(progress)?;
     }
     Ok(sweep.past)
+}
+
+/// Whether all the pieces are upright, and those above one another have their centres in line.
+fn is_in_columns(model: &Model) -> bool {
+    let mut shadows = model.grid();
+    model.solids.iter().zip(&model.places).enumerate().all(|(piece, (solid, &place))| {
+        let level = |vector: Vec3| solid.lever(Vec3 { y: 0.0, ..vector });
+        let Aabb { min, max } = solid.bounds(place);
+        let shadow = Aabb { min: level(min), max: level(max) };
+        let in_line = shadows.all(&shadow, |other| {
+            level(model.places[other].position - place.position).length() < 0.05 * SKIN
+        });
+        let is_ball = matches!(solid.shape, Shape::Sphere { .. });
+        let is_upright = (place.rotation.matrix().abs() * Vec3::splat(1.0)).largest() < 1.0 + 1e-6;
+        shadows.insert(piece, shadow);
+        in_line && solid.parts.len() == 1 && (is_ball || is_upright)
+    })
 }
 
 impl<'a> Sweep<'a> {
     fn new(model: &'a Model, seed: u64) -> Self {
         let mut chance = Chance::new(seed, model.planar);
-        let (speed, spin) = DRIFT[usize::from(model.has_floor)];
+        let in_columns = model.has_floor && is_in_columns(model);
+        let (speed, spin) =
+            if in_columns { (0.0, 0.0) } else { DRIFT[usize::from(model.has_floor)] };
         let states: Vec<State> = (model.solids.iter().zip(&model.places))
             .map(|(solid, &pose)| {
                 let velocity = chance.offset() * speed;
@@ -62,7 +83,7 @@ impl<'a> Sweep<'a> {
         let paths = states.iter().copied().map(Path::new).collect();
         Self {
             model,
-            governor: Governor::new(model, chance),
+            governor: Governor::new(model, chance, in_columns),
             past: Past { paths, ends: vec![0.0; states.len()], impacts: 0, bent: 0 },
             present: (0..states.len()).map(|piece| (piece, f64::INFINITY)).collect(),
             states,
@@ -79,19 +100,28 @@ impl<'a> Sweep<'a> {
     }
 
     /// Runs the steps for which one list of near pairs holds.
-    fn run_window(&mut self) {
+    fn run_window(&mut self, progress: &dyn Progress) -> Result<(), Error> {
+        let total = self.states.len();
         self.pairs.restart(self.time() + f64::from(WINDOW as f32 * STEP));
         for &(piece, _) in &self.present {
             self.pairs.follow(self.model, piece, self.past.paths[piece].last(), self.time());
         }
         for _ in 0..WINDOW {
+            tick(progress, "rewinding", total - self.present.len(), total)?;
             self.touches.clear();
             self.pairs.wake_due(self.step, &mut self.queue);
             while let Some(pair) = self.queue.pop_front() {
-                self.look_at(pair);
+                self.look_at(pair)?;
             }
             self.retire();
             self.step += 1;
+        }
+        let is_jammed = self.time() > LONGEST_SWEEP || self.past.impacts > MOST_IMPACTS * total;
+        match self.present.first().filter(|_| is_jammed) {
+            Some(&(piece, _)) => {
+                Err(refuse(piece, format!("cannot get free of the others; {CURE}")))
+            }
+            None => Ok(()),
         }
     }
 
@@ -105,7 +135,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// Undoes the pair's impact if it has one, or else decides when to look again.
-    fn look_at(&mut self, index: usize) {
+    fn look_at(&mut self, index: usize) -> Result<(), Error> {
         let (model, step) = (self.model, self.step);
         let pair = &mut self.pairs.list[index];
         pair.queued = false;
@@ -113,7 +143,7 @@ impl<'a> Sweep<'a> {
         let pieces = || first.into_iter().chain([second]);
         if pieces().any(|piece| self.past.ends[piece] > 0.0) {
             pair.due = u32::MAX;
-            return;
+            return Ok(());
         }
         pieces().for_each(|piece| self.update(piece));
         let placed = |piece: usize| (&model.solids[piece], &self.states[piece]);
@@ -127,10 +157,9 @@ impl<'a> Sweep<'a> {
             let steps = (apart / STEP + 0.5).min(WINDOW as f32) as u32;
             pair.due = step + steps.max(1);
             if steps > 0 {
-                return;
+                return Ok(());
             }
-            let speed =
-                |(solid, state): crate::proximity::Placed| state.spin.length() * solid.radius;
+            let speed = |(solid, state): Placed| state.spin.length() * solid.radius;
             let relative = b.1.velocity - a.map_or(Default::default(), |a| a.1.velocity);
             let margin = SKIN + 0.5 * STEP * (relative.length() + speed(b) + a.map_or(0.0, speed));
             let (start, a) = (self.touches.len(), a.map(|(solid, state)| (solid, state.pose)));
@@ -140,20 +169,27 @@ impl<'a> Sweep<'a> {
         }
         let mut touches = self.touches[pair.touches.clone()].iter();
         let impact = touches.find_map(|touch| Impact::of(touch, a, b, 0.5 * STEP, SKIN));
-        let Some(impact) = impact.filter(|_| pair.kicks < KICKS_A_STEP) else { return };
+        let Some(impact) = impact.filter(|_| pair.kicks < KICKS_A_STEP) else { return Ok(()) };
         pair.kicks += 1;
 
-        let (impulse, restitution) = self.governor.choose(&impact, a, b);
+        let (impulse, restitution) = self.governor.choose(&impact, a, b, self.pairs.crowd(second));
         self.past.impacts += 1;
         self.past.bent += usize::from(restitution > RESTITUTION);
         for (piece, impulse) in first.map(|a| (a, -impulse)).into_iter().chain([(second, impulse)])
         {
-            let state = self.states[piece].kicked(&model.solids[piece], impact.point, impulse);
+            // Rounding would grow until columns that bounce on their own fell into each other.
+            let point =
+                if impact.is_square() { self.states[piece].pose.position } else { impact.point };
+            let state = self.states[piece].kicked(&model.solids[piece], point, impulse);
+            if state.velocity.length() > RUNAWAY {
+                return Err(refuse(piece, format!("would have to come in far too fast; {CURE}")));
+            }
             self.states[piece] = state;
             self.past.paths[piece].branch(state);
             self.pairs.follow(model, piece, &state, state.time);
             self.pairs.wake_all_of(piece, &mut self.queue);
         }
+        Ok(())
     }
 
     /// Ends the paths of the pieces that have been out of sight for long enough.

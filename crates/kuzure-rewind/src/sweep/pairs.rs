@@ -96,6 +96,11 @@ impl Pairs {
         grid.insert(piece, room);
     }
 
+    /// How many partners a piece has, the floor included.
+    pub fn crowd(&self, piece: usize) -> usize {
+        self.partners[piece].len()
+    }
+
     pub fn wake_due(&mut self, step: u32, queue: &mut VecDeque<usize>) {
         for (index, pair) in self.list.iter_mut().enumerate().filter(|(_, pair)| pair.due <= step) {
             pair.queued = true;
