@@ -1,5 +1,7 @@
 //! The `kuzure` command. It converts arguments, calls the library and prints.
 
+mod assemble;
+mod clock;
 mod flags;
 mod info;
 mod lab;
@@ -25,6 +27,8 @@ Examples:
   kuzure run pile -o pile.gif
   kuzure run house.vox --ball -o fall.mp4
   kuzure lab -o lab
+  kuzure assemble --text HELLO -o hello.gif
+  kuzure clock
 
 Exit status: 0 success, 2 bad input or usage, 130 interrupted.";
 
@@ -46,6 +50,10 @@ enum Command {
     Lab(lab::Lab),
     /// Say what a voxel file holds
     Info(info::Info),
+    /// Let debris land as text, an image, a voxel model or a scene
+    Assemble(assemble::Assemble),
+    /// Let debris land as the time, in the terminal or in files
+    Clock(clock::Clock),
 }
 
 /// Writes a line to standard error. If that is closed, there is nobody left to tell.
@@ -61,6 +69,8 @@ fn main() -> ExitCode {
         Command::Run(run) => run.execute(&watcher),
         Command::Lab(lab) => lab.execute(&watcher),
         Command::Info(info) => info.execute(&watcher),
+        Command::Assemble(assemble) => assemble.execute(&watcher),
+        Command::Clock(clock) => clock.execute(&watcher),
     };
     drop(watcher);
     let (message, status) = match result.map(|text| writeln!(io::stdout(), "{text}")) {

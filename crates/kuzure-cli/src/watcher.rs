@@ -34,6 +34,10 @@ impl Watcher {
         Self { bar, started: Instant::now(), interrupted }
     }
 
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Ordering::Relaxed)
+    }
+
     /// Tells the user something that is no result.
     pub fn note(&self, note: &str) {
         self.bar.suspend(|| crate::tell(format_args!("note: {note}")));
@@ -50,7 +54,7 @@ impl Progress for Watcher {
             }
             self.bar.set_position(done);
         }
-        !self.interrupted.load(Ordering::Relaxed)
+        !self.is_interrupted()
     }
 }
 

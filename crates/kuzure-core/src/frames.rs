@@ -134,6 +134,13 @@ impl Recording {
         self.frames.saturating_sub(1) as f64 * f64::from(self.stage.dt)
     }
 
+    /// Sorts the tracks of a finished recording by `ranks`, which has a number for each.
+    pub fn reorder(&mut self, ranks: &[usize]) {
+        let mut ranked: Vec<_> = ranks.iter().zip(self.tracks.drain(..)).collect();
+        ranked.sort_by_key(|&(rank, _)| rank);
+        self.tracks.extend(ranked.into_iter().map(|(_, track)| track));
+    }
+
     fn track(&mut self, actor: usize) -> io::Result<&mut Track> {
         let absent = || io::Error::other(format!("actor {actor} is not in the recording"));
         self.tracks.get_mut(actor).filter(|track| track.gone_at.is_none()).ok_or_else(absent)

@@ -24,7 +24,13 @@
 //! |---|---|
 //! | `files` | `Scene`: TOML and JSON scenes, built-in scenes, and voxel models as bricks; `Model`: voxel files |
 //! | `render` | `files`, and the jobs `run` and `lab` with their pictures and other outputs |
+//! | `clock` | `files`, and `Clock`: the bars of the clock at any time of day |
+//! | `unfall` | `render` and `clock`, and the jobs `assemble` and `clock`, with font and image readers |
 
+#[cfg(feature = "unfall")]
+mod assemble;
+#[cfg(feature = "clock")]
+mod clock;
 #[cfg(feature = "files")]
 mod job_error;
 #[cfg(feature = "render")]
@@ -33,6 +39,8 @@ mod lab;
 mod model;
 #[cfg(feature = "render")]
 mod output;
+#[cfg(feature = "clock")]
+mod rewinding;
 #[cfg(feature = "render")]
 mod run;
 #[cfg(feature = "files")]
@@ -58,4 +66,12 @@ pub use {
     lab::{LabMistake, LabOptions, LabReport, LabResults, lab},
     output::Outputs,
     run::{BodyReport, RunOptions, RunReport, run},
+};
+
+#[cfg(feature = "clock")]
+pub use clock::{Bar, Clock};
+#[cfg(feature = "unfall")]
+pub use {
+    assemble::{AssembleOptions, AssembleReport, Ending, Target, assemble},
+    clock::{ClockOptions, ClockReport, clock},
 };

@@ -5,7 +5,7 @@ use crate::{Desk, SCENE};
 /// So many steps that the test would hang if a refusal came after the work.
 const ENDLESS: &str = "run scene.toml --steps 40000000 --set sleep=false";
 
-fn assert_refused(mut command: Command, message: &str) {
+pub fn assert_refused(mut command: Command, message: &str) {
     let output = command.output().unwrap();
     let stderr = String::from_utf8_lossy(&output.stderr);
     assert_eq!(output.status.code(), Some(2), "{command:?}: {stderr}");

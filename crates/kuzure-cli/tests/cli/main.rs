@@ -1,8 +1,10 @@
 //! The command, run as a user runs it.
 
+mod clock;
 mod faults;
 mod lab;
 mod runs;
+mod unfall;
 
 use std::fs;
 use std::path::{Path, PathBuf};

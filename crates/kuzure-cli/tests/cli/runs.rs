@@ -114,6 +114,8 @@ fn every_example_in_the_help_runs() {
         for example in examples {
             let brief = if example.starts_with("lab") || example.contains("--seconds") {
                 ""
+            } else if example.starts_with("assemble") || example.starts_with("clock") {
+                "--size 32x18 --json"
             } else {
                 "--steps 0"
             };

@@ -1,0 +1,139 @@
+//! `kuzure assemble`.
+
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args};
+use kuzure::{AssembleOptions, AssembleReport, Ending, JobError, Target};
+use serde_json::json;
+
+use crate::flags::{Common, Pictures, given};
+use crate::watcher::Watcher;
+
+const EXAMPLES: &str = r#"Examples:
+  kuzure assemble --text HELLO -o hello.gif
+  kuzure assemble logo.svg --pieces 500 --land-at 4 --hold 1 --fps 25 -o logo.mp4 -o logo.glb
+  kuzure assemble --text 'GAME\nOVER' --ending instant --color e63946 -o over.gif
+  kuzure assemble --text 崩れ --font NotoSansJP-Bold.otf --flat -o floor.html
+  kuzure assemble photo.jpg --ending pile --pieces 4000 -o photo.mp4
+  kuzure assemble house.vox --seed 2 --prop-color ffffff -o house.gif"#;
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES, allow_negative_numbers = true)]
+#[command(group = ArgGroup::new("target").required(true).args(["input", "text"]))]
+pub struct Assemble {
+    /// A PNG, JPEG or SVG image, a voxel model, a scene file, or the name of a built-in scene
+    input: Option<PathBuf>,
+    /// Land as this text; \n starts a line, and so does giving it again
+    #[arg(long)]
+    text: Vec<String>,
+    /// A TTF, OTF or TTC file for the text [default: DejaVu Sans Bold]
+    #[arg(long, value_name = "FILE", conflicts_with = "input")]
+    font: Option<PathBuf>,
+    /// rest: land and stay; instant: meet for a moment and fall; pile: settle in a bin
+    #[arg(long, default_value = "rest")]
+    ending: Ending,
+    /// The most pieces, filler and props included [default: by the target]
+    #[arg(long, value_name = "N")]
+    pieces: Option<usize>,
+    /// Move in two dimensions
+    #[arg(long)]
+    planar: bool,
+    /// Lie on the floor, as a mosaic
+    #[arg(long)]
+    flat: bool,
+    /// For instant: meet this share of the target's height above the floor; 0 is on it
+    #[arg(long, value_name = "SHARE")]
+    lift: Option<f32>,
+    /// The time at which the target is formed [default: a natural pace]
+    #[arg(long, value_name = "SECONDS", help_heading = "Timing")]
+    land_at: Option<f32>,
+    /// The time that follows it [default: 2]
+    #[arg(long, value_name = "SECONDS", help_heading = "Timing")]
+    hold: Option<f32>,
+    /// Of the text [default: ff8a30]
+    #[arg(long, value_name = "HEX", value_parser = color, conflicts_with = "input", help_heading = "Colours")]
+    color: Option<[u8; 3]>,
+    /// Of the pieces around the artwork [default: dark or light, against it]
+    #[arg(long, value_name = "HEX", value_parser = color, help_heading = "Colours")]
+    filler_color: Option<[u8; 3]>,
+    /// Of the props under overhangs [default: c4b296]
+    #[arg(long, value_name = "HEX", value_parser = color, help_heading = "Colours")]
+    prop_color: Option<[u8; 3]>,
+    #[command(flatten)]
+    pictures: Pictures,
+    #[command(flatten)]
+    common: Common,
+}
+
+fn color(text: &str) -> Result<[u8; 3], &'static str> {
+    let digits = text.trim().trim_start_matches('#');
+    let value = u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'));
+    match (value, digits.len()) {
+        (Some(value), 6) => Ok([16, 8, 0].map(|shift| (value >> shift) as u8)),
+        (Some(value), 3) => Ok([8, 4, 0].map(|shift| 17 * (value >> shift & 15) as u8)),
+        _ => Err("give a colour in hexadecimal, such as e6786e"),
+    }
+}
+
+impl Assemble {
+    pub fn execute(self, watcher: &Watcher) -> Result<String, JobError> {
+        let text = self.text.join("\n").replace("\\n", "\n");
+        let target = match (&self.input, &self.font) {
+            (Some(input), _) => Target::open(input, watcher)?,
+            (None, Some(font)) => Target::text_in_font_file(text, font)?,
+            (None, None) => Target::text(text),
+        };
+        let report = kuzure::assemble(&target, &self.options(), watcher)?;
+        report.notes.iter().for_each(|note| watcher.note(note));
+        Ok(if self.common.json { self.as_json(&report) } else { self.as_text(&report) })
+    }
+
+    fn options(&self) -> AssembleOptions {
+        let options = AssembleOptions::default().ending(self.ending).seed(self.common.seed);
+        let options = given(options, self.pieces, AssembleOptions::pieces);
+        let options = given(options, self.lift, AssembleOptions::lift);
+        let options = given(options, self.land_at, AssembleOptions::land_at);
+        let options = given(options, self.hold, AssembleOptions::hold);
+        let options = given(options, self.color, AssembleOptions::text_color);
+        let options = given(options, self.filler_color, AssembleOptions::filler_color);
+        let options = given(options, self.prop_color, AssembleOptions::prop_color);
+        let options = options.planar(self.planar).flat(self.flat);
+        options.settings(self.common.settings()).outputs(self.pictures.outputs())
+    }
+
+    fn as_json(&self, report: &AssembleReport) -> String {
+        json!({
+            "ending": self.ending.to_string(),
+            "pieces": report.pieces,
+            "filler": report.filler,
+            "props": report.props,
+            "solve_ms": report.solve_ms,
+            "formed_frame": report.formed_frame,
+            "frames": report.frames,
+            "dt": report.dt,
+            "view": report.view.as_flattened(),
+            "scale": report.scale,
+            "peak_speed": report.peak_speed,
+            "median_peak_spin": report.median_peak_spin,
+            "bent_share": report.bent_share,
+            "notes": report.notes,
+            "outputs": self.pictures.names(),
+        })
+        .to_string()
+    }
+
+    fn as_text(&self, report: &AssembleReport) -> String {
+        let AssembleReport { pieces, filler, props, solve_ms, peak_speed, dt, .. } = report;
+        let extras = [(filler, "filler"), (props, "props")].into_iter().filter(|it| *it.0 > 0);
+        let extras: String =
+            extras.map(|(count, kind)| format!(", {count} of them {kind}")).collect();
+        let [formed, length] = [report.formed_frame, report.frames - 1].map(|at| at as f32 * dt);
+        format!(
+            "pieces  {pieces}{extras}\n\
+             time    formed at {formed:.2} s of {length:.2} s, at up to {peak_speed:.0} m/s\n\
+             solved  in {solve_ms:.0} ms\n\
+             wrote   {}",
+            self.pictures.written()
+        )
+    }
+}

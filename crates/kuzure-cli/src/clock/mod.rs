@@ -1,0 +1,72 @@
+//! `kuzure clock`.
+
+mod live;
+mod screen;
+
+use chrono::{Local, NaiveTime, Timelike};
+use clap::Args;
+use kuzure::{ClockOptions, JobError};
+use serde_json::json;
+
+use crate::flags::{Common, Pictures, given};
+use crate::watcher::Watcher;
+
+const EXAMPLES: &str = "\
+With neither -o nor --json, it runs in the terminal until Ctrl-C.
+
+Examples:
+  kuzure clock
+  kuzure clock --at 23:59:57 --seconds 6 -o midnight.gif
+  kuzure clock --at 12:00:00 --seconds 60 --size 1920x1080 --fps 60 -o noon.mp4";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES, mut_arg("camera", |camera| camera.hide(true)))]
+pub struct Clock {
+    /// The first time to show [default: the local time]
+    #[arg(long, value_name = "HH:MM:SS", value_parser = time_of_day)]
+    at: Option<u32>,
+    /// How many seconds to show [default: 5 in a file, and no end in the terminal]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    seconds: Option<u32>,
+    #[command(flatten)]
+    pictures: Pictures,
+    #[command(flatten)]
+    common: Common,
+}
+
+fn time_of_day(text: &str) -> Result<u32, &'static str> {
+    // A 60th second would be read as a leap second.
+    let time = text.parse::<NaiveTime>().ok().filter(|time| time.nanosecond() == 0);
+    time.map(|time| time.num_seconds_from_midnight()).ok_or("give a time from 00:00:00 to 23:59:59")
+}
+
+/// Seconds since the local midnight.
+fn now() -> f64 {
+    let now = Local::now();
+    f64::from(now.num_seconds_from_midnight()) + 1e-9 * f64::from(now.nanosecond())
+}
+
+impl Clock {
+    pub fn execute(self, watcher: &Watcher) -> Result<String, JobError> {
+        if self.pictures.paths.is_empty() && !self.common.json {
+            let (at, seconds, seed) = (self.at, self.seconds, self.common.seed);
+            return live::Show { at, seconds, seed, fps: self.pictures.fps }.run(watcher);
+        }
+        let options = ClockOptions::default().at(self.at.unwrap_or_else(|| now() as u32));
+        let options = given(options, self.seconds, ClockOptions::seconds).seed(self.common.seed);
+        let options = options.settings(self.common.settings()).outputs(self.pictures.outputs());
+        let report = kuzure::clock(&options, watcher)?;
+        if !self.common.json {
+            let (first, last) = (&report.times[0], &report.times[report.times.len() - 1]);
+            return Ok(format!("showed  {first} to {last}\nwrote   {}", self.pictures.written()));
+        }
+        let summary = json!({
+            "times": report.times,
+            "formed_frames": report.formed_frames,
+            "view": report.view.as_flattened(),
+            "solve_ms": report.solve_ms,
+            "outputs": self.pictures.names(),
+        });
+        Ok(summary.to_string())
+    }
+}

@@ -1,0 +1,176 @@
+use serde_json::{Value, json};
+
+use crate::Desk;
+use crate::faults::assert_refused;
+
+const ENDINGS: [&str; 3] = ["instant", "rest", "pile"];
+
+/// Red on the left and blue on the right.
+const FLAG: &str = r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 1">
+<path d="M0 0h1v1H0z" fill="#e63946"/><path d="M1 0h1v1H1z" fill="#1d3557"/></svg>"##;
+
+/// The report and the trajectory of one command.
+pub struct Take {
+    pub report: Value,
+    file: Value,
+}
+
+pub fn numbers(list: &Value) -> Vec<f64> {
+    list.as_array().into_iter().flatten().filter_map(Value::as_f64).collect()
+}
+
+fn distance(a: &[f64], b: &[f64]) -> f64 {
+    (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>().sqrt()
+}
+
+impl Take {
+    pub fn of(desk: &Desk, line: &str) -> Self {
+        let report = desk.json(&format!("{line} -o take.json"));
+        Self { report, file: serde_json::from_slice(&desk.read("take.json")).unwrap() }
+    }
+
+    fn formed(&self) -> usize {
+        self.report["formed_frame"].as_u64().unwrap() as usize
+    }
+
+    fn frames(&self) -> usize {
+        self.file["frames"].as_array().unwrap().len()
+    }
+
+    /// The pieces that are present in a frame, each with its pose.
+    pub fn at(&self, frame: usize) -> Vec<(&Value, Vec<f64>)> {
+        let poses = self.file["frames"][frame].as_array().unwrap().iter().map(numbers);
+        let all = self.file["bodies"].as_array().unwrap().iter().zip(poses);
+        all.filter(|(body, pose)| body["kind"] == "dynamic" && !pose.is_empty()).collect()
+    }
+
+    pub fn assert_nothing_pops_in_view(&self) {
+        let view = numbers(&self.report["view"]);
+        for pair in self.file["frames"].as_array().unwrap().windows(2) {
+            for (a, b) in pair[0].as_array().unwrap().iter().zip(pair[1].as_array().unwrap()) {
+                if a.is_null() != b.is_null() {
+                    let pose = numbers(if a.is_null() { b } else { a });
+                    assert!((0..3).any(|at| pose[at] < view[at] || pose[at] > view[at + 3]));
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn every_ending_lands_on_time_from_an_empty_frame_and_from_outside_the_view() {
+    let desk = Desk::new();
+    for ending in ENDINGS {
+        for layout in ["", "--planar", "--flat"] {
+            let line = format!("assemble --text Hi --pieces 160 --ending {ending} {layout}");
+            let take = Take::of(&desk, &format!("{line} --land-at 4 --hold 0.5"));
+            assert_eq!((take.formed(), take.frames(), take.at(0).len()), (240, 271, 0), "{line}");
+            assert_eq!(take.report["pieces"], take.at(240).len(), "{line}");
+            take.assert_nothing_pops_in_view();
+        }
+    }
+}
+
+#[test]
+fn an_impossible_time_is_refused_with_one_that_works() {
+    let desk = Desk::new();
+    for ending in ENDINGS {
+        let line = format!("assemble --text Hi --pieces 120 --hold 0 --ending {ending} --land-at");
+        let refusal = desk.command(&format!("{line} 0.1")).output().unwrap();
+        assert_eq!(refusal.status.code(), Some(2));
+        let message = String::from_utf8(refusal.stderr).unwrap();
+        let earliest = message.split_once("the earliest that works is ").unwrap().1;
+        desk.ok(&format!("{line} {}", earliest.split(' ').next().unwrap()));
+    }
+}
+
+#[test]
+fn the_seed_alone_decides_the_bytes() {
+    let desk = Desk::new();
+    for ending in ENDINGS {
+        let bytes = |flags: &str| {
+            desk.ok(&format!("assemble --text o --pieces 60 --ending {ending} {flags} -o a.csv"));
+            desk.read("a.csv")
+        };
+        let first = bytes("--seed 1 --threads 2");
+        assert!(first == bytes("--seed 1 --threads 1 --simd scalar") && first != bytes("--seed 2"));
+    }
+}
+
+#[test]
+fn the_bodies_of_a_scene_land_in_their_places_and_keep_their_order() {
+    let desk = Desk::new();
+    let places = [[0.0, 0.6, 0.0], [0.0, 0.2, 0.0], [1.0, 0.2, 0.5], [-1.0, 0.2, 0.0]];
+    let shape = json!({"type": "box", "half_extents": [0.2, 0.2, 0.2]});
+    let bodies = places.map(|place| json!({"shape": shape, "position": place}));
+    desk.write("four.json", json!({"bodies": bodies}).to_string());
+    for ending in ["instant", "rest"] {
+        let take = Take::of(&desk, &format!("assemble four.json --ending {ending}"));
+        let formed = take.at(take.formed());
+        assert_eq!(formed.len(), 4);
+        assert!(formed.iter().zip(places).all(|((_, pose), place)| distance(pose, &place) < 0.004));
+    }
+}
+
+#[test]
+fn the_forward_engine_takes_over_with_no_jump_in_velocity() {
+    let take =
+        Take::of(&Desk::new(), "assemble --text Hi --pieces 120 --ending instant --hold 0.1");
+    let [before, formed, after] = [0, 1, 2].map(|frame| take.at(take.formed() - 1 + frame));
+    for (((_, a), (_, b)), (_, c)) in before.iter().zip(&formed).zip(&after) {
+        let acceleration = [0, 1, 2].map(|axis| (a[axis] - 2.0 * b[axis] + c[axis]) * 3600.0);
+        assert!(distance(&acceleration, &[0.0, -9.8, 0.0]) < 0.2, "{acceleration:?}");
+    }
+}
+
+#[test]
+fn every_ending_shows_the_colours_where_the_image_has_them() {
+    let desk = Desk::new();
+    desk.write("flag.svg", FLAG);
+    for ending in ENDINGS {
+        let take = Take::of(&desk, &format!("assemble flag.svg --pieces 130 --ending {ending}"));
+        for (body, pose) in take.at(take.formed()).iter().filter(|(_, pose)| pose[0].abs() > 0.3) {
+            assert_eq!(body["color"], if pose[0] < 0.0 { "#e63946" } else { "#1d3557" });
+        }
+    }
+}
+
+#[test]
+fn filler_and_props_are_groups_with_colours_of_their_own() {
+    let desk = Desk::new();
+    desk.write("sky.json", r#"{"voxels": [[0, 0, 0, "stone"], [2, 3, 0, "wood"]]}"#);
+    for (target, group, color) in
+        [("--text o", "filler", "#aabbcc"), ("sky.json", "props", "#010203")]
+    {
+        let colors = "--filler-color abc --prop-color #010203";
+        let take = Take::of(&desk, &format!("assemble {target} --pieces 400 --hold 0 {colors}"));
+        let mut members = take.at(take.formed());
+        members.retain(|(body, _)| body["name"].as_str().unwrap().starts_with(group));
+        assert!(!members.is_empty() && take.report[group] == members.len());
+        assert!(members.iter().all(|(body, _)| body["color"] == color));
+        assert_eq!(take.report["notes"].to_string().contains("props"), group == "props");
+    }
+}
+
+#[test]
+fn what_cannot_land_gets_status_2_and_its_cause() {
+    let desk = Desk::new();
+    desk.write("blank.svg", r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 1"/>"#);
+    let cases = [
+        ("--text=", "the text is empty"),
+        ("--text 崩", "no glyph for `崩`"),
+        ("--text a --font scene.toml", "no TTF or OTF"),
+        ("blank.svg", "blank.svg: the image is blank"),
+        ("--text HELLO --pieces 9", "too small to show the target; allow at least"),
+        ("--text HELLO --pieces 9 --ending pile", "too small to show the target"),
+        ("scene.toml --pieces 1", "allow at least 2"),
+        ("--text a --ending rets", "did you mean `rest`?"),
+        ("--text a --land-at -1", "must be from 0 to 600"),
+        ("--text a --flat --planar", "both planar and flat"),
+        ("--text a --color orange", "hexadecimal"),
+    ];
+    for (flags, message) in cases {
+        assert_refused(desk.command(&format!("assemble {flags} -o a.gif")), message);
+    }
+    assert_eq!(desk.list("."), ["blank.svg", "scene.toml"]);
+}

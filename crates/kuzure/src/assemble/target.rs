@@ -1,0 +1,120 @@
+//! What debris can land as.
+
+use std::path::{Path, PathBuf};
+
+use kuzure_core::progress::Progress;
+use kuzure_files::FileError;
+use kuzure_targets::{Error, Picture};
+use kuzure_voxel::Grid;
+
+use crate::{JobError, Model, ModelOptions, Scene, SceneOptions};
+
+/// What debris lands as: text, an image, a voxel model or a scene.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub(super) source: Source,
+    /// What errors and titles call it.
+    pub(super) name: String,
+    /// The file that no output may replace.
+    pub(super) file: Option<PathBuf>,
+    pub(super) notes: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Source {
+    Text {
+        text: String,
+        font: Option<Vec<u8>>,
+    },
+    Image(Picture),
+    Model(Grid),
+    Scene(Box<Scene>),
+    /// The built-in scene of the target's name, which is made once the budget is known.
+    BuiltIn,
+}
+
+impl Target {
+    /// Centred lines of text, in DejaVu Sans Bold.
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::lettering(text.into(), None)
+    }
+
+    /// Centred lines of text, in the font whose TTF, OTF or TTC file has these bytes.
+    pub fn text_in_font(text: impl Into<String>, font: impl Into<Vec<u8>>) -> Self {
+        Self::lettering(text.into(), Some(font.into()))
+    }
+
+    /// Centred lines of text, in the font of a TTF, OTF or TTC file.
+    pub fn text_in_font_file(
+        text: impl Into<String>,
+        font: impl AsRef<Path>,
+    ) -> Result<Self, JobError> {
+        Ok(Self::text_in_font(text, kuzure_files::read(font.as_ref()).map_err(JobError::file)?))
+    }
+
+    fn lettering(text: String, font: Option<Vec<u8>>) -> Self {
+        Self::new("text", Source::Text { text, font })
+    }
+
+    fn new(name: &str, source: Source) -> Self {
+        Self { source, name: name.into(), file: None, notes: Vec::new() }
+    }
+
+    /// Opens a PNG, JPEG or SVG image, a voxel model or a scene file. Where there is no such file,
+    /// `input` may be the name of a built-in scene.
+    pub fn open(input: impl AsRef<Path>, progress: &dyn Progress) -> Result<Self, JobError> {
+        let path = input.as_ref();
+        let name = path.to_string_lossy();
+        if path.extension().is_none() && path.file_name() == Some(path.as_ref()) && !path.is_file()
+        {
+            return match &*name {
+                "castle" => Model::open(path, &ModelOptions::default(), progress)?.try_into(),
+                _ => Ok(Self::new(&name, Source::BuiltIn)),
+            };
+        }
+        let bytes = kuzure_files::read(path).map_err(JobError::file)?;
+        Ok(Self { file: Some(path.into()), ..Self::parse(&name, &bytes, progress)? })
+    }
+
+    /// Reads the bytes of an image, a voxel model or a scene file. Errors carry the `name`.
+    pub fn parse(name: &str, bytes: &[u8], progress: &dyn Progress) -> Result<Self, JobError> {
+        if kuzure_targets::is_image(name, bytes) {
+            let faulty = |error| JobError::file(FileError::new(name, error));
+            let picture = kuzure_targets::read_image(bytes).map_err(faulty)?;
+            Ok(Self::new(name, Source::Image(picture)))
+        } else if kuzure_files::model::is_model(name, bytes) {
+            Model::parse(name, bytes, &ModelOptions::default())?.try_into()
+        } else {
+            Scene::parse(name, bytes, &SceneOptions::default(), progress).map(Self::from)
+        }
+    }
+}
+
+/// The model's solid blocks, without liquids and attached blocks such as torches.
+impl TryFrom<Model> for Target {
+    type Error = JobError;
+
+    fn try_from(model: Model) -> Result<Self, JobError> {
+        let grid = model.inner.solid_grid();
+        if grid.is_empty() {
+            return Err(JobError::file(FileError::new(model.name(), "it has no solid blocks")));
+        }
+        let (file, notes) = (model.file().map(Into::into), model.notes().into());
+        Ok(Self { file, notes, ..Self::new(model.name(), Source::Model(grid)) })
+    }
+}
+
+/// The scene's dynamic bodies, as they are at time 0.
+impl From<Scene> for Target {
+    fn from(scene: Scene) -> Self {
+        let (name, file) = (scene.name.clone(), scene.file().map(Into::into));
+        Self { file, ..Self::new(&name, Source::Scene(Box::new(scene))) }
+    }
+}
+
+pub(super) fn failure(error: Error) -> JobError {
+    match error {
+        Error::Cancelled(cancelled) => JobError::cancelled(cancelled),
+        other => JobError::new(other),
+    }
+}
