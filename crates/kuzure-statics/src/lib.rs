@@ -2,5 +2,6 @@
 //!
 //! This crate promises nothing. Depend on `kuzure` instead.
 
+pub mod diffusion;
 pub mod frame;
 pub mod solve;
