@@ -41,7 +41,7 @@ pub struct Info {
 impl Info {
     pub fn execute(self, watcher: &Watcher) -> Result<String, JobError> {
         let model = self.flags.open(&self.model, watcher)?;
-        self.outputs.iter().try_for_each(|path| model.save(path))?;
+        model.save(&self.outputs)?;
         let outputs: Vec<_> = self.outputs.iter().map(|path| path.display().to_string()).collect();
         let info = model.info();
         Ok(if self.common.json { as_json(&info, &outputs) } else { self.as_text(&info, &outputs) })

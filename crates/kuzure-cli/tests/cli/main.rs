@@ -2,6 +2,7 @@
 
 mod clock;
 mod faults;
+mod info;
 mod lab;
 mod runs;
 mod unfall;

@@ -85,9 +85,16 @@ impl Model {
         ModelInfo::of(&self.inner)
     }
 
-    /// Writes the model as `.vox` or `.schem`, as the path ends. The file is whole or absent.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), JobError> {
-        let path = path.as_ref();
+    /// Writes the model to each path, as `.vox` or `.schem` by its ending. After an error, none
+    /// of the files has changed.
+    pub fn save(&self, paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<(), JobError> {
+        let drafts = paths.into_iter().map(|path| self.draft(path.as_ref()));
+        let drafts = drafts.collect::<Result<Vec<_>, _>>()?;
+        drafts.into_iter().try_for_each(Staged::commit).map_err(JobError::file)
+    }
+
+    /// Writes the model under a hidden name.
+    pub(crate) fn draft(&self, path: &Path) -> Result<Staged, JobError> {
         let refuse = |cause| Err(JobError::file(FileError::new(path.display(), cause)));
         let write = match path.extension().unwrap_or_default() {
             vox if vox.eq_ignore_ascii_case("vox") => kuzure_files::model::write_vox,
@@ -101,7 +108,7 @@ impl Model {
         let staged = Staged::file(path).map_err(JobError::file)?;
         let written = staged.write(|out| write(&self.inner, out));
         written.map_err(|error| JobError::file(staged.failure(&error)))?;
-        staged.commit().map_err(JobError::file)
+        Ok(staged)
     }
 
     /// The name that it was opened or parsed under.

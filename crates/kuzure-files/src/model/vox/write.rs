@@ -1,6 +1,5 @@
 //! Writing a model as MagicaVoxel 150, in as many parts of 256³ as it takes.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
@@ -28,8 +27,8 @@ fn transform(out: &mut Vec<u8>, id: i32, layer: i32, [x, y, z]: [i32; 3]) {
     chunk(out, "nTRN", &[&head, b"_t", &numbers(&[shift.len() as i32]), shift.as_bytes()]);
 }
 
-/// Writes a model. One that came from a `.vox` keeps its palette indices; of any other, the 255
-/// most common colours are kept.
+/// Writes a model. One that came from a `.vox` keeps its palette indices; any other gets 255
+/// colours at most.
 pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
     let (grid, side) = (&model.grid, MAX_SIDE as i32);
     let Region { min, max } = grid.bounds().unwrap_or(Region::of([0; 3]));
@@ -79,11 +78,17 @@ fn palette(grid: &Grid) -> (Vec<u8>, [[u8; 3]; COLORS + 1]) {
     for (block, count) in blocks.iter().zip(grid.census()) {
         *counts.entry(block.color).or_default() += count;
     }
-    let mut common: Vec<_> = counts.into_iter().collect();
-    common.sort_by_key(|&(_, count)| Reverse(count));
-    common.truncate(COLORS);
-    colors.iter_mut().zip(&common).for_each(|(slot, &(color, _))| *slot = color);
-    let nearest = |color| (0..common.len()).min_by_key(|&at| color_distance(colors[at], color));
+    // Each entry goes to the colour that the earlier ones serve worst, for how common it is.
+    let mut wanted: Vec<_> = counts.into_iter().map(|(color, n)| (color, n, u32::MAX)).collect();
+    for slot in &mut colors[..COLORS] {
+        let worst = wanted.iter().max_by_key(|&&(_, count, miss)| count as u64 * u64::from(miss));
+        *slot = worst.map_or([0; 3], |&(color, ..)| color);
+        for (color, _, miss) in &mut wanted {
+            *miss = color_distance(*color, *slot).min(*miss);
+        }
+        wanted.retain(|&(.., miss)| miss > 0);
+    }
+    let nearest = |color| (0..COLORS).min_by_key(|&at| color_distance(colors[at], color));
     let indices = blocks.iter().map(|block| nearest(block.color).unwrap_or(0) as u8 + 1).collect();
     (indices, colors)
 }

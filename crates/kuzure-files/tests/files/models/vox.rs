@@ -35,7 +35,7 @@ fn group(id: u32, children: &[u32]) -> Vec<u8> {
     chunk("nGRP", &[numbers(&[id, 0, children.len() as u32]), numbers(children)])
 }
 
-fn scene() -> Vec<u8> {
+pub fn scene() -> Vec<u8> {
     file(&[
         one_voxel(),
         transform(0, 1, 0, &[("_t", "0 0 10")]),

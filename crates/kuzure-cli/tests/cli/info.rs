@@ -1,0 +1,62 @@
+//! `kuzure info`, and the flags of every command that takes a model.
+
+use serde_json::json;
+
+use crate::Desk;
+
+const POST: &str = r#"{"voxels": [[2, 0, 5, "stone"], [2, 1, 5, "stone"], [3, 1, 5, "wood"]]}"#;
+
+fn desk() -> Desk {
+    let desk = Desk::new();
+    desk.write("post.json", POST);
+    desk
+}
+
+#[test]
+fn a_model_is_described_converted_and_run_whatever_its_name() {
+    let desk = desk();
+    assert!(desk.ok("info post.json -o a.vox -o a.schem").contains("2 × 2 × 1 voxels, from 2,0,5"));
+    for (file, format) in [("post.json", "json"), ("a.vox", "vox 150"), ("a.schem", "sponge 2")] {
+        desk.write("model.toml", desk.read(file));
+        let info = desk.json("info model.toml");
+        let found = ["format", "size", "blocks", "liquid", "unknown_blocks"].map(|key| &info[key]);
+        assert_eq!(json!(found), json!([format, [2, 2, 1], 3, 0, []]));
+        assert_eq!(desk.json("run model.toml --steps 1")["model"]["pieces"], 3);
+    }
+}
+
+#[test]
+fn flags_set_materials_scale_ground_and_joins() {
+    let desk = desk();
+    let flags = "--material steel --voxel-size 0.5 --ground-level 1 --joins touching";
+    let info = desk.json(&format!("info post.json {flags}"));
+    let found = ["mass", "ground_level", "joins"].map(|key| &info[key]);
+    assert_eq!(json!(found), json!([3.0 * 7800.0 / 8.0, 1, "touching"]));
+
+    desk.write("m.toml", "wood = 'glass'\n[brick]\ndensity = 1000");
+    let info = desk.json("info post.json --material brick --materials m.toml");
+    assert_eq!(info["materials"], json!({ "brick": 2, "glass": 1 }));
+    assert_eq!(info["mass"], 4500.0);
+}
+
+#[test]
+fn bad_models_and_flags_end_with_status_2_and_their_cause() {
+    let desk = desk();
+    desk.ok("info post.json -o a.vox");
+    let cases = [
+        ("scene.toml", "no voxel model"),
+        ("post.json --material stoen", "did you mean `stone`"),
+        ("post.json --materials none.toml", "none.toml: cannot read"),
+        ("post.json --strength -1", "strength factor must be"),
+        ("post.json --voxel-size 0", "voxel size must be"),
+        ("post.json --ground-level 2", "layers are 0 to 1"),
+        ("post.json -o b.vox -o b.png", ".vox or .schem"),
+        ("a.vox -o ./a.vox", "would replace the input"),
+    ];
+    for (line, cause) in cases {
+        let output = desk.command(&format!("info {line}")).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(2) && said.contains(cause), "{line}: {said}");
+    }
+    assert_eq!(desk.list(""), ["a.vox", "post.json", "scene.toml"]);
+}
