@@ -29,6 +29,12 @@ impl<S: Simd> Vector<S> {
     pub fn enable<R>(self, kernel: impl FnOnce() -> R) -> R {
         self.0.vectorize(kernel)
     }
+
+    /// The proof of this instruction set, for kernels whose vectors have a fixed length.
+    #[inline(always)]
+    pub fn token(self) -> S {
+        self.0
+    }
 }
 
 impl<S: Transpose> Lanes for Vector<S> {

@@ -7,6 +7,7 @@ use kuzure_voxel::{Cell, Model, Role};
 use rustc_hash::FxHashMap;
 
 use super::Rule;
+use super::doubles::Nibbles;
 
 pub(super) const WIDTH: usize = 8;
 
@@ -25,11 +26,11 @@ pub(super) enum Kind {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sharing {
     /// The equal parts into which each splits its value.
-    pub parts: [u8; WIDTH],
+    pub parts: Nibbles,
     /// How many of those it keeps.
-    pub kept: [u8; WIDTH],
+    pub kept: Nibbles,
     /// 1 where the voxel holds this field, and 0 where that is always zero.
-    pub holds: [u8; WIDTH],
+    pub holds: Nibbles,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +43,7 @@ pub(super) struct Strip {
 }
 
 const AIR: Strip = {
-    let none = Sharing { parts: [1; WIDTH], kept: [0; WIDTH], holds: [0; WIDTH] };
+    let none = Sharing { parts: Nibbles(0x1111_1111), kept: Nibbles(0), holds: Nibbles(0) };
     Strip { g: none, m: none, links: [0; 4] }
 };
 
@@ -117,7 +118,8 @@ impl Lattice {
                 self.push(start);
             }
             let (free, end) = (model.anchors.binary_search(&cell).is_err(), self.strips.len() - 1);
-            (self.strips[end].g.holds[lane], self.strips[end].m.holds[lane]) = (free.into(), 1);
+            self.strips[end].g.holds.set(lane, free.into());
+            self.strips[end].m.holds.set(lane, 1);
             self.free += usize::from(free);
             last = Some(cell);
         }
@@ -139,7 +141,8 @@ impl Lattice {
 
     pub fn kind(&self, at: usize) -> Kind {
         let (strip, lane) = (&self.strips[at / WIDTH], at % WIDTH);
-        [Kind::Air, Kind::Sink, Kind::Free][usize::from(strip.g.holds[lane] + strip.m.holds[lane])]
+        [Kind::Air, Kind::Sink, Kind::Free]
+            [usize::from(strip.g.holds.get(lane) + strip.m.holds.get(lane))]
     }
 
     pub fn slots(&self) -> usize {
@@ -195,7 +198,7 @@ impl Lattice {
     /// The parts into which a voxel splits `g` and `m`.
     pub fn parts(&self, at: usize) -> [f64; 2] {
         let strip = &self.strips[at / WIDTH];
-        [&strip.g, &strip.m].map(|sharing| sharing.parts[at % WIDTH].into())
+        [&strip.g, &strip.m].map(|sharing| sharing.parts.get(at % WIDTH).into())
     }
 
     /// Works out how a voxel shares, from the neighbours that it has now.
@@ -207,14 +210,16 @@ impl Lattice {
         let (strip, lane) = (&mut self.strips[at / WIDTH], at % WIDTH);
         for (sharing, outlets) in [(&mut strip.g, of_g), (&mut strip.m, of_m)] {
             let parts = self.neighbours.unwrap_or(outlets.max(1));
-            (sharing.parts[lane], sharing.kept[lane]) = (parts, parts - outlets);
+            sharing.parts.set(lane, parts);
+            sharing.kept.set(lane, parts - outlets);
         }
     }
 
     pub fn clear(&mut self, at: usize) {
         self.free -= usize::from(self.kind(at) == Kind::Free);
         let strip = &mut self.strips[at / WIDTH];
-        (strip.g.holds[at % WIDTH], strip.m.holds[at % WIDTH]) = (0, 0);
+        strip.g.holds.set(at % WIDTH, 0);
+        strip.m.holds.set(at % WIDTH, 0);
     }
 
     /// The free voxels from which no chain of outlets leads to a sink.

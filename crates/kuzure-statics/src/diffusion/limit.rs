@@ -4,7 +4,7 @@ use kuzure_core::progress::{Cancelled, Progress, tick};
 use kuzure_voxel::Cell;
 
 use super::lattice::BESIDE;
-use super::{Energy, Field, Peaks};
+use super::{Field, Peaks};
 
 /// `g` has settled when a sweep changes it by less than this many times `k`. What is left to come
 /// is then at most about `g` times as much.
@@ -115,7 +115,7 @@ impl Field {
             return Ok(peaks);
         }
         self.spread_correction();
-        let gaps = self.voxels().map(|(_, Energy { g, m })| (g - m).abs());
+        let gaps = self.voxels().map(|(_, energy)| energy.gap());
         Ok(Peaks { gap: gaps.fold(peaks.gap, f64::max), ..peaks })
     }
 

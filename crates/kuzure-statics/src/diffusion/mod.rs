@@ -4,6 +4,7 @@
 //! absorb what reaches them. A second field, `m`, spreads the changes of `g` sideways. A voxel
 //! fails where `g` or `|g − m|` is too high. Materials play no part, and only faces join.
 
+mod doubles;
 mod lattice;
 mod limit;
 mod sweep;
@@ -65,10 +66,17 @@ pub struct Energy {
     pub m: f64,
 }
 
+impl Energy {
+    /// `|g − m|`, which the author found to look like a bending moment.
+    pub fn gap(self) -> f64 {
+        (self.g - self.m).abs()
+    }
+}
+
 impl Params {
     /// `g` and `|g − m|` as shares of their thresholds.
-    pub fn shares(&self, Energy { g, m }: Energy) -> [f64; 2] {
-        [g / self.max_g, (g - m).abs() / self.max_gap]
+    pub fn shares(&self, energy: Energy) -> [f64; 2] {
+        [energy.g / self.max_g, energy.gap() / self.max_gap]
     }
 
     /// Whether `g` or `|g − m|` is over its threshold by more than rounding explains.
@@ -148,8 +156,8 @@ impl Field {
     /// Takes away, all at once, the voxels that are over either threshold, and gives them.
     pub fn remove_overloaded(&mut self) -> Vec<Cell> {
         let over = |&at: &usize| {
-            let Energy { g, m } = self.get(at);
-            self.params.is_over(g, (g - m).abs())
+            let energy = self.get(at);
+            self.params.is_over(energy.g, energy.gap())
         };
         let over: Vec<usize> = self.lattice.slots_of(Kind::Free).filter(over).collect();
         over.iter().for_each(|&at| self.clear(at));

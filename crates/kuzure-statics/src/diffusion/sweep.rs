@@ -1,19 +1,13 @@
 //! One sweep, eight voxels at a time.
-//!
-//! The fields need double precision: a long span sums thousands of sweeps. The kernel is plain
-//! arithmetic on arrays, which the compiler widens for each instruction set; lanes never mix.
-
-use std::array;
 
 use kuzure_core::with_lanes;
 
-use super::lattice::{Sharing, Strip, WIDTH};
+use super::doubles::Doubles;
+use super::lattice::{Strip, WIDTH};
 use super::{Field, Rule};
 
 /// Strips in one thread's share of a sweep: about 30 µs of work.
 const BAND: usize = 2048;
-
-type Lanes = [f64; WIDTH];
 
 /// For each slot, one of the equal parts into which it splits `g` and `m`. Keeping these, and not
 /// the fields, makes the next sweep a plain sum.
@@ -50,8 +44,8 @@ impl Peaks {
 struct Band<'a> {
     first: usize,
     strips: &'a [Strip],
-    g: &'a mut [Lanes],
-    m: &'a mut [Lanes],
+    g: &'a mut [f64],
+    m: &'a mut [f64],
     peaks: Peaks,
 }
 
@@ -64,8 +58,8 @@ impl Field {
             _ => self.params.k,
         };
         let inner = 1..lattice.strips.len() - 1;
-        let g = next.g.as_chunks_mut().0[inner.clone()].chunks_mut(BAND);
-        let m = next.m.as_chunks_mut().0[inner.clone()].chunks_mut(BAND);
+        let g = next.g[WIDTH..inner.end * WIDTH].chunks_mut(BAND * WIDTH);
+        let m = next.m[WIDTH..inner.end * WIDTH].chunks_mut(BAND * WIDTH);
         let mut bands: Vec<Band> = (lattice.strips[inner].chunks(BAND).zip(g.zip(m)).enumerate())
             .map(|(at, (strips, (g, m)))| Band {
                 first: (1 + at * BAND) * WIDTH,
@@ -77,8 +71,8 @@ impl Field {
             .collect();
         let (now, path, all_ways) = (&*now, *path, lattice.neighbours.is_some());
         let work = |_, band: &mut Band| match all_ways {
-            true => with_lanes!(path, _lanes => sweep_band::<true>(band, now, gain)),
-            false => with_lanes!(path, _lanes => sweep_band::<false>(band, now, gain)),
+            true => with_lanes!(path, lanes => sweep_band::<_, true>(lanes, band, now, gain)),
+            false => with_lanes!(path, lanes => sweep_band::<_, false>(lanes, band, now, gain)),
         };
         match &mut bands[..] {
             [band] => work(0, band),
@@ -91,70 +85,44 @@ impl Field {
     }
 }
 
+/// Opposite sides are summed first, so that a mirrored model has the same bits.
 #[inline(always)]
-fn each(value: impl FnMut(usize) -> f64) -> Lanes {
-    array::from_fn(value)
+fn pair<L: Doubles>(lanes: L, shares: &[f64], one: usize, other: usize) -> L::D {
+    lanes.read(shares, one) + lanes.read(shares, other)
 }
 
 #[inline(always)]
-fn load(values: &[f64], first: usize) -> Lanes {
-    let run = &values[first..first + WIDTH];
-    each(|lane| run[lane])
-}
+fn sweep_band<L: Doubles, const ALL_WAYS: bool>(
+    lanes: L,
+    band: &mut Band,
+    now: &Shares,
+    gain: f64,
+) {
+    let (gs, ms, gain) = (&now.g[..], &now.m[..now.g.len()], lanes.all(gain));
+    let [mut top_g, mut top_gap, mut top_change] = [lanes.all(0.0); 3];
+    for out in (0..band.strips.len() * WIDTH).step_by(L::LANES) {
+        let (strip, lane, at) = (&band.strips[out / WIDTH], out % WIDTH, band.first + out);
+        let (back, front) = (strip.links[0] as usize + lane, strip.links[1] as usize + lane);
+        let (below, above) = (strip.links[2] as usize + lane, strip.links[3] as usize + lane);
 
-#[inline(always)]
-fn wide(bytes: [u8; WIDTH]) -> Lanes {
-    each(|lane| i32::from(bytes[lane]).into())
-}
+        let (free, parts) = (lanes.unpack(strip.g.holds, lane), lanes.unpack(strip.g.parts, lane));
+        let share = lanes.read(gs, at);
+        let beside = pair(lanes, gs, at - 1, at + 1) + pair(lanes, gs, back, front);
+        let upright = if ALL_WAYS { pair(lanes, gs, below, above) } else { lanes.read(gs, above) };
+        let g = (beside + upright + (share * lanes.unpack(strip.g.kept, lane) + gain)) * free;
+        let change = g - share * parts;
+        lanes.write(g / parts, band.g, out);
 
-#[inline(always)]
-fn pair(values: &[f64], a: usize, b: usize) -> Lanes {
-    let (a, b) = (load(values, a), load(values, b));
-    each(|lane| a[lane] + b[lane])
-}
+        let beside = pair(lanes, ms, at - 1, at + 1) + pair(lanes, ms, back, front);
+        let inflow = if ALL_WAYS { beside + pair(lanes, ms, below, above) } else { beside };
+        let kept = lanes.read(ms, at) * lanes.unpack(strip.m.kept, lane);
+        let m = (inflow + kept + change) * lanes.unpack(strip.m.holds, lane);
+        lanes.write(m / lanes.unpack(strip.m.parts, lane), band.m, out);
 
-/// What a strip keeps and gets from beside it. Opposite sides are summed first, so that a mirrored
-/// model has the same bits.
-#[inline(always)]
-fn level(values: &[f64], first: usize, sharing: &Sharing, links: [usize; 4]) -> Lanes {
-    let (x, z) = (pair(values, first - 1, first + 1), pair(values, links[0], links[1]));
-    let (own, kept) = (load(values, first), wide(sharing.kept));
-    each(|lane| x[lane] + z[lane] + own[lane] * kept[lane])
-}
-
-#[inline(always)]
-fn raise(peaks: &mut Lanes, values: Lanes) {
-    *peaks = each(|lane| if values[lane] > peaks[lane] { values[lane] } else { peaks[lane] });
-}
-
-#[inline(always)]
-fn sweep_band<const ALL_WAYS: bool>(band: &mut Band, now: &Shares, gain: f64) {
-    let [mut top_g, mut top_gap, mut top_change] = [[0.0; WIDTH]; 3];
-    let outputs = band.g.iter_mut().zip(band.m.iter_mut());
-    for (at, (strip, (g_shares, m_shares))) in band.strips.iter().zip(outputs).enumerate() {
-        let first = band.first + at * WIDTH;
-        let links @ [.., below, above] = strip.links.map(|link| link as usize);
-        let (free, parts) = (wide(strip.g.holds), wide(strip.g.parts));
-        let beside = level(&now.g, first, &strip.g, links);
-        let upright = if ALL_WAYS { pair(&now.g, below, above) } else { load(&now.g, above) };
-        let g = each(|lane| (beside[lane] + upright[lane] + gain) * free[lane]);
-        let before = load(&now.g, first);
-        let change = each(|lane| g[lane] - before[lane] * parts[lane]);
-        *g_shares = each(|lane| g[lane] / parts[lane]);
-
-        let (solid, parts) = (wide(strip.m.holds), wide(strip.m.parts));
-        let mut inflow = level(&now.m, first, &strip.m, links);
-        if ALL_WAYS {
-            let upright = pair(&now.m, below, above);
-            inflow = each(|lane| inflow[lane] + upright[lane]);
-        }
-        let m = each(|lane| (inflow[lane] + change[lane]) * solid[lane]);
-        *m_shares = each(|lane| m[lane] / parts[lane]);
-
-        raise(&mut top_g, g);
-        raise(&mut top_gap, each(|lane| (g[lane] - m[lane]).abs() * free[lane]));
-        raise(&mut top_change, each(|lane| change[lane].abs()));
+        top_g = lanes.raise(top_g, g);
+        top_gap = lanes.raise(top_gap, (g - m) * free);
+        top_change = lanes.raise(top_change, change);
     }
-    let top = |lanes: Lanes| lanes.into_iter().fold(0.0, f64::max);
-    band.peaks = Peaks { g: top(top_g), gap: top(top_gap), change: top(top_change) };
+    let (g, gap) = (lanes.highest(top_g), lanes.highest(top_gap));
+    band.peaks = Peaks { g, gap, change: lanes.highest(top_change) };
 }
