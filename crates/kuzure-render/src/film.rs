@@ -6,6 +6,7 @@ use kuzure_core::executor::Executor;
 use kuzure_core::progress::{Progress, tick};
 
 use crate::error::Error;
+use crate::options::Options;
 use crate::paint::{Image, Painter};
 use crate::shot::Shot;
 
@@ -24,6 +25,12 @@ pub trait Reel {
     fn finish(self: Box<Self>) -> Result<(), Error>;
 }
 
+/// How many frames to paint at a time.
+pub fn batch(options: &Options, executor: &Executor) -> usize {
+    let [width, height] = options.size;
+    (PIXEL_BUDGET / (width * height) as usize).min(DEPTH * executor.threads())
+}
+
 /// The frames of a shot.
 pub struct Film<'a> {
     shot: &'a Shot<'a>,
@@ -37,8 +44,7 @@ pub struct Film<'a> {
 
 impl<'a> Film<'a> {
     pub fn new(shot: &'a Shot<'a>, executor: &'a Executor) -> Self {
-        let [width, height] = shot.options.size;
-        let batch = (PIXEL_BUDGET / (width * height) as usize).min(DEPTH * executor.threads());
+        let batch = batch(shot.options, executor);
         Self { shot, executor, painter: None, ready: BTreeMap::new(), painted: 0, batch }
     }
 

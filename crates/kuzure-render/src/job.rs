@@ -118,7 +118,9 @@ pub fn render<'a>(
             Output::Html(out) => html::write(out, &shot, progress)?,
             Output::Glb(out) => glb::write(out, &shot, progress)?,
             Output::Mp4(path) => reels.push(Box::new(mp4::Mp4::new(path, options)?)),
-            Output::Frames(folder) => reels.push(Box::new(Frames::new(folder, &shot)?)),
+            Output::Frames(folder) => {
+                reels.push(Box::new(Frames::new(folder, options, shot.frames)?))
+            }
         }
     }
     let painted = film.run(reels, progress)?;

@@ -11,7 +11,6 @@ use crate::error::Error;
 use crate::film::Reel;
 use crate::options::Options;
 use crate::paint::Image;
-use crate::shot::Shot;
 
 pub struct Frames<'a> {
     folder: &'a Path,
@@ -20,11 +19,11 @@ pub struct Frames<'a> {
 }
 
 impl<'a> Frames<'a> {
-    pub fn new(folder: &'a Path, shot: &Shot<'a>) -> Result<Self, Error> {
+    pub fn new(folder: &'a Path, options: &'a Options, frames: usize) -> Result<Self, Error> {
         fs::create_dir_all(folder)?;
-        let digits = (shot.frames - 1).to_string().len().max(4);
-        let names = (0..shot.frames).map(|frame| format!("{frame:0digits$}.png")).collect();
-        Ok(Self { folder, options: shot.options, names })
+        let digits = (frames - 1).to_string().len().max(4);
+        let names = (0..frames).map(|frame| format!("{frame:0digits$}.png")).collect();
+        Ok(Self { folder, options, names })
     }
 }
 

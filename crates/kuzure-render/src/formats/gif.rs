@@ -8,6 +8,7 @@ use kuzure_core::executor::Executor;
 use super::palette::{CLEAR, Palette, distance};
 use crate::error::Error;
 use crate::film::Reel;
+use crate::options::Options;
 use crate::paint::Image;
 use crate::shot::Shot;
 
@@ -23,7 +24,8 @@ const MASKED: u32 = 1200;
 pub struct Gif<'a> {
     encoder: Encoder<&'a mut dyn Write>,
     palette: Palette,
-    shot: &'a Shot<'a>,
+    options: &'a Options,
+    frames: usize,
     /// For each pixel, its last colour and the entry that it shows.
     shown: Vec<([u8; 4], u8)>,
 }
@@ -32,28 +34,54 @@ impl<'a> Gif<'a> {
     pub fn new(out: &'a mut dyn Write, shot: &'a Shot, preview: &[&Image]) -> Result<Self, Error> {
         let actors: Vec<_> = shot.recording.tracks().iter().map(|it| it.actor().color).collect();
         let palette = Palette::new(preview, &actors, !shot.options.transparent)?;
-        let [width, height] = shot.options.size;
+        Self::start(out, shot.options, shot.frames, palette)
+    }
+
+    /// For pictures without a ground, which must have some `colors`.
+    pub fn flat(
+        out: &'a mut dyn Write,
+        options: &'a Options,
+        frames: usize,
+        preview: &[&Image],
+        colors: &[[u8; 3]],
+    ) -> Result<Self, Error> {
+        Self::start(out, options, frames, Palette::new(preview, colors, false)?)
+    }
+
+    fn start(
+        out: &'a mut dyn Write,
+        options: &'a Options,
+        frames: usize,
+        palette: Palette,
+    ) -> Result<Self, Error> {
+        let [width, height] = options.size;
         let mut encoder =
             Encoder::new(out, width as u16, height as u16, &palette.table()).map_err(failure)?;
         encoder.set_repeat(Repeat::Infinite).map_err(failure)?;
-        Ok(Self { encoder, palette, shot, shown: vec![([0; 4], CLEAR); (width * height) as usize] })
+        Ok(Self {
+            encoder,
+            palette,
+            options,
+            frames,
+            shown: vec![([0; 4], CLEAR); (width * height) as usize],
+        })
     }
 
     /// For how many hundredths of a second a frame is shown: 0 if it is skipped. Each start is
     /// rounded on its own, so that no error adds up.
     fn delay(&self, frame: usize) -> u16 {
-        let fps = self.shot.options.fps;
+        let fps = self.options.fps;
         let tick = if fps * SHORTEST as f64 > 100.0 { SHORTEST } else { 1 };
         let ticks = |frame: usize| (frame as f64 * 100.0 / (fps * tick as f64)).round() as u64;
         // The first frame and the last are never skipped.
         let start = |frame: usize| if frame == 0 { 0 } else { (ticks(frame) * tick).max(SHORTEST) };
-        let least = if frame + 1 == self.shot.frames { SHORTEST } else { 0 };
+        let least = if frame + 1 == self.frames { SHORTEST } else { 0 };
         (start(frame + 1) - start(frame)).max(least) as u16
     }
 
     /// The entries of a frame, with [`CLEAR`] wherever the screen need not be touched.
     fn changes(&mut self, images: &[&Image], executor: &Executor) -> Vec<Vec<u8>> {
-        let (palette, transparent) = (&self.palette, self.shot.options.transparent);
+        let (palette, transparent) = (&self.palette, self.options.transparent);
         // A pixel depends on its own past alone, so bands of the picture can go side by side.
         let band = self.shown.len().div_ceil(4 * executor.threads());
         let mut bands: Vec<_> = self.shown.chunks_mut(band).map(|it| (it, Vec::new())).collect();
@@ -124,7 +152,7 @@ impl Reel for Gif<'_> {
         let timed = (first..).zip(images).map(|(frame, image)| (self.delay(frame), image));
         let (delays, images): (Vec<_>, Vec<_>) = timed.filter(|&(delay, _)| delay > 0).unzip();
         let changes = self.changes(&images, executor);
-        let options = self.shot.options;
+        let options = self.options;
         let frames = executor.map(changes.len(), |it| pack(&changes[it], options.size[0] as usize));
         let dispose =
             if options.transparent { DisposalMethod::Background } else { DisposalMethod::Keep };
