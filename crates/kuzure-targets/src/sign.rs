@@ -32,6 +32,8 @@ pub enum Layout {
     Wall,
     /// The artwork alone, upright, with no piece touching another. It does not stand.
     Hanging,
+    /// The same in single cells, which can part and meet without leaving their columns.
+    Columns,
     /// A rectangle on the floor, with filler. Its top edge is toward -z.
     Mosaic,
     /// The artwork alone, on the floor.
@@ -41,6 +43,10 @@ pub enum Layout {
 impl Layout {
     fn has_filler(self) -> bool {
         matches!(self, Self::Wall | Self::Mosaic)
+    }
+
+    fn longest(self) -> usize {
+        if self == Self::Columns { 1 } else { LONGEST }
     }
 }
 
@@ -72,7 +78,9 @@ pub fn sign(artwork: &dyn Artwork, layout: Layout, budget: usize) -> Result<Vec<
         let (x, row, length) = (tile.column as i32, tile.row as i32, tile.length as i32);
         let (region, gap) = match layout {
             Layout::Wall => (Region::new([x, -row, 0], [length, 1, thickness]), [1.0, 0.0, 1.0]),
-            Layout::Hanging => (Region::new([x, -row, 0], [length, 1, 1]), [1.0; 3]),
+            Layout::Hanging | Layout::Columns => {
+                (Region::new([x, -row, 0], [length, 1, 1]), [1.0; 3])
+            }
             Layout::Mosaic | Layout::Lying => (Region::new([x, 0, row], [length, 1, 1]), [1.0; 3]),
         };
         let group = if tile.color.is_some() { Group::Artwork } else { Group::Filler };
@@ -82,7 +90,7 @@ pub fn sign(artwork: &dyn Artwork, layout: Layout, budget: usize) -> Result<Vec<
     let mut tiles = if singles.len() <= budget {
         singles
     } else {
-        cut_up(tiles(&picture, layout, LONGEST), budget)
+        cut_up(tiles(&picture, layout, layout.longest()), budget)
     };
     tiles.sort_unstable_by_key(|tile| (Reverse(tile.row), tile.column));
     Ok(centred(tiles.into_iter().map(piece).collect()))
@@ -91,7 +99,10 @@ pub fn sign(artwork: &dyn Artwork, layout: Layout, budget: usize) -> Result<Vec<
 /// The fewest pieces with which [`sign`] shows the artwork at all, and with which it does so well.
 pub fn budgets(artwork: &dyn Artwork, layout: Layout) -> Result<[usize; 2], Error> {
     let [least, ample, _] = artwork.details();
-    Ok([count(artwork, layout, least, LONGEST)?, count(artwork, layout, ample, LONGEST)?])
+    Ok([
+        count(artwork, layout, least, layout.longest())?,
+        count(artwork, layout, ample, layout.longest())?,
+    ])
 }
 
 fn count(
@@ -116,14 +127,14 @@ fn finest(artwork: &dyn Artwork, layout: Layout, budget: usize) -> Result<Pictur
         }
         artwork.draw(fits)
     };
-    let needed = count(least, LONGEST)?;
+    let needed = count(least, layout.longest())?;
     if needed > budget {
         return Err(Error::TooFew { budget, least: needed });
     }
     let picture = if count(ample, 1)? <= budget {
         highest(ample, most, 1)?
     } else {
-        highest(least, ample, LONGEST)?
+        highest(least, ample, layout.longest())?
     };
     if picture.size().contains(&0) {
         return Err(unusable("the lines of the artwork are too thin to show; thicken them"));

@@ -124,6 +124,22 @@ fn the_forward_engine_takes_over_with_no_jump_in_velocity() {
 }
 
 #[test]
+fn a_resting_target_stands_in_a_forward_simulation() {
+    let desk = Desk::new();
+    for target in ["--text Hi --pieces 150", "castle --pieces 400"] {
+        let take = Take::of(&desk, &format!("assemble {target} --hold 0"));
+        let formed = take.at(take.formed());
+        let body = |(body, pose): &(&Value, Vec<f64>)| json!({"shape": body["shape"], "position": pose[..3]});
+        let scene = json!({"sleep": false, "bodies": formed.iter().map(body).collect::<Value>()});
+        desk.write("formed.json", scene.to_string());
+        let later = desk.json("run formed.json --seconds 2");
+        for ((_, pose), body) in formed.iter().zip(later["bodies"].as_array().unwrap()) {
+            assert!(distance(pose, &numbers(&body["position"])) < 0.03, "{target}");
+        }
+    }
+}
+
+#[test]
 fn every_ending_shows_the_colours_where_the_image_has_them() {
     let desk = Desk::new();
     desk.write("flag.svg", FLAG);

@@ -86,3 +86,9 @@ fn what_cannot_be_shown_is_refused_with_its_cause() {
     ];
     cases.iter().for_each(|(message, cause)| assert!(message.contains(cause), "{message}"));
 }
+
+#[test]
+fn columns_are_single_cells() {
+    let pieces = sign(&Text::new("HE", None, INK).unwrap(), Layout::Columns, 90).unwrap();
+    assert!(pieces.len() <= 90 && pieces.iter().all(|piece| piece.bounds.size().x < 1.0));
+}

@@ -18,12 +18,12 @@ const THICKNESS: f32 = 0.25;
 /// The least and the most pieces that a picture gets by default, unless it needs more to show.
 const SIGN_PIECES: [usize; 2] = [500, 1500];
 
-/// The pieces that a model gets by default.
-const MODEL_PIECES: usize = 1500;
+/// The pieces that a model gets by default: at rest, and in flight, where each costs more.
+const MODEL_PIECES: [usize; 2] = [1200, 600];
 
 /// The default lift of a picture and of a model, as a share of the longest side. A word that
 /// meets this high can be read for over half a second.
-const LIFTS: [f32; 2] = [0.12, 0.15];
+const LIFTS: [f32; 2] = [0.12, 0.1];
 
 /// The formed target.
 pub(super) struct Formation {
@@ -186,6 +186,7 @@ fn tiles(
     let layout = match (options.ending == Ending::Rest, options.flat) {
         (true, false) => Layout::Wall,
         (true, true) => Layout::Mosaic,
+        (false, false) if options.planar || options.lift == Some(0.0) => Layout::Columns,
         (false, false) => Layout::Hanging,
         (false, true) => Layout::Lying,
     };
@@ -205,10 +206,10 @@ fn bricks(
     progress: &dyn Progress,
 ) -> Result<Vec<kuzure_targets::Piece>, JobError> {
     let front = options.planar.then(|| kuzure_targets::flattened(grid));
-    let build = match options.ending {
-        Ending::Rest => kuzure_targets::standing_model,
-        _ => kuzure_targets::loose_model,
-    };
-    let budget = options.pieces.unwrap_or(MODEL_PIECES);
-    build(front.as_ref().unwrap_or(grid), budget, progress).map_err(failure)
+    let (grid, budget) = (front.as_ref().unwrap_or(grid), |usual| options.pieces.unwrap_or(usual));
+    match options.ending {
+        Ending::Rest => kuzure_targets::standing_model(grid, budget(MODEL_PIECES[0]), progress),
+        _ => kuzure_targets::loose_model(grid, budget(MODEL_PIECES[1]), progress),
+    }
+    .map_err(failure)
 }

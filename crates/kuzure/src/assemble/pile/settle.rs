@@ -19,6 +19,10 @@ const SURFACE: Surface = Surface::new(0.2, 0.0);
 /// A piece is in its place when it is this near to where it ends, in cells or radians.
 const STILL: f32 = 0.008;
 
+/// The height in cells, over the metres in a cell, at which the lowest pieces sink a seventh into
+/// each other. A higher pile is stepped more often, which stiffens its contacts.
+const BURDEN: f32 = 130.0;
+
 /// Seconds after the last drop in which the pile must have fallen asleep.
 const PATIENCE: f32 = 30.0;
 
@@ -68,6 +72,7 @@ impl Pour<'_> {
         }
 
         let (height, mut dropped) = (self.height()?, 0);
+        let steps = (self.bin.inside().max.y / (self.cell * BURDEN)).sqrt().ceil() as usize;
         let limit = drops.last().map_or(0.0, |drop| drop.time) + PATIENCE;
         loop {
             recording.end_frame().map_err(JobError::new)?;
@@ -80,7 +85,7 @@ impl Pour<'_> {
                 return Err(JobError::new("the pile does not come to rest; try another seed"));
             }
             tick(progress, "pouring", dropped, drops.len()).map_err(JobError::cancelled)?;
-            world.step(DT)?;
+            (0..steps).try_for_each(|_| world.step(DT / steps as f32))?;
             for (actor, body) in world.bodies().enumerate() {
                 recording.moved(actor, &motion(&body)).map_err(JobError::new)?;
             }
