@@ -57,6 +57,13 @@ impl<T: Copy + Default + PartialEq> Chunks<T> {
         &mut self.chunks.entry(chunk).or_insert_with(|| Box::new([T::default(); VOLUME]))[index]
     }
 
+    /// All chunks, in slabs across x that threads can share, in order.
+    pub fn slabs(&self) -> Vec<Slab<'_, T>> {
+        let mut chunks: Vec<_> = self.chunks.iter().map(|(&at, values)| (at, &**values)).collect();
+        chunks.sort_unstable_by_key(|chunk| chunk.0);
+        chunks.chunk_by(|a, b| a.0[0] == b.0[0]).map(|slab| Slab(slab.to_vec())).collect()
+    }
+
     /// The cells that hold something, in an order that does not depend on hashing.
     pub fn iter(&self) -> impl Iterator<Item = (Cell, T)> {
         let mut chunks: Vec<_> = self.chunks.iter().collect();
@@ -69,5 +76,28 @@ impl<T: Copy + Default + PartialEq> Chunks<T> {
                 },
             )
         })
+    }
+}
+
+/// The chunks at one x.
+#[derive(Clone, Debug)]
+pub struct Slab<'a, T>(Vec<(Cell, &'a [T; VOLUME])>);
+
+impl<T: Copy> Slab<'_, Option<T>> {
+    /// Visits the cells that hold something, in the order of x, then y, then z.
+    pub fn for_each(&self, mut visit: impl FnMut(Cell, T)) {
+        for x in 0..=MASK {
+            for row in self.0.chunk_by(|a, b| a.0[1] == b.0[1]) {
+                for y in 0..=MASK {
+                    for &([i, j, k], values) in row {
+                        for z in 0..=MASK {
+                            if let Some(value) = values[address([x, y, z]).1] {
+                                visit([i << BITS | x, j << BITS | y, k << BITS | z], value);
+                            }
+                        }
+                    }
+                }
+            }
+        }
     }
 }

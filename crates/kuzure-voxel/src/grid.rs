@@ -3,7 +3,7 @@
 use std::num::NonZeroU16;
 
 use crate::block::Block;
-use crate::chunks::Chunks;
+use crate::chunks::{Chunks, Slab};
 use crate::region::{Cell, Region};
 
 /// An entry of one grid's palette.
@@ -93,6 +93,11 @@ impl Grid {
     /// Every voxel, in an order that depends only on where the voxels are.
     pub fn voxels(&self) -> impl Iterator<Item = (Cell, BlockId)> {
         self.cells.iter().filter_map(|(cell, block)| Some((cell, block?)))
+    }
+
+    /// Every voxel, in slabs that together are in the order of their cells.
+    pub fn slabs(&self) -> Vec<Slab<'_, Option<BlockId>>> {
+        self.cells.slabs()
     }
 
     /// The smallest region that holds every voxel, if there is one.

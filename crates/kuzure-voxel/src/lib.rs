@@ -12,7 +12,7 @@ mod region;
 
 pub use block::{Block, Role};
 pub use bricks::{Brick, Masonry, merge};
-pub use chunks::Chunks;
+pub use chunks::{Chunks, Slab};
 pub use grid::{BlockId, Grid};
 pub use material::{Material, MaterialId, Materials};
 pub use model::{Joins, Model};

@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 
+use kuzure_core::executor::Crew;
 use kuzure_voxel::Cell;
 use rustc_hash::FxHashMap;
 
@@ -68,7 +69,7 @@ impl Direct {
 
     /// The matrix of the held voxels, ready to be factored, unless that would pass `max_work`.
     pub fn new(frame: &Frame, max_work: u64) -> Option<Self> {
-        let held = frame.held_in_order();
+        let held = frame.held_in_order(&Crew::solo());
         let mut member_of = vec![NONE; frame.slots()];
         (0..).zip(&held).for_each(|(member, node)| member_of[node.index()] = member);
         let pairs = (0..).zip(&held).flat_map(|(member, &node)| {
@@ -79,11 +80,8 @@ impl Direct {
         let mut factor = Cholesky::ordered(held.len(), pairs, max_work)?;
         for (member, &node) in (0..).zip(&held) {
             for link in frame.links_of(node) {
-                let spring = &frame.kinds[link.kind].spring;
-                factor.add(member, member, &spring.own_block(), 1.0);
-                if let Some(&other) = member_of.get(link.other as usize).filter(|&&o| o < member) {
-                    factor.add(member, other, &spring.coupling(), -1.0);
-                }
+                let other = member_of.get(link.other as usize).copied().unwrap_or(GROUND);
+                frame.kinds[link.kind].spring.add_to(&mut factor, member, other);
             }
         }
         let member =
@@ -223,7 +221,6 @@ impl Direct {
     }
 
     /// The residual of every member.
-    #[inline(always)]
     pub fn residuals(&self, frame: &Frame) -> Vec<Six> {
         let mut all = vec![[0.0; 6]; self.members.len()];
         for (value, member) in all.iter_mut().zip(&self.members) {

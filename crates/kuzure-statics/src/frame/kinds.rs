@@ -8,7 +8,7 @@ use super::Substance;
 use super::joint::{self, Joint, Solid};
 use super::step::{self, Step};
 use crate::solve::block::{self, Block, Six};
-use crate::solve::spring::Spring;
+use crate::solve::spring::{self, Spring};
 
 /// A bond as one of its ends sees it. Kinds `n` and `n ^ 1` are its two ends.
 #[derive(Clone, Debug)]
@@ -20,8 +20,10 @@ pub(super) struct Kind {
     pub canonical: bool,
     /// Whether it has its joint's springs.
     pub intact: bool,
-    /// The stiffness's diagonal, if that is all of it.
-    diagonal: Option<Six>,
+    /// Its axis, if it is intact and across a face.
+    face: Option<u8>,
+    /// That of the stiffness.
+    diagonal: Six,
     pub spring: Spring,
     pub joint: Joint,
     /// Its axes, with the sign that turns what this end sees into what the lower end sees.
@@ -29,13 +31,38 @@ pub(super) struct Kind {
 }
 
 impl Kind {
-    /// The force at the midpoint on this end, for a deformation.
+    /// The force on this end's centre, and the bond's forces in its own axes up to their signs,
+    /// with the normal force right. Both are in cells. Callers use one, and the other costs nothing.
     #[inline(always)]
-    pub fn force(&self, deformation: Six) -> Six {
-        match &self.diagonal {
-            Some(springs) => block::entrywise(deformation, springs),
-            None => block::apply(&self.spring.stiffness, &deformation),
+    pub fn respond(&self, own: &Six, other: &Six) -> (Six, Six) {
+        match self.face {
+            Some(0) => self.across::<0, 1, 2>(own, other),
+            Some(1) => self.across::<1, 2, 0>(own, other),
+            Some(_) => self.across::<2, 0, 1>(own, other),
+            None => {
+                let deformation = spring::deformation(own, other, self.spring.arm);
+                let force = block::apply(&self.spring.stiffness, &deformation);
+                (spring::force_from(force, self.spring.arm), self.local(force, 1.0))
+            }
         }
+    }
+
+    /// The same for an intact bond along axis `N`, which is nearly every bond.
+    #[inline(always)]
+    fn across<const N: usize, const S: usize, const T: usize>(
+        &self,
+        own: &Six,
+        other: &Six,
+    ) -> (Six, Six) {
+        let (arm, mut force) = (self.spring.arm[N], block::minus(*other, own));
+        force[S] -= (own[3 + T] + other[3 + T]) * arm;
+        force[T] += (own[3 + S] + other[3 + S]) * arm;
+        force = block::entrywise(force, &self.diagonal);
+        let local =
+            [2.0 * arm * force[N], force[S], force[T], force[3 + N], force[3 + S], force[3 + T]];
+        force[3 + S] -= arm * force[T];
+        force[3 + T] += arm * force[S];
+        (force, local)
     }
 
     /// A force or a deformation in the bond's own axes, with its last three numbers scaled.
@@ -80,6 +107,11 @@ impl Kinds {
         Substance(self.solids.len() as u32 - 1)
     }
 
+    /// The spring of every kind.
+    pub fn springs(&self) -> Vec<Spring> {
+        self.kinds.iter().map(|kind| kind.spring).collect()
+    }
+
     /// An intact kind that has been asked for before.
     pub fn known(&self, ends: Ends) -> Option<u32> {
         self.intact.get(&ends).copied()
@@ -120,7 +152,8 @@ impl Kinds {
             })
         };
         let stiffness = block::transposed(&local.map(to_world)).map(to_world);
-        let springs = std::array::from_fn(|row| stiffness[row][row]);
+        let intact = *local == block::diagonal(joint.springs);
+        let face = (0..3).find(|&axis| axes[0][axis] == 1.0);
         let grounded = other == Substance::ANCHOR;
         for step in [step, step.map(|part| -part)] {
             let higher_end = step::number(step) < step::STAY;
@@ -128,8 +161,9 @@ impl Kinds {
                 step,
                 grounded,
                 canonical: grounded || higher_end,
-                intact: *local == block::diagonal(joint.springs),
-                diagonal: (stiffness == block::diagonal(springs)).then_some(springs),
+                intact,
+                diagonal: std::array::from_fn(|row| stiffness[row][row]),
+                face: face.filter(|_| intact).map(|axis| axis as u8),
                 spring: Spring { stiffness, arm: step.map(|part| 0.5 * f64::from(part)) },
                 joint,
                 axes: if higher_end { axes.map(|axis| axis.map(|part| -part)) } else { axes },

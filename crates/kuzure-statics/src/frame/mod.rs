@@ -6,11 +6,14 @@
 mod build;
 mod direct;
 mod edit;
+mod iterative;
 mod joint;
 mod kinds;
 mod loads;
 mod results;
+mod solver;
 mod solving;
+mod standing;
 mod step;
 mod support;
 
@@ -21,7 +24,8 @@ use kuzure_core::lanes::Path;
 use kuzure_voxel::{Cell, Chunks, Joins, Material};
 
 pub use joint::{Cause, Joint, Solid, Stress, axes};
-pub use solving::{Method, Status};
+pub use solver::{Method, Status};
+pub use standing::{Bed, Grain, Standing};
 pub use step::{Step, beyond, bonded_steps};
 
 use crate::solve::block::Six;
@@ -144,7 +148,7 @@ pub struct Frame {
     motion: Vec<Six>,
     /// Empty, or a part of the motion that is kept apart, so that the rest has digits to spare.
     settled: Vec<Six>,
-    solver: solving::Solver,
+    solver: solver::Solver,
 }
 
 impl Frame {
@@ -165,7 +169,7 @@ impl Frame {
             loads: Vec::new(),
             motion: Vec::new(),
             settled: Vec::new(),
-            solver: solving::Solver::default(),
+            solver: solver::Solver::default(),
         }
     }
 

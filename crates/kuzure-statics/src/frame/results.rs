@@ -1,8 +1,6 @@
 //! Forces and stresses, from the motions as they stand. They mean something once a solve has
 //! converged.
 
-use kuzure_core::with_lanes;
-
 use super::kinds::Kind;
 use super::{Bond, Frame, Node, Stress, with_crew};
 use crate::solve::block::{self, Six};
@@ -27,12 +25,16 @@ impl Frame {
     /// exerts them on its lower. A positive N is tension.
     pub fn force(&self, bond: Bond) -> Six {
         let (kind, deformation) = self.strain_of(bond);
-        kind.local(kind.force(deformation), self.setup.voxel_size)
+        kind.local(block::apply(&kind.spring.stiffness, &deformation), self.setup.voxel_size)
     }
 
     /// A bond's stresses, as shares of its strengths.
     pub fn stress(&self, bond: Bond) -> Stress {
-        self.joint(bond).stress(self.force(bond))
+        if self.is_held(bond.node) {
+            self.link_stress(bond.node, self.link(bond))
+        } else {
+            Stress::default()
+        }
     }
 
     /// Every bond between voxels that do not float, with its stresses.
@@ -46,7 +48,6 @@ impl Frame {
     }
 
     /// The largest utilisation among a voxel's bonds. It is 0 for an anchor or a floating voxel.
-    #[inline(always)]
     pub fn utilisation(&self, node: Node) -> f64 {
         let mut worst = 0.0;
         if self.is_held(node) {
@@ -64,10 +65,21 @@ impl Frame {
             *all = vec![0.0; self.voxels.len()];
         }
         with_crew(&self.executor, all.len(), |crew| {
-            crew.chunks(all, 64, |start, part| {
-                with_lanes!(self.path, _lanes => for (value, node) in part.iter_mut().zip(start as u32..) {
-                    *value = self.utilisation(Node(node));
-                });
+            crew.chunks(all, 1024, |start, part| {
+                part.fill(0.0);
+                for own in 0..part.len() {
+                    let node = Node((start + own) as u32);
+                    for &link in if self.is_held(node) { self.links_of(node) } else { &[] } {
+                        // A bond within the part is judged once, from its later end.
+                        let other = (link.other as usize).wrapping_sub(start);
+                        if other < own || other >= part.len() {
+                            let share = self.link_stress(node, link).utilisation();
+                            for at in [own, other.min(own)] {
+                                part[at] = if share > part[at] { share } else { part[at] };
+                            }
+                        }
+                    }
+                }
             });
         });
     }
@@ -77,51 +89,56 @@ impl Frame {
         let mut sum = [0.0; 6];
         for node in self.held() {
             for &link in self.links_of(node).iter().filter(|link| link.other == spring::GROUND) {
-                let kind = &self.kinds[link.kind];
-                sum = block::plus(sum, &kind.force(self.strain(node, link, kind)));
+                sum = block::plus(sum, &self.respond(node, link).0);
             }
         }
         [sum[0], sum[1], sum[2]]
     }
 
     /// What is left of a held voxel's load after its bonds have pulled on it.
-    #[inline(always)]
     pub(super) fn residual(&self, node: Node) -> Six {
         let mut sum = self.load(node);
         for &link in self.links_of(node) {
-            let kind = &self.kinds[link.kind];
-            let force = kind.force(self.strain(node, link, kind));
-            sum = block::plus(sum, &spring::force_from(force, kind.spring.arm));
+            sum = block::plus(sum, &self.respond(node, link).0);
         }
         sum
     }
 
     #[inline(always)]
     fn link_stress(&self, node: Node, link: Link) -> Stress {
-        let kind = &self.kinds[link.kind];
-        let force = kind.force(self.strain(node, link, kind));
-        kind.joint.stress(kind.local(force, self.setup.voxel_size))
+        let (size, local) = (self.setup.voxel_size, self.respond(node, link).1);
+        self.kinds[link.kind]
+            .joint
+            .stress(block::entrywise(local, &[1.0, 1.0, 1.0, size, size, size]))
     }
 
+    #[inline(always)]
+    fn respond(&self, node: Node, link: Link) -> (Six, Six) {
+        let (kind, [own, other]) = (&self.kinds[link.kind], ends(&self.motion, node, link));
+        let (pull, local) = kind.respond(own, other);
+        if self.settled.is_empty() {
+            return (pull, local);
+        }
+        let [own, other] = ends(&self.settled, node, link);
+        let settled = kind.respond(own, other);
+        (block::plus(pull, &settled.0), block::plus(local, &settled.1))
+    }
+
+    /// A bond's deformation in world axes and cells, seen from its voxel.
     fn strain_of(&self, bond: Bond) -> (&Kind, Six) {
         let link = self.link(bond);
         let kind = &self.kinds[link.kind];
-        (kind, if self.is_held(bond.node) { self.strain(bond.node, link, kind) } else { [0.0; 6] })
+        let parts = [&self.motion, &self.settled].into_iter();
+        let strain = parts.filter(|part| !part.is_empty() && self.is_held(bond.node)).map(|part| {
+            let [own, other] = ends(part, bond.node, link);
+            spring::deformation(own, other, kind.spring.arm)
+        });
+        (kind, strain.fold([0.0; 6], |sum, part| block::plus(sum, &part)))
     }
+}
 
-    /// A bond's deformation in world axes and cells, seen from `node`.
-    #[inline(always)]
-    fn strain(&self, node: Node, link: Link, kind: &Kind) -> Six {
-        #[inline(always)]
-        fn of(motion: &[Six], node: Node, link: Link, kind: &Kind) -> Six {
-            let other = motion.get(link.other as usize).unwrap_or(&[0.0; 6]);
-            spring::deformation(&motion[node.index()], other, kind.spring.arm)
-        }
-        let strain = of(&self.motion, node, link, kind);
-        if self.settled.is_empty() {
-            strain
-        } else {
-            block::plus(strain, &of(&self.settled, node, link, kind))
-        }
-    }
+/// The motions at the two ends of a link.
+#[inline(always)]
+fn ends(motion: &[Six], node: Node, link: Link) -> [&Six; 2] {
+    [&motion[node.index()], motion.get(link.other as usize).unwrap_or(&[0.0; 6])]
 }

@@ -2,100 +2,30 @@
 //!
 //! Whichever solver moves the voxels, only the frame's own residual says when they are done.
 
-use kuzure_core::with_lanes;
-use kuzure_voxel::Cell;
-
-use super::Frame;
 use super::direct::Direct;
+use super::iterative::Iterative;
+use super::solver::{Attempt, Engine, Method, Status};
+use super::{Frame, Node, with_crew};
 use crate::solve::block::{self, Six};
+use crate::solve::multigrid::Machine;
+use crate::solve::parts;
 
-/// The residual that ends a solve, as a share of the load, each as a root of summed squares.
-const TOLERANCE: f64 = 1e-6;
 /// A factor gains many digits a step, so it aims lower, and edits leave no trace of their order.
 const DIRECT_AIM: f64 = 1e-9;
-/// With more edited cells than this, no factor is worth updating.
-const MAX_TOUCHED: usize = 512;
+/// Up to this many voxels, quick edits repay a factor that costs a few multigrid solves.
+const MAX_SMALL: usize = 2500;
+/// The most work for each voxel that a factor may take in a small frame, and in a large one.
+const FACTOR_WORK: [u64; 2] = [6000, 400];
+/// No factor may take more work than this: about a minute, and two gigabytes.
+const MAX_FACTOR_WORK: u64 = 4_000_000_000;
+/// After this many multigrid steps, and after each doubling, a factor is considered again.
+const PATIENCE: u32 = 64;
+/// Multigrid gives up after this many steps.
+const MAX_STEPS: u32 = 4096;
+/// Single precision follows the true residual until that has fallen to this share.
+const DRIFT: f64 = 1e-4;
 /// The work of one voxel's residual.
-const RESIDUAL_WORK: u64 = 8;
-
-/// How a solve ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    /// The loads are in balance.
-    Converged,
-    /// The budget ran out. The next solve goes on from here.
-    Unfinished,
-    /// No balance was found: a stiffness is not positive definite, or the numbers are too extreme.
-    Failed,
-}
-
-/// A way to solve.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    /// A sparse factor, which edits update.
-    Direct,
-}
-
-#[derive(Clone, Debug, Default)]
-enum Engine {
-    #[default]
-    None,
-    Direct(Box<Direct>),
-}
-
-/// What a solve has come to so far. An edit or a new load starts it afresh.
-#[derive(Clone, Copy, Debug, Default)]
-struct Attempt {
-    /// The last residual, as a share of the load.
-    error: Option<f64>,
-    steps: u32,
-    stalls: u32,
-    outcome: Option<Status>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Solver {
-    engine: Engine,
-    /// The cells whose bonds the engine does not know yet.
-    touched: Vec<Cell>,
-    /// If only the voxels in some cells are out of balance, those cells.
-    unbalanced: Option<Vec<Cell>>,
-    attempt: Attempt,
-    tolerance: f64,
-    pub work: u64,
-}
-
-impl Default for Solver {
-    fn default() -> Self {
-        let (engine, touched, unbalanced, attempt) = Default::default();
-        Self { engine, touched, unbalanced, attempt, tolerance: TOLERANCE, work: 0 }
-    }
-}
-
-impl Solver {
-    /// Notes that the bonds of a cell have changed.
-    #[inline]
-    pub fn touch(&mut self, cell: Cell) {
-        self.attempt = Attempt::default();
-        match self.engine {
-            Engine::None => {}
-            Engine::Direct(_) if self.touched.len() < MAX_TOUCHED => self.touched.push(cell),
-            _ => self.forget(),
-        }
-    }
-
-    /// Notes that loads have changed.
-    pub fn reload(&mut self) {
-        (self.attempt, self.unbalanced) = Default::default();
-    }
-
-    /// Drops all that was prepared for the bonds as they were.
-    pub fn forget(&mut self) {
-        self.engine = Engine::None;
-        self.touched.clear();
-        self.reload();
-    }
-}
+const RESIDUAL_WORK: u64 = 10;
 
 impl Frame {
     /// Moves the voxels until their loads are in balance, or until `budget` units of work are
@@ -103,43 +33,57 @@ impl Frame {
     pub fn solve(&mut self, budget: u64) -> Status {
         let end = self.solver.work.saturating_add(budget);
         self.find_floating();
-        while self.solver.attempt.outcome.is_none() {
-            self.solver.engine = match std::mem::take(&mut self.solver.engine) {
-                Engine::None => self.choose(),
-                Engine::Direct(direct) => self.step_direct(direct, end),
-            };
-            if self.solver.work >= end {
-                break;
+        let (executor, path) = (self.executor.clone(), self.path);
+        with_crew(&executor, self.len(), |crew| {
+            let on = Machine { crew, path };
+            while self.solver.attempt.outcome.is_none() {
+                self.solver.engine = match std::mem::take(&mut self.solver.engine) {
+                    Engine::None => self.choose(on),
+                    Engine::Direct(direct) => self.step_direct(direct, on, end),
+                    Engine::Iterative(iterative) => self.step_iterative(iterative, on),
+                };
+                if self.solver.work >= end {
+                    break;
+                }
             }
-        }
+        });
         self.status()
     }
 
-    /// How the last solve ended. After an edit it is [`Status::Unfinished`].
-    pub fn status(&self) -> Status {
-        self.solver.attempt.outcome.filter(|_| self.support_known).unwrap_or(Status::Unfinished)
-    }
-
-    /// All the work of solving so far.
-    pub fn work(&self) -> u64 {
-        self.solver.work
-    }
-
-    /// Sets the share of the load that may stay out of balance. It starts at 10⁻⁶.
-    pub fn set_tolerance(&mut self, tolerance: f64) {
-        if std::mem::replace(&mut self.solver.tolerance, tolerance) > tolerance {
-            self.solver.reload();
+    fn choose(&mut self, on: Machine<'_>) -> Engine {
+        self.solver.forget();
+        let voxels = self.len() as u64;
+        // A large frame can have a cheap factor only if it is mostly beams.
+        let allowed = match self.solver.method {
+            Some(Method::Direct) => MAX_FACTOR_WORK,
+            Some(Method::Multigrid) => 0,
+            None if self.len() <= MAX_SMALL => FACTOR_WORK[0] * voxels,
+            None if self.links.len() < 3 * self.len() => FACTOR_WORK[1] * voxels,
+            None => 0,
+        };
+        if let Some(direct) = self.try_direct(allowed) {
+            return direct;
+        }
+        match Iterative::new(self, on) {
+            Some((iterative, work)) => {
+                self.solver.work += work;
+                Engine::Iterative(iterative)
+            }
+            None => self.try_direct(MAX_FACTOR_WORK).unwrap_or_else(|| self.fail()),
         }
     }
 
-    fn choose(&mut self) -> Engine {
-        self.solver.touched.clear();
-        self.solver.unbalanced = None;
+    fn try_direct(&mut self, max_work: u64) -> Option<Engine> {
+        if max_work == 0 {
+            return None;
+        }
         self.solver.work += Direct::SETUP_WORK * self.len() as u64;
-        Direct::new(self, u64::MAX).map_or(Engine::None, |direct| Engine::Direct(direct.into()))
+        let direct = Direct::new(self, max_work.min(MAX_FACTOR_WORK))?;
+        self.solver.attempt = Attempt::default();
+        Some(Engine::Direct(direct.into()))
     }
 
-    fn step_direct(&mut self, mut direct: Box<Direct>, end: u64) -> Engine {
+    fn step_direct(&mut self, mut direct: Box<Direct>, on: Machine<'_>, end: u64) -> Engine {
         if !direct.is_ready() {
             match direct.advance(self, end.saturating_sub(self.solver.work).max(1)) {
                 Ok(work) => self.solver.work += work,
@@ -157,44 +101,76 @@ impl Frame {
             self.solver.unbalanced.iter_mut().for_each(|known| known.extend(&cells));
         } else if let Some(cells) = self.solver.unbalanced.take() {
             self.solver.work += direct.correct(self, direct.residuals_at(self, &cells));
-        } else {
-            let residuals: Vec<Six> = with_lanes!(self.path, _lanes => direct.residuals(self));
+        } else if let Some(load) = self.load_size(on) {
+            let residuals: Vec<Six> = direct.residuals(self);
             self.solver.work += RESIDUAL_WORK * residuals.len() as u64;
-            let error = self.share_of_load(residuals.iter().map(|r| block::dot(r, r)).sum());
-            let stalled = self.note(error);
+            let error = residuals.iter().map(|r| block::dot(r, r)).sum::<f64>().sqrt() / load;
+            let stalled = self.solver.attempt.stalls_at(error);
             let tolerance = self.solver.tolerance;
             if error <= if stalled { tolerance } else { tolerance.min(DIRECT_AIM) } {
                 self.solver.attempt.outcome = Some(Status::Converged);
                 self.solver.unbalanced = Some(Vec::new());
-            } else if stalled && direct.worn {
-                self.solver.attempt = Attempt::default();
-                self.reset_motion();
-                return Engine::None;
-            } else if stalled && !self.settle() {
-                return self.fail();
             } else if !stalled {
                 self.solver.work += direct.correct(self, residuals);
+            } else if direct.worn {
+                self.reset_motion();
+                return Engine::None;
+            } else if !self.settle() {
+                return self.fail();
             }
         }
         Engine::Direct(direct)
     }
 
-    /// The size of a residual, from its summed squares. With no load at all, nothing moves.
-    fn share_of_load(&mut self, squares: f64) -> f64 {
-        let load: f64 = self.held().map(|node| self.load(node)).map(|l| block::dot(&l, &l)).sum();
-        if load == 0.0 {
-            self.reset_motion();
-            return 0.0;
+    fn step_iterative(&mut self, mut iterative: Iterative, on: Machine<'_>) -> Engine {
+        let Some(load) = self.load_size(on) else { return Engine::Iterative(iterative) };
+        let Attempt { error: measured, estimate, peak, steps, .. } = self.solver.attempt;
+        if measured.is_none() || estimate <= self.solver.tolerance.max(DRIFT * peak) {
+            if measured.is_none() {
+                iterative.rest();
+            }
+            self.solver.work += RESIDUAL_WORK * self.len() as u64;
+            let error = iterative.measure(self, on, load).sqrt() / load;
+            let attempt = &mut self.solver.attempt;
+            (attempt.error, attempt.estimate, attempt.peak) = (Some(error), error, error);
+            if error <= self.solver.tolerance {
+                attempt.outcome = Some(Status::Converged);
+                iterative.rest();
+            } else if measured.is_some_and(|last| error > 10.0 * estimate && error > 0.5 * last) {
+                self.settle();
+            }
+            return Engine::Iterative(iterative);
         }
-        if load.is_finite() { (squares / load).sqrt() } else { f64::NAN }
+        self.solver.work += iterative.step_work();
+        let estimate = iterative.step(self, on).sqrt() / load;
+        let attempt = &mut self.solver.attempt;
+        (attempt.estimate, attempt.peak, attempt.steps) = (estimate, peak.max(estimate), steps + 1);
+        if !estimate.is_finite() || steps == MAX_STEPS {
+            self.reset_motion();
+            return self.try_direct(MAX_FACTOR_WORK).unwrap_or_else(|| self.fail());
+        }
+        let slow = steps >= PATIENCE && steps.is_power_of_two() && self.solver.method.is_none();
+        let allowed = if slow { u64::from(steps) * iterative.step_work() } else { 0 };
+        self.try_direct(allowed).unwrap_or(Engine::Iterative(iterative))
     }
 
-    /// Records a residual, and says whether it has stopped falling.
-    fn note(&mut self, error: f64) -> bool {
-        let attempt = &mut self.solver.attempt;
-        attempt.steps += 1;
-        let falls = attempt.error.replace(error).is_none_or(|last| error < 0.5 * last);
-        !(falls && error.is_finite())
+    /// The root of the loads' summed squares. If that is zero or not finite, the solve is over.
+    fn load_size(&mut self, on: Machine<'_>) -> Option<f64> {
+        let size = self.solver.attempt.load.unwrap_or_else(|| {
+            let sums = parts::map(on.crew, &parts::even_bounds(self.slots()), |_, range| {
+                let held = range.map(|index| Node(index as u32)).filter(|&node| self.is_held(node));
+                held.map(|node| self.load(node)).map(|load| block::dot(&load, &load)).sum::<f64>()
+            });
+            sums.into_iter().sum::<f64>().sqrt()
+        });
+        if size == 0.0 || !size.is_finite() {
+            self.reset_motion();
+            let outcome = if size == 0.0 { Status::Converged } else { Status::Failed };
+            self.solver.attempt.outcome = Some(outcome);
+            return None;
+        }
+        self.solver.attempt.load = Some(size);
+        Some(size)
     }
 
     /// The tip of a slender part moves so far that rounding its motion unbalances its bonds. This

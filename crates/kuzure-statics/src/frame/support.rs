@@ -1,6 +1,9 @@
 //! Which voxels have a path to the ground.
 
-use super::{Frame, Node, State};
+use kuzure_core::executor::Crew;
+
+use super::{Frame, Node, State, build};
+use crate::solve::parts;
 use crate::solve::spring::GROUND;
 
 impl Frame {
@@ -59,10 +62,20 @@ impl Frame {
     }
 
     /// The voxels that have unknowns, in the order of their cells.
-    pub(super) fn held_in_order(&self) -> Vec<Node> {
-        let mut held = Vec::with_capacity(self.voxels.len());
-        held.extend(self.held());
-        held.sort_by_key(|&node| super::build::key(self.cell(node)));
+    pub(super) fn held_in_order(&self, crew: &Crew<'_>) -> Vec<Node> {
+        let place = |node: &Node| build::key(self.cell(*node));
+        let mut lists = parts::map(crew, &parts::even_bounds(self.slots()), |_, range| {
+            let mut held = Vec::with_capacity(range.len());
+            held.extend(range.map(|index| Node(index as u32)).filter(|&node| self.is_held(node)));
+            (held.is_sorted_by_key(place), held)
+        });
+        let ends = lists.iter().flat_map(|(_, held)| held.first().into_iter().chain(held.last()));
+        let sorted = lists.iter().all(|list| list.0) && ends.is_sorted_by_key(place);
+        let mut held = Vec::with_capacity(self.len());
+        lists.iter_mut().for_each(|list| held.append(&mut list.1));
+        if !sorted {
+            held.sort_by_key(place);
+        }
         held
     }
 }

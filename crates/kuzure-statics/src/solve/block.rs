@@ -1,7 +1,4 @@
 //! Vectors of six numbers and 6×6 matrices.
-//!
-//! Every product is a sum of scaled columns in one fixed order. The compiler turns that into
-//! vector instructions of whatever width is enabled, and the bits do not depend on which.
 
 #![allow(clippy::needless_range_loop, reason = "indexed loops of fixed length vectorise")]
 
@@ -138,29 +135,8 @@ pub fn matrix_of(map: impl Fn(Six) -> Six) -> Block {
     diagonal([1.0; 6]).map(map)
 }
 
-/// An upper triangular `r` with `r rᵀ = a⁻¹`, if `a` is positive definite.
-#[inline(always)]
-pub fn inverse_root(a: &Block) -> Option<Block> {
-    let (mut rest, mut root) = (*a, diagonal([1.0; 6]));
-    for pivot in 0..6 {
-        let size = rest[pivot][pivot];
-        if !(size > 0.0 && size < f64::INFINITY) {
-            return None;
-        }
-        let (inverse, from, done) = (1.0 / size, rest[pivot], root[pivot]);
-        for column in pivot + 1..6 {
-            let share = from[column] * inverse;
-            rest[column] = minus(rest[column], &scaled(from, share));
-            root[column] = minus(root[column], &scaled(done, share));
-        }
-        root[pivot] = scaled(done, inverse.sqrt());
-    }
-    Some(root)
-}
-
 /// `a⁻¹`, if `a` is positive definite.
-#[inline(always)]
 pub fn inverse(a: &Block) -> Option<Block> {
-    let root = inverse_root(a)?;
+    let root = super::products::inverse_root(kuzure_core::lanes::Scalar, a)?;
     Some(product(&root, &transposed(&root)))
 }

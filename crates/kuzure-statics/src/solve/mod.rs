@@ -4,5 +4,8 @@
 
 pub mod block;
 pub mod cholesky;
+pub(crate) mod multigrid;
 pub(crate) mod parts;
+mod products;
+mod registers;
 pub(crate) mod spring;

@@ -4,6 +4,7 @@
 //! it, so that all six unknowns have one unit and all six equations another.
 
 use super::block::{self, Block, Six};
+use super::cholesky::Cholesky;
 
 /// A spring as one of its two bodies sees it.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +42,14 @@ pub fn lever(arm: [f64; 3]) -> Block {
 }
 
 impl Spring {
+    /// Adds this end's share to a matrix. Both ends together add the whole spring.
+    pub fn add_to(&self, matrix: &mut Cholesky, own: u32, other: u32) {
+        matrix.add(own, own, &self.own_block(), 1.0);
+        if other < own {
+            matrix.add(own, other, &self.coupling(), -1.0);
+        }
+    }
+
     /// From the deformation to the force on this body's centre.
     pub fn pull(&self) -> Block {
         self.stiffness.map(|force| force_from(force, self.arm))

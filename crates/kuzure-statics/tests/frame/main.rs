@@ -3,3 +3,4 @@
 mod beams;
 mod editing;
 mod shapes;
+mod solvers;

@@ -9,9 +9,10 @@ mod update;
 use std::ops::Range;
 
 use kuzure_core::lanes::Path;
-use kuzure_core::with_lanes;
 
 use super::block::{self, Block, PRODUCT, Six, ZERO};
+use super::products::{self, Left};
+use super::registers::{Registers, with_registers};
 
 /// The matrix is not positive definite, or rounding makes it seem so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,7 +130,7 @@ impl Cholesky {
         let (mut work, mut scratch) = (0, Vec::new());
         while self.unfactored > 0 && work < budget {
             let column = self.unfactored - 1;
-            with_lanes!(path, _lanes => self.eliminate(column, &mut scratch))?;
+            with_registers!(path, on => self.eliminate(on, column, &mut scratch))?;
             work += column_work(self.columns[column].len as usize);
             self.unfactored = column;
         }
@@ -138,27 +139,30 @@ impl Cholesky {
 
     /// Goes through the pivot's root, not its inverse, which would lose twice the digits at a hinge.
     #[inline(always)]
-    fn eliminate(&mut self, column: usize, halves: &mut Vec<Block>) -> Result<(), Indefinite> {
-        let root = block::inverse_root(&self.pivots[column]).ok_or(Indefinite)?;
-        let root_t = block::transposed(&root);
-        self.inverses[column] = block::product(&root, &root_t);
+    fn eliminate<R: Registers>(
+        &mut self,
+        on: R,
+        column: usize,
+        halves: &mut Vec<Block>,
+    ) -> Result<(), Indefinite> {
+        let root = products::inverse_root(on, &self.pivots[column]).ok_or(Indefinite)?;
+        self.inverses[column] = Left::new(on, &root).times_t(&root);
         let range = self.columns[column].range();
         halves.clear();
         for value in &mut self.blocks[range.clone()] {
-            let half = block::product(value, &root);
-            *value = block::product(&half, &root_t);
+            let half = Left::new(on, value).times(&root);
+            *value = Left::new(on, &half).times_t(&root);
             halves.push(half);
         }
         let rows = &self.rows[range];
-        for (first, &target) in rows.iter().enumerate() {
-            let right = block::negated(&block::transposed(&halves[first]));
-            block::add_product(&mut self.pivots[target as usize], &halves[first], &right);
+        for (first, (&target, right)) in rows.iter().zip(&*halves).enumerate() {
+            Left::new(on, right).subtract_t(&mut self.pivots[target as usize], right);
             let mut at = self.columns[target as usize].start as usize;
             for (&row, half) in rows[first + 1..].iter().zip(&halves[first + 1..]) {
                 while self.rows[at] != row {
                     at += 1;
                 }
-                block::add_product(&mut self.blocks[at], half, &right);
+                Left::new(on, half).subtract_t(&mut self.blocks[at], right);
             }
         }
         Ok(())
@@ -171,38 +175,30 @@ impl Cholesky {
         for (&column, value) in self.column_of.iter().zip(&*values) {
             by_column[column as usize] = *value;
         }
-        with_lanes!(path, _lanes => self.substitute(&mut by_column));
+        with_registers!(path, on => self.substitute(on, &mut by_column));
         for (&column, value) in self.column_of.iter().zip(values) {
             *value = by_column[column as usize];
         }
     }
 
     #[inline(always)]
-    fn substitute(&self, values: &mut [Six]) {
+    fn substitute<R: Registers>(&self, on: R, values: &mut [Six]) {
+        let entries =
+            |column: &Column| self.blocks[column.range()].iter().zip(&self.rows[column.range()]);
         for (index, column) in self.columns.iter().enumerate().rev() {
             let known = values[index];
             if known == [0.0; 6] {
                 continue;
             }
-            for (&row, value) in self.rows[column.range()].iter().zip(&self.blocks[column.range()])
-            {
+            for (value, &row) in entries(column) {
                 let to = &mut values[row as usize];
-                *to = block::minus(*to, &block::apply(value, &known));
+                *to = products::Column::new(on, to).minus(Left::new(on, value).apply(&known)).get();
             }
-            values[index] = block::apply(&self.inverses[index], &known);
+            values[index] = Left::new(on, &self.inverses[index]).apply(&known).get();
         }
         for (index, column) in self.columns.iter().enumerate() {
-            let mut sums = ZERO;
-            for (&row, value) in self.rows[column.range()].iter().zip(&self.blocks[column.range()])
-            {
-                let known = values[row as usize];
-                for (sum, entries) in sums.iter_mut().zip(value) {
-                    *sum = block::plus(*sum, &block::entrywise(known, entries));
-                }
-            }
-            for (value, sum) in values[index].iter_mut().zip(sums) {
-                *value -= block::total(sum);
-            }
+            let terms = entries(column).map(|(value, &row)| (value, &values[row as usize]));
+            values[index] = block::minus(values[index], &products::sum_transposed(on, terms));
         }
     }
 }

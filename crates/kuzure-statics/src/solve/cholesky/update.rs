@@ -1,10 +1,13 @@
 //! Changing a factor in place: new leaves, and changes of rank six.
 
+use std::hint::black_box;
+
 use kuzure_core::lanes::Path;
-use kuzure_core::with_lanes;
 
 use super::{Cholesky, Column, Indefinite};
 use crate::solve::block::{self, Block, PRODUCT, ZERO};
+use crate::solve::products::{Left, inverse_root};
+use crate::solve::registers::{Registers, with_registers};
 
 /// The work of updating a column of `len` blocks.
 fn column_work(len: u32) -> u64 {
@@ -54,7 +57,7 @@ impl Cholesky {
         let mut carried = Vec::with_capacity(32);
         carried.extend(w.iter().map(|&(node, value)| (self.column_of[node as usize], value)));
         carried.sort_unstable_by_key(|entry| entry.0);
-        let work = with_lanes!(path, _lanes => self.climb(&mut carried, *c));
+        let work = with_registers!(path, on => self.climb(on, &mut carried, *c));
         if self.rows.len() > 2 * self.fill + 64 {
             self.compact();
         }
@@ -63,22 +66,31 @@ impl Cholesky {
 
     /// Carries `W`, sorted by column, up the elimination tree.
     #[inline(always)]
-    fn climb(&mut self, w: &mut Vec<(u32, Block)>, mut c: Block) -> Result<u64, Indefinite> {
+    fn climb<R: Registers>(
+        &mut self,
+        on: R,
+        w: &mut Vec<(u32, Block)>,
+        mut c: Block,
+    ) -> Result<u64, Indefinite> {
         let mut work = 0;
         while let Some((index, p)) = w.pop() {
             let index = index as usize;
-            let pc = block::product(&p, &c);
-            let pc_t = block::transposed(&pc);
-            block::add_product(&mut self.pivots[index], &p, &pc_t);
-            self.inverses[index] = block::inverse(&self.pivots[index]).ok_or(Indefinite)?;
-            let gain = block::product(&pc_t, &self.inverses[index]);
-            block::add_product(&mut c, &gain, &block::negated(&pc));
+            let cp = Left::new(on, &c).times_t(&p);
+            Left::new(on, &p).add(&mut self.pivots[index], &cp);
+            let root = inverse_root(on, &self.pivots[index]).ok_or(Indefinite)?;
+            self.inverses[index] = Left::new(on, &root).times_t(&root);
+            let gain = Left::new(on, &cp).times(&self.inverses[index]);
+            Left::new(on, &gain).subtract_t(&mut c, &cp);
 
             self.align(index, w);
-            let (column, minus_p) = (self.columns[index], block::negated(&p));
-            for (value, (_, carried)) in self.blocks[column.range()].iter_mut().rev().zip(&mut *w) {
-                block::add_product(carried, value, &minus_p);
-                block::add_product(value, carried, &gain);
+            let column = self.columns[index];
+            let values = &mut self.blocks[column.range()];
+            // `black_box` keeps each right side in memory, from where a broadcast costs nothing.
+            for (value, (_, carried)) in values.iter().rev().zip(&mut *w) {
+                Left::new(on, value).subtract(carried, black_box(&p));
+            }
+            for (value, (_, carried)) in values.iter_mut().rev().zip(&*w) {
+                Left::new(on, carried).add(value, black_box(&gain));
             }
             work += column_work(column.len);
         }

@@ -1,0 +1,106 @@
+//! The two solvers agree, and nothing but the structure decides the answer.
+
+use kuzure_core::executor::Executor;
+use kuzure_core::lanes::{Path, Simd};
+use kuzure_statics::frame::{Bed, Frame, GRAVITY, Method, Setup, Standing, Status};
+use kuzure_voxel::{Cell, Joins, MaterialId, Model};
+
+use crate::shapes::{assert_alike, assert_near, cuboid, empty, house, peak, rubble, stone};
+
+fn by(method: Method, frame: &Frame) -> Frame {
+    let mut frame = frame.clone();
+    frame.set_method(Some(method));
+    frame
+}
+
+#[test]
+fn multigrid_agrees_with_the_factor_at_stiffness_ratios_of_a_thousand() {
+    let sizes = [[1, 1, 1], [9, 9, 9], [3, 80, 3], [40, 8, 4], [30, 1, 30], [12, 12, 12]];
+    for (seed, size) in (0..).zip(sizes) {
+        for (joins, fill) in [(Joins::Faces, 0.7), (Joins::Touching, 0.3)] {
+            let frame = rubble(Setup { joins, ..Setup::default() }, size, fill, seed);
+            let mut iterated = by(Method::Multigrid, &frame);
+            assert_alike(&mut iterated, &mut by(Method::Direct, &frame), 1e-4);
+            assert_eq!(iterated.method().unwrap().0, Method::Multigrid);
+        }
+    }
+}
+
+#[test]
+fn a_long_arm_on_a_large_block_is_solved_though_single_precision_cannot_bend_it() {
+    let cells = cuboid([0; 3], [16; 3]).chain(cuboid([16, 8, 8], [900, 1, 1]));
+    let stress = 3.0 * 2400.0 * GRAVITY * 900.0 * 900.0;
+    assert_near(peak(&mut stone(Setup::default(), cells)), stress / 2e6, 1e-4);
+}
+
+#[test]
+fn every_instruction_set_and_thread_count_gives_the_same_bits() {
+    for size in [[7, 7, 7], [40, 16, 18]] {
+        let frame = rubble(Setup::default(), size, 0.9, 5);
+        let bits = |(threads, path)| {
+            let (mut frame, mut all) = (frame.clone(), Vec::new());
+            frame.set_machine(Executor::new(threads), path);
+            frame.solve(20_000_000);
+            let node = frame.nodes().nth(100).unwrap();
+            frame.remove(node);
+            frame.solve(20_000_000);
+            frame.utilisations(&mut all);
+            assert!(all.iter().any(|&share| share > 0.0));
+            all.into_iter().map(f64::to_bits).collect::<Vec<_>>()
+        };
+        let paths = Simd::ALL.into_iter().filter_map(Path::new);
+        let results: Vec<_> = [1, 2, 3].into_iter().cycle().zip(paths).map(bits).collect();
+        assert!(results.iter().all(|result| *result == results[0]));
+    }
+}
+
+#[test]
+fn order_translation_mirroring_and_turning_change_no_stress() {
+    let setup = Setup { joins: Joins::Touching, ..Setup::default() };
+    let moves: [fn(Cell) -> Cell; 4] = [
+        |[x, y, z]| [x + 1_000_001, y, z - 77],
+        |[x, y, z]| [-x, y, z],
+        |[x, y, z]| [x, y, -z],
+        |[x, y, z]| [z, y, x],
+    ];
+    let mut frame = rubble(setup, [8, 9, 7], 0.25, 3);
+    let limit = 1e-7 * peak(&mut frame);
+    for moved in moves {
+        let mut voxels: Vec<_> =
+            frame.nodes().map(|n| (moved(frame.cell(n)), frame.substance(n))).collect();
+        fastrand::Rng::with_seed(1).shuffle(&mut voxels);
+        let mut twin = empty(setup).0.with_voxels(&voxels);
+        peak(&mut twin);
+        for node in frame.nodes() {
+            let there = twin.utilisation(twin.node_at(moved(frame.cell(node))).unwrap());
+            assert!((there - frame.utilisation(node)).abs() <= limit);
+        }
+    }
+}
+
+#[test]
+fn multigrid_goes_on_from_its_last_solution_and_says_when_it_is_not_done() {
+    let mut frame = stone(Setup::default(), house([0; 3], [32, 16, 32]));
+    assert_eq!(frame.solve(1_000_000), Status::Unfinished);
+    peak(&mut frame);
+    let (_, cold) = frame.method().unwrap();
+    frame.remove(frame.node_at([0, 3, 9]).unwrap());
+    assert_alike(&mut by(Method::Direct, &frame), &mut frame, 1e-5);
+    assert!(frame.method().unwrap().1 < cold);
+}
+
+#[test]
+fn sand_weighs_on_what_is_below_it_and_holds_nothing() {
+    let (stone, sand) = (MaterialId::STONE, MaterialId::SAND);
+    let column = [([0, 0, 0], stone), ([0, 1, 0], sand), ([0, 2, 0], sand), ([0, 3, 0], stone)];
+    let model = Model::of(column.into_iter().chain([([1, 1, 0], sand), ([2, 0, 0], sand)]));
+    let Standing { mut frame, grains, .. } =
+        Standing::of(&model, [0.0; 2], &Executor::new(1), Path::default());
+    assert_near(peak(&mut frame), (2400.0 + 2.0 * 1600.0) * GRAVITY / 20e6, 1e-9);
+    assert_eq!(frame.floating().map(|node| frame.cell(node)).collect::<Vec<_>>(), [[0, 3, 0]]);
+    let base = Bed::On(frame.node_at([0; 3]).unwrap());
+    assert_eq!(
+        grains.iter().map(|grain| grain.bed).collect::<Vec<_>>(),
+        [base, base, Bed::Air, Bed::Ground]
+    );
+}
