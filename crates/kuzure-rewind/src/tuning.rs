@@ -48,6 +48,11 @@ pub const OVERLAP: f32 = 0.02;
 /// Seconds between frames on screen.
 pub const FRAME: f64 = 1.0 / 60.0;
 
+/// The most radians that any piece turns in a frame, and the most parts that a frame is split into
+/// to keep to that.
+pub const TURN_A_FRAME: f64 = 0.8;
+pub const MOST_SPLITS: usize = 4;
+
 /// The highest speed on screen, in m/s. Faster pieces strobe.
 pub const MAX_SPEED: f32 = 29.0;
 

@@ -95,8 +95,9 @@ impl<'a> Governor<'a> {
     }
 
     fn cost(&self, impact: &Impact, a: Option<Placed>, b: Placed, impulse: Vec3) -> f32 {
-        let spins = impact.spins_after(impulse);
-        let mut cost = (spins[0] + spins[1]) / (CALM_SPIN * CALM_SPIN);
+        let spins = impact.spins_after(impulse).map(|square| square / (CALM_SPIN * CALM_SPIN));
+        // The fourth power takes over at three times the calm spin, and spares the few a whirl.
+        let mut cost: f32 = spins.iter().map(|spin| spin * (1.0 + spin / 9.0)).sum();
         for (body, impulse) in [(a, -impulse), (Some(b), impulse)] {
             let Some((solid, state)) = body else { continue };
             let velocity = state.velocity + impulse * (1.0 / solid.mass);
