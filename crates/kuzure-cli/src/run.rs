@@ -15,7 +15,7 @@ Examples:
   kuzure run house.vox --pieces 5000 --ball -o fall.mp4 -o fall.html
   kuzure run scene.toml --seconds 10 --json
   kuzure run tower --pieces 60 --set solver.type=soft -o frames/
-  kuzure run scenes/landed.toml --backward --lift-off 0.05 -o past.gif
+  kuzure run scene.toml --backward --lift-off 0.05 -o past.gif
   kuzure run arch --set bodies.keystone.mass=60000 -o arch.gif";
 
 const DEMO_EXAMPLES: &str = "\
