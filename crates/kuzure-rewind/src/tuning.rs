@@ -153,6 +153,9 @@ pub const NUDGE: f32 = 0.15;
 pub const DRAWS: u32 = 12;
 pub const FLIGHTS: u32 = 8;
 
+/// The most pieces that get all of those flights.
+pub const FULL_SEARCH: usize = 1000;
+
 /// The most level speed in m/s that one bounce adds. More looks like an explosion.
 pub const DRIFT_SPEED: f32 = 2.0;
 
@@ -215,8 +218,8 @@ pub const LANE_WIDTH: f32 = 1.15;
 /// The fastest lane, over the speed that leaves the view. A wider fan blurs the shape.
 pub const WIDEST_FAN: f32 = 0.5;
 
-/// The range whose whole part is a piece's number of hops. A mix spreads the arrivals out.
-pub const LANE_HOPS: (f32, f32) = (0.4, 2.0);
+/// The share of the pieces that bounce twice. A mix spreads the arrivals out.
+pub const LANE_HOPS: f32 = 0.6;
 
 /// The restitution of those hops. They must reach the formation, so they are bouncier than most.
 pub const LANE_RESTITUTIONS: (f32, f32) = (0.7, BOUNCIEST);

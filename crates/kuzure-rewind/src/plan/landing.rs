@@ -4,7 +4,7 @@ use kuzure_core::math::Vec3;
 use kuzure_core::progress::{Progress, tick};
 
 use super::bounce::Bounce;
-use super::search::{Route, Search};
+use super::search::{Route, Search, flights};
 use super::stages::refuse_falling;
 use super::structure::Structure;
 use super::traffic::Traffic;
@@ -14,8 +14,8 @@ use crate::flight::{FALL, State, time_to_fall};
 use crate::model::{Model, Past};
 use crate::options::Options;
 use crate::tuning::{
-    COURSE, DELAY, EXIT_SPEED, FLIGHTS, HOP_RESTITUTIONS, LAST_FLIGHTS, LIFT_SPEED, LIVELY_TRIES,
-    PATIENCE, RAGGEDNESS, SETTLING, USUAL_SPAN,
+    COURSE, DELAY, EXIT_SPEED, HOP_RESTITUTIONS, LAST_FLIGHTS, LIFT_SPEED, LIVELY_TRIES, PATIENCE,
+    RAGGEDNESS, SETTLING, USUAL_SPAN,
 };
 
 /// How quickly the pieces follow each other.
@@ -157,7 +157,7 @@ impl<'a> Landing<'a> {
         // It is better to wait a little than to give up a hop at once.
         let fewest = u32::from(attempt == 0).min(hops);
         for hops in (fewest..=hops).rev().filter(|&hops| hops == 0 || attempt < LIVELY_TRIES) {
-            search.flights = FLIGHTS;
+            search.flights = flights(model);
             if traffic.structure.is_firm(piece) && search.from(&mut route, &back, seat, hops) {
                 return Some(route);
             }

@@ -9,7 +9,7 @@ use kuzure_core::math::{Aabb, Vec3};
 use kuzure_core::progress::{Progress, tick};
 
 use super::bounce::Bounce;
-use super::search::{Route, Search};
+use super::search::{Route, Search, effort, flights};
 use super::structure::{Seat, Structure};
 use super::traffic::Traffic;
 use crate::chance::Chance;
@@ -17,8 +17,7 @@ use crate::error::{Error, refuse};
 use crate::flight::{FALL, State, time_to_fall};
 use crate::model::{Model, Past};
 use crate::tuning::{
-    BOUNCIEST, EXIT_SPEED, FLIGHTS, GRAVITY, LANE_HOPS, LANE_RESTITUTIONS, LANE_WIDTH, SKIN,
-    WIDEST_FAN,
+    BOUNCIEST, EXIT_SPEED, GRAVITY, LANE_HOPS, LANE_RESTITUTIONS, LANE_WIDTH, SKIN, WIDEST_FAN,
 };
 
 pub(crate) struct Lanes<'a> {
@@ -58,7 +57,8 @@ impl<'a> Lanes<'a> {
         let mut counts = Vec::new();
         for piece in 0..total {
             tick(progress, "rewinding", piece, 2 * total)?;
-            let hops = if hasty { 0 } else { self.chance.between(LANE_HOPS.0, LANE_HOPS.1) as u32 };
+            let hops =
+                u32::from(!hasty && self.chance.between(0.0, 1.0) < LANE_HOPS * effort(model));
             let route = self.in_lane(piece, hops);
             let route = route.ok_or_else(|| refuse(piece, "cannot be thrown out of the view"))?;
             counts.push((hops, route.impacts, route.bent));
@@ -75,7 +75,7 @@ impl<'a> Lanes<'a> {
                 deadlines: &[],
                 restitutions: LANE_RESTITUTIONS,
                 vigour: 1.0,
-                flights: 2 * FLIGHTS,
+                flights: 2 * flights(model),
             };
             let mut route = Route::new(*first);
             if search.from(&mut route, &first.at(&model.solids[piece], *time), seat, hops) {

@@ -12,8 +12,8 @@ use crate::flight::{Path, State, time_to_fall};
 use crate::model::Model;
 use crate::solid::Solid;
 use crate::tuning::{
-    BOUNCIEST, DEADEST, DRAWS, DRIFT_SPEED, EXIT_SPEED, MOST_SPIN, NUDGE, RESTITUTION, THICKNESS,
-    TIP_SPEED,
+    BOUNCIEST, DEADEST, DRAWS, DRIFT_SPEED, EXIT_SPEED, FLIGHTS, FULL_SEARCH, MOST_SPIN, NUDGE,
+    RESTITUTION, THICKNESS, TIP_SPEED,
 };
 
 /// A piece's path so far, and what it asks of the others.
@@ -40,6 +40,17 @@ impl Route {
         self.bent += usize::from(!is_true);
         self.loads.extend(seat.on.iter().map(|&piece| (piece, bounce.after.time)));
     }
+}
+
+/// The share of the usual work that a piece gets. In a large crowd each flight is longer and costs
+/// more, and one piece that drops straight in shows less.
+pub(super) fn effort(model: &Model) -> f32 {
+    (FULL_SEARCH as f32 / model.places.len() as f32).sqrt().clamp(0.4, 1.0)
+}
+
+/// The flights that one search may follow.
+pub(super) fn flights(model: &Model) -> u32 {
+    (FLIGHTS as f32 * effort(model)) as u32
 }
 
 pub(super) struct Search<'a> {
