@@ -29,6 +29,8 @@ pub enum Comparison {
     Speed(Speed),
     /// See which stacks stand, and what it costs to hold a tall one
     Stacks(Stacks),
+    /// Time `kuzure assemble` and `kuzure clock` against Rapier
+    Unfall(Unfall),
 }
 
 #[derive(Args)]
@@ -57,6 +59,15 @@ pub struct Stacks {
     pub seconds: u16,
     #[command(flatten)]
     pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Unfall {
+    /// An image or a voxel model [default: the word KUZURE]
+    pub input: Option<String>,
+    /// Timed runs of each case, of which the median is reported
+    #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(1..))]
+    pub rounds: u32,
 }
 
 #[derive(Args)]

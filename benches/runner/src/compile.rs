@@ -17,14 +17,7 @@ const NATIVE_RUST: &str = "-Ctarget-cpu=native";
 
 /// Builds the worker that runs an engine fastest on this many threads, and returns its path.
 pub fn compile(engine: Engine, threads: usize) -> Result<PathBuf> {
-    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    cargo.current_dir(&workspace).args(["build", "--message-format=json-render-diagnostics"]);
-    for (name, _) in env::vars_os() {
-        if name.to_string_lossy().starts_with("CARGO_PROFILE_") {
-            cargo.env_remove(name);
-        }
-    }
+    let mut cargo = cargo_build("..");
 
     // Naming one package keeps its features apart from the others'.
     let (name, rustflags) = match engine {
@@ -58,6 +51,28 @@ pub fn compile(engine: Engine, threads: usize) -> Result<PathBuf> {
     let kept = built.with_file_name(format!("worker-{name}{}", env::consts::EXE_SUFFIX));
     fs::copy(&built, &kept).with_context(|| format!("cannot write {}", kept.display()))?;
     Ok(kept)
+}
+
+/// Builds the `kuzure` command as a user would, and returns its path.
+pub fn compile_command() -> Result<PathBuf> {
+    let mut cargo = cargo_build("../..");
+    cargo.args(["--package=kuzure-cli", "--release"]).env("CARGO_ENCODED_RUSTFLAGS", "");
+    let output = cargo.stderr(Stdio::inherit()).output().context("cannot start cargo")?;
+    ensure!(output.status.success(), "the kuzure command did not build");
+    executable(&output.stdout).context("cargo named no executable")
+}
+
+/// `cargo build` in a workspace, which is named from the runner's folder.
+fn cargo_build(workspace: &str) -> Command {
+    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join(workspace);
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo.current_dir(&workspace).args(["build", "--message-format=json-render-diagnostics"]);
+    for (name, _) in env::vars_os() {
+        if name.to_string_lossy().starts_with("CARGO_PROFILE_") {
+            cargo.env_remove(name);
+        }
+    }
+    cargo
 }
 
 fn executable(messages: &[u8]) -> Option<PathBuf> {

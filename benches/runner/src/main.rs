@@ -9,6 +9,7 @@ mod scenes;
 mod speed;
 mod stacks;
 mod table;
+mod unfall;
 mod worker;
 
 use std::process::ExitCode;
@@ -22,6 +23,7 @@ fn main() -> ExitCode {
     let result = match cli.comparison.unwrap_or(Comparison::Speed(cli.speed)) {
         Comparison::Speed(options) => speed::compare(&options),
         Comparison::Stacks(options) => stacks::compare(&options),
+        Comparison::Unfall(options) => unfall::compare(&options),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

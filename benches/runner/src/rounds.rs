@@ -61,7 +61,7 @@ pub fn ratio(entrants: &[Entrant], timings: &[Timing]) -> Option<f64> {
     (entrants[0].engine == Engine::Kuzure).then(|| fastest / timings[0].step_ms)
 }
 
-fn sort_for_median(values: &mut [f64]) -> f64 {
+pub fn sort_for_median(values: &mut [f64]) -> f64 {
     values.sort_by(f64::total_cmp);
     (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
 }
