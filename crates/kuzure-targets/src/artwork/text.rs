@@ -12,7 +12,7 @@ use crate::picture::{Artwork, Color, Picture};
 const MAX_CHARACTERS: usize = 1000;
 
 /// Cells to the em: the least that can be read, what reads well, and the most that is drawn.
-const ALPHABET: [usize; 3] = [8, 15, 200];
+const ALPHABET: [usize; 3] = [8, 18, 200];
 /// The same for kana, kanji and hangul, which have more strokes.
 const IDEOGRAPHS: [usize; 3] = [12, 22, 200];
 const FIRST_IDEOGRAPH: char = '\u{2e80}';
