@@ -5,6 +5,7 @@
 
 mod job;
 mod scene;
+pub mod statics;
 mod worker;
 
 pub use job::{Job, Outcome, Pose, Tuning};

@@ -31,6 +31,8 @@ pub enum Comparison {
     Stacks(Stacks),
     /// Time `kuzure assemble` and `kuzure clock` against Rapier
     Unfall(Unfall),
+    /// Time the stresses of voxel buildings, against faer, pyamg and SciPy
+    Statics(crate::statics::Statics),
 }
 
 #[derive(Args)]

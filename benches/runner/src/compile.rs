@@ -13,7 +13,7 @@ use crate::engine::Engine;
 /// multiply-add off. Fusing is the largest gain, and costs Box3D its sameness across machines.
 const BOX3D_FLAGS: &str = "-O3 -DNDEBUG -ffp-contract=fast -fno-math-errno";
 const NATIVE_C: &str = if cfg!(target_arch = "x86_64") { "-march=native" } else { "-mcpu=native" };
-const NATIVE_RUST: &str = "-Ctarget-cpu=native";
+pub const NATIVE_RUST: &str = "-Ctarget-cpu=native";
 
 /// Builds the worker that runs an engine fastest on this many threads, and returns its path.
 pub fn compile(engine: Engine, threads: usize) -> Result<PathBuf> {
@@ -40,6 +40,11 @@ pub fn compile(engine: Engine, threads: usize) -> Result<PathBuf> {
             ("box3d", NATIVE_RUST)
         }
     };
+    build(cargo, name, rustflags)
+}
+
+/// Builds a worker, and returns its path.
+pub fn build(mut cargo: Command, name: &str, rustflags: &str) -> Result<PathBuf> {
     // This outranks RUSTFLAGS and every Cargo configuration file, even when it is empty.
     cargo.env("CARGO_ENCODED_RUSTFLAGS", rustflags);
 
@@ -62,8 +67,9 @@ pub fn compile_command() -> Result<PathBuf> {
     executable(&output.stdout).context("cargo named no executable")
 }
 
-/// `cargo build` in a workspace, which is named from the runner's folder.
-fn cargo_build(workspace: &str) -> Command {
+/// `cargo build` in a workspace, which is named from the runner's folder. No profile comes from
+/// the environment.
+pub fn cargo_build(workspace: &str) -> Command {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join(workspace);
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     cargo.current_dir(&workspace).args(["build", "--message-format=json-render-diagnostics"]);

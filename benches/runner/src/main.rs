@@ -8,6 +8,7 @@ mod rounds;
 mod scenes;
 mod speed;
 mod stacks;
+mod statics;
 mod table;
 mod unfall;
 mod worker;
@@ -24,6 +25,7 @@ fn main() -> ExitCode {
         Comparison::Speed(options) => speed::compare(&options),
         Comparison::Stacks(options) => stacks::compare(&options),
         Comparison::Unfall(options) => unfall::compare(&options),
+        Comparison::Statics(options) => statics::compare(&options),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -6,6 +6,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use bench_harness::{Job, Outcome, Scene};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::compile::compile;
 use crate::engine::Entrant;
@@ -32,20 +34,24 @@ impl Worker {
         let Entrant { name, tuning, .. } = &self.entrant;
         let job =
             Job { scene: scene.clone(), steps, threads: self.threads, tuning: tuning.clone() };
-        let mut child = Command::new(&self.program)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .with_context(|| format!("cannot start {}", self.program.display()))?;
-        // A worker reads all its input before it writes, so this cannot deadlock.
-        child
-            .stdin
-            .take()
-            .context("no pipe to the worker")?
-            .write_all(&serde_json::to_vec(&job)?)?;
-        let output = child.wait_with_output()?;
-        ensure!(output.status.success(), "{name} failed ({})", output.status);
-        serde_json::from_slice(&output.stdout)
-            .with_context(|| format!("cannot read {name}'s answer"))
+        exchange(&mut Command::new(&self.program), name, &job)
     }
+}
+
+/// Starts a worker, hands it a job and reads its answer.
+pub fn exchange<T: DeserializeOwned>(
+    worker: &mut Command,
+    name: &str,
+    job: &impl Serialize,
+) -> Result<T> {
+    let started = worker.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+    let mut child =
+        started.with_context(|| format!("cannot start {}", worker.get_program().display()))?;
+    // A worker reads all its input before it writes, so this cannot deadlock.
+    let sent =
+        child.stdin.take().context("no pipe to the worker")?.write_all(&serde_json::to_vec(job)?);
+    let output = child.wait_with_output()?;
+    ensure!(output.status.success(), "{name} failed ({})", output.status);
+    sent?;
+    serde_json::from_slice(&output.stdout).with_context(|| format!("cannot read {name}'s answer"))
 }

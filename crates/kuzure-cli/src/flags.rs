@@ -24,10 +24,10 @@ pub struct Common {
     pub seed: u64,
     /// Threads to use; the result is the same [default: one a core]
     #[arg(long, value_name = "N")]
-    threads: Option<usize>,
+    pub threads: Option<usize>,
     /// auto, scalar, sse2, sse4.2, avx2, avx512 or neon; the result is the same
     #[arg(long, value_name = "PATH", default_value = "auto")]
-    simd: Simd,
+    pub simd: Simd,
 }
 
 impl Common {
@@ -104,7 +104,7 @@ impl Pictures {
     }
 }
 
-fn size(text: &str) -> Result<(u32, u32), &'static str> {
+pub fn size(text: &str) -> Result<(u32, u32), &'static str> {
     let sides = text.split_once(['x', 'X', '×']);
     let sides = sides.and_then(|(w, h)| w.trim().parse().ok().zip(h.trim().parse().ok()));
     sides.ok_or("give a width and a height, such as 640x360")

@@ -1,6 +1,7 @@
 //! The `kuzure` command. It converts arguments, calls the library and prints.
 
 mod assemble;
+mod check;
 mod clock;
 mod flags;
 mod info;
@@ -16,6 +17,7 @@ use clap::{Parser, Subcommand};
 
 use watcher::Watcher;
 
+const DOES_NOT_STAND: u8 = 1;
 const BAD_INPUT: u8 = 2;
 
 /// What shells report for a command that Ctrl-C ended.
@@ -26,11 +28,12 @@ Examples:
   kuzure demo
   kuzure run pile -o pile.gif
   kuzure run house.vox --ball -o fall.mp4
+  kuzure check house.schem -o stress.png
   kuzure lab -o lab
   kuzure assemble --text HELLO -o hello.gif
   kuzure clock
 
-Exit status: 0 success, 2 bad input or usage, 130 interrupted.";
+Exit status: 0 success, 1 the model does not stand, 2 bad input or usage, 130 interrupted.";
 
 /// Rigid-body physics for stacks that stand and buildings that fall.
 #[derive(Parser)]
@@ -50,6 +53,8 @@ enum Command {
     Lab(lab::Lab),
     /// Say what a voxel file holds
     Info(info::Info),
+    /// Say whether a voxel model stands, and where it is weakest
+    Check(check::Check),
     /// Let debris land as text, an image, a voxel model or a scene
     Assemble(assemble::Assemble),
     /// Let debris land as the time, in the terminal or in files
@@ -64,11 +69,16 @@ fn tell(line: impl std::fmt::Display) {
 fn main() -> ExitCode {
     let command = Cli::parse().command;
     let watcher = Watcher::start();
+    let mut success = ExitCode::SUCCESS;
     let result = match command {
         Command::Demo(demo) => demo.execute(&watcher),
         Command::Run(run) => run.execute(&watcher),
         Command::Lab(lab) => lab.execute(&watcher),
         Command::Info(info) => info.execute(&watcher),
+        Command::Check(check) => check.execute(&watcher).map(|(text, stands)| {
+            success = if stands { success } else { DOES_NOT_STAND.into() };
+            text
+        }),
         Command::Assemble(assemble) => assemble.execute(&watcher),
         Command::Clock(clock) => clock.execute(&watcher),
     };
@@ -78,7 +88,7 @@ fn main() -> ExitCode {
         Ok(Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
             (format!("error: cannot write to standard output: {error}"), BAD_INPUT)
         }
-        Ok(_) => return ExitCode::SUCCESS,
+        Ok(_) => return success,
         Err(error) if error.is_cancelled() => {
             ("interrupted; nothing was written".into(), INTERRUPTED)
         }

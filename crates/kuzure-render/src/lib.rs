@@ -19,7 +19,7 @@ mod solids;
 
 pub use camera::{Camera, View};
 pub use error::Error;
-pub use flat::{Align, Canvas, Flat, PAPER, render_flat};
+pub use flat::{Align, Canvas, Flat, Heat, HeatMap, PAPER, render_flat};
 pub use formats::flip_book::flip_book;
 pub use formats::png::write_png;
 pub use job::{Format, Output, Report, render, view};

@@ -22,13 +22,15 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `files` | `Scene`: TOML and JSON scenes, built-in scenes, and voxel models as bricks; `Model`: voxel files |
+//! | `files` | `Scene`: TOML and JSON scenes, built-in scenes, and voxel models as bricks; `Model`: voxel files; the job `check` |
 //! | `render` | `files`, and the jobs `run` and `lab` with their pictures and other outputs |
 //! | `clock` | `files`, and `Clock`: the bars of the clock at any time of day |
 //! | `unfall` | `render` and `clock`, and the jobs `assemble` and `clock`, with font and image readers |
 
 #[cfg(feature = "unfall")]
 mod assemble;
+#[cfg(feature = "files")]
+mod check;
 #[cfg(feature = "clock")]
 mod clock;
 #[cfg(feature = "files")]
@@ -55,6 +57,7 @@ pub use kuzure_rigid::{
 
 #[cfg(feature = "files")]
 pub use {
+    check::{Axis, BondReport, Cause, CheckOptions, CheckReport, FloatingPart, check},
     job_error::JobError,
     kuzure_core::progress::Progress,
     kuzure_voxel::Joins,

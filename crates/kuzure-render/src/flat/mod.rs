@@ -1,6 +1,7 @@
 //! Flat pictures, such as charts, still and animated.
 
 mod canvas;
+mod heat;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -14,6 +15,7 @@ use crate::job::Output;
 use crate::options::Options;
 use crate::paint::Image;
 pub use canvas::{Align, Canvas};
+pub use heat::{Heat, HeatMap};
 
 /// The colour on which flat pictures are drawn.
 pub const PAPER: [u8; 3] = [250, 250, 252];

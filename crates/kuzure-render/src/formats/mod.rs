@@ -5,7 +5,7 @@ pub mod frames;
 pub mod gif;
 pub mod glb;
 pub mod html;
-mod markup;
+pub mod markup;
 mod mesh;
 pub mod mp4;
 mod palette;

@@ -10,7 +10,7 @@ use kuzure_voxel::Cell;
 use rustc_hash::FxHashMap;
 
 use super::step::{self, beyond};
-use super::{Frame, Node};
+use super::{Frame, Node, dissect};
 use crate::solve::block::{self, Block, PRODUCT, Six};
 use crate::solve::cholesky::{Cholesky, Indefinite};
 use crate::solve::spring::{GROUND, lever};
@@ -77,7 +77,7 @@ impl Direct {
                 frame.links_of(node).iter().filter_map(|l| member_of.get(l.other as usize));
             others.filter(move |&&other| other < member).map(move |&other| (member, other))
         });
-        let mut factor = Cholesky::ordered(held.len(), pairs, max_work)?;
+        let mut factor = Cholesky::in_stages(&dissect::stages(frame, &held), pairs, max_work)?;
         for (member, &node) in (0..).zip(&held) {
             for link in frame.links_of(node) {
                 let other = member_of.get(link.other as usize).copied().unwrap_or(GROUND);

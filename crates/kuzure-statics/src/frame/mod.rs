@@ -5,6 +5,7 @@
 
 mod build;
 mod direct;
+mod dissect;
 mod edit;
 mod iterative;
 mod joint;

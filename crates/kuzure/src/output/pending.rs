@@ -43,6 +43,35 @@ impl Pending {
         Ok(Self { outputs, look })
     }
 
+    /// Refuses every output but PNG files and web pages, for a subject that does not move.
+    pub fn only_stills(&self, subject: &str) -> Result<(), JobError> {
+        let still = |kind| matches!(kind, Kind::Picture(Format::Png | Format::Html));
+        self.outputs.iter().find(|output| !still(output.0)).map_or(Ok(()), |(_, staged)| {
+            let cause = format!("{subject} is a .png or an .html file");
+            Err(JobError::file(FileError::new(staged.target().display(), cause)))
+        })
+    }
+
+    /// Has `draw` make every still, and only then puts any in its place.
+    pub fn write_stills(
+        self,
+        draw: impl FnOnce(&Options, Vec<Output<'_>>) -> Result<(), Error>,
+    ) -> Result<(), JobError> {
+        let mut files = vec![Vec::new(); self.outputs.len()];
+        let outputs = self.outputs.iter().zip(&mut files).map(|((kind, _), file)| match kind {
+            Kind::Picture(Format::Png) => Output::Png(file),
+            _ => Output::Html(file),
+        });
+        draw(&self.look, outputs.collect()).map_err(|error| match error {
+            Error::Cancelled(cancelled) => JobError::cancelled(cancelled),
+            error => JobError::new(format!("cannot draw the picture: {error}")),
+        })?;
+        for ((_, staged), file) in self.outputs.iter().zip(&files) {
+            staged.write(|out| out.write_all(file)).map_err(|error| failure(staged, error))?;
+        }
+        self.outputs.into_iter().try_for_each(|(_, staged)| staged.commit().map_err(JobError::file))
+    }
+
     /// Writes every output, and only then puts any in its place.
     pub fn write(
         self,

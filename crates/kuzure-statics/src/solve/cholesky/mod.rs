@@ -63,7 +63,17 @@ impl Cholesky {
         pairs: impl IntoIterator<Item = (u32, u32)>,
         max_work: u64,
     ) -> Option<Self> {
-        let eliminated = order::by_minimum_degree(nodes, pairs, max_work)?;
+        Self::in_stages(&vec![0; nodes], pairs, max_work)
+    }
+
+    /// The same, with each node's stage: all of a lower stage are eliminated first.
+    pub fn in_stages(
+        stages: &[u8],
+        pairs: impl IntoIterator<Item = (u32, u32)>,
+        max_work: u64,
+    ) -> Option<Self> {
+        let (nodes, eliminated) =
+            (stages.len(), order::by_minimum_degree(stages, pairs, max_work)?);
         let mut factor = Self { column_of: vec![0; nodes], ..Self::default() };
         for (column, (node, neighbours)) in eliminated.iter().rev().enumerate() {
             factor.column_of[*node as usize] = column as u32;

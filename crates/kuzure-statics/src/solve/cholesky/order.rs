@@ -8,13 +8,14 @@ use super::column_work;
 /// Each node in order of elimination, with its neighbours at that time, unless factoring would
 /// take more than `max_work`.
 ///
-/// Of the nodes with fewest neighbours, the one untouched for longest goes first. That keeps the
+/// Within a stage, of the nodes with fewest neighbours, the one untouched for longest goes first. That keeps the
 /// elimination tree low, and an update costs one path of it.
 pub(super) fn by_minimum_degree(
-    nodes: usize,
+    stages: &[u8],
     pairs: impl IntoIterator<Item = (u32, u32)>,
     max_work: u64,
 ) -> Option<Vec<(u32, Vec<u32>)>> {
+    let nodes = stages.len();
     let mut graph: Vec<Vec<u32>> = (0..nodes).map(|_| Vec::with_capacity(8)).collect();
     for (a, b) in pairs.into_iter().filter(|(a, b)| a != b) {
         graph[a as usize].push(b);
@@ -25,7 +26,8 @@ pub(super) fn by_minimum_degree(
         neighbours.dedup();
     }
     let entry = |degree: usize, time: usize, node: u32| {
-        Reverse(((degree as u64) << 32 | time as u64, node))
+        let stage = u64::from(stages[node as usize]);
+        Reverse((stage << 56 | (degree as u64) << 28 | time as u64, node))
     };
     let mut queue: BinaryHeap<_> =
         (0..).zip(&graph).map(|(node, near)| entry(near.len(), 0, node)).collect();

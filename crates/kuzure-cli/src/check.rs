@@ -1,0 +1,211 @@
+//! `kuzure check`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use kuzure::{Axis, BondReport, CheckOptions, CheckReport, JobError, Outputs, check};
+use serde_json::{Value, json};
+
+use crate::flags::{self, Common, given};
+use crate::model::ModelFlags;
+use crate::watcher::Watcher;
+
+const EXAMPLES: &str = "\
+Examples:
+  kuzure check castle -o castle.png
+  kuzure check house.schem --slice z=8 -o inside.png -o house.html
+  kuzure check tower.litematic --wind 0.03
+  kuzure check arm.json --json --per-voxel --per-bond
+
+Exit status: 0 it stands, 1 it does not, 2 bad input or usage.";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Check {
+    /// A .vox, .schem, .schematic, .litematic, .nbt, .mcstructure or structure .json file
+    #[arg(value_name = "MODEL")]
+    input: PathBuf,
+    /// A sideways load as a share of weight, such as 0.03; the worst of four directions counts
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    wind: Option<f64>,
+    /// Let the wind blow only toward +x, -x, +z or -z
+    #[arg(long, value_name = "WAY", requires = "wind", allow_hyphen_values = true, value_parser = way)]
+    wind_toward: Option<[f64; 2]>,
+    /// List each voxel's utilisation, in input order
+    #[arg(long)]
+    per_voxel: bool,
+    /// List each bond's forces
+    #[arg(long)]
+    per_bond: bool,
+    /// A heat map, as .png or .html; may repeat
+    #[arg(short = 'o', long = "output", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Cut the picture open at a layer, such as z=8, and leave out all beyond it
+    #[arg(long, value_name = "AXIS=N", value_parser = slice)]
+    slice: Option<(Axis, i32)>,
+    /// Size of pictures in pixels [default: 640x360]
+    #[arg(long, value_name = "WxH", value_parser = flags::size)]
+    size: Option<(u32, u32)>,
+    /// auto, front, back, left, right, top, iso, low, high, or AZIMUTH,ELEVATION[,ZOOM] in degrees
+    #[arg(long, value_name = "VIEW", allow_hyphen_values = true)]
+    camera: Option<String>,
+    /// Leave out the backdrop, and keep the shadows
+    #[arg(long)]
+    transparent: bool,
+    #[command(flatten)]
+    flags: ModelFlags,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl Check {
+    /// What to print, and whether the model stands.
+    pub fn execute(self, watcher: &Watcher) -> Result<(String, bool), JobError> {
+        let model = self.flags.open(&self.input, watcher)?;
+        let report = check(&model, &self.options(), watcher)?;
+        let outputs: Vec<_> = self.paths.iter().map(|path| path.display().to_string()).collect();
+        let text =
+            if self.common.json { as_json(&report, &outputs) } else { as_text(&report, &outputs) };
+        Ok((text, report.stands))
+    }
+
+    fn outputs(&self) -> Outputs {
+        let outputs = self.paths.iter().fold(Outputs::default(), Outputs::path);
+        let outputs = given(outputs, self.size, |outputs, (w, h)| outputs.size(w, h));
+        given(outputs, self.camera.as_ref(), Outputs::camera).transparent(self.transparent)
+    }
+
+    fn options(&self) -> CheckOptions {
+        let options = CheckOptions::default().per_voxel(self.per_voxel).per_bond(self.per_bond);
+        let options = given(options, self.wind, CheckOptions::wind);
+        let options = given(options, self.wind_toward, CheckOptions::wind_toward);
+        let options = given(options, self.slice, |options, (axis, at)| options.slice(axis, at));
+        let options = given(options, self.common.threads, CheckOptions::threads);
+        options.simd(self.common.simd).outputs(self.outputs())
+    }
+}
+
+fn way(text: &str) -> Result<[f64; 2], &'static str> {
+    match &*text.trim().to_ascii_lowercase() {
+        "x" | "+x" => Ok([1.0, 0.0]),
+        "-x" => Ok([-1.0, 0.0]),
+        "z" | "+z" => Ok([0.0, 1.0]),
+        "-z" => Ok([0.0, -1.0]),
+        _ => Err("give +x, -x, +z or -z"),
+    }
+}
+
+fn slice(text: &str) -> Result<(Axis, i32), &'static str> {
+    let parsed = text.split_once('=').and_then(|(axis, layer)| {
+        let names = [("x", Axis::X), ("y", Axis::Y), ("z", Axis::Z)];
+        let (_, axis) = names.into_iter().find(|name| name.0.eq_ignore_ascii_case(axis.trim()))?;
+        Some((axis, layer.trim().parse().ok()?))
+    });
+    parsed.ok_or("give x, y or z and a whole number, such as z=8")
+}
+
+fn place([x, y, z]: [i32; 3]) -> String {
+    format!("{x},{y},{z}")
+}
+
+fn as_text(report: &CheckReport, outputs: &[String]) -> String {
+    let (verdict, why) = report.verdict();
+    let mut lines = vec![format!("{verdict}. {why}"), String::new()];
+    for (rank, bond) in report.weakest.iter().enumerate() {
+        let (label, percent) = (if rank == 0 { "weakest" } else { "" }, 100.0 * bond.utilisation);
+        let (cause, at, face) = (bond.cause, place(bond.voxel), bond.face());
+        lines.push(format!("{label:<10} {percent:.1}% in {cause} at {at}, toward {face}"));
+    }
+    for (rank, part) in report.floating_parts.iter().enumerate() {
+        let (label, plural) =
+            (if rank == 0 { "floating" } else { "" }, if part.count == 1 { "" } else { "s" });
+        lines.push(format!("{label:<10} {} block{plural} at {}", part.count, place(part.voxel)));
+    }
+    let CheckReport { voxel_count, voxel_size, wind: [x, z], solve_ms, .. } = *report;
+    lines.push(format!(
+        "blocks     {voxel_count} of {voxel_size} m, {} t",
+        report.mass.round() / 1000.0
+    ));
+    if report.wind != [0.0; 2] {
+        lines.push(format!("wind       {x} of weight along x and {z} along z"));
+    }
+    let how =
+        report.multigrid_steps.map_or("directly".into(), |n| format!("by {n} steps of multigrid"));
+    lines.push(format!("solved     {how}, in {solve_ms:.1} ms"));
+    lines.push(match outputs {
+        [] => "wrote      nothing; add -o stress.png to see it".into(),
+        _ => format!("wrote      {}", outputs.join(", ")),
+    });
+    if let Some(shares) = &report.utilisation {
+        lines.push("\nutilisation".into());
+        lines.extend(
+            shares.iter().map(|share| share.map_or("floating".into(), |it| format!("{it:.6}"))),
+        );
+    }
+    if let Some(bonds) = &report.bonds {
+        lines.push("\nvoxel\tface\tutilisation\tmode\tN\tV1\tV2\tT\tM1\tM2".into());
+        lines.extend(bonds.iter().map(|bond| {
+            let forces: String = forces(bond).map(|force| format!("\t{force:.5e}")).concat();
+            format!(
+                "{}\t{}\t{:.6}\t{}{forces}",
+                place(bond.voxel),
+                bond.face(),
+                bond.utilisation,
+                bond.cause
+            )
+        }));
+    }
+    lines.join("\n")
+}
+
+fn forces(
+    &BondReport { force: [normal, v1, v2], moment: [torque, m1, m2], .. }: &BondReport,
+) -> [f64; 6] {
+    [normal, v1, v2, torque, m1, m2]
+}
+
+fn as_json(report: &CheckReport, outputs: &[String]) -> String {
+    let at = |bond: &BondReport| json!({ "voxel": bond.voxel, "face": bond.face(), "mode": bond.cause.to_string() });
+    let whole = |bond: &BondReport| {
+        let mut entry = at(bond);
+        (entry["utilisation"], entry["force"]) = (json!(bond.utilisation), json!(forces(bond)));
+        entry
+    };
+    let parts = report
+        .floating_parts
+        .iter()
+        .map(|part| json!({ "voxel": part.voxel, "count": part.count }));
+    let mut all = json!({
+        "model": "frame",
+        "stands": report.stands,
+        "converged": report.converged,
+        "voxel_count": report.voxel_count,
+        "floating_count": report.floating_count,
+        "overloaded_count": report.overloaded_count,
+        "voxel_size": report.voxel_size,
+        "mass": report.mass,
+        "supported_mass": report.supported_mass,
+        "ground_reaction": report.ground_reaction,
+        "wind": report.wind,
+        "max_utilisation": report.max_utilisation,
+        "max_at": report.weakest.first().map(at),
+        "weakest": report.weakest.iter().map(whole).collect::<Value>(),
+        "floating_parts": parts.collect::<Value>(),
+        "multigrid_steps": report.multigrid_steps,
+        "solve_ms": report.solve_ms,
+        "threads": report.threads,
+        "simd": report.simd.to_string(),
+        "outputs": outputs,
+    });
+    if let Some(shares) = &report.utilisation {
+        all["utilisation"] = json!(shares);
+    }
+    let mut text = all.to_string();
+    if let Some(bonds) = &report.bonds {
+        // Millions of bonds as values would take gigabytes, so each becomes text at once.
+        let entries: Vec<_> = bonds.iter().map(|bond| whole(bond).to_string()).collect();
+        text.pop();
+        text = format!("{text},\"bonds\":[{}]}}", entries.join(","));
+    }
+    text
+}
