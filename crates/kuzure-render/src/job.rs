@@ -89,7 +89,7 @@ pub struct Report {
 /// the recording needs no frames yet.
 pub fn view(recording: &Recording, options: &Options) -> Result<View, Error> {
     options.check()?;
-    fit(&Action::of(recording), recording.stage().planar, options)
+    fit(&Action::of(recording, options.ruin), recording.stage().planar, options)
 }
 
 /// Writes a recording to every output, painting each frame at most once.

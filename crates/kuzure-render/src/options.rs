@@ -25,6 +25,8 @@ pub struct Options {
     pub transparent: bool,
     /// A box to frame instead of the action. It lies wholly in view, or the camera is refused.
     pub hold: Option<Aabb>,
+    /// The static bodies are the subject, as a building that collapses is, and are never glass.
+    pub ruin: bool,
     /// The time in seconds that a PNG shows, if not the end.
     pub still: Option<f64>,
     /// The instruction set to paint with. Every one gives the same bytes.
@@ -41,6 +43,7 @@ impl Default for Options {
             camera: Camera::default(),
             transparent: false,
             hold: None,
+            ruin: false,
             still: None,
             simd: Simd::Auto,
             title: "Kuzure".into(),

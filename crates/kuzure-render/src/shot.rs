@@ -35,7 +35,7 @@ impl<'a> Shot<'a> {
         require(dt.is_finite() && dt >= 0.0, || format!("cannot show steps of {dt} s"))?;
         // The step is an f32, so three seconds of steps are a hair more than three seconds.
         let intervals = (recording.duration() * options.fps * (1.0 - 2e-7)).ceil();
-        let action = Action::of(recording);
+        let action = Action::of(recording, options.ruin);
         let view = fit(&action, planar, options)?;
         // A stage that was set for one camera has walls that are meant to be seen from it.
         let glass = glass::choose(&action, &view, planar || options.hold.is_some());

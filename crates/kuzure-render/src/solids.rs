@@ -2,7 +2,7 @@
 
 use kuzure_core::frames::{Recording, Track};
 use kuzure_core::math::{Aabb, Pose, Vec3};
-use kuzure_core::shape::{Primitive, for_each_primitive};
+use kuzure_core::shape::{Primitive, Shape, for_each_primitive};
 
 /// Metres from the origin beyond which nothing is shown, so that squared lengths stay finite.
 const WORLD_LIMIT: f32 = 1e9;
@@ -16,6 +16,8 @@ pub struct Solid {
     pub id: PartId,
     pub primitive: Primitive,
     pub pose: Pose,
+    /// In sRGB.
+    pub color: [u8; 3],
 }
 
 impl Solid {
@@ -62,13 +64,31 @@ pub fn parts(actor: usize, track: &Track) -> Vec<Solid> {
 }
 
 fn add(solids: &mut Vec<Solid>, actor: usize, track: &Track, pose: &Pose) {
-    let mut part = 0;
-    for_each_primitive(&track.actor().shape, pose, &mut |primitive, pose| {
+    let (shape, own, mut part) = (&track.actor().shape, track.actor().color, 0);
+    let mut colors = Vec::new();
+    if let Shape::Compound(_) = shape {
+        paint(shape, own, &mut colors);
+    }
+    for_each_primitive(shape, pose, &mut |primitive, pose| {
         if can_show(primitive, &pose) {
-            solids.push(Solid { id: (actor, part), primitive, pose });
+            let color = colors.get(part).copied().unwrap_or(own);
+            solids.push(Solid { id: (actor, part), primitive, pose, color });
         }
         part += 1;
     });
+}
+
+/// Lists the colour of each primitive: that of the nearest part around it that has one.
+fn paint(shape: &Shape, color: [u8; 3], colors: &mut Vec<[u8; 3]>) {
+    match shape {
+        Shape::Compound(parts) => {
+            parts
+                .iter()
+                .for_each(|part| paint(part.shape(), part.color().unwrap_or(color), colors));
+        }
+        Shape::Cuboid { .. } => colors.push(color),
+        _ => for_each_primitive(shape, &Pose::IDENTITY, &mut |_, _| colors.push(color)),
+    }
 }
 
 /// The eight corners of a box.

@@ -24,6 +24,7 @@
  * @property {number[]} half Half extents; for a ball, its radius three times.
  * @property {boolean} [ball]
  * @property {boolean} [glass]
+ * @property {number[]} [color] In sRGB, if not that of its body.
  * @property {number[]} [position] In the body's frame.
  * @property {number[]} [rotation] A quaternion: x, y, z, w.
  *

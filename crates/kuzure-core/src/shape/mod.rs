@@ -37,6 +37,7 @@ pub struct Part {
     shape: Shape,
     position: [f32; 3],
     rotation: [f32; 4],
+    color: Option<[u8; 3]>,
 }
 
 impl Shape {
@@ -59,7 +60,7 @@ impl Shape {
 impl Part {
     /// A part at the compound's origin.
     pub fn new(shape: Shape) -> Self {
-        Self { shape, position: [0.0; 3], rotation: Quat::IDENTITY.into() }
+        Self { shape, position: [0.0; 3], rotation: Quat::IDENTITY.into(), color: None }
     }
 
     /// Places the part's centre, in the compound's frame.
@@ -72,6 +73,17 @@ impl Part {
     #[must_use]
     pub fn rotated(self, rotation: impl Into<[f32; 4]>) -> Self {
         Self { rotation: rotation.into(), ..self }
+    }
+
+    /// Gives the part a colour of its own in pictures, in sRGB.
+    #[must_use]
+    pub fn colored(self, color: [u8; 3]) -> Self {
+        Self { color: Some(color), ..self }
+    }
+
+    /// The part's own colour, if it has one.
+    pub fn color(&self) -> Option<[u8; 3]> {
+        self.color
     }
 
     /// The part's shape.

@@ -2,7 +2,7 @@
 
 use kuzure_core::frames::Recording;
 use kuzure_core::math::{Aabb, Vec3};
-use kuzure_core::shape::BodyKind;
+use kuzure_core::shape::{BodyKind, Primitive};
 
 use crate::solids::{self, Solid, half_extents};
 
@@ -16,6 +16,8 @@ const SAMPLE: usize = 500;
 const STRAYS: f32 = 0.04;
 /// A small subject is followed for this many of its bodies' lengths. Farther, they are specks.
 const LEASH: f32 = 30.0;
+/// Rubble is followed this far from a building, over the building's height.
+const RUBBLE: f32 = 0.9;
 
 /// What the camera should show.
 pub struct Action {
@@ -30,8 +32,12 @@ pub struct Action {
 }
 
 impl Action {
-    pub fn of(recording: &Recording) -> Self {
+    /// For a `ruin`, the subject is the static solids.
+    pub fn of(recording: &Recording, ruin: bool) -> Self {
         let (moments, fixed) = survey(recording);
+        if ruin && !fixed.is_empty() {
+            return Self::of_ruin(&moments, &fixed);
+        }
         // Of the moments with the most bodies the first is the subject: the building as it stood.
         let fullest = moments.iter().rev().max_by_key(|solids| solids.len());
         let fullest = fullest.map_or(&[][..], Vec::as_slice);
@@ -70,6 +76,21 @@ impl Action {
             subject.push(Aabb::around(Vec3 { y: 0.0, ..all.centre() }, Vec3::ZERO));
         }
         Self { subject, crowds, fixed, grain }
+    }
+
+    /// A building down to the ground, and the rubble that stays near it. Balls come and go.
+    fn of_ruin(moments: &[Vec<Solid>], fixed: &[Solid]) -> Self {
+        let mut subject: Vec<_> = fixed.iter().map(Solid::bounds).collect();
+        let start = around(&subject);
+        subject.push(Aabb::around(Vec3 { y: 0.0, ..start.centre() }, Vec3::ZERO));
+        let range = grown(start, RUBBLE * start.max.y);
+        let sample = |solids: &Vec<Solid>| {
+            let boxes = solids.iter().filter(|it| matches!(it.primitive, Primitive::Cuboid(_)));
+            let sample = boxes.step_by(solids.len() / SAMPLE + 1).map(Solid::bounds);
+            sample.filter(|it| range.overlaps(it)).collect()
+        };
+        let crowds = moments.iter().map(sample).collect();
+        Self { subject, crowds, fixed: Vec::new(), grain: typical_length(fixed) }
     }
 }
 

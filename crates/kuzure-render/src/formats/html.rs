@@ -95,6 +95,9 @@ fn parts(shot: &Shot, actor: usize, track: &Track) -> Value {
         if shot.glass.contains(&part.id) {
             entry["glass"] = true.into();
         }
+        if part.color != track.actor().color {
+            entry["color"] = json!(part.color);
+        }
         if part.pose != Pose::IDENTITY {
             entry["position"] = json!(part.pose.position.to_array());
             entry["rotation"] = json!(<[f32; 4]>::from(part.pose.rotation));

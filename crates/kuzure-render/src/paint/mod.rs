@@ -54,8 +54,8 @@ pub struct Painter<'a> {
     sun: Sun,
     occlusion: Occlusion,
     lamps: Lamps,
-    /// The linear colours of the actors and of the backdrop.
-    colors: Vec<Vec3>,
+    /// The linear light of each sRGB level, and the colour of the backdrop.
+    linear: [f32; 256],
     backdrop: Vec3,
     levels: Vec<u8>,
     /// Working memory that no thread is using.
@@ -76,7 +76,6 @@ impl<'a> Painter<'a> {
         let raster = Raster { lens, width, height, pattern: PATTERN };
         let up = lens.axes.project(Vec3::new(0.0, 1.0, 0.0));
         let ground = floor::plane(shot, &raster, up);
-        let tracks = shot.recording.tracks();
         let occlusion = Occlusion::new(shot, &raster);
         let painter = Self {
             shot,
@@ -88,7 +87,7 @@ impl<'a> Painter<'a> {
             sun: Sun::new(shot, &lens),
             occlusion,
             lamps: Lamps { sun: lens.axes.project(shot.sun()), up, pixel: 1.0 / lens.focal },
-            colors: tracks.iter().map(|track| look::linear(track.actor().color)).collect(),
+            linear: std::array::from_fn(|level| look::linear([level as u8; 3]).x),
             backdrop: look::linear(look::BACKDROP),
             levels: compose::levels(),
             spare: Mutex::default(),
@@ -104,7 +103,10 @@ impl<'a> Painter<'a> {
         let (solids, opaque) = self.solids(frame);
         let cast = Cast {
             solids: solids.iter().map(|solid| self.raster.lens.see(solid)).collect(),
-            colors: solids.iter().map(|solid| self.colors[solid.id.0]).collect(),
+            colors: solids
+                .iter()
+                .map(|solid| solid.color.map(|it| self.linear[usize::from(it)]).into())
+                .collect(),
         };
 
         surfaces.clear(&self.raster, self.ground);

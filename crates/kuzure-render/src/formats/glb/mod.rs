@@ -80,14 +80,19 @@ impl Builder<'_> {
         let name = track.actor().name.clone().unwrap_or_else(|| format!("body {actor}"));
         let mut node = json!({"name": name, "translation": places[0], "rotation": turns[0], "scale": scales[0]});
 
-        let mut meshes = [(Mesh::default(), 1.0), (Mesh::default(), GLASS_OPACITY)];
+        let mut meshes = BTreeMap::<_, Mesh>::new();
         for part in solids::parts(actor, track) {
-            meshes[usize::from(self.shot.glass.contains(&part.id))].0.add(&part);
+            meshes.entry((self.shot.glass.contains(&part.id), part.color)).or_default().add(&part);
         }
-        let used = meshes.iter().filter(|(mesh, _)| !mesh.indices.is_empty());
-        let primitives: Vec<_> = used
-            .map(|(mesh, opacity)| {
-                self.primitive(mesh, group(track.actor()), track.actor().color, *opacity)
+        let primitives: Vec<_> = meshes
+            .iter()
+            .map(|(&(glass, color), mesh)| {
+                self.primitive(
+                    mesh,
+                    group(track.actor()),
+                    color,
+                    if glass { GLASS_OPACITY } else { 1.0 },
+                )
             })
             .collect();
         if !primitives.is_empty() {
