@@ -3,6 +3,7 @@
 mod assemble;
 mod check;
 mod clock;
+mod collapse;
 mod flags;
 mod info;
 mod lab;
@@ -45,8 +46,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Wreck the built-in castle, as demo.html and demo.gif
-    Demo(run::Demo),
+    /// Show the built-in castle un-falling, its stresses and its collapse, as demo.html and demo.gif
+    Demo(collapse::Demo),
     /// Simulate a scene file, a built-in scene, or a voxel model as loose bricks
     Run(run::Run),
     /// Show why stacks sink, and how engines stop it
@@ -59,6 +60,8 @@ enum Command {
     Assemble(assemble::Assemble),
     /// Let debris land as the time, in the terminal or in files
     Clock(clock::Clock),
+    /// Break what is overloaded in a voxel model, and let it fall
+    Collapse(collapse::Collapse),
 }
 
 /// Writes a line to standard error. If that is closed, there is nobody left to tell.
@@ -74,6 +77,7 @@ fn main() -> ExitCode {
         Command::Demo(demo) => demo.execute(&watcher),
         Command::Run(run) => run.execute(&watcher),
         Command::Lab(lab) => lab.execute(&watcher),
+        Command::Collapse(collapse) => collapse.execute(&watcher),
         Command::Info(info) => info.execute(&watcher),
         Command::Check(check) => check.execute(&watcher).map(|(text, stands)| {
             success = if stands { success } else { DOES_NOT_STAND.into() };

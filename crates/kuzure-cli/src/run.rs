@@ -1,4 +1,4 @@
-//! `kuzure run`, and `kuzure demo`, which is one such run.
+//! `kuzure run`.
 
 use std::path::PathBuf;
 
@@ -17,11 +17,6 @@ Examples:
   kuzure run tower --pieces 60 --set solver.type=soft -o frames/
   kuzure run scene.toml --backward --lift-off 0.05 -o past.gif
   kuzure run arch --set bodies.keystone.mass=60000 -o arch.gif";
-
-const DEMO_EXAMPLES: &str = "\
-Examples:
-  kuzure demo
-  kuzure demo --seed 2 --size 1280x720 -o castle.mp4";
 
 fn run_help() -> String {
     let scenes = Scene::catalogue().map(|(name, about)| format!("  {name:<9} {about}\n"));
@@ -42,13 +37,6 @@ pub struct Run {
     /// With --backward, the chance a step that a resting contact had just landed; try 0.05
     #[arg(long, value_name = "P", default_value_t = 0.0, requires = "backward")]
     lift_off: f32,
-    #[command(flatten)]
-    job: Job,
-}
-
-#[derive(Args)]
-#[command(after_help = DEMO_EXAMPLES)]
-pub struct Demo {
     #[command(flatten)]
     job: Job,
 }
@@ -81,16 +69,6 @@ impl Run {
         let scene = Scene::open(&self.input, &self.job.scene_options().ball(self.ball), watcher)?;
         let backward = Backward::default().lift_off(self.lift_off).seed(self.job.common.seed);
         self.job.execute(&scene, self.backward.then_some(backward), watcher)
-    }
-}
-
-impl Demo {
-    pub fn execute(mut self, watcher: &Watcher) -> Result<String, JobError> {
-        if self.job.film.pictures.paths.is_empty() && !self.job.common.json {
-            self.job.film.pictures.paths = vec!["demo.html".into(), "demo.gif".into()];
-        }
-        let scene = Scene::built_in("castle", &self.job.scene_options().ball(true), watcher)?;
-        self.job.execute(&scene, None, watcher)
     }
 }
 

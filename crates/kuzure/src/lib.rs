@@ -18,14 +18,14 @@
 //!
 //! # Features
 //!
-//! With none, this crate is the engine alone.
+//! With none, this crate is the engine alone: [`World`], and [`Structure`] for voxel games.
 //!
 //! | Feature | Adds |
 //! |---|---|
 //! | `files` | `Scene`: TOML and JSON scenes, built-in scenes, and voxel models as bricks; `Model`: voxel files; the job `check` |
-//! | `render` | `files`, and the jobs `run` and `lab` with their pictures and other outputs |
+//! | `render` | `files`, and the jobs `run`, `lab` and `collapse` with their pictures and other outputs |
 //! | `clock` | `files`, and `Clock`: the bars of the clock at any time of day |
-//! | `unfall` | `render` and `clock`, and the jobs `assemble` and `clock`, with font and image readers |
+//! | `unfall` | `render` and `clock`, and the jobs `assemble`, `clock` and `demo`, with font and image readers |
 
 #[cfg(feature = "unfall")]
 mod assemble;
@@ -33,6 +33,8 @@ mod assemble;
 mod check;
 #[cfg(feature = "clock")]
 mod clock;
+#[cfg(feature = "render")]
+mod collapse;
 #[cfg(feature = "files")]
 mod job_error;
 #[cfg(feature = "render")]
@@ -47,6 +49,7 @@ mod rewinding;
 mod run;
 #[cfg(feature = "files")]
 mod scene;
+mod structure;
 
 pub use kuzure_core::frames::Surface;
 pub use kuzure_core::shape::{BodyKind, Part, Shape, Voxels};
@@ -54,21 +57,26 @@ pub use kuzure_rigid::{
     Auto, Backward, Body, BodyId, BodyMut, BodyRef, Classic, Contact, Error, Impulse, IslandSolver,
     Mistake, Settings, Simd, Solver, UnknownSimd, World, correct,
 };
+pub use kuzure_voxel::Joins;
+pub use structure::{
+    Block, Debris, DebrisSettings, DebrisUpdate, Material, MaterialProperties, Piece, Structure,
+    StructureError, StructureSettings, StructureState, StructureUpdate,
+};
 
+#[cfg(feature = "render")]
+pub use {
+    collapse::{CollapseOptions, CollapseReport, collapse},
+    lab::{LabMistake, LabOptions, LabReport, LabResults, lab},
+    output::Outputs,
+    run::{BodyReport, RunOptions, RunReport, run},
+};
 #[cfg(feature = "files")]
 pub use {
     check::{Axis, BondReport, Cause, CheckOptions, CheckReport, FloatingPart, check},
     job_error::JobError,
     kuzure_core::progress::Progress,
-    kuzure_voxel::Joins,
     model::{BlockCount, Model, ModelInfo, ModelOptions},
     scene::{ModelReport, Scene, SceneOptions},
-};
-#[cfg(feature = "render")]
-pub use {
-    lab::{LabMistake, LabOptions, LabReport, LabResults, lab},
-    output::Outputs,
-    run::{BodyReport, RunOptions, RunReport, run},
 };
 
 #[cfg(feature = "clock")]
@@ -77,4 +85,5 @@ pub use clock::{Bar, Clock};
 pub use {
     assemble::{AssembleOptions, AssembleReport, Ending, Target, assemble},
     clock::{ClockOptions, ClockReport, clock},
+    collapse::demo,
 };

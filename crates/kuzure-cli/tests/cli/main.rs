@@ -2,6 +2,7 @@
 
 mod check;
 mod clock;
+mod collapse;
 mod faults;
 mod info;
 mod lab;

@@ -83,7 +83,7 @@ fn a_shorter_take_replaces_its_frames_and_nothing_else() {
 #[test]
 fn the_demo_writes_a_player_and_an_animation() {
     let desk = Desk::new();
-    assert!(desk.ok("demo --steps 4 --pieces 200 --size 32x18").contains("voxels of 0.5 m"));
+    assert!(desk.ok("demo --steps 4 --pieces 200 --size 32x18").contains("of 0.5 m"));
     assert_eq!(desk.list("."), ["demo.gif", "demo.html", "scene.toml"]);
 }
 

@@ -49,7 +49,7 @@ impl Model {
         let name = path.to_string_lossy();
         options.check()?;
         let model = if name == "castle" && !path.is_file() {
-            Self::finish(&name, crate::scene::castle(), options)?
+            Self::castle(options)?
         } else {
             let bytes = kuzure_files::read(path).map_err(JobError::file)?;
             Self { file: Some(path.into()), ..Self::parse(&name, &bytes, options)? }
@@ -63,6 +63,10 @@ impl Model {
         options.check()?;
         let inner = kuzure_files::model::parse(name, bytes).map_err(JobError::file)?;
         Self::finish(name, inner, options)
+    }
+
+    pub(crate) fn castle(options: &ModelOptions) -> Result<Self, JobError> {
+        Self::finish("castle", crate::scene::castle(), options)
     }
 
     fn finish(

@@ -2,11 +2,13 @@
 
 mod kind;
 mod pending;
+mod remains;
 
 use std::path::{Path, PathBuf};
 
 use crate::{JobError, Scene};
 pub(crate) use pending::Pending;
+pub(crate) use remains::Remains;
 
 /// The files that a job writes, and how its pictures look.
 ///

@@ -1,0 +1,116 @@
+//! `kuzure collapse`.
+
+use serde_json::{Value, json};
+
+use super::{Desk, in_repository};
+
+fn count(report: &Value, key: &str) -> u64 {
+    report[key].as_u64().unwrap()
+}
+
+/// The report of a collapse, once its account is known to add up.
+fn collapse(desk: &Desk, line: &str) -> Value {
+    let report = desk.json(&format!("collapse {line}"));
+    let parts = ["standing", "fallen", "removed"].map(|key| count(&report, key));
+    assert_eq!(parts.iter().sum::<u64>(), count(&report, "voxel_count"), "{line}");
+    report
+}
+
+/// A desk with `table.json`: a brick slab of 5 by 5 on four stone legs that are 6 high.
+fn table() -> Desk {
+    let top = (0..25).map(|at| json!([at % 5, 6, at / 5, "brick"]));
+    let legs = (0..24).map(|at| json!([at % 2 * 4, at / 4, at / 2 % 2 * 4, "stone"]));
+    let desk = Desk::new();
+    desk.write("table.json", json!({"voxels": top.chain(legs).collect::<Value>()}).to_string());
+    desk
+}
+
+#[test]
+fn what_stands_is_left_alone() {
+    let report = collapse(&table(), "table.json --strength 2");
+    assert_eq!((count(&report, "standing"), count(&report, "pieces")), (49, 0));
+    assert_eq!((count(&report, "cracked_bonds"), report["penalty"].as_f64()), (0, Some(0.0)));
+}
+
+#[test]
+fn each_kind_of_damage_brings_a_table_down() {
+    let desk = table();
+    for (damage, removed) in [("--remove -1,0,0:4,0,0", 2), ("--blast 2,2,0,2.1", 2), ("--ball", 0)]
+    {
+        let report = collapse(&desk, &format!("table.json {damage}"));
+        assert_eq!(count(&report, "removed"), removed, "{damage}");
+        assert!(count(&report, "fallen") >= 25, "{damage}: {report}");
+        assert!(report["penalty"].as_f64().unwrap() >= 2.0 * count(&report, "fallen") as f64);
+    }
+}
+
+#[test]
+fn the_result_is_the_same_on_every_path() {
+    let desk = table();
+    let [first, second] = ["--threads 1 --simd scalar", "--threads 3"]
+        .map(|path| collapse(&desk, &format!("table.json --ball --seconds 3 {path}")));
+    assert_eq!(first, second);
+}
+
+#[test]
+fn the_outputs_hold_what_stands_and_the_mass_of_what_fell() {
+    let desk = table();
+    let with_bystander = desk.text("table.json").replacen("[[", r#"[[30,0,0,"wood"],["#, 1);
+    desk.write("table.json", with_bystander);
+    let outputs = "-o r.vox -o r.schem -o r.json -o r.png -o r.glb -o r.html --size 32x18";
+    let report = collapse(&desk, &format!("table.json --remove 0,2,0:4,2,4 --seconds 2 {outputs}"));
+    for ruin in ["r.vox", "r.schem"] {
+        assert_eq!(desk.json(&format!("info {ruin}"))["blocks"], report["standing"]);
+    }
+    let trajectory: Value = serde_json::from_str(&desk.text("r.json")).unwrap();
+    let (bodies, frames) = (trajectory["bodies"].as_array().unwrap(), &trajectory["frames"]);
+    let at_end = bodies.iter().zip(frames[120].as_array().unwrap()).filter(|it| !it.1.is_null());
+    let masses: Vec<_> =
+        at_end.filter_map(|it| it.0["mass"].as_f64()).filter(|&it| it > 0.0).collect();
+    let fallen = 25.0 * 1900.0 + (count(&report, "fallen") - 25) as f64 * 2400.0;
+    assert_eq!(masses.len() as u64, count(&report, "pieces"));
+    assert!((masses.iter().sum::<f64>() - fallen).abs() < 1.0);
+}
+
+#[test]
+fn sand_slumps_and_never_becomes_a_body() {
+    let desk = Desk::new();
+    let column: Value = (0..35).map(|y| json!([0, y, 0, "sand"])).collect();
+    desk.write("sand.json", json!({"voxels": column}).to_string());
+    let report = collapse(&desk, "sand.json -o heap.schem");
+    assert_eq!((count(&report, "standing"), count(&report, "pieces")), (35, 0));
+    assert!(desk.json("info heap.schem")["size"][1].as_u64().unwrap() <= 3);
+}
+
+#[test]
+fn bad_damage_is_refused_and_damage_that_misses_is_noted() {
+    let desk = table();
+    let refused = [
+        "--remove 1,2",
+        "--blast 0,0,0,-1",
+        "--blast 0,0,nan,1",
+        "--pieces 0",
+        "--seconds -1",
+        "-o table.json",
+    ];
+    for flags in refused {
+        let output = desk.command(&format!("collapse table.json {flags}")).output().unwrap();
+        assert_eq!(output.status.code(), Some(2), "{flags}");
+    }
+    let output =
+        desk.command("collapse table.json --remove 2147483647,0,0 --steps 0").output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("hits no voxel"));
+}
+
+#[test]
+fn ordinary_buildings_stand() {
+    let (desk, models) = (Desk::new(), in_repository("../shared/models"));
+    if !models.is_dir() {
+        return eprintln!("skipped: there is no {}", models.display());
+    }
+    for name in ["cottage_v2.schem", "smallhouse_v2.schem", "hut.litematic", "fortress_gate.nbt"] {
+        desk.write(name, std::fs::read(models.join(name)).unwrap());
+        let report = collapse(&desk, name);
+        assert!(100 * count(&report, "fallen") < count(&report, "voxel_count"), "{name}: {report}");
+    }
+}

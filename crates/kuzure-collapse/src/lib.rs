@@ -1,0 +1,6 @@
+//! Statics coupled to rigid bodies: what breaks off falls, strikes, breaks again and comes to rest.
+//!
+//! This crate promises nothing. Depend on `kuzure` instead.
+
+pub mod debris;
+pub mod show;
