@@ -6,6 +6,7 @@ use clap::Args;
 use kuzure::{Axis, BondReport, CheckOptions, CheckReport, JobError, Outputs, check};
 use serde_json::{Value, json};
 
+use crate::diffusion::{self, DiffusionFlags};
 use crate::flags::{self, Common, given};
 use crate::model::ModelFlags;
 use crate::watcher::Watcher;
@@ -15,6 +16,7 @@ Examples:
   kuzure check castle -o castle.png
   kuzure check house.schem --slice z=8 -o inside.png -o house.html
   kuzure check tower.litematic --wind 0.03
+  kuzure check arm.json --model diffusion -o energy.gif
   kuzure check arm.json --json --per-voxel --per-bond
 
 Exit status: 0 it stands, 1 it does not, 2 bad input or usage.";
@@ -37,7 +39,7 @@ pub struct Check {
     /// List each bond's forces
     #[arg(long)]
     per_bond: bool,
-    /// A heat map, as .png or .html; may repeat
+    /// A heat map, as .png or .html, or for the diffusion model also .gif, .mp4 or FOLDER/; may repeat
     #[arg(short = 'o', long = "output", value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Cut the picture open at a layer, such as z=8, and leave out all beyond it
@@ -46,6 +48,9 @@ pub struct Check {
     /// Size of pictures in pixels [default: 640x360]
     #[arg(long, value_name = "WxH", value_parser = flags::size)]
     size: Option<(u32, u32)>,
+    /// Frames a second in animations [default: 30]
+    #[arg(long, value_name = "N")]
+    fps: Option<f64>,
     /// auto, front, back, left, right, top, iso, low, high, or AZIMUTH,ELEVATION[,ZOOM] in degrees
     #[arg(long, value_name = "VIEW", allow_hyphen_values = true)]
     camera: Option<String>,
@@ -55,6 +60,8 @@ pub struct Check {
     #[command(flatten)]
     flags: ModelFlags,
     #[command(flatten)]
+    diffusion: DiffusionFlags,
+    #[command(flatten)]
     common: Common,
 }
 
@@ -62,8 +69,13 @@ impl Check {
     /// What to print, and whether the model stands.
     pub fn execute(self, watcher: &Watcher) -> Result<(String, bool), JobError> {
         let model = self.flags.open(&self.input, watcher)?;
-        let report = check(&model, &self.options(), watcher)?;
         let outputs: Vec<_> = self.paths.iter().map(|path| path.display().to_string()).collect();
+        if let Some(chosen) = self.diffusion.chosen() {
+            let report = kuzure::check_diffusion(&model, &chosen, &self.options(), watcher)?;
+            let describe = if self.common.json { diffusion::as_json } else { diffusion::as_text };
+            return Ok((describe(&report, &outputs), report.stands));
+        }
+        let report = check(&model, &self.options(), watcher)?;
         let text =
             if self.common.json { as_json(&report, &outputs) } else { as_text(&report, &outputs) };
         Ok((text, report.stands))
@@ -72,6 +84,7 @@ impl Check {
     fn outputs(&self) -> Outputs {
         let outputs = self.paths.iter().fold(Outputs::default(), Outputs::path);
         let outputs = given(outputs, self.size, |outputs, (w, h)| outputs.size(w, h));
+        let outputs = given(outputs, self.fps, Outputs::fps);
         given(outputs, self.camera.as_ref(), Outputs::camera).transparent(self.transparent)
     }
 

@@ -6,6 +6,7 @@ use clap::Args;
 use kuzure::{CollapseOptions, CollapseReport, JobError};
 use serde_json::{Value, json};
 
+use crate::diffusion::DiffusionFlags;
 use crate::flags::{Common, Pictures, given};
 use crate::model::ModelFlags;
 use crate::watcher::Watcher;
@@ -48,6 +49,8 @@ pub struct Collapse {
     job: Job,
     #[command(flatten)]
     flags: ModelFlags,
+    #[command(flatten)]
+    diffusion: DiffusionFlags,
 }
 
 #[derive(Args)]
@@ -93,6 +96,7 @@ impl Collapse {
     pub fn execute(self, watcher: &Watcher) -> Result<String, JobError> {
         let model = self.flags.open(&self.input, watcher)?;
         let options = self.job.options().ball(self.ball);
+        let options = given(options, self.diffusion.chosen(), CollapseOptions::diffusion);
         let options = self.remove.iter().fold(options, |all, &[from, to]| all.remove(from, to));
         let options = self.blast.iter().fold(options, |all, &[x, y, z, r]| all.blast([x, y, z], r));
         Ok(self.job.describe(&kuzure::collapse(&model, &options, watcher)?, watcher))

@@ -4,6 +4,7 @@ mod assemble;
 mod check;
 mod clock;
 mod collapse;
+mod diffusion;
 mod flags;
 mod info;
 mod lab;

@@ -35,6 +35,8 @@ mod check;
 mod clock;
 #[cfg(feature = "render")]
 mod collapse;
+#[cfg(feature = "render")]
+mod diffusion;
 #[cfg(feature = "files")]
 mod job_error;
 #[cfg(feature = "render")]
@@ -63,13 +65,6 @@ pub use structure::{
     StructureError, StructureSettings, StructureState, StructureUpdate,
 };
 
-#[cfg(feature = "render")]
-pub use {
-    collapse::{CollapseOptions, CollapseReport, collapse},
-    lab::{LabMistake, LabOptions, LabReport, LabResults, lab},
-    output::Outputs,
-    run::{BodyReport, RunOptions, RunReport, run},
-};
 #[cfg(feature = "files")]
 pub use {
     check::{Axis, BondReport, Cause, CheckOptions, CheckReport, FloatingPart, check},
@@ -77,6 +72,15 @@ pub use {
     kuzure_core::progress::Progress,
     model::{BlockCount, Model, ModelInfo, ModelOptions},
     scene::{ModelReport, Scene, SceneOptions},
+};
+#[cfg(feature = "render")]
+pub use {
+    collapse::{CollapseOptions, CollapseReport, collapse},
+    diffusion::{Diffusion, DiffusionPeak, DiffusionReport, check_diffusion},
+    kuzure_statics::diffusion::Rule as DiffusionRule,
+    lab::{LabMistake, LabOptions, LabReport, LabResults, lab},
+    output::Outputs,
+    run::{BodyReport, RunOptions, RunReport, run},
 };
 
 #[cfg(feature = "clock")]

@@ -3,6 +3,7 @@
 mod check;
 mod clock;
 mod collapse;
+mod diffusion;
 mod faults;
 mod info;
 mod lab;

@@ -17,17 +17,14 @@ pub(super) fn starts(bytes: &[u8]) -> bool {
     document::decode(&bytes[..bytes.len().min(HEAD)]).0.trim_start().starts_with('{')
 }
 
-/// Whether this is JSON with the key `voxels`, which no scene has. It need not be whole.
+/// Whether the JSON key `voxels` is in it, which no scene has. The JSON need not be sound.
 pub(super) fn has_voxels(bytes: &[u8]) -> bool {
-    starts(bytes) && {
-        let text = document::decode(bytes).0;
-        let is_key = |at| {
-            let rest: &str = &text[at + 1..];
-            let word = rest.get(..7).filter(|word| word.eq_ignore_ascii_case("voxels\""));
-            word.is_some() && rest[7..].trim_start().starts_with(':')
-        };
-        text.match_indices('"').any(|(at, _)| is_key(at))
-    }
+    let text = document::decode(bytes).0;
+    let is_key = |rest: &str| {
+        rest.get(..7).is_some_and(|word| word.eq_ignore_ascii_case("voxels\""))
+            && rest[7..].trim_start().starts_with(':')
+    };
+    text.match_indices('"').any(|(at, _)| is_key(&text[at + 1..]))
 }
 
 pub(super) fn parse(name: &str, bytes: &[u8]) -> Result<Model, FileError> {

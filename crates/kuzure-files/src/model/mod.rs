@@ -53,7 +53,7 @@ pub fn parse(name: &str, bytes: &[u8]) -> Result<Model, FileError> {
         vox::parse(bytes).map_err(named)
     } else if nbt::starts(bytes) {
         minecraft(bytes).map_err(named)
-    } else if json::starts(bytes) {
+    } else if json::starts(bytes) || json::has_voxels(bytes) {
         json::parse(name, bytes)
     } else {
         Err(named(UNKNOWN.into()))

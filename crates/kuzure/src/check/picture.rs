@@ -12,20 +12,28 @@ use crate::{JobError, Model};
 /// The azimuth and elevation, in radians, that face a cut across each axis.
 const FACING: [(f32, f32); 3] = [(1.15, 0.3), (0.5, 0.95), (0.42, 0.3)];
 
+impl CheckOptions {
+    /// The axis and the layer of the slice, if there is one. It must cut the model.
+    pub(crate) fn plane(&self, model: &Model) -> Result<Option<(usize, i32)>, JobError> {
+        let Some((axis, layer)) = self.slice else { return Ok(None) };
+        let at = axis as usize;
+        if let Some(bounds) =
+            model.inner.solid_bounds().filter(|b| !(b.min[at]..b.max[at]).contains(&layer))
+        {
+            let (name, from, to) = (name(axis), bounds.min[at], bounds.max[at] - 1);
+            return Err(JobError::new(format!(
+                "the slice {name}={layer} misses the model, whose {name} runs from {from} to {to}"
+            )));
+        }
+        Ok(Some((at, layer)))
+    }
+}
+
 /// Refuses, before any work, a slice that misses the model and outputs that cannot be written.
 pub(super) fn prepare(model: &Model, options: &CheckOptions) -> Result<Pending, JobError> {
     let mut pending = options.outputs.prepare_for(model.name(), model.file())?;
     pending.only_stills("a heat map")?;
-    let Some((axis, layer)) = options.slice else { return Ok(pending) };
-    let at = axis as usize;
-    if let Some(bounds) =
-        model.inner.solid_bounds().filter(|b| !(b.min[at]..b.max[at]).contains(&layer))
-    {
-        let (name, from, to) = (name(axis), bounds.min[at], bounds.max[at] - 1);
-        return Err(JobError::new(format!(
-            "the slice {name}={layer} misses the model, whose {name} runs from {from} to {to}"
-        )));
-    }
+    let Some((at, _)) = options.plane(model)? else { return Ok(pending) };
     if pending.look.camera == Camera::default() {
         pending.look.camera =
             Camera::orbit(FACING[at].0, FACING[at].1, 1.0).map_err(JobError::new)?;

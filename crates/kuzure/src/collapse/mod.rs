@@ -2,6 +2,7 @@
 
 #[cfg(feature = "unfall")]
 mod demo;
+mod erosion;
 mod options;
 
 use kuzure_collapse::show::{self, Collapse, DT, Damage, Film, holds};
@@ -91,7 +92,10 @@ pub fn collapse(
         take.film(recording);
     }
     take.frame()?;
-    let steps = take.fall(&options.damage, steps, progress)?;
+    let steps = match &options.diffusion {
+        Some(diffusion) => take.erode(diffusion, &options.damage, steps, progress)?,
+        None => take.fall(&options.damage, steps, progress)?,
+    };
 
     take.write(pictures, remains, progress)?;
     Ok(take.report(&model.inner, &options.damage, steps))

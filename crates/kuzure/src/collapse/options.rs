@@ -3,7 +3,7 @@
 use kuzure_collapse::show::{Blast, DT, Damage};
 use kuzure_voxel::{Grid, Region};
 
-use crate::{JobError, Outputs, Settings};
+use crate::{Diffusion, JobError, Outputs, Settings};
 
 /// The most steps: ten minutes.
 const MAX_STEPS: u64 = 36_000;
@@ -23,12 +23,13 @@ pub struct CollapseOptions {
     pub(super) pieces: usize,
     pub(super) settings: Settings,
     pub(super) outputs: Outputs,
+    pub(super) diffusion: Option<Diffusion>,
 }
 
 impl Default for CollapseOptions {
     fn default() -> Self {
         let (damage, seconds, settings, outputs) = Default::default();
-        Self { damage, seconds, pieces: 3000, settings, outputs }
+        Self { damage, seconds, pieces: 3000, settings, outputs, diffusion: None }
     }
 }
 
@@ -75,6 +76,12 @@ impl CollapseOptions {
         Self { pieces, ..self }
     }
 
+    /// Judges by the diffusion model: voxels over either of its thresholds vanish, and count as
+    /// removed. Nothing cracks or falls, so there can be no ball.
+    pub fn diffusion(self, diffusion: Diffusion) -> Self {
+        Self { diffusion: Some(diffusion), ..self }
+    }
+
     /// Takes the threads and the SIMD path from these settings.
     pub fn settings(self, settings: Settings) -> Self {
         Self { settings, ..self }
@@ -90,6 +97,9 @@ impl CollapseOptions {
         let refuse = |cause: String| Err(JobError::new(cause));
         if !(1..=MAX_PIECES).contains(&self.pieces) {
             return refuse(format!("pieces must be from 1 to {MAX_PIECES}, not {}", self.pieces));
+        }
+        if self.diffusion.is_some() && self.damage.ball {
+            return refuse("the diffusion model has no blows, so it cannot take the ball".into());
         }
         for Blast { centre, radius } in &self.damage.blasts {
             if !centre.iter().chain([radius]).all(|it| it.abs() <= 1e9) || *radius < 0.0 {

@@ -9,7 +9,7 @@ use kuzure_core::frames::Recording;
 use kuzure_core::progress::{Cancelled, Progress};
 use kuzure_files::staged::Staged;
 use kuzure_files::{FileError, table, trajectory};
-use kuzure_render::{Error, Format, Options, Output};
+use kuzure_render::{Error, Flat, Format, Options, Output, render, render_flat};
 
 use super::kind::Kind;
 use crate::JobError;
@@ -79,7 +79,7 @@ impl Pending {
         executor: &Executor,
         progress: &dyn Progress,
     ) -> Result<(), JobError> {
-        self.draw(recording, executor, progress)?;
+        self.draw(|outputs| render(recording, &self.look, outputs, executor, progress).map(drop))?;
         for (kind, staged) in &self.outputs {
             let write = match kind {
                 Kind::Trajectory => trajectory::write,
@@ -90,6 +90,39 @@ impl Pending {
                 .write(|out| write(recording, out, progress))
                 .map_err(|error| failure(staged, error))?;
         }
+        self.commit()
+    }
+
+    /// Refuses the outputs that a chart cannot be written to.
+    pub fn expect_flat(&self) -> Result<(), JobError> {
+        let of_bodies =
+            |kind| matches!(kind, Kind::Picture(Format::Glb) | Kind::Trajectory | Kind::Table);
+        let cause = "this model makes flat pictures; end the path in .png, .gif, .mp4, .html or /";
+        match self.outputs.iter().find(|&&(kind, _)| of_bodies(kind)) {
+            Some((_, staged)) => {
+                Err(JobError::file(FileError::new(staged.target().display(), cause)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Whether any output shows more than a still.
+    pub fn is_animated(&self) -> bool {
+        self.outputs.iter().any(|&(kind, _)| kind != Kind::Picture(Format::Png))
+    }
+
+    /// As [`Pending::write`], for a chart.
+    pub fn write_flat(
+        self,
+        flat: &dyn Flat,
+        executor: &Executor,
+        progress: &dyn Progress,
+    ) -> Result<(), JobError> {
+        self.draw(|outputs| render_flat(flat, &self.look, outputs, executor, progress))?;
+        self.commit()
+    }
+
+    fn commit(self) -> Result<(), JobError> {
         for (kind, staged) in self.outputs {
             let stale = if kind == Kind::FRAMES { stale_frames(&staged) } else { Vec::new() };
             staged.commit().map_err(JobError::file)?;
@@ -102,12 +135,7 @@ impl Pending {
     }
 
     /// Makes all the pictures in one pass, so that they share their frames.
-    fn draw(
-        &self,
-        recording: &Recording,
-        executor: &Executor,
-        progress: &dyn Progress,
-    ) -> Result<(), JobError> {
+    fn draw(&self, paint: impl FnOnce(Vec<Output>) -> Result<(), Error>) -> Result<(), JobError> {
         let mut pictures = Vec::new();
         for (kind, staged) in &self.outputs {
             if let Kind::Picture(format) = *kind {
@@ -126,8 +154,8 @@ impl Pending {
             (Format::Mp4, None) => Output::Mp4(staged.draft()),
             (_, None) => Output::Frames(staged.draft()),
         });
-        match kuzure_render::render(recording, &self.look, outputs, executor, progress) {
-            Ok(_) => {}
+        match paint(outputs.collect()) {
+            Ok(()) => {}
             Err(Error::Cancelled(cancelled)) => return Err(JobError::cancelled(cancelled)),
             Err(Error::Io(error)) if pictures.len() == 1 => return Err(failure(first, error)),
             Err(error) => return Err(JobError::new(format!("cannot write the pictures: {error}"))),

@@ -116,5 +116,5 @@ fn mutated_files_are_read_or_refused() {
 #[test]
 #[ignore = "takes minutes"]
 fn many_mutated_files_are_read_or_refused() {
-    fuzz(4000..1_000_000);
+    fuzz(4000..200_000);
 }

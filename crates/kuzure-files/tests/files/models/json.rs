@@ -91,6 +91,7 @@ fn faults_in_a_structure_are_named_with_their_line() {
         refused(STRUCTURE.replacen(old, new, 1).as_bytes(), cause);
     }
     (1..STRUCTURE.len()).for_each(|end| refused(&STRUCTURE.as_bytes()[..end], "truncated"));
+    refused(format!("// A hut\n{STRUCTURE}").as_bytes(), "JSON has no comments");
     refused(br#"{"voxels": []}"#, "empty");
 }
 

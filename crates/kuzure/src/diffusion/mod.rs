@@ -1,0 +1,75 @@
+//! The diffusion model's part of the `check` job.
+
+mod pictures;
+mod report;
+mod settings;
+
+use std::time::Instant;
+
+use kuzure_core::progress::Progress;
+use kuzure_statics::diffusion::Field;
+
+use crate::{CheckOptions, JobError, Model};
+use pictures::{Growth, Pictures, Row};
+pub use report::{DiffusionPeak, DiffusionReport};
+pub use settings::Diffusion;
+
+/// Checks a model by the diffusion model, and removes nothing.
+///
+/// The pictures are flat. A `.png` shows both fields on the slice of the options, or else on one
+/// through the worst voxel; a single row is plotted beside the frame model's forces. A `.gif`,
+/// `.mp4`, `.html` or folder shows the fields as they converge and the voxels as they fail.
+///
+/// ```
+/// use kuzure::{CheckOptions, Diffusion, Model, ModelOptions, check_diffusion};
+///
+/// let file = br#"{"voxels": [[0, 0, 0, "stone"], [0, 1, 0, "stone"], [0, 2, 0, "stone"]]}"#;
+/// let post = Model::parse("post.json", file, &ModelOptions::default())?;
+/// let report = check_diffusion(&post, &Diffusion::default(), &CheckOptions::default(), &())?;
+/// assert!(report.stands && report.max_g.is_some_and(|peak| peak.value == 3.0));
+/// # Ok::<(), kuzure::JobError>(())
+/// ```
+pub fn check_diffusion(
+    model: &Model,
+    diffusion: &Diffusion,
+    options: &CheckOptions,
+    progress: &dyn Progress,
+) -> Result<DiffusionReport, JobError> {
+    let (params, (executor, path)) = (diffusion.params()?, options.machine()?);
+    if options.wind != 0.0 || options.per_bond {
+        return Err(JobError::new(
+            "the diffusion model has no wind and no forces in bonds; the frame model has",
+        ));
+    }
+    let (outputs, plane) = (&options.outputs, options.plane(model)?);
+    let pending = outputs.prepare_for(&model.name, model.file())?;
+    pending.expect_flat()?;
+    let model = &model.inner;
+    let fresh = || Field::new(model, params).on(executor.clone(), path);
+    let row = (!outputs.is_empty() && plane.is_none()).then(|| Row::of(model)).flatten();
+
+    let started = Instant::now();
+    let (mut field, mut growth) = (fresh(), Growth::default());
+    let watch = |field: &Field| row.iter().for_each(|row| growth.watch(row, field));
+    let outcome = field.settle(progress, watch).map_err(JobError::cancelled)?;
+    let solve_ms = started.elapsed().as_secs_f64() * 1e3;
+    let mut report = DiffusionReport::new(model, &field, &outcome, solve_ms);
+    if options.per_voxel {
+        let at = |(cell, _)| field.at(cell).map(|energy| [energy.g, energy.m]);
+        report.per_voxel = Some(model.voxels().into_iter().map(at).collect());
+    }
+    if outputs.is_empty() {
+        return Ok(report);
+    }
+
+    let mut pictures = match row {
+        Some(row) => Pictures::of_row(model, &field, &report, row, growth),
+        None => Pictures::of_slice(model, &field, &report, plane),
+    };
+    drop(field);
+    if pending.is_animated() {
+        pictures.film(fresh(), progress).map_err(JobError::cancelled)?;
+    }
+    pending.write_flat(&pictures, &executor, progress)?;
+    Ok(report)
+}
