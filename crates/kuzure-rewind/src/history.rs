@@ -32,7 +32,7 @@ pub struct Report {
     /// The frame in which every piece is in its place. Frame 0 is empty.
     pub formed_frame: usize,
     /// Seconds between frames: 1/60, or as near to it as puts `land_at` on a frame. It is a half
-    /// to a quarter of that where some piece spins too fast for it.
+    /// to a quarter of that where some piece spins or rattles too fast for it.
     pub dt: f32,
     /// The factor by which the pieces and the view were enlarged about the origin, at the same
     /// density. The camera must follow.

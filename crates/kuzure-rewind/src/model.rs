@@ -41,6 +41,8 @@ pub(crate) struct Past {
     pub impacts: usize,
     /// Impacts at which the solver bent the material or the support.
     pub bent: usize,
+    /// Whether pieces pass blows along, starting and stopping within a frame.
+    pub rattles: bool,
 }
 
 impl Model {

@@ -3,7 +3,7 @@
 use crate::error::Error;
 use crate::model::{Model, Past, median};
 use crate::options::{Ending, Options};
-use crate::tuning::{FRAME, GRACE, MAX_SPEED, MAX_SPIN, MOST_SPLITS, SLOWEST, TURN_A_FRAME};
+use crate::tuning::{FRAME, GRACE, MAX_SPEED, MAX_SPIN, MOST_SPLITS, SLOWEST, STEP, TURN_A_FRAME};
 
 /// The extremes of a past, in the model's units.
 pub(crate) struct Peaks {
@@ -13,6 +13,7 @@ pub(crate) struct Peaks {
     pub spin: f32,
     /// The highest spin of all.
     whirl: f32,
+    rattles: bool,
 }
 
 /// How a past is played.
@@ -37,7 +38,13 @@ impl Peaks {
         let spins = past.paths.iter().map(|path| path.keys().iter().map(|key| key.spin.length()));
         let spins: Vec<f32> = spins.map(|spins| spins.fold(0.0, f32::max)).collect();
         let whirl = spins.iter().copied().fold(0.0, f32::max);
-        Self { duration: past.duration(), speed, spin: median(spins.into_iter()), whirl }
+        Self {
+            duration: past.duration(),
+            speed,
+            spin: median(spins.into_iter()),
+            whirl,
+            rattles: past.rattles,
+        }
     }
 
     /// The least and the most stretch that keep spin and speed within their limits. Where they
@@ -53,10 +60,13 @@ impl Peaks {
 impl Timing {
     pub fn fit(model: &Model, peaks: &Peaks, options: &Options) -> Result<Self, Error> {
         let Self { stretch, dt, formed_frame } = Self::in_whole_frames(model, peaks, options)?;
-        // Players blend between frames, which misleads if a piece turns far from one to the next.
+        // Players blend between frames, which misleads if a piece turns far from one to the next,
+        // or darts and stops between two.
         let turn = f64::from(peaks.whirl) * dt / stretch;
         let most = if options.ending == Ending::Passing { 1 } else { MOST_SPLITS };
-        let splits = ((turn / TURN_A_FRAME).ceil() as usize).clamp(1, most);
+        let needed =
+            if peaks.rattles { dt / stretch / f64::from(STEP) } else { turn / TURN_A_FRAME };
+        let splits = (needed.ceil() as usize).clamp(1, most);
         Ok(Self { stretch, dt: dt / splits as f64, formed_frame: formed_frame * splits })
     }
 

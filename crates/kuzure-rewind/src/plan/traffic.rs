@@ -33,7 +33,7 @@ impl<'a> Traffic<'a> {
     pub fn new(model: &'a Model, structure: Structure<'a>) -> Self {
         let count = model.places.len();
         let paths = model.places.iter().map(|&place| Path::new(State::at_rest(place))).collect();
-        let past = Past { paths, ends: vec![0.0; count], impacts: 0, bent: 0 };
+        let past = Past { paths, ends: vec![0.0; count], impacts: 0, bent: 0, rattles: false };
         Self { model, structure, lifts: vec![f64::INFINITY; count], past, slices: Vec::new() }
     }
 

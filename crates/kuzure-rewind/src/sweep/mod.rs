@@ -84,7 +84,13 @@ impl<'a> Sweep<'a> {
         Self {
             model,
             governor: Governor::new(model, chance, in_columns),
-            past: Past { paths, ends: vec![0.0; states.len()], impacts: 0, bent: 0 },
+            past: Past {
+                paths,
+                ends: vec![0.0; states.len()],
+                impacts: 0,
+                bent: 0,
+                rattles: in_columns,
+            },
             present: (0..states.len()).map(|piece| (piece, f64::INFINITY)).collect(),
             states,
             pairs: Pairs::new(model),
@@ -167,8 +173,10 @@ impl<'a> Sweep<'a> {
             for_each_touch(a, (b.0, b.1.pose), margin, model.planar, keep);
             (pair.touched, pair.touches, pair.kicks) = (Some(step), start..self.touches.len(), 0);
         }
+        // A blow that ran ahead of the contacts would cross the gaps of a whole column at once.
+        let horizon = if self.past.rattles { 0.0 } else { 0.5 * STEP };
         let mut touches = self.touches[pair.touches.clone()].iter();
-        let impact = touches.find_map(|touch| Impact::of(touch, a, b, 0.5 * STEP, SKIN));
+        let impact = touches.find_map(|touch| Impact::of(touch, a, b, horizon, SKIN));
         let Some(impact) = impact.filter(|_| pair.kicks < KICKS_A_STEP) else { return Ok(()) };
         pair.kicks += 1;
 
