@@ -22,12 +22,12 @@ pub enum Error {
     /// The id is of a body that was removed, or that this world never had.
     #[error("no such body: it was removed, or belongs to another world")]
     NoSuchBody,
-    /// A body's motion left the range of `f32`. It was stopped where it last was, and the step was
-    /// completed for all others.
-    #[error(
-        "a body's motion overflowed; its speed, or its mass against its neighbours', is too extreme"
-    )]
-    Diverged(BodyId),
+    /// The id is of a joint that broke or was removed, or that this world never had.
+    #[error("no such joint: it broke, was removed, or belongs to another world")]
+    NoSuchJoint,
+    /// The bytes cannot be restored, for this reason.
+    #[error("the snapshot cannot be restored: {0}")]
+    BadSnapshot(String),
     /// In a backward step, undoing the losses at a contact took it over
     /// [`Backward::max_speed`](crate::Backward::max_speed). The step was completed.
     #[error(
@@ -87,4 +87,13 @@ pub(crate) fn vector(name: &'static str, value: [f32; 3]) -> Result<Vec3, Error>
 pub(crate) fn rotation(value: [f32; 4]) -> Result<Quat, Error> {
     let problem = || format!("must be a finite quaternion other than zero, not {value:?}");
     Quat::from_unnormalised(value).ok_or_else(|| invalid("rotation", problem()))
+}
+
+/// Checks and normalises a direction.
+pub(crate) fn direction(name: &'static str, value: [f32; 3]) -> Result<Vec3, Error> {
+    let [x, y, z] = value;
+    let problem = || format!("must be a finite vector other than zero, not {value:?}");
+    Quat::from_unnormalised([x, y, z, 0.0])
+        .map(|unit| unit.v)
+        .ok_or_else(|| invalid(name, problem()))
 }

@@ -1,4 +1,4 @@
-//! Islands: the sets of awake dynamic bodies that contacts join.
+//! Islands: the sets of awake dynamic bodies that contacts and joints join.
 //!
 //! They are found afresh whenever a contact begins or ends, which costs a few nanoseconds a contact
 //! and leaves no state to keep. A sleeping island is just its bodies and their contacts.
@@ -9,13 +9,15 @@ use kuzure_core::shape::BodyKind;
 
 use crate::body::Bodies;
 use crate::contact::Graph;
+use crate::joint::Joints;
+use crate::tuning::JOINT_WORK;
 
 /// The slot of a static body.
 pub(crate) const STATIC: u32 = u32::MAX;
 /// The slot of a kinematic body.
 pub(crate) const KINEMATIC: u32 = u32::MAX - 1;
 
-/// A contact, with the slots of its bodies.
+/// A contact or a joint, with the slots of its bodies.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Tie {
     pub contact: u32,
@@ -23,11 +25,12 @@ pub(crate) struct Tie {
     pub colour: u8,
 }
 
-/// Some islands that follow each other: ranges of [`Islands::bodies`] and [`Islands::ties`].
+/// Some islands that follow each other: ranges of the lists of [`Islands`].
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Span {
     pub bodies: Range<usize>,
     pub ties: Range<usize>,
+    pub joints: Range<usize>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -39,6 +42,8 @@ pub(crate) struct Islands {
     /// In the order of their lower slots, so that neighbours in the list are neighbours in memory.
     /// Within one slot their order depends on threads.
     pub ties: Vec<Tie>,
+    /// In the order of their lower slots, and then of their numbers.
+    pub joints: Vec<Tie>,
     /// The kinematic bodies, which are in no island.
     pub kinematic: Span,
     /// For each awake body in turn: its parent in the union-find, its island, and its slot.
@@ -48,21 +53,22 @@ pub(crate) struct Islands {
 }
 
 impl Span {
-    /// The number of bodies and contacts.
+    /// The work of its bodies, contacts and joints in a substep.
     pub fn size(&self) -> usize {
-        self.bodies.len() + self.ties.len()
+        self.bodies.len() + self.ties.len() + JOINT_WORK * self.joints.len()
     }
 }
 
 impl Islands {
-    pub fn rebuild(&mut self, bodies: &Bodies, graph: &Graph) {
-        self.join(bodies, graph);
+    pub fn rebuild(&mut self, bodies: &Bodies, graph: &Graph, joints: &Joints) {
+        self.join(bodies, graph, joints);
         self.seat_bodies(bodies);
         self.seat_ties(bodies, graph);
+        self.seat_joints(bodies, joints);
     }
 
     /// Leaves each awake body's label pointing at a lower body of its island, or at itself.
-    fn join(&mut self, bodies: &Bodies, graph: &Graph) {
+    fn join(&mut self, bodies: &Bodies, graph: &Graph, joints: &Joints) {
         let parents = &mut self.label;
         parents.resize(bodies.states.len(), 0);
         for body in bodies.awake.ones() {
@@ -70,16 +76,12 @@ impl Islands {
         }
         for edge in graph.awake.ones().map(|contact| &graph.edges[contact]) {
             if edge.dynamic == [true; 2] {
-                // Rem's algorithm: climb from both ends at once, splicing on the way.
-                let [mut a, mut b] = edge.bodies.map(|body| body as usize);
-                while parents[a] != parents[b] {
-                    if parents[a] < parents[b] {
-                        (a, b) = (b, a);
-                    }
-                    let above = parents[a];
-                    parents[a] = parents[b];
-                    a = above as usize;
-                }
+                unite(parents, edge.bodies);
+            }
+        }
+        for ends in joints.awake.ones().map(|joint| joints.links[joint].ends) {
+            if ends.into_iter().all(|body| bodies.is_dynamic(body)) {
+                unite(parents, ends);
             }
         }
     }
@@ -100,7 +102,7 @@ impl Islands {
         let count = counts_to_starts(&mut self.cursors);
         self.list.clear();
         self.list.extend(
-            self.cursors.iter().map(|&start| Span { bodies: start as usize..0, ties: 0..0 }),
+            self.cursors.iter().map(|&start| Span { bodies: start as usize..0, ..Span::default() }),
         );
         self.bodies.resize(count, 0);
         for body in dynamic() {
@@ -112,11 +114,10 @@ impl Islands {
         }
         let awake = bodies.awake.ones().map(|body| body as u32);
         self.bodies.extend(awake.filter(|&body| !bodies.is_dynamic(body)));
-        self.kinematic = Span { bodies: count..self.bodies.len(), ties: 0..0 };
+        self.kinematic = Span { bodies: count..self.bodies.len(), ..Span::default() };
     }
 
     fn seat_ties(&mut self, bodies: &Bodies, graph: &Graph) {
-        let lower = |tie: &Tie| tie.slots[0].min(tie.slots[1]) as usize;
         self.cursors.clear();
         self.cursors.resize(self.bodies.len(), 0);
         self.unsorted.clear();
@@ -142,6 +143,48 @@ impl Islands {
             island.ties = start..self.cursors[island.bodies.end - 1] as usize;
             start = island.ties.end;
         }
+    }
+
+    fn seat_joints(&mut self, bodies: &Bodies, joints: &Joints) {
+        let slot = |body: u32| match bodies.kinds[body as usize] {
+            BodyKind::Dynamic => self.label[body as usize],
+            BodyKind::Static => STATIC,
+            _ => KINEMATIC,
+        };
+        let tie = |joint: usize| Tie {
+            contact: joint as u32,
+            slots: joints.links[joint].ends.map(slot),
+            colour: 0,
+        };
+        self.joints.clear();
+        self.joints.extend(joints.awake.ones().map(tie));
+        self.joints.sort_unstable_by_key(|tie| (lower(tie), tie.contact));
+        let mut start = 0;
+        for island in &mut self.list {
+            let count = self.joints[start..]
+                .iter()
+                .take_while(|tie| lower(tie) < island.bodies.end)
+                .count();
+            (island.joints, start) = (start..start + count, start + count);
+        }
+    }
+}
+
+fn lower(tie: &Tie) -> usize {
+    tie.slots[0].min(tie.slots[1]) as usize
+}
+
+/// Rem's algorithm: climb from both ends at once, splicing on the way.
+#[inline]
+fn unite(parents: &mut [u32], ends: [u32; 2]) {
+    let [mut a, mut b] = ends.map(|body| body as usize);
+    while parents[a] != parents[b] {
+        if parents[a] < parents[b] {
+            (a, b) = (b, a);
+        }
+        let above = parents[a];
+        parents[a] = parents[b];
+        a = above as usize;
     }
 }
 

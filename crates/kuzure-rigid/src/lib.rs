@@ -11,8 +11,12 @@ mod broad;
 mod collide;
 mod contact;
 mod error;
+mod geometry;
 mod islands;
+mod joint;
 mod settings;
+mod slots;
+mod snapshot;
 mod solve;
 mod tuning;
 mod world;
@@ -20,9 +24,12 @@ mod world;
 pub use body::{Body, BodyId};
 pub use collide::{Touch, TouchPoint, collide};
 pub use error::Error;
+pub use joint::{Joint, JointId, JointKind};
 pub use kuzure_core::frames::Surface;
 pub use kuzure_core::lanes::{Simd, UnknownSimd};
-pub use kuzure_core::shape::{BodyKind, Part, Shape, Voxels};
+pub use kuzure_core::shape::{BodyKind, HeightField, Mesh, Part, Shape, Voxels};
 pub use settings::{Auto, Backward, Classic, Mistake, Settings, Solver};
 pub use solve::{IslandSolver, correct};
-pub use world::{BodyMut, BodyRef, Contact, Impulse, World};
+pub use world::{
+    BodyMut, BodyRef, Contact, ContactPoint, Event, Filter, Hit, Impulse, JointRef, World,
+};

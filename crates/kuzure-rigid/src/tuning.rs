@@ -64,6 +64,35 @@ pub const FIXED_STIFFENING: f32 = 2.0;
 /// A soft contact's damping ratio. Far above 1, so that overlap eases out without a bounce.
 pub const CONTACT_DAMPING: f32 = 10.0;
 
+/// The change of speed in m/s, in one pass, from which a flat contact gets more sweeps over its points,
+/// and how many more.
+pub const FLAT_LANDING: f32 = 0.4;
+pub const LANDING_SWEEPS: usize = 5;
+
+/// The frequency and damping ratio of a joint. A long chain has slow modes too.
+pub const JOINT_PHASE: f32 = 1.15;
+pub const JOINT_DAMPING: f32 = 2.0;
+
+/// The share of a link's length by which `auto` lets a joint give.
+pub const JOINT_STRETCH: f32 = 0.005;
+
+/// The most times its plain substeps that `auto` gives `soft` for the sake of joints.
+pub const MAX_JOINT_FACTOR: u16 = 24;
+
+/// The work of a joint in a substep, in units of that of a contact.
+pub const JOINT_WORK: usize = 8;
+
+/// A body that moves this many times its drift tolerance in a step, which is half of its thickness, is
+/// checked for having passed through something.
+pub const LEAP_DRIFTS: f32 = 50.0;
+
+/// Bodies that close by this many times their drift tolerance in a step, which is four times their
+/// thickness, have their impact resolved like a bounce. Substeps would leave a part of so hard a blow as spin.
+pub const BULLET_DRIFTS: f32 = 400.0;
+
+/// The radius of the core with which a part is then checked, as a share of its thickness.
+pub const CORE_SHARE: f32 = 0.25;
+
 /// The highest speed in m/s at which overlapping bodies are pushed apart.
 pub const MAX_PUSH_SPEED: f32 = 3.0;
 

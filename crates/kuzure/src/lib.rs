@@ -54,10 +54,11 @@ mod scene;
 mod structure;
 
 pub use kuzure_core::frames::Surface;
-pub use kuzure_core::shape::{BodyKind, Part, Shape, Voxels};
+pub use kuzure_core::shape::{BodyKind, HeightField, Mesh, Part, Shape, Voxels};
 pub use kuzure_rigid::{
-    Auto, Backward, Body, BodyId, BodyMut, BodyRef, Classic, Contact, Error, Impulse, IslandSolver,
-    Mistake, Settings, Simd, Solver, UnknownSimd, World, correct,
+    Auto, Backward, Body, BodyId, BodyMut, BodyRef, Classic, Contact, ContactPoint, Error, Event,
+    Filter, Hit, Impulse, IslandSolver, Joint, JointId, JointKind, JointRef, Mistake, Settings,
+    Simd, Solver, UnknownSimd, World, correct,
 };
 pub use kuzure_voxel::Joins;
 pub use structure::{

@@ -80,7 +80,7 @@ impl Lump {
         let origin = offset(corner, flight.cell).map(|part| part as f32 * size);
         let body = Body::new(Shape::Voxels(voxels))
             .density(1.0)
-            .report_impulses(true)
+            .report_contacts(true)
             .at(flight.pose.transform(origin.into()))
             .rotated(flight.pose.rotation)
             .velocity(flight.velocity + flight.spin.cross(arm))

@@ -40,7 +40,7 @@ impl Ruin {
                 let mut voxels = Voxels::new(live.rules().setup().voxel_size as f32);
                 live.voxels().for_each(|(cell, _)| voxels.set(offset(cell, origin), 1.0));
                 let body = Body::new(Shape::Voxels(voxels)).kind(BodyKind::Static);
-                self.body = Some(world.add(body.report_impulses(true))?);
+                self.body = Some(world.add(body.report_contacts(true))?);
             }
         }
         Ok(changes)

@@ -129,6 +129,13 @@ impl Pose {
         self.position + self.rotation.rotate(point)
     }
 
+    /// The outer frame, as a pose in this one.
+    #[inline]
+    pub fn inverse(&self) -> Self {
+        let rotation = self.rotation.inverse();
+        Self { position: -rotation.rotate(self.position), rotation }
+    }
+
     /// A local pose in the outer frame.
     #[inline]
     pub fn compose(&self, local: &Self) -> Self {

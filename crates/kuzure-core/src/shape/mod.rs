@@ -1,11 +1,13 @@
 //! The shapes of bodies.
 
 mod slabs;
+mod terrain;
 mod voxels;
 
 use std::sync::Arc;
 
 pub use slabs::Slab;
+pub use terrain::{HeightField, Mesh};
 pub use voxels::{Voxels, chunks, chunks_around, for_each_slab};
 
 use crate::math::{Aabb, Pose, Quat, Vec3};
@@ -24,6 +26,26 @@ pub enum Shape {
         /// Its radius.
         radius: f32,
     },
+    /// A rod along y with round ends.
+    Capsule {
+        /// Half of its length between the centres of its ends.
+        half_height: f32,
+        /// Its radius.
+        radius: f32,
+    },
+    /// A rod along y with flat ends.
+    Cylinder {
+        /// Half of its length.
+        half_height: f32,
+        /// Its radius.
+        radius: f32,
+    },
+    /// The smallest convex solid that holds these points.
+    Hull(Arc<[[f32; 3]]>),
+    /// Triangles, for a static or kinematic body.
+    Mesh(Mesh),
+    /// Terrain, for a static or kinematic body.
+    HeightField(HeightField),
     /// Several shapes that move as one. Where parts overlap, their mass counts twice.
     Compound(Arc<[Part]>),
     /// Cubes on a grid, which can be edited while their body is in a world. Nothing catches on the
@@ -49,6 +71,21 @@ impl Shape {
     /// A ball.
     pub fn sphere(radius: f32) -> Self {
         Self::Sphere { radius }
+    }
+
+    /// A rod along y with round ends, from half of its length between their centres.
+    pub fn capsule(half_height: f32, radius: f32) -> Self {
+        Self::Capsule { half_height, radius }
+    }
+
+    /// A rod along y with flat ends, from half of its length.
+    pub fn cylinder(half_height: f32, radius: f32) -> Self {
+        Self::Cylinder { half_height, radius }
+    }
+
+    /// The smallest convex solid that holds some points, which must not all lie in one plane.
+    pub fn hull(points: impl IntoIterator<Item = impl Into<[f32; 3]>>) -> Self {
+        Self::Hull(points.into_iter().map(Into::into).collect())
     }
 
     /// Several shapes that move as one.
@@ -102,7 +139,7 @@ impl Part {
     }
 }
 
-/// A shape that has no parts.
+/// A box or a ball.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Primitive {
     /// A box with these half extents.
@@ -121,30 +158,75 @@ impl Primitive {
     }
 }
 
-/// Calls `visit` with each primitive of a shape at `pose`, in the order of its parts.
-pub fn for_each_primitive(shape: &Shape, pose: &Pose, visit: &mut impl FnMut(Primitive, Pose)) {
-    match shape {
-        Shape::Cuboid { half_extents } => visit(Primitive::Cuboid((*half_extents).into()), *pose),
-        Shape::Sphere { radius } => visit(Primitive::Sphere(*radius), *pose),
-        Shape::Voxels(voxels) => {
-            for chunk in chunks(voxels) {
-                for_each_slab(voxels, chunk, |slab| {
-                    let (part, local) = slab.primitive(voxels.size());
-                    visit(part, pose.compose(&local));
-                });
-            }
-        }
-        Shape::Compound(parts) => {
-            for part in parts.iter() {
-                let rotation = Quat::from_unnormalised(part.rotation).unwrap_or(Quat::IDENTITY);
-                let local = Pose { position: part.position.into(), rotation };
-                for_each_primitive(&part.shape, &pose.compose(&local), visit);
-            }
-        }
+/// Calls `visit` with each shape within a shape at `pose` that is not a compound, in order.
+pub fn for_each_leaf(shape: &Shape, pose: &Pose, visit: &mut impl FnMut(&Shape, Pose)) {
+    let Shape::Compound(parts) = shape else { return visit(shape, *pose) };
+    for part in parts.iter() {
+        let rotation = Quat::from_unnormalised(part.rotation).unwrap_or(Quat::IDENTITY);
+        let local = Pose { position: part.position.into(), rotation };
+        for_each_leaf(&part.shape, &pose.compose(&local), visit);
     }
 }
 
-/// The tightest axis-aligned box around a shape at `pose`.
+/// Calls `visit` with each triangle of a mesh or a height field. Other shapes have none.
+pub fn for_each_triangle(leaf: &Shape, visit: impl FnMut([Vec3; 3])) {
+    match leaf {
+        Shape::Mesh(mesh) => mesh.for_each(visit),
+        Shape::HeightField(field) => field.for_each(visit),
+        _ => {}
+    }
+}
+
+/// The name of the first part of a shape that [`for_each_primitive`] can only bound, if it has one.
+pub fn unprimitive(shape: &Shape) -> Option<&'static str> {
+    match shape {
+        Shape::Cuboid { .. } | Shape::Sphere { .. } | Shape::Voxels(_) => None,
+        Shape::Capsule { .. } => Some("capsule"),
+        Shape::Cylinder { .. } => Some("cylinder"),
+        Shape::Hull(_) => Some("hull"),
+        Shape::Mesh(_) => Some("mesh"),
+        Shape::HeightField(_) => Some("height field"),
+        Shape::Compound(parts) => parts.iter().find_map(|part| unprimitive(&part.shape)),
+    }
+}
+
+/// Calls `visit` with each box and ball of a shape at `pose`, in order. A part of any other kind
+/// comes as the box around it.
+pub fn for_each_primitive(shape: &Shape, pose: &Pose, visit: &mut impl FnMut(Primitive, Pose)) {
+    for_each_leaf(shape, pose, &mut |leaf, pose| {
+        let mut around = Aabb::EMPTY;
+        let mut hold = |point: Vec3| around = around.union(Aabb::around(point, Vec3::ZERO));
+        let part = match *leaf {
+            Shape::Cuboid { half_extents } => Primitive::Cuboid(half_extents.into()),
+            Shape::Sphere { radius } => Primitive::Sphere(radius),
+            Shape::Capsule { half_height, radius } => {
+                Primitive::Cuboid(Vec3::new(radius, half_height + radius, radius))
+            }
+            Shape::Cylinder { half_height, radius } => {
+                Primitive::Cuboid(Vec3::new(radius, half_height, radius))
+            }
+            Shape::Voxels(ref voxels) => {
+                return chunks(voxels).for_each(|chunk| {
+                    for_each_slab(voxels, chunk, |slab| {
+                        let (part, local) = slab.primitive(voxels.size());
+                        visit(part, pose.compose(&local));
+                    });
+                });
+            }
+            _ => {
+                if let Shape::Hull(points) = leaf {
+                    points.iter().for_each(|&point| hold(point.into()));
+                }
+                for_each_triangle(leaf, |corners| corners.into_iter().for_each(&mut hold));
+                let centred = Pose { position: pose.transform(around.centre()), ..pose };
+                return visit(Primitive::Cuboid(around.size() * 0.5), centred);
+            }
+        };
+        visit(part, pose);
+    });
+}
+
+/// An axis-aligned box around a shape at `pose`. For boxes and balls it is the tightest.
 pub fn bounds(shape: &Shape, pose: &Pose) -> Aabb {
     let mut all = Aabb::EMPTY;
     for_each_primitive(shape, pose, &mut |part, pose| all = all.union(part.bounds(&pose)));

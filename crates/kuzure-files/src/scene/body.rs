@@ -6,7 +6,7 @@ use kuzure_core::shape::BodyKind;
 use super::{BodySpec, Weight, shape};
 use crate::document::{Fault, Field, Value};
 
-const KEYS: [&str; 16] = [
+const KEYS: [&str; 23] = [
     "shape",
     "kind",
     "position",
@@ -20,39 +20,24 @@ const KEYS: [&str; 16] = [
     "lock_rotation",
     "linear_damping",
     "angular_damping",
+"gravity_scale", "layers", "mask", "sensor", "report_contacts", "asleep", "user_data",
     "name",
     "color",
     "remove_at",
 ];
 
-/// A list replaces all bodies. A table changes those that its keys pick: by index, by name, or
-/// all of them with `*`.
+/// A list replaces all bodies. A table changes those that its keys pick.
 pub(super) fn apply_all(bodies: &mut Vec<BodySpec>, field: &Field) -> Result<(), Fault> {
     if !matches!(field.value(), Value::Table(_)) {
         *bodies = field.items()?.map(|item| read(&item)).collect::<Result<_, _>>()?;
         return Ok(());
     }
-    if bodies.is_empty() {
-        return Err(field.fault("must be a list; in TOML, start each body with [[bodies]]"));
-    }
-    let last = bodies.len() - 1;
-    for (key, change) in field.entries() {
-        let (index, mut found) = (key.parse::<usize>().ok(), false);
-        for (at, body) in bodies.iter_mut().enumerate() {
-            if index.map_or(key == "*" || body.name.as_deref() == Some(key), |index| at == index) {
-                if let Some(shape) = change.get("shape") {
-                    body.shape = shape::read(Some(&body.shape), &shape)?;
-                }
-                apply(body, &change)?;
-                found = true;
-            }
+    super::change_each(bodies, |body| body.name.as_deref(), (field, "body"), |body, change| {
+        if let Some(shape) = change.get("shape") {
+            body.shape = shape::read(Some(&body.shape), &shape)?;
         }
-        if !found {
-            let ways = format!("use an index from 0 to {last}, a body's name, or *");
-            return Err(change.fault(format_args!("is no body; {ways}")));
-        }
-    }
-    Ok(())
+        apply(body, change)
+    })
 }
 
 fn read(field: &Field) -> Result<BodySpec, Fault> {
@@ -83,7 +68,14 @@ fn apply(body: &mut BodySpec, table: &Field) -> Result<(), Fault> {
             "lock_rotation" => body.lock_rotation = field.flag()?,
             "linear_damping" => body.linear_damping = field.not_negative()?,
             "angular_damping" => body.angular_damping = field.not_negative()?,
-            "name" => body.name = Some(field.text()?.into()),
+            "gravity_scale" => body.gravity_scale = field.number()?,
+"layers" => body.layers = field.whole(0, u32::MAX)?,
+"mask" => body.mask = field.whole(0, u32::MAX)?,
+"sensor" => body.sensor = field.flag()?,
+"report_contacts" => body.report_contacts = field.flag()?,
+"asleep" => body.asleep = field.flag()?,
+"user_data" => body.user_data = field.whole(0, u32::MAX)?.into(),
+"name" => body.name = Some(field.text()?.into()),
             "color" => body.color = Some(field.color()?),
             "remove_at" => body.remove_at = Some(field.not_negative()?),
             _ => {}

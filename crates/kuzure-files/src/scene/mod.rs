@@ -4,11 +4,14 @@
 //! file starts from the defaults.
 
 mod body;
+mod joint;
 mod settings;
 mod shape;
 
 use kuzure_core::frames::Surface;
 use kuzure_core::shape::{BodyKind, Shape};
+
+pub use joint::{JointSpec, JointType, SpringSpec};
 
 use crate::FileError;
 use crate::document::{self, Entry, Fault, Field, Node, Value};
@@ -38,6 +41,8 @@ pub struct SceneSpec {
     pub solver: SolverSpec,
     /// The bodies, in order.
     pub bodies: Vec<BodySpec>,
+    /// The joints, in order.
+    pub joints: Vec<JointSpec>,
 }
 
 /// A solver. What is `None` is left to the engine.
@@ -97,6 +102,20 @@ pub struct BodySpec {
     pub linear_damping: f32,
     /// In 1/s.
     pub angular_damping: f32,
+    /// How many times gravity acts on it.
+    pub gravity_scale: f32,
+    /// The layers that it is in, one bit each.
+    pub layers: u32,
+    /// Those that it collides with.
+    pub mask: u32,
+    /// Whether it only reports what overlaps it.
+    pub sensor: bool,
+    /// Whether its contacts make events.
+    pub report_contacts: bool,
+    /// Whether it starts asleep.
+    pub asleep: bool,
+    /// A number that is kept with it.
+    pub user_data: u64,
     /// Its name in outputs and overrides.
     pub name: Option<String>,
     /// Its colour in sRGB.
@@ -116,6 +135,7 @@ impl Default for SceneSpec {
             sleep: true,
             solver: SolverSpec::Auto { budget: None },
             bodies: Vec::new(),
+joints: Vec::new(),
         }
     }
 }
@@ -135,6 +155,13 @@ impl BodySpec {
             lock_rotation: false,
             linear_damping: 0.0,
             angular_damping: 0.0,
+gravity_scale: 1.0,
+layers: 1,
+mask: u32::MAX,
+sensor: false,
+report_contacts: false,
+asleep: false,
+user_data: 0,
             name: None,
             color: None,
             remove_at: None,
@@ -177,4 +204,30 @@ impl SceneSpec {
         settings::apply(self, &Field::root(&root))
             .map_err(|fault| FileError::new(format_args!("{key}={value}"), fault.cause))
     }
+}
+
+/// Changes the items that the keys of a table pick: by index, by name, or all of them with `*`.
+fn change_each<T>(
+    items: &mut [T],
+    name: fn(&T) -> Option<&str>,
+    (table, what): (&Field, &str),
+    mut apply: impl FnMut(&mut T, &Field) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    let Some(last) = items.len().checked_sub(1) else {
+        return Err(table.fault(format_args!("must be a list; in TOML, start each {what} with [[{table}]]")));
+    };
+    for (key, change) in table.entries() {
+        let (index, mut found) = (key.parse::<usize>().ok(), false);
+        for (at, item) in items.iter_mut().enumerate() {
+            if index.map_or(key == "*" || name(item) == Some(key), |index| at == index) {
+                apply(item, &change)?;
+                found = true;
+            }
+        }
+        if !found {
+            let ways = format!("use an index from 0 to {last}, a {what}'s name, or *");
+            return Err(change.fault(format_args!("is no {what}; {ways}")));
+        }
+    }
+    Ok(())
 }

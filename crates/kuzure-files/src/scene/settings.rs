@@ -2,12 +2,12 @@
 
 use kuzure_core::frames::Surface;
 
-use super::{SURFACE, SceneSpec, SolverSpec, VERSION, body};
+use super::{SURFACE, SceneSpec, SolverSpec, VERSION, body, joint};
 use crate::document::{Fault, Field, Value};
 
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 11] = [
     "version", "gravity", "dt", "seconds", "planar", "ground", "sleep", "solver", "bodies",
-    "$schema",
+    "joints", "$schema",
 ];
 
 /// Far more sweeps than converge, and few enough that a typing slip does not look like a hang.
@@ -44,7 +44,8 @@ pub(super) fn apply(scene: &mut SceneSpec, root: &Field) -> Result<(), Fault> {
             _ => {}
         }
     }
-    Ok(())
+    // Joints name bodies, so they are read last.
+    root.get("joints").map_or(Ok(()), |field| joint::apply_all(&mut scene.joints, &scene.bodies, &field))
 }
 
 fn ground(before: Option<Surface>, field: &Field) -> Result<Option<Surface>, Fault> {

@@ -1,52 +1,129 @@
 //! The keys of a shape.
 
-use kuzure_core::shape::{Part, Shape};
+use kuzure_core::shape::{HeightField, Mesh, Part, Shape, Voxels};
 
 use crate::document::{Fault, Field};
 
-const TYPES: [&str; 3] = ["box", "sphere", "compound"];
+/// Each type, and its keys.
+const TYPES: [(&str, &[&str]); 9] = [
+    ("box", &["half_extents"]),
+    ("sphere", &["radius"]),
+    ("capsule", &["half_height", "radius"]),
+    ("cylinder", &["half_height", "radius"]),
+    ("hull", &["points"]),
+    ("mesh", &["vertices", "triangles"]),
+    ("height_field", &["heights", "spacing"]),
+    ("voxels", &["size", "cells"]),
+    ("compound", &["parts"]),
+];
 
-/// The key that gives the size, for each of the [`TYPES`].
-const SIZES: [&str; 3] = ["half_extents", "radius", "parts"];
+/// The furthest cell that the engine takes.
+const MAX_CELL: i32 = 1 << 20;
 
-/// Reads a shape. An override may leave out what the shape `before` already says.
+/// Reads a shape. An override may leave out the type, and the sizes, that the shape `before` has.
 pub(super) fn read(before: Option<&Shape>, table: &Field) -> Result<Shape, Fault> {
-    let entries = table.table(&["type", SIZES[0], SIZES[1], SIZES[2]])?;
+    let mut keys: Vec<_> = TYPES.iter().flat_map(|(_, keys)| keys.iter().copied()).chain(["type"]).collect();
+    keys.sort_unstable();
+    keys.dedup();
+    let (entries, names) = (table.table(&keys)?, TYPES.map(|(name, _)| name));
     let name = match (table.get("type"), before) {
-        (Some(name), _) => name.word("shape", &TYPES)?,
-        (None, Some(Shape::Cuboid { .. })) => "box",
-        (None, Some(Shape::Sphere { .. })) => "sphere",
-        (None, Some(Shape::Compound(_))) => "compound",
-        (None, _) => return Err(table.fault("needs a `type`: box, sphere or compound")),
+        (Some(name), _) => name.word("shape", &names)?,
+        (None, Some(before)) => name_of(before),
+        (None, None) => return Err(table.fault(format_args!("needs a `type`: {}", names.join(", ")))),
     };
-    let size_key = SIZES[TYPES.iter().take_while(|&&other| other != name).count()];
-    if let Some((_, stray)) = entries.iter().find(|(key, _)| !["type", size_key].contains(key)) {
-        return Err(stray.fault(format_args!("is no key of a {name}, which has `{size_key}`")));
+    let own = TYPES.iter().find(|(other, _)| *other == name).map_or(&[][..], |(_, keys)| keys);
+    if let Some((_, stray)) = entries.iter().find(|(key, _)| *key != "type" && !own.contains(key)) {
+        return Err(stray.fault(format_args!("is no key of a {name}, which has `{}`", own.join("` and `"))));
     }
-    let size =
-        table.get(size_key).ok_or_else(|| table.fault(format_args!("needs `{size_key}`")))?;
-    match name {
-        "box" => {
-            let mut half = match before {
-                Some(&Shape::Cuboid { half_extents }) => half_extents,
-                _ => [0.0; 3],
-            };
-            size.vector(&mut half, Field::positive)?;
-            if half.contains(&0.0) {
-                return Err(size.fault("needs all of x, y and z"));
-            }
-            Ok(Shape::cuboid(half))
-        }
-        "sphere" => Ok(Shape::sphere(size.positive()?)),
-        _ => {
-            let parts: Vec<Part> =
-                size.items()?.map(|item| part(&item)).collect::<Result<_, _>>()?;
-            if parts.is_empty() {
-                return Err(size.fault("needs at least one part"));
-            }
-            Ok(Shape::compound(parts))
-        }
+    let need = |key: &str| table.get(key).ok_or_else(|| table.fault(format_args!("needs `{key}`")));
+    let size = |key: &str, before: Option<f32>| match before {
+        Some(size) if table.get(key).is_none() => Ok(size),
+        _ => need(key)?.positive(),
+    };
+    let rod = match before {
+        Some(&(Shape::Capsule { half_height, radius } | Shape::Cylinder { half_height, radius })) => [Some(half_height), Some(radius)],
+        _ => [None; 2],
+    };
+    Ok(match name {
+        "box" => cuboid(before, &need("half_extents")?)?,
+        "sphere" => Shape::sphere(size("radius", None)?),
+        "capsule" => Shape::capsule(size("half_height", rod[0])?, size("radius", rod[1])?),
+        "cylinder" => Shape::cylinder(size("half_height", rod[0])?, size("radius", rod[1])?),
+        "hull" => Shape::hull(list(&need("points")?, point)?),
+        "mesh" => mesh(list(&need("vertices")?, point)?, &need("triangles")?)?,
+        "height_field" => height_field(&need("heights")?, table.get("spacing"))?,
+        "voxels" => voxels(size("size", Some(1.0))?, &need("cells")?)?,
+        _ => Shape::compound(list(&need("parts")?, part)?),
+    })
+}
+
+fn name_of(shape: &Shape) -> &'static str {
+    match shape {
+        Shape::Cuboid { .. } => "box",
+        Shape::Sphere { .. } => "sphere",
+        Shape::Capsule { .. } => "capsule",
+        Shape::Cylinder { .. } => "cylinder",
+        Shape::Hull(_) => "hull",
+        Shape::Mesh(_) => "mesh",
+        Shape::HeightField(_) => "height_field",
+        Shape::Voxels(_) => "voxels",
+        _ => "compound",
     }
+}
+
+/// A list that is not empty.
+fn list<T>(field: &Field, read: impl Fn(&Field) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
+    let items: Vec<T> = field.items()?.map(|item| read(&item)).collect::<Result<_, _>>()?;
+    if items.is_empty() { Err(field.fault("needs at least one entry")) } else { Ok(items) }
+}
+
+pub(super) fn point(field: &Field) -> Result<[f32; 3], Fault> {
+    let mut point = [0.0; 3];
+    field.vector(&mut point, Field::number).map(|()| point)
+}
+
+fn cuboid(before: Option<&Shape>, size: &Field) -> Result<Shape, Fault> {
+    let mut half = if let Some(&Shape::Cuboid { half_extents }) = before { half_extents } else { [0.0; 3] };
+    size.vector(&mut half, Field::positive)?;
+    if half.contains(&0.0) { Err(size.fault("needs all of x, y and z")) } else { Ok(Shape::cuboid(half)) }
+}
+
+fn mesh(vertices: Vec<[f32; 3]>, triangles: &Field) -> Result<Shape, Fault> {
+    let triangles = list(triangles, |triangle| {
+        let corners = list(triangle, |index| index.whole(0, vertices.len() as u32 - 1))?;
+        <[u32; 3]>::try_from(corners).map_err(|_| triangle.must_be("three indices"))
+    })?;
+    Ok(Shape::Mesh(Mesh::new(vertices, triangles)))
+}
+
+fn height_field(heights: &Field, spacing: Option<Field>) -> Result<Shape, Fault> {
+    let rows = list(heights, |row| list(row, |height| height.number()))?;
+    let columns = rows[0].len();
+    if let Some((row, _)) = heights.items()?.zip(&rows).find(|(_, row)| row.len() != columns) {
+        return Err(row.must_be(format_args!("as long as the first row, which has {columns}")));
+    } else if rows.len() < 2 || columns < 2 {
+        return Err(heights.fault("needs at least two rows of two"));
+    }
+    let mut apart = [1.0; 2];
+    match spacing.as_ref().map(|field| (field, field.number())) {
+        Some((field, Ok(_))) => apart = [field.positive()?; 2],
+        Some((field, Err(_))) => field.vector(&mut apart, Field::positive)?,
+        None => {}
+    }
+    Ok(Shape::HeightField(HeightField::new(rows.concat(), columns, apart)))
+}
+
+fn voxels(size: f32, cells: &Field) -> Result<Shape, Fault> {
+    let mut voxels = Voxels::new(size);
+    for cell in cells.items()? {
+        let parts: Vec<Field> = cell.items()?.collect();
+        let ([x, y, z] | [x, y, z, _]) = &parts[..] else {
+            return Err(cell.must_be("x, y, z and perhaps a weight"));
+        };
+        let [x, y, z] = [x, y, z].map(|part| part.integer(-MAX_CELL, MAX_CELL));
+        voxels.set([x?, y?, z?], parts.get(3).map_or(Ok(1.0), Field::positive)?);
+    }
+    Ok(Shape::Voxels(voxels))
 }
 
 fn part(table: &Field) -> Result<Part, Fault> {

@@ -1,18 +1,11 @@
 //! The description of a body that is not in a world yet.
 
 use kuzure_core::frames::Surface;
-use kuzure_core::math::{Pose, Quat, Vec3};
-use kuzure_core::shape::{self, BodyKind, Shape};
+use kuzure_core::math::Quat;
+use kuzure_core::shape::{BodyKind, Shape};
 
-use super::mass::{Distribution, thickness};
-use super::state::{Place, Rest, State, Twist};
-use super::store::Info;
-use crate::contact::NONE;
-use crate::error::{self, Error};
-use crate::tuning::{DRIFT_SHARE, MASS_RANGE, MAX_CELL, MAX_DRIFT, MAX_MAGNITUDE, MIN_SIZE};
-
-/// Compounds within compounds may go this deep, which bounds every walk over a shape.
-const MAX_NESTING: u32 = 16;
+/// The default density, in kg/m³.
+pub(super) const WATER: f32 = 1000.0;
 
 /// A body to [add](crate::World::add) to a world.
 ///
@@ -21,24 +14,62 @@ const MAX_NESTING: u32 = 16;
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Body {
-    shape: Shape,
-    kind: BodyKind,
-    position: [f32; 3],
-    rotation: [f32; 4],
-    velocity: [f32; 3],
-    angular_velocity: [f32; 3],
-    amount: Amount,
-    surface: Surface,
-    lock_rotation: bool,
-    linear_damping: f32,
-    angular_damping: f32,
-    reports_impulses: bool,
+    pub(crate) shape: Shape,
+    pub(crate) kind: BodyKind,
+    pub(crate) position: [f32; 3],
+    pub(crate) rotation: [f32; 4],
+    pub(crate) velocity: [f32; 3],
+    pub(crate) angular_velocity: [f32; 3],
+    pub(crate) amount: Amount,
+    pub(crate) traits: Traits,
+    pub(crate) is_asleep: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Amount {
+pub(crate) enum Amount {
     Density(f32),
     Mass(f32),
+    /// The density that the body has had in a world.
+    Known(f64),
+}
+
+/// What a world keeps of a body just as it was given.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Traits {
+    pub surface: Surface,
+    pub lock_rotation: bool,
+    pub linear_damping: f32,
+    pub angular_damping: f32,
+    pub gravity_scale: f32,
+    pub layers: u32,
+    pub mask: u32,
+    pub is_sensor: bool,
+    pub reports_contacts: bool,
+    pub user_data: u64,
+}
+
+impl Default for Traits {
+    fn default() -> Self {
+        Self {
+            surface: Surface::default(),
+            lock_rotation: false,
+            linear_damping: 0.0,
+            angular_damping: 0.0,
+            gravity_scale: 1.0,
+            layers: 1,
+            mask: u32::MAX,
+            is_sensor: false,
+            reports_contacts: false,
+            user_data: 0,
+        }
+    }
+}
+
+impl Traits {
+    /// Whether the layers of each are in the mask of the other.
+    pub fn meet(&self, other: &Self) -> bool {
+        self.layers & other.mask != 0 && other.layers & self.mask != 0
+    }
 }
 
 impl Body {
@@ -51,12 +82,9 @@ impl Body {
             rotation: Quat::IDENTITY.into(),
             velocity: [0.0; 3],
             angular_velocity: [0.0; 3],
-            amount: Amount::Density(1000.0),
-            surface: Surface::default(),
-            lock_rotation: false,
-            linear_damping: 0.0,
-            angular_damping: 0.0,
-            reports_impulses: false,
+            amount: Amount::Density(WATER),
+            traits: Traits::default(),
+            is_asleep: false,
         }
     }
 
@@ -68,6 +96,11 @@ impl Body {
     /// A ball, from its radius in metres.
     pub fn sphere(radius: f32) -> Self {
         Self::new(Shape::sphere(radius))
+    }
+
+    /// Another shape, for [`BodyMut::redefine`](crate::BodyMut::redefine).
+    pub fn shape(self, shape: Shape) -> Self {
+        Self { shape, ..self }
     }
 
     /// What moves the body.
@@ -106,139 +139,76 @@ impl Body {
     }
 
     /// The coefficient of friction. A pair of bodies uses the geometric mean of theirs.
-    pub fn friction(self, friction: f32) -> Self {
-        Self { surface: Surface { friction, ..self.surface }, ..self }
+    pub fn friction(mut self, friction: f32) -> Self {
+        self.traits.surface.friction = friction;
+        self
     }
 
     /// The coefficient of restitution, from 0 to 1. A pair of bodies uses the larger of theirs.
-    pub fn restitution(self, restitution: f32) -> Self {
-        Self { surface: Surface { restitution, ..self.surface }, ..self }
+    pub fn restitution(mut self, restitution: f32) -> Self {
+        self.traits.surface.restitution = restitution;
+        self
     }
 
     /// Whether the body keeps its rotation, whatever acts on it.
-    pub fn lock_rotation(self, lock_rotation: bool) -> Self {
-        Self { lock_rotation, ..self }
+    pub fn lock_rotation(mut self, lock_rotation: bool) -> Self {
+        self.traits.lock_rotation = lock_rotation;
+        self
     }
 
     /// The rate, per second, at which the velocity of a dynamic body decays.
-    pub fn linear_damping(self, linear_damping: f32) -> Self {
-        Self { linear_damping, ..self }
+    pub fn linear_damping(mut self, linear_damping: f32) -> Self {
+        self.traits.linear_damping = linear_damping;
+        self
     }
 
     /// The rate, per second, at which the angular velocity of a dynamic body decays.
-    pub fn angular_damping(self, angular_damping: f32) -> Self {
-        Self { angular_damping, ..self }
+    pub fn angular_damping(mut self, angular_damping: f32) -> Self {
+        self.traits.angular_damping = angular_damping;
+        self
     }
 
-    /// Whether [`World::impulses`](crate::World::impulses) lists the body's contacts. While any body
-    /// asks for that, steps take a little longer.
-    pub fn report_impulses(self, reports_impulses: bool) -> Self {
-        Self { reports_impulses, ..self }
+    /// How many times the world's gravity acts on the body. The default is 1.
+    pub fn gravity_scale(mut self, gravity_scale: f32) -> Self {
+        self.traits.gravity_scale = gravity_scale;
+        self
     }
 
-    /// Checks every value, and works out what the world stores.
-    pub(crate) fn build(self, planar: bool) -> Result<(Info, State), Error> {
-        check_shape(&self.shape, MAX_NESTING)?;
-        check_surface(self.surface)?;
-        let position = error::vector("position", self.position)?;
-        let pose = Pose { position, rotation: error::rotation(self.rotation)? };
-        let velocity = Twist::new(
-            error::vector("velocity", self.velocity)?,
-            error::vector("angular_velocity", self.angular_velocity)?,
-        );
-        let spread = Distribution::of(&self.shape, self.kind)?;
-        let (lightest, heaviest) = MASS_RANGE;
-        let density = match self.amount {
-            Amount::Mass(mass) => {
-                f64::from(error::between("mass", mass, lightest, heaviest)?) / spread.volume
-            }
-            Amount::Density(density) => {
-                error::between("density", density, lightest, heaviest)?.into()
-            }
-        };
-        let damping = |name, value| error::between(name, value, 0.0, MAX_MAGNITUDE);
-        let linear = damping("linear_damping", self.linear_damping)?;
-        let angular = damping("angular_damping", self.angular_damping)?;
-
-        let tolerance = (DRIFT_SHARE * thinnest(&self.shape)).min(MAX_DRIFT);
-        let Self { shape, kind, surface, lock_rotation, reports_impulses, .. } = self;
-        let (centre, collider) = (Vec3::ZERO, NONE);
-        let mut info = Info {
-            shape,
-            kind,
-            surface,
-            lock_rotation,
-            reports_impulses,
-            density,
-            centre,
-            collider,
-        };
-        let mut state = State {
-            place: Place { position, radius: 0.0, rotation: pose.rotation },
-            rest: Rest::disturbed(position, tolerance),
-            ..State::default()
-        };
-        if kind == BodyKind::Dynamic {
-            (state.inverse.damping, state.direct.damping) = (linear, angular);
-        }
-        info.reweigh(&mut state, &spread)?;
-        state.velocity = info.allowed(velocity, planar);
-        Ok((info, state))
+    /// The layers that the body is in, one bit each. The default, which the ground has too, is 1.
+    pub fn layers(mut self, layers: u32) -> Self {
+        self.traits.layers = layers;
+        self
     }
-}
 
-/// The smallest width of any part of a shape, in metres.
-fn thinnest(shape: &Shape) -> f32 {
-    if let Shape::Voxels(voxels) = shape {
-        return voxels.size();
+    /// The layers that it collides with, by default all. Two bodies collide if each is in the other's mask.
+    pub fn mask(mut self, mask: u32) -> Self {
+        self.traits.mask = mask;
+        self
     }
-    let mut least = f32::INFINITY;
-    shape::for_each_primitive(shape, &Pose::IDENTITY, &mut |part, _| {
-        least = least.min(thickness(part))
-    });
-    least
-}
 
-pub(crate) fn check_surface(surface: Surface) -> Result<(), Error> {
-    error::between("friction", surface.friction, 0.0, MAX_MAGNITUDE)?;
-    error::between("restitution", surface.restitution, 0.0, 1.0).map(drop)
-}
-
-pub(crate) fn check_cell(cell: [i32; 3], weight: f32) -> Result<(), Error> {
-    if cell.iter().any(|part| !(-MAX_CELL..=MAX_CELL).contains(part)) {
-        return Err(error::invalid(
-            "cell",
-            format!("must be within {MAX_CELL} of 0, not {cell:?}"),
-        ));
+    /// Whether it only reports what overlaps it, through [events](crate::World::events), and pushes
+    /// nothing. Overlap is judged at the end of each step.
+    pub fn sensor(mut self, sensor: bool) -> Self {
+        self.traits.is_sensor = sensor;
+        self
     }
-    error::between("weight", weight, 0.0, MAX_MAGNITUDE).map(drop)
-}
 
-fn check_shape(shape: &Shape, nesting: u32) -> Result<(), Error> {
-    let size = |name, value| error::between(name, value, MIN_SIZE, MAX_MAGNITUDE).map(drop);
-    match shape {
-        Shape::Cuboid { half_extents } => {
-            half_extents.iter().try_for_each(|&half| size("half_extents", half))
-        }
-        Shape::Sphere { radius } => size("radius", *radius),
-        Shape::Voxels(_) if nesting < MAX_NESTING => {
-            Err(error::invalid("parts", "must not hold voxels, which make a body of their own"))
-        }
-        Shape::Voxels(voxels) => {
-            size("size", voxels.size())?;
-            voxels.cells().try_for_each(|(cell, weight)| check_cell(cell, weight))
-        }
-        Shape::Compound(parts) if parts.is_empty() => {
-            Err(error::invalid("parts", "must hold at least one shape"))
-        }
-        Shape::Compound(_) if nesting == 0 => {
-            Err(error::invalid("parts", format!("must not nest more than {MAX_NESTING} deep")))
-        }
-        Shape::Compound(parts) => parts.iter().try_for_each(|part| {
-            error::vector("position", part.position())?;
-            error::rotation(part.rotation())?;
-            check_shape(part.shape(), nesting - 1)
-        }),
-        _ => Err(error::invalid("shape", "is of a kind that cannot collide")),
+    /// Whether its contacts make [events](crate::World::events) and [impulses](crate::World::impulses).
+    /// While any body asks for that, steps take a little longer.
+    pub fn report_contacts(mut self, report_contacts: bool) -> Self {
+        self.traits.reports_contacts = report_contacts;
+        self
+    }
+
+    /// Any number that the caller wants kept with it.
+    pub fn user_data(mut self, user_data: u64) -> Self {
+        self.traits.user_data = user_data;
+        self
+    }
+
+    /// Whether it starts asleep, even in the air, until something disturbs it or what it touches. This
+    /// needs a dynamic body with no velocity, in a world that has sleep.
+    pub fn asleep(self, is_asleep: bool) -> Self {
+        Self { is_asleep, ..self }
     }
 }

@@ -54,6 +54,31 @@ row! {
     }
 }
 
+row! {
+    /// What acts on a body besides contacts and joints.
+    pub(crate) struct Load {
+        /// For the next step only, as is the torque.
+        force: Vec3<T>,
+        /// It is 0 unless the body is dynamic.
+        gravity_scale: T,
+        torque: Vec3<T>,
+        pad: T,
+    }
+}
+
+impl Load {
+    /// The load with a force and a torque more.
+    pub fn plus(self, push: Twist) -> Self {
+        Self { force: self.force + push.linear, torque: self.torque + push.angular, ..self }
+    }
+
+    /// The load once a step has used it.
+    #[inline(always)]
+    pub fn spent(self) -> Self {
+        Self { force: Vec3::ZERO, torque: Vec3::ZERO, ..self }
+    }
+}
+
 /// The changing state of a body.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct State {
@@ -69,8 +94,7 @@ pub(crate) struct State {
     pub inverse: Mass,
     /// Mass, and inertia in the body's frame.
     pub direct: Mass,
-    /// The force and torque for the next step.
-    pub load: Twist,
+    pub load: Load,
 }
 
 impl Rest {
@@ -92,6 +116,11 @@ impl State {
         self.place = Place { position, rotation, ..self.place };
         self.drift = Twist::default();
         self.rest = Rest::disturbed(position, self.rest.tolerance);
+    }
+
+    /// Its weight and the force that is applied to it, in newtons.
+    pub fn weight(&self, gravity: Vec3) -> Vec3 {
+        gravity * (self.load.gravity_scale * self.direct.mass) + self.load.force
     }
 
     /// The inverse mass and inertia along the world's axes.

@@ -7,7 +7,7 @@
 mod tree;
 
 use kuzure_core::executor::{Crew, PerWorker};
-use kuzure_core::lanes::{Lanes, Path};
+use kuzure_core::lanes::{Lanes, Path, Scalar};
 use kuzure_core::math::{Aabb, Vec3};
 use kuzure_core::shape::BodyKind;
 use kuzure_core::with_lanes;
@@ -44,6 +44,31 @@ impl BroadPhase {
     /// Makes room for a new collider.
     pub fn add(&mut self, collider: u32) {
         self.boxes.resize(self.boxes.len().max(collider as usize + 1), Aabb::EMPTY);
+    }
+
+    /// Gives a collider that has no box one, and finds no pairs for it.
+    pub fn seat(&mut self, collider: u32, kind: BodyKind, bounds: Aabb) {
+        self.boxes[collider as usize] = bounds;
+        self.tree(kind).insert(Scalar, collider, &bounds);
+    }
+
+    /// Calls `found` with each collider, the ground too, whose box passes a test, as must any box around it.
+    pub fn visit(&self, test: &impl Fn(&Aabb) -> bool, found: &mut impl FnMut(u32)) {
+        let ground = &self.boxes[GROUND as usize];
+        if *ground != Aabb::EMPTY && test(ground) {
+            found(GROUND);
+        }
+        self.fixed.visit(test, found);
+        self.moving.visit(test, found);
+    }
+
+    /// Subtracts a vector from every box but the ground's.
+    pub fn shift(&mut self, origin: Vec3) {
+        for bounds in &mut self.boxes[1..] {
+            *bounds = Aabb { min: bounds.min - origin, max: bounds.max - origin };
+        }
+        self.fixed.shift(origin);
+        self.moving.shift(origin);
     }
 
     pub fn remove(&mut self, collider: u32, kind: BodyKind) {

@@ -152,6 +152,33 @@ impl Tree {
         }
     }
 
+    /// Calls `found` with each item whose box passes a test, as must any box around it.
+    pub fn visit(&self, test: &impl Fn(&Aabb) -> bool, found: &mut impl FnMut(u32)) {
+        let (mut pending, mut count) = ([self.root; PENDING], 1);
+        while count > 0 {
+            count -= 1;
+            let node = &self.nodes[pending[count] as usize];
+            for lane in (0..node.count).filter(|&lane| test(&node.get(lane))) {
+                if node.is_leaf {
+                    found(node.children[lane]);
+                } else {
+                    pending[count] = node.children[lane];
+                    count += 1;
+                }
+            }
+        }
+    }
+
+    /// Subtracts a vector from every box. Rounding keeps their order, so each stays within its parent's.
+    pub fn shift(&mut self, origin: Vec3) {
+        for node in &mut self.nodes {
+            for lane in 0..node.count {
+                let Aabb { min, max } = node.get(lane);
+                node.set(lane, &Aabb { min: min - origin, max: max - origin });
+            }
+        }
+    }
+
     #[inline(always)]
     pub fn insert<L: Lanes>(&mut self, lanes: L, item: u32, bounds: &Aabb) {
         if self.seats.len() <= item as usize {

@@ -135,7 +135,7 @@ impl<T: Real> Best<T> {
 
 /// The deepest candidate, and the three that span the most area with it.
 #[inline(always)]
-fn widest_four<T: Real>(candidates: &[Vec3<T>; CANDIDATES], slop: T) -> [Vec3<T>; 4] {
+pub(super) fn widest_four<T: Real>(candidates: &[Vec3<T>], slop: T) -> [Vec3<T>; 4] {
     let zero = slop.lift(0.0);
     let mut best = Best::new(Vec3::splat(zero), slop.lift(-FAR));
     for &p in candidates {

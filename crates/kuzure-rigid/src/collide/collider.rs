@@ -1,14 +1,16 @@
 //! The parts of bodies, as collision sees them.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use kuzure_core::frames::Surface;
 use kuzure_core::math::{Pose, Vec3};
 use kuzure_core::row;
-use kuzure_core::shape::{Primitive, Slab};
+use kuzure_core::shape::Slab;
 
-use crate::body::{GROUND, Info, Place, thickness};
+use crate::body::{GROUND, Info, Place, State};
 use crate::contact::NONE;
+use crate::geometry::{Form, Solid};
 use crate::tuning;
 
 /// A mark for one step: the collider's contacts must be found afresh.
@@ -52,44 +54,66 @@ pub(crate) struct Collider<T = f32> {
     pub trim: Trim<T>,
 }
 
+/// What decides the kernel that a pair needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    Box,
+    Ball,
+    /// Against a ball, it is a box with a radius.
+    Capsule,
+    Other,
+}
+
+impl Class {
+    pub fn of(solid: &Solid) -> Self {
+        match solid.form {
+            Form::Box if solid.radius == 0.0 => Self::Box,
+            Form::Box if solid.half == Vec3::ZERO => Self::Ball,
+            Form::Box => Self::Capsule,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// Of a pair, the part that ranks higher comes first. So what has seams comes before what may cross
+/// them. Among likes, a contact's points are kept in the frame of the smaller part, where they move least.
+pub(super) fn rank(solid: &Solid) -> (u8, f32) {
+    let tier = match Class::of(solid) {
+        _ if matches!(solid.form, Form::Facet(_)) => 3,
+        Class::Box => 2,
+        Class::Capsule | Class::Other => 1,
+        Class::Ball => 0,
+    };
+    (tier, solid.half.dot(solid.half) + solid.radius * solid.radius)
+}
+
 impl Collider {
     /// A part at rest, which is its own body.
-    pub fn new(part: Primitive, pose: &Pose, surface: Surface) -> Self {
-        let (half, radius) = match part {
-            Primitive::Cuboid(half) => (half, 0.0),
-            Primitive::Sphere(radius) => (Vec3::ZERO, radius),
-        };
+    pub fn new(solid: &Solid, pose: &Pose, surface: Surface) -> Self {
         Self {
-            place: Place { position: pose.position, radius, rotation: pose.rotation },
-            extent: Extent { half, ..Extent::default() },
+            place: Place { position: pose.position, radius: solid.radius, rotation: pose.rotation },
+            extent: Extent { half: solid.half, ..Extent::default() },
             trim: Trim {
-                slop: tuning::slop(thickness(part)),
+                slop: tuning::slop(solid.thickness()),
                 friction: surface.friction,
                 restitution: surface.restitution,
-                room: tuning::ROOM_SHARE * thickness(part),
+                room: tuning::ROOM_SHARE * solid.thickness(),
                 ..Trim::default()
             },
         }
     }
 
     /// The endless floor.
-    pub fn ground(surface: Surface) -> Self {
-        let mut ground =
-            Self::new(Primitive::Cuboid(Vec3::splat(tuning::FAR)), &Pose::IDENTITY, surface);
+    fn ground(surface: Surface) -> Self {
+        let solid = Solid { half: Vec3::splat(tuning::FAR), ..Solid::default() };
+        let mut ground = Self::new(&solid, &Pose::IDENTITY, surface);
         ground.extent.half = Vec3::splat(-1.0);
         ground
     }
-
-    /// Of a pair, the part that ranks higher comes first. So a sphere comes after a box, and a
-    /// contact's points are kept in the frame of the smaller part, where they move least.
-    pub fn rank(&self) -> f32 {
-        match self.extent.half {
-            half if half.x < 0.0 => f32::INFINITY,
-            _ if self.place.radius > 0.0 => -1.0 / self.place.radius,
-            half => half.dot(half),
-        }
-    }
 }
+
+/// The slabs of one chunk, each with its collider.
+type Slabs = Vec<(Slab, u32)>;
 
 /// Columns that are indexed by collider.
 #[derive(Clone, Debug)]
@@ -100,16 +124,19 @@ pub(crate) struct Colliders {
     pub owners: Vec<u32>,
     /// [`STALE`] and [`REFITTED`].
     pub marks: Vec<u8>,
-    /// See [`Collider::rank`]. It is negative for spheres.
-    pub ranks: Vec<f32>,
+    pub classes: Vec<Class>,
+    pub forms: Vec<Form>,
+    /// See [`rank`].
+    ranks: Vec<(u8, f32)>,
     /// See [`Slab::covered`].
     pub covered: Vec<u8>,
     /// For each voxel body and chunk, its slabs and their colliders.
-    pub slabs: BTreeMap<(u32, [i32; 3]), Vec<(Slab, u32)>>,
+    pub slabs: BTreeMap<(u32, [i32; 3]), Slabs>,
     /// The parts of the same body before and after each.
     previous: Vec<u32>,
     next: Vec<u32>,
-    free: Vec<u32>,
+    /// The lowest is taken first, so that numbers depend only on which are in use.
+    free: BinaryHeap<Reverse<u32>>,
 }
 
 impl Colliders {
@@ -120,39 +147,72 @@ impl Colliders {
             local: vec![ground.place],
             owners: vec![GROUND],
             marks: vec![0],
-            ranks: vec![ground.rank()],
+            classes: vec![Class::Box],
+            forms: vec![Form::Box],
+            ranks: vec![(u8::MAX, 0.0)],
             covered: vec![0],
             slabs: BTreeMap::new(),
             previous: vec![NONE],
             next: vec![NONE],
-            free: Vec::new(),
+            free: BinaryHeap::new(),
         }
     }
 
-    /// Stores a part, posed in the frame of its body's shape, at the head of the body's chain.
-    pub fn insert(
-        &mut self,
-        body: u32,
-        info: &mut Info,
-        (part, pose): (Primitive, &Pose),
-        covered: u8,
-    ) -> u32 {
-        let pose = Pose { position: pose.position - info.centre, ..*pose };
-        let collider = Collider::new(part, &pose, info.surface);
-        let index = self.free.pop().map_or(self.placed.len(), |index| index as usize);
-        let next = std::mem::replace(&mut info.collider, index as u32);
-        put(&mut self.placed, index, collider);
-        put(&mut self.local, index, collider.place);
-        put(&mut self.owners, index, body);
-        put(&mut self.marks, index, 0);
-        put(&mut self.ranks, index, collider.rank());
-        put(&mut self.covered, index, covered);
-        put(&mut self.previous, index, NONE);
-        put(&mut self.next, index, next);
-        if next != NONE {
-            self.previous[next as usize] = index as u32;
+    /// Makes room for `count` colliders, of which those in `free` are not about to be put.
+    pub fn reserve(&mut self, count: usize, free: &[u32]) {
+        self.placed.resize(count, self.placed[0]);
+        self.local.resize(count, self.local[0]);
+        self.marks.resize(count, 0);
+        self.classes.resize(count, Class::Box);
+        self.forms.resize(count, Form::Box);
+        self.ranks.resize(count, (0, 0.0));
+        self.covered.resize(count, 0);
+        for column in [&mut self.owners, &mut self.previous, &mut self.next] {
+            column.resize(count, NONE);
         }
-        index as u32
+        self.free.extend(free.iter().copied().map(Reverse));
+    }
+
+    /// A number for a collider that is about to be put.
+    pub fn take(&mut self) -> u32 {
+        let Reverse(collider) = self.free.pop().unwrap_or(Reverse(self.placed.len() as u32));
+        self.reserve(self.placed.len().max(collider as usize + 1), &[]);
+        collider
+    }
+
+    /// Stores a part, posed in the frame of its body's shape, at the head of the body's chain.
+    pub fn put(
+        &mut self,
+        collider: u32,
+        (body, info): (u32, &mut Info),
+        (solid, pose): (Solid, &Pose),
+        covered: u8,
+    ) {
+        let (index, pose) =
+            (collider as usize, Pose { position: pose.position - info.centre, ..*pose });
+        self.placed[index] = Collider::new(&solid, &pose, info.traits.surface);
+        self.local[index] = self.placed[index].place;
+        (self.owners[index], self.covered[index]) = (body, covered);
+        (self.classes[index], self.ranks[index], self.forms[index]) =
+            (Class::of(&solid), rank(&solid), solid.form);
+        let next = std::mem::replace(&mut info.collider, collider);
+        (self.previous[index], self.next[index]) = (NONE, next);
+        if next != NONE {
+            self.previous[next as usize] = collider;
+        }
+    }
+
+    /// A collider as its body stands now, which is a step later than `placed`.
+    pub fn now(&self, collider: u32, states: &[State]) -> (Solid, Pose) {
+        let index = collider as usize;
+        let (body, local) = (states[self.owners[index] as usize].place, self.local[index]);
+        let solid = Solid {
+            form: self.forms[index].clone(),
+            half: self.placed[index].extent.half,
+            radius: local.radius,
+        };
+        let position = body.position + body.rotation.rotate(local.position);
+        (solid, Pose { position, rotation: body.rotation * local.rotation })
     }
 
     /// Frees a collider of the body that `info` describes. Its owner is then [`NONE`].
@@ -163,7 +223,8 @@ impl Colliders {
             self.previous[next as usize] = previous;
         }
         self.owners[collider as usize] = NONE;
-        self.free.push(collider);
+        self.forms[collider as usize] = Form::Box;
+        self.free.push(Reverse(collider));
     }
 
     /// Moves each part of a chain against its body's centre of mass.
@@ -184,12 +245,5 @@ impl Colliders {
     /// Two colliders in the order that their pair has.
     pub fn ordered(&self, [a, b]: [u32; 2]) -> [u32; 2] {
         if (self.ranks[a as usize], b) > (self.ranks[b as usize], a) { [a, b] } else { [b, a] }
-    }
-}
-
-fn put<T>(column: &mut Vec<T>, index: usize, value: T) {
-    match column.get_mut(index) {
-        Some(slot) => *slot = value,
-        None => column.push(value),
     }
 }

@@ -3,6 +3,7 @@
 mod boxes;
 mod clip;
 mod collider;
+mod convex;
 mod cover;
 mod narrow;
 mod pair;
@@ -11,7 +12,7 @@ mod place;
 mod round;
 mod single;
 
-pub(crate) use collider::{Colliders, REFITTED};
+pub(crate) use collider::{Collider, Colliders, REFITTED};
 pub(crate) use narrow::NarrowPhase;
 pub(crate) use place::Placer;
 pub use single::{Touch, TouchPoint, collide};

@@ -6,15 +6,17 @@ use std::ops::Range;
 
 use kuzure_core::executor::{Crew, PerWorker, Scattered};
 use kuzure_core::lanes::{Lanes, MAX_WIDTH};
-use kuzure_core::math::{Aabb, Real};
+use kuzure_core::math::{Aabb, Real, Vec3};
 use kuzure_core::with_lanes;
 
-use super::collider::{Collider, Colliders, REFITTED};
+use super::collider::{Class, Collider, Colliders, REFITTED};
+use super::convex::Meeting;
 use super::cover::Cover;
 use super::pair::Relative;
 use super::{boxes, round};
 use crate::body::{Bodies, State};
 use crate::contact::{Graph, Manifold, NONE, Pair, Pairs};
+use crate::geometry::Solid;
 use crate::solve::Step;
 
 /// Pairs that are sorted and collided together. Their colliders stay in cache between the passes.
@@ -35,6 +37,7 @@ struct Worker {
     doubtful: Vec<u32>,
     boxes: Vec<u32>,
     round: Vec<u32>,
+    convex: Vec<u32>,
     changes: Changes,
 }
 
@@ -77,6 +80,7 @@ impl NarrowPhase {
             with_lanes!(step.path, lanes => job.sift(lanes, &worker.doubtful, &mut worker.boxes));
             with_lanes!(step.path, lanes => job.collide::<_, false>(lanes, &worker.boxes, &mut worker.changes));
             with_lanes!(step.path, lanes => job.collide::<_, true>(lanes, &worker.round, &mut worker.changes));
+            worker.convex.iter().for_each(|&pair| job.collide_convex(pair, &mut worker.changes));
         });
         self.commit(graph, bodies, &colliders.owners);
     }
@@ -94,8 +98,14 @@ impl NarrowPhase {
         self.order.sort_unstable_by_key(|&([a, b], ..)| u64::from(a) << 32 | u64::from(b));
         for &(_, worker, place) in &self.order {
             let (pair, manifold) = &self.workers.of(worker as usize).changes.began[place as usize];
-            let edge = graph.begin(*pair, manifold, bodies, owners);
-            self.touched.extend(edge.dynamic_bodies().filter(|&body| !bodies.is_awake(body)));
+            let edge = graph.edge(*pair, bodies, owners);
+            let contact = graph.begin(*pair, edge, manifold);
+            // Bodies that were added asleep do not wake each other.
+            if edge.bodies.into_iter().all(|body| bodies.is_dormant(body)) {
+                graph.awake.remove(contact as usize);
+            } else {
+                self.touched.extend(edge.dynamic_bodies().filter(|&body| !bodies.is_awake(body)));
+            }
         }
         self.workers.all().for_each(|worker| worker.changes.began.clear());
     }
@@ -148,9 +158,9 @@ impl<'a> Batch<'a> {
 impl Job<'_> {
     /// Sorts the awake pairs in a range by the kernel that they need, if any.
     fn sort(&self, range: Range<usize>, worker: &mut Worker) {
-        let Worker { doubtful, boxes, round, changes } = worker;
-        [&mut *doubtful, boxes, round].into_iter().for_each(Vec::clear);
-        let Colliders { marks, ranks, .. } = self.colliders;
+        let Worker { doubtful, boxes, round, convex, changes } = worker;
+        [&mut *doubtful, boxes, round, convex].into_iter().for_each(Vec::clear);
+        let Colliders { marks, classes, .. } = self.colliders;
         for index in self.pairs.awake_in(range) {
             let Pair { colliders, contact } = self.pairs.all[index];
             let [a, b] = colliders.map(|collider| collider as usize);
@@ -159,9 +169,12 @@ impl Job<'_> {
                 marks if marks & REFITTED != 0 && !self.boxes[a].overlaps(&self.boxes[b]) => {
                     &mut changes.parted
                 }
-                _ if ranks[b] < 0.0 => &mut *round,
-                _ if contact == NONE => &mut *doubtful,
-                _ => &mut *boxes,
+                _ => match [classes[a], classes[b]] {
+                    [Class::Box, Class::Box] if contact == NONE => &mut *doubtful,
+                    [Class::Box, Class::Box] => &mut *boxes,
+                    [class, Class::Ball] if class != Class::Other => &mut *round,
+                    _ => &mut *convex,
+                },
             };
             list.push(index as u32);
         }
@@ -218,15 +231,58 @@ impl Job<'_> {
                 lanes.scatter(new.forces, |lane, row| manifolds[lane].forces = row);
             }
             for lane in 0..ids.len() {
-                match (batch.pairs[lane].contact, touching >> lane & 1 == 1) {
-                    (NONE, false) => {}
-                    (NONE, true) => changes.began.push((ids[lane], manifolds[lane])),
-                    (_, false) => changes.ended.push(ids[lane]),
-                    (contact, true) => {
-                        self.manifolds.update(contact as usize, |old| *old = manifolds[lane])
-                    }
-                }
+                let manifold = (touching >> lane & 1 == 1).then_some(&manifolds[lane]);
+                self.record((ids[lane], batch.pairs[lane].contact), manifold, changes);
             }
+        }
+    }
+
+    fn collide_convex(&self, id: u32, changes: &mut Changes) {
+        let Pair { colliders, contact } = self.pairs.all[id as usize];
+        let colliders = colliders.map(|collider| collider as usize);
+        let [a, b] = colliders.map(|collider| &self.colliders.placed[collider]);
+        let pair = Relative::new((a.place, a.extent), (b.place, b.extent));
+        let (half_a, half_b) =
+            (pair.half_a + Vec3::splat(pair.radius_a), pair.half_b + Vec3::splat(pair.radius_b));
+        let manifold = boxes::may_touch(&Relative { half_a, half_b, ..pair }).then(|| {
+            let old = (contact != NONE).then(|| self.manifolds.read(contact as usize, |old| *old));
+            let solids = [(0, pair.half_a, pair.radius_a), (1, pair.half_b, pair.radius_b)].map(
+                |(side, half, radius)| Solid {
+                    form: self.colliders.forms[colliders[side]].clone(),
+                    half,
+                    radius,
+                },
+            );
+            let covered = colliders.map(|collider| self.colliders.covered[collider]);
+            let covers = (covered != [0; 2]).then(|| covered.map(Cover::new));
+            let meeting =
+                Meeting { pair: &pair, solids, slop: a.trim.slop.min(b.trim.slop), covers };
+            let patch =
+                meeting.collide(old.map(|old| pair.frame.inverse().rotate(old.plane.normal)))?;
+            let drift =
+                |side: usize| self.states[self.colliders.owners[colliders[side]] as usize].drift;
+            Some(patch.manifold(
+                &pair,
+                [(a.trim, drift(0)), (b.trim, drift(1))],
+                &old.unwrap_or(Manifold::EMPTY),
+            ))
+        });
+        self.record((id, contact), manifold.flatten().as_ref(), changes);
+    }
+
+    /// Notes the manifold that a pair has now, if any.
+    #[inline(always)]
+    fn record(
+        &self,
+        (pair, contact): (u32, u32),
+        manifold: Option<&Manifold>,
+        changes: &mut Changes,
+    ) {
+        match (contact, manifold) {
+            (NONE, None) => {}
+            (NONE, Some(manifold)) => changes.began.push((pair, *manifold)),
+            (_, None) => changes.ended.push(pair),
+            (_, Some(manifold)) => self.manifolds.update(contact as usize, |old| *old = *manifold),
         }
     }
 }

@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code)]
 
+use std::sync::OnceLock;
+
 use kuzure_core::executor::{Crew, PerWorker, Scattered};
 use kuzure_core::lanes::{Lanes, MAX_WIDTH};
 use kuzure_core::math::{Aabb, Real, Vec3};
@@ -12,7 +14,7 @@ use crate::body::{Bodies, Place, State};
 use crate::broad::Refit;
 use crate::contact::NONE;
 use crate::solve::Step;
-use crate::tuning::ROOM_STEPS;
+use crate::tuning::{BULLET_DRIFTS, ROOM_STEPS};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Placer {
@@ -21,14 +23,21 @@ pub(crate) struct Placer {
     /// Whether `list` holds just the colliders of the awake bodies.
     current: bool,
     /// Colliders that were added or moved since the last step.
-    moved: Vec<u32>,
+    pub moved: Vec<u32>,
+    /// Where those start in `list`.
+    first_moved: usize,
+    /// See [`Placer::strays`].
+    strays: OnceLock<Vec<(u32, Aabb)>>,
     found: PerWorker<Found>,
     pub refits: Vec<Refit>,
+    /// The colliders that are fast enough to make half of a bullet's impact, in no fixed order.
+    pub bullets: Vec<u32>,
 }
 
 #[derive(Debug, Default)]
 struct Found {
     refits: Vec<Refit>,
+    bullets: Vec<u32>,
     any_marked: bool,
 }
 
@@ -47,16 +56,47 @@ impl Placer {
     /// Notes that the set of awake bodies has changed.
     pub fn invalidate(&mut self) {
         self.current = false;
+        self.strays.take();
     }
 
     /// Has a collider placed in the next step, even if its body is not awake.
     pub fn place_once(&mut self, collider: u32) {
         self.moved.push(collider);
-        self.current = false;
+        self.invalidate();
+    }
+
+    /// The colliders that may be outside their `boxes`, with the boxes that they have now. They are
+    /// found by the first query after a change, so steps do not pay for them.
+    pub fn strays(
+        &self,
+        (bodies, colliders): (&Bodies, &Colliders),
+        boxes: &[Aabb],
+    ) -> &[(u32, Aabb)] {
+        self.strays.get_or_init(|| {
+            let awake =
+                bodies.awake.ones().flat_map(|body| colliders.chain(bodies.infos[body].collider));
+            let moved = self
+                .moved
+                .iter()
+                .copied()
+                .filter(|&collider| colliders.owners[collider as usize] != NONE);
+            let stray = |collider: u32| {
+                let (solid, pose) = colliders.now(collider, &bodies.states);
+                Some((collider, solid.bounds(&pose)))
+                    .filter(|(_, now)| !boxes[collider as usize].contains(now))
+            };
+            awake.chain(moved).filter_map(stray).collect()
+        })
+    }
+
+    /// The listed colliders whose bodies were not awake.
+    pub fn placed_once(&self) -> &[u32] {
+        &self.list[self.first_moved..]
     }
 
     /// Lists the colliders to place, and returns how many there are.
     pub fn list(&mut self, bodies: &Bodies, colliders: &Colliders) -> usize {
+        self.strays.take();
         if !self.current {
             self.current = self.moved.is_empty();
             self.moved.retain(|&collider| {
@@ -69,6 +109,7 @@ impl Placer {
             for body in bodies.awake.ones() {
                 self.list.extend(colliders.chain(bodies.infos[body].collider));
             }
+            self.first_moved = self.list.len();
             self.list.append(&mut self.moved);
         }
         self.list.len()
@@ -93,9 +134,11 @@ impl Placer {
             with_lanes!(step.path, lanes => job.place(lanes, list, found));
         });
         self.refits.clear();
+        self.bullets.clear();
         let mut any_marked = false;
         for found in self.found.all() {
             self.refits.append(&mut found.refits);
+            self.bullets.append(&mut found.bullets);
             any_marked |= std::mem::take(&mut found.any_marked);
         }
         any_marked
@@ -155,6 +198,13 @@ impl Job<'_> {
             lanes.scatter(need, |lane, row| needs[lane] = row);
             for lane in 0..batch.len() {
                 self.mark(ids[lane], &needs[lane], found);
+            }
+            let far = rest.tolerance.times(0.5 * BULLET_DRIFTS);
+            let fast = L::F::bits(extent.sweep.dot(extent.sweep).above(far * far));
+            if fast != 0 {
+                found.bullets.extend(
+                    (0..batch.len()).filter(|lane| fast >> lane & 1 == 1).map(|lane| batch[lane]),
+                );
             }
         }
     }

@@ -4,11 +4,13 @@ use kuzure_core::frames::Surface;
 use kuzure_core::math::{Pose, Vec3};
 use kuzure_core::shape::Primitive;
 
-use super::collider::{Collider, Colliders, Extent};
+use super::collider::{Class, Collider, Colliders, Extent, rank};
+use super::convex::Meeting;
 use super::cover::Cover;
 use super::pair::Relative;
 use super::{boxes, round};
 use crate::body::{Place, State};
+use crate::geometry::Solid;
 
 /// Where two parts touch: one normal and up to four points.
 #[derive(Clone, Copy, Debug)]
@@ -43,50 +45,58 @@ pub fn collide(
     margin: f32,
     planar: bool,
 ) -> Option<Touch> {
-    let [a, b] = [a, b].map(|(part, pose)| Collider::new(part, pose, Surface::default()));
-    touch([a, b], [0; 2], margin, planar)
+    let mut parts = [a, b].map(|(part, pose)| (Solid::from(part), *pose));
+    let is_swapped = rank(&parts[0].0) < rank(&parts[1].0);
+    if is_swapped {
+        parts.reverse();
+    }
+    let colliders =
+        parts.each_ref().map(|(solid, pose)| Collider::new(solid, pose, Surface::default()));
+    let touch = touch(colliders, parts.map(|(solid, _)| solid), [0; 2], (margin, planar))?;
+    Some(Touch { normal: if is_swapped { -touch.normal } else { touch.normal }, ..touch })
 }
 
 impl Colliders {
-    /// Where two colliders touch as their bodies stand now, which is a step later than `placed`.
+    /// Where the two colliders of a pair touch as their bodies stand now.
     pub fn touch_now(&self, pair: [u32; 2], states: &[State], planar: bool) -> Option<Touch> {
-        let [a, b] = pair.map(|collider| {
-            let index = collider as usize;
-            let (body, local, old) =
-                (states[self.owners[index] as usize].place, self.local[index], self.placed[index]);
-            let position = body.position + body.rotation.rotate(local.position);
-            let place = Place { position, rotation: body.rotation * local.rotation, ..local };
-            Collider { place, extent: Extent { half: old.extent.half, ..Extent::default() }, ..old }
+        let parts = pair.map(|collider| self.now(collider, states));
+        let colliders = [0, 1].map(|side| {
+            let (old, Pose { position, rotation }) =
+                (self.placed[pair[side] as usize], parts[side].1);
+            let extent = Extent { half: old.extent.half, ..Extent::default() };
+            Collider { place: Place { position, rotation, ..old.place }, extent, ..old }
         });
+        let margin = colliders[0].trim.slop.min(colliders[1].trim.slop);
         let covered = pair.map(|collider| self.covered[collider as usize]);
-        touch([a, b], covered, a.trim.slop.min(b.trim.slop), planar)
+        touch(colliders, parts.map(|(solid, _)| solid), covered, (margin, planar))
     }
 }
 
-fn touch([a, b]: [Collider; 2], mut covered: [u8; 2], margin: f32, planar: bool) -> Option<Touch> {
-    let (first, second, sense) = if a.rank() >= b.rank() { (a, b, 1.0) } else { (b, a, -1.0) };
-    if sense < 0.0 {
-        covered.reverse();
-    }
+/// The first part ranks higher.
+fn touch(
+    [first, second]: [Collider; 2],
+    mut solids: [Solid; 2],
+    covered: [u8; 2],
+    (margin, planar): (f32, bool),
+) -> Option<Touch> {
     let covers = (covered != [0; 2]).then(|| covered.map(Cover::new));
     let pair = Relative {
         margin,
         ..Relative::new((first.place, first.extent), (second.place, second.extent))
     };
     let slop = first.trim.slop.min(second.trim.slop);
-    let patch = if second.place.radius > 0.0 {
-        round::collide(&pair, slop, covers.as_ref(), planar)
-    } else if boxes::may_touch(&pair) {
-        boxes::collide(&pair, slop, covers.as_ref(), planar)
-    } else {
-        return None;
+    solids[0].half = pair.half_a;
+    let patch = match solids.each_ref().map(Class::of) {
+        [Class::Box, Class::Box] if !boxes::may_touch(&pair) => return None,
+        [Class::Box, Class::Box] => boxes::collide(&pair, slop, covers.as_ref(), planar),
+        [class, Class::Ball] if class != Class::Other => {
+            round::collide(&pair, slop, covers.as_ref(), planar)
+        }
+        _ => Meeting { pair: &pair, solids, slop, covers }.collide(None)?,
     };
 
-    let mut touch = Touch {
-        normal: pair.frame.rotate(patch.normal) * sense,
-        points: Default::default(),
-        count: 0,
-    };
+    let mut touch =
+        Touch { normal: pair.frame.rotate(patch.normal), points: Default::default(), count: 0 };
     for point in (0..4).filter(|&point| patch.exists(point)) {
         let gap = patch.gaps[point];
         let halfway = patch.points[point] - patch.normal * (0.5 * gap);

@@ -56,29 +56,31 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
-    /// Gives a pair a contact, and returns its edge.
-    pub fn begin(
-        &mut self,
-        pair: u32,
-        manifold: &Manifold,
-        bodies: &Bodies,
-        owners: &[u32],
-    ) -> Edge {
+    /// The edge that a pair would get.
+    #[inline]
+    pub fn edge(&self, pair: u32, bodies: &Bodies, owners: &[u32]) -> Edge {
         let colliders = self.pairs.all[pair as usize].colliders;
         let ends = colliders.map(|collider| owners[collider as usize]);
-        let mut edge = Edge {
-            colliders,
-            bodies: ends,
-            dynamic: ends.map(|body| bodies.is_dynamic(body)),
-            colour: 0,
-        };
-        self.taken.resize(bodies.states.len(), 0);
-        let free = !(self.taken[ends[0] as usize] | self.taken[ends[1] as usize]);
+        let (dynamic, free) = (ends.map(|body| bodies.is_dynamic(body)), self.free_colours(ends));
         // Contacts with what cannot move take the last colours, and so have the last word.
-        edge.colour = match edge.dynamic {
+        let colour = match dynamic {
             [true, true] => free.trailing_zeros(),
             _ => free.checked_ilog2().unwrap_or(COLOURS as u32),
-        } as u8;
+        };
+        Edge { colliders, bodies: ends, dynamic, colour: colour as u8 }
+    }
+
+    /// One bit for each colour that neither of two bodies has.
+    #[inline]
+    pub fn free_colours(&self, ends: [u32; 2]) -> u32 {
+        let [a, b] = ends.map(|body| self.taken.get(body as usize).copied().unwrap_or(0));
+        !(a | b)
+    }
+
+    /// Gives a pair a contact, which is awake, and returns it.
+    pub fn begin(&mut self, pair: u32, edge: Edge, manifold: &Manifold) -> u32 {
+        let count = edge.bodies[0].max(edge.bodies[1]) as usize + 1;
+        self.taken.resize(self.taken.len().max(count), 0);
         self.toggle_colour(edge);
 
         let contact = self.free.pop().map_or(self.edges.len(), |contact| contact as usize);
@@ -94,7 +96,7 @@ impl Graph {
         self.bouncy.set(contact, manifold.arms.restitution > 0.0);
         self.pairs.all[pair as usize].contact = contact as u32;
         self.changed = true;
-        edge
+        contact as u32
     }
 
     /// Takes away a pair's contact, if it has one.

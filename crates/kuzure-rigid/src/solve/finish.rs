@@ -1,6 +1,7 @@
 //! The end of a step: a solved sheet becomes each body's new state.
 
 use std::ops::Range;
+use std::sync::PoisonError;
 use std::sync::atomic::Ordering;
 
 use kuzure_core::executor::Crew;
@@ -10,7 +11,7 @@ use kuzure_core::with_lanes;
 
 use super::sheet::{Shared, Sheet, kept, spread};
 use crate::body::{Mass, Place, Rest, Twist};
-use crate::tuning::NEGLIGIBLE;
+use crate::tuning::{LEAP_DRIFTS, NEGLIGIBLE};
 
 /// Parts into which a step's turn is cut. With two, a top at 20 rad/s keeps its axis to 0.1%.
 const TURN_PARTS: usize = 2;
@@ -74,6 +75,13 @@ fn store_batch<L: Lanes>(
     let velocity = Twist::new(flush(velocity.linear), flush(velocity.angular));
     let position = rest.anchor + drift.linear;
 
+    let leap = drift.linear - old_drift.linear;
+    if L::F::bits(
+        leap.dot(leap).above((rest.tolerance * rest.tolerance).times(LEAP_DRIFTS * LEAP_DRIFTS)),
+    ) != 0
+    {
+        shared.alarms.has_leapt.store(true, Ordering::Relaxed);
+    }
     let pace = velocity.reach(place.radius);
     let fast = (pace * dt).above(rest.tolerance);
     let stale =
@@ -95,7 +103,7 @@ fn store_batch<L: Lanes>(
     // NaN fails the comparison too.
     let size = position.dot(position) + rotation.dot(rotation) + velocity.dot(velocity);
     let overflowed = L::F::bits(!size.below(lanes.splat(f32::MAX))) & ((1 << slots.len()) - 1);
-    let keep = |lane: usize| states.read(ids[lane], |state| state.place);
+    let keep = |lane: usize| states.read(ids[lane], |state| (state.place, state.velocity));
     let last_places = (overflowed != 0)
         .then(|| std::array::from_fn::<_, MAX_WIDTH, _>(|lane| keep(lane.min(slots.len() - 1))));
 
@@ -103,7 +111,7 @@ fn store_batch<L: Lanes>(
     lanes.scatter(velocity, |lane, row| states.update(ids[lane], |state| state.velocity = row));
     lanes.scatter(drift, |lane, row| states.update(ids[lane], |state| state.drift = row));
     lanes.scatter(rest, |lane, row| {
-        states.update(ids[lane], |state| (state.rest, state.load) = (row, Twist::default()));
+        states.update(ids[lane], |state| (state.rest, state.load) = (row, state.load.spent()));
     });
     for (lane, last) in last_places.iter().flatten().enumerate() {
         if overflowed >> lane & 1 == 1 {
@@ -114,8 +122,9 @@ fn store_batch<L: Lanes>(
 
 /// Stops a body whose motion has overflowed where it last was, so that the fault cannot spread.
 #[cold]
-fn halt(body: usize, last: &Place, shared: Shared<'_>) {
-    shared.diverged.fetch_min(body as u32, Ordering::Relaxed);
+fn halt(body: usize, (last, velocity): &(Place, Twist), shared: Shared<'_>) {
+    let mut diverged = shared.alarms.diverged.lock().unwrap_or_else(PoisonError::into_inner);
+    diverged.push((body as u32, velocity.reach(last.radius)));
     shared.states.update(body, |state| {
         state.relocate(last.position, last.rotation);
         state.velocity = Twist::default();
@@ -158,6 +167,11 @@ fn tumble<F: Real>(
     *spin =
         Vec3::select(direct.inertia.diagonal.x.above(dt.lift(0.0)), rotation.rotate(end), *spin);
     rotation
+}
+
+/// The turn by a rotation vector, as a step takes it.
+pub(super) fn turned(angle: Vec3) -> Quat {
+    turn_by(angle, stretch(angle, 1.0)).unit()
 }
 
 /// The turn, not yet of unit length, by twice the arctangent of half of `spin * time`.

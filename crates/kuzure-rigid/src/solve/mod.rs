@@ -11,7 +11,8 @@ mod soft;
 mod survey;
 
 use std::fmt;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
 
 use kuzure_core::executor::{Crew, PerWorker};
 use kuzure_core::lanes::Path;
@@ -19,11 +20,12 @@ use kuzure_core::math::Vec3;
 
 pub use classic::correct;
 pub(crate) use impact::{Impacts, Undone};
-pub(crate) use plan::Planner;
+pub(crate) use plan::{Memory, Planner};
 
 use crate::body::Bodies;
-use crate::contact::{Graph, NONE};
+use crate::contact::Graph;
 use crate::islands::Islands;
+use crate::joint::Joints;
 use crate::settings::Solver;
 use plan::{Method, Task};
 use sheet::{Shared, Sheet};
@@ -65,6 +67,15 @@ impl fmt::Display for IslandSolver {
     }
 }
 
+/// What a solve has noticed that calls for more work.
+#[derive(Debug, Default)]
+pub(crate) struct Alarms {
+    /// Whether some body went far enough to have passed through another.
+    pub has_leapt: AtomicBool,
+    /// Each body whose motion overflowed, and how fast it was before, in no fixed order.
+    pub diverged: Mutex<Vec<(u32, f32)>>,
+}
+
 /// The solvers' scratch space. It carries nothing from one step to the next.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Solvers {
@@ -80,15 +91,15 @@ struct Desk {
 }
 
 impl Solvers {
-    /// Moves every awake body through the step. Returns one whose motion overflowed, if any.
+    /// Moves every awake body through the step.
     pub fn run(
         &mut self,
         (tasks, islands): (&[Task], &Islands),
-        (bodies, graph): (&mut Bodies, &mut Graph),
+        (bodies, graph, joints): (&mut Bodies, &mut Graph, &mut Joints),
         (step, crew): (&Step, &Crew<'_>),
-    ) -> Option<u32> {
-        let diverged = &AtomicU32::new(NONE);
-        let shared = Shared::new(step, islands, (bodies, graph), diverged);
+    ) -> Alarms {
+        let alarms = Alarms::default();
+        let shared = Shared::new(step, islands, (bodies, graph, joints), &alarms);
         self.desks.provide(crew);
         // A task that would keep one thread busy after the others ran dry is shared among them.
         let share = tasks.iter().map(|task| task.span.size()).sum::<usize>() / (2 * crew.workers());
@@ -110,7 +121,7 @@ impl Solvers {
             };
             self.desks.of(0).solve(&task, shared, crew);
         }
-        Some(diverged.load(Ordering::Relaxed)).filter(|&body| body != NONE)
+        alarms
     }
 }
 

@@ -2,17 +2,16 @@
 
 #![allow(unsafe_code)]
 
-use std::sync::atomic::AtomicU32;
-
 use kuzure_core::executor::{Crew, Scattered};
 use kuzure_core::lanes::{Lanes, MAX_WIDTH};
 use kuzure_core::math::{Real, Vec3};
 use kuzure_core::with_lanes;
 
-use super::Step;
-use crate::body::{Bodies, GROUND, Mass, State, Twist};
+use super::{Alarms, Step};
+use crate::body::{Bodies, GROUND, Info, Mass, State, Twist};
 use crate::contact::{Edge, Forces, Graph, Manifold};
 use crate::islands::{Islands, KINEMATIC, STATIC, Span, Tie};
+use crate::joint::{Joints, Link};
 
 /// The world, as the tasks of one step share it.
 #[derive(Clone, Copy)]
@@ -24,27 +23,33 @@ pub(super) struct Shared<'a> {
     pub manifolds: Scattered<'a, Manifold>,
     /// [`Graph::surplus`], if it is kept.
     pub surplus: Option<Scattered<'a, Forces>>,
-    /// The lowest body whose motion has overflowed.
-    pub diverged: &'a AtomicU32,
+    pub infos: &'a [Info],
+    pub links: Scattered<'a, Link>,
+    pub alarms: &'a Alarms,
 }
 
 impl<'a> Shared<'a> {
     pub fn new(
         step: &'a Step,
         islands: &'a Islands,
-        (bodies, graph): (&'a mut Bodies, &'a mut Graph),
-        diverged: &'a AtomicU32,
+        (bodies, graph, joints): (&'a mut Bodies, &'a mut Graph, &'a mut Joints),
+        alarms: &'a Alarms,
     ) -> Self {
-        // SAFETY: a dynamic body or a contact is in one task, and there in one range of each stage.
-        // Other bodies are only read, until the kinematic ones get a task after all the rest.
-        let (states, manifolds, surplus) = unsafe {
-            (
-                Scattered::new(&mut bodies.states),
-                Scattered::new(&mut graph.manifolds),
-                (!graph.surplus.is_empty()).then(|| Scattered::new(&mut graph.surplus)),
-            )
-        };
-        Self { step, islands, edges: &graph.edges, states, manifolds, surplus, diverged }
+        // SAFETY: a dynamic body, a contact or a joint is in one task, and there in one range of each
+        // stage. Other bodies are only read, until the kinematic ones get a task after all the rest.
+        unsafe {
+            Self {
+                step,
+                islands,
+                edges: &graph.edges,
+                states: Scattered::new(&mut bodies.states),
+                manifolds: Scattered::new(&mut graph.manifolds),
+                surplus: (!graph.surplus.is_empty()).then(|| Scattered::new(&mut graph.surplus)),
+                infos: &bodies.infos,
+                links: Scattered::new(&mut joints.links),
+                alarms,
+            }
+        }
     }
 
     pub fn manifold(self, tie: &Tie) -> Manifold {
@@ -53,7 +58,7 @@ impl<'a> Shared<'a> {
 }
 
 /// Columns that are indexed by slot. Slot 0 stands for every static body, and the slots from there
-/// up to `fixed` hold a kinematic body once for each of its contacts.
+/// up to `fixed` hold a kinematic body once for each of its contacts and joints.
 #[derive(Debug, Default)]
 pub(super) struct Sheet {
     pub bodies: Vec<u32>,
@@ -66,8 +71,9 @@ pub(super) struct Sheet {
     pub acceleration: Vec<Twist>,
     /// Inverse mass and inertia along the world's axes.
     pub mobility: Vec<Mass>,
-    /// The contacts, with slots of this sheet.
+    /// The contacts and the joints, with slots of this sheet.
     pub ties: Vec<Tie>,
+    pub joints: Vec<Tie>,
 }
 
 /// How a body would move if it touched nothing.
@@ -79,23 +85,23 @@ pub(super) struct Flight<T> {
 
 impl Sheet {
     pub fn load(&mut self, span: &Span, shared: Shared<'_>, crew: &Crew<'_>) {
-        let ties = &shared.islands.ties[span.ties.clone()];
+        let (ties, joints) =
+            (&shared.islands.ties[span.ties.clone()], &shared.islands.joints[span.joints.clone()]);
         self.bodies.clear();
         self.bodies.push(GROUND);
-        let guests = ties.iter().filter(|tie| tie.slots.contains(&KINEMATIC)).count();
-        self.fixed = 1 + guests;
+        let guests =
+            |ties: &[Tie]| ties.iter().filter(|tie| tie.slots.contains(&KINEMATIC)).count();
+        self.fixed = 1 + guests(ties) + guests(joints);
         let shift = (self.fixed as u32).wrapping_sub(span.bodies.start as u32);
         self.ties.clear();
-        self.ties.extend(ties.iter().map(|tie| {
-            let slots = [0, 1].map(|side| match tie.slots[side] {
-                STATIC => 0,
-                KINEMATIC => {
-                    self.bodies.push(shared.edges[tie.contact as usize].bodies[side]);
-                    self.bodies.len() as u32 - 1
-                }
-                slot => slot.wrapping_add(shift),
-            });
-            Tie { slots, ..*tie }
+        self.ties.extend(
+            ties.iter().map(|tie| {
+                seat(tie, shift, &mut self.bodies, |contact| shared.edges[contact].bodies)
+            }),
+        );
+        self.joints.clear();
+        self.joints.extend(joints.iter().map(|tie| {
+            seat(tie, shift, &mut self.bodies, |joint| shared.links.read(joint, |link| link.ends))
         }));
         self.bodies.extend_from_slice(&shared.islands.bodies[span.bodies.clone()]);
 
@@ -115,6 +121,20 @@ impl Sheet {
             with_lanes!(shared.step.path, lanes => load_rows(lanes, range.start, bodies, shared, rows));
         });
     }
+}
+
+/// A tie with the slots of a sheet. A kinematic body gets the next of `bodies`.
+#[inline(always)]
+fn seat(tie: &Tie, shift: u32, bodies: &mut Vec<u32>, ends: impl Fn(usize) -> [u32; 2]) -> Tie {
+    let slots = [0, 1].map(|side| match tie.slots[side] {
+        STATIC => 0,
+        KINEMATIC => {
+            bodies.push(ends(tie.contact as usize)[side]);
+            bodies.len() as u32 - 1
+        }
+        slot => slot.wrapping_add(shift),
+    });
+    Tie { slots, ..*tie }
 }
 
 /// One body a lane. Spare lanes repeat the last body.
@@ -163,10 +183,10 @@ impl<T: Real> Flight<T> {
         let load = lanes.gather(|lane| states.read(ids[lane], |state| state.load));
 
         let mobility = inverse.in_world(direct, rotation, step.planar);
-        let mut acceleration = mobility.respond(load, step.planar);
-        let (zero, Vec3 { x, y, z }) = (lanes.splat(0.0), step.gravity);
+        let mut acceleration = mobility.respond(Twist::new(load.force, load.torque), step.planar);
+        let Vec3 { x, y, z } = step.gravity;
         let gravity = Vec3::new(lanes.splat(x), lanes.splat(y), lanes.splat(z));
-        acceleration.linear += Vec3::select(inverse.mass.above(zero), gravity, Vec3::splat(zero));
+        acceleration.linear += gravity * load.gravity_scale;
         let velocity = Twist::new(
             velocity.linear * kept(inverse.damping, step.dt),
             velocity.angular * kept(direct.damping, step.dt),

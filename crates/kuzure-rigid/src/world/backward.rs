@@ -34,12 +34,11 @@ impl World {
         if let crate::Solver::Classic(_) = step.solver {
             return Err(error::invalid("solver", "`classic` cannot run backward"));
         }
+        if !self.joints.is_empty() {
+            return Err(error::invalid("joints", "cannot run backward"));
+        }
         if options.lift_off > 0.0 {
-            (0..self.bodies.states.len() as u32).for_each(|body| {
-                if self.bodies.is_dynamic(body) {
-                    self.wake(body);
-                }
-            });
+            self.rouse_all();
         }
         self.reverse(dt);
         let result = self.with_crew(|world, crew| world.backward_stages(&step, &options, crew));
@@ -59,11 +58,11 @@ impl World {
         let mut contacts: Vec<usize> = self.graph.awake.ones().collect();
         contacts.sort_unstable_by_key(|&contact| self.graph.edges[contact].colliders);
         let lifts = self.choose_lifts(&contacts, options);
-        let scene = (&mut self.bodies, &self.colliders, &mut self.graph);
+        let scene = (&mut self.bodies, &self.colliders, &self.joints, &mut self.graph);
         let Undone { fastest, impossible } = self.impacts.undo(&lifts, scene, step);
         let slides: Vec<_> =
             contacts.iter().filter_map(|&contact| self.drive_slip(contact)).collect();
-        let solved = self.solve(step, crew);
+        self.solve(step, crew);
 
         let mut fastest = fastest;
         for &(contact, friction, slip) in &slides {
@@ -78,7 +77,7 @@ impl World {
         let ends = |contact: u32| {
             self.graph.edges[contact as usize].bodies.map(|body| self.bodies.id(body))
         };
-        impossible.map_or(solved, |contact| Err(Error::NoBounce(ends(contact))))
+        impossible.map_or(Ok(()), |contact| Err(Error::NoBounce(ends(contact))))
     }
 
     /// Negates every velocity. Damping, which a step of `dt` will apply once, is undone twice.
@@ -103,7 +102,7 @@ impl World {
             let manifold = &self.graph.manifolds[contact];
             let restitution = manifold.arms.restitution;
             let is_resting = manifold.load() > 0.0 && restitution > 0.0;
-            let slowest = restitution.max(2.0 * UNDONE_FROM / BOUNCE_THRESHOLD).min(0.99);
+            let slowest = restitution.clamp(2.0 * UNDONE_FROM / BOUNCE_THRESHOLD, 0.99);
             (is_resting && chance.f32() < options.lift_off).then(|| {
                 (contact as u32, BOUNCE_THRESHOLD * (slowest + (1.0 - slowest) * chance.f32()))
             })
@@ -137,7 +136,7 @@ impl World {
         {
             if self.bodies.is_dynamic(body) {
                 let load = &mut self.bodies.states[body as usize].load;
-                *load = *load + push;
+                *load = load.plus(push);
             }
         }
         let manifold = &mut self.graph.manifolds[contact];

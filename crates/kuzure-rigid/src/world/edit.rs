@@ -1,9 +1,10 @@
 //! Pushing and moving a body.
 
 use kuzure_core::math::{Pose, Vec3};
+use kuzure_core::shape::BodyKind;
 
 use super::World;
-use crate::body::{State, Twist};
+use crate::body::{Body, State, Twist};
 use crate::error::{self, Error};
 
 /// A body in a world, to push or move. Each change wakes it, and what rests on it.
@@ -103,10 +104,38 @@ impl<'a> BodyMut<'a> {
         self.world.set_voxels(self.index, &cells.into_iter().collect::<Vec<_>>())
     }
 
+    /// Changes anything about the body: its shape, kind, mass, surface, layers and so on. It keeps its
+    /// id and its joints, and its contacts are found afresh.
+    ///
+    /// `change` gets the body as it is now, with its density rather than its mass.
+    ///
+    /// ```
+    /// # use kuzure_rigid::{Body, BodyKind, World};
+    /// # let mut world = World::default();
+    /// # let id = world.add(Body::sphere(0.5).kind(BodyKind::Static))?;
+    /// world.body_mut(id)?.redefine(|body| body.kind(BodyKind::Dynamic).friction(0.1))?;
+    /// # Ok::<(), kuzure_rigid::Error>(())
+    /// ```
+    pub fn redefine(&mut self, change: impl FnOnce(Body) -> Body) -> Result<(), Error> {
+        let state = *self.state();
+        let body = change(Body::of(&self.world.bodies.infos[self.index as usize], &state));
+        let mut built = body.asleep(false).build(self.world.settings.planar)?;
+        if built.info.kind == BodyKind::Dynamic {
+            built.state.load =
+                built.state.load.plus(Twist::new(state.load.force, state.load.torque));
+        }
+        self.world.reinstall(self.index, built);
+        Ok(())
+    }
+
+    /// Sets the number that is kept with the body. Nothing wakes.
+    pub fn set_user_data(&mut self, user_data: u64) {
+        self.world.bodies.infos[self.index as usize].traits.user_data = user_data;
+    }
+
     /// Wakes the body and its island, and keeps them awake for half a second at least.
     pub fn wake(&mut self) {
-        self.world.wake(self.index);
-        self.state().rest.stir();
+        self.world.rouse(self.index);
     }
 
     fn state(&mut self) -> &mut State {
@@ -128,8 +157,8 @@ impl<'a> BodyMut<'a> {
     }
 
     fn load(&mut self, push: Twist) -> Result<(), Error> {
-        let load = self.state().load + push;
-        let effect = self.effect(load);
+        let load = self.state().load.plus(push);
+        let effect = self.effect(Twist::new(load.force, load.torque));
         error::vector("acceleration", effect.linear.into())?;
         error::vector("angular_acceleration", effect.angular.into())?;
         if self.world.bodies.is_dynamic(self.index) && push != Twist::default() {

@@ -46,13 +46,19 @@ impl Impulse {
 
 impl World {
     /// The impulses of the last step, in a fixed order, at each contact with a body that
-    /// [reports](crate::Body::report_impulses) them. A sleeping body still presses with its weight.
+    /// [reports](crate::Body::report_contacts) them. A sleeping body still presses with its weight.
     pub fn impulses(&self) -> impl Iterator<Item = Impulse> {
-        let reports = |body: u32| self.bodies.infos[body as usize].reports_impulses;
-        let wanted = |&contact: &usize| self.graph.edges[contact].bodies.into_iter().any(reports);
-        let mut contacts: Vec<usize> = self.graph.live.ones().filter(wanted).collect();
+        let mut contacts: Vec<usize> = self.reported_contacts().collect();
         contacts.sort_unstable_by_key(|&contact| self.graph.edges[contact].colliders);
         contacts.into_iter().flat_map(|contact| self.impulses_of(contact))
+    }
+
+    /// The contacts with a body that reports them, in no fixed order.
+    pub(super) fn reported_contacts(&self) -> impl Iterator<Item = usize> {
+        let reports = |body: u32| self.bodies.infos[body as usize].traits.reports_contacts;
+        let contacts =
+            (self.bodies.reporters > 0).then(|| self.graph.live.ones()).into_iter().flatten();
+        contacts.filter(move |&contact| self.graph.edges[contact].bodies.into_iter().any(reports))
     }
 
     fn impulses_of(&self, contact: usize) -> impl Iterator<Item = Impulse> {
@@ -73,18 +79,23 @@ impl World {
                 point: (parts[0].place.position + arms[0]).into(),
                 normal: axes.normal.into(),
                 impulse: (axes.normal * pushes[point] + friction).into(),
-                cells: [0, 1].map(|side| self.cell_at(edge.colliders[side] as usize, arms[side])),
+                cells: [0, 1].map(|side| {
+                    self.cell_at(
+                        edge.colliders[side] as usize,
+                        parts[side].place.rotation.inverse().rotate(arms[side]),
+                    )
+                }),
             }
         })
     }
 
-    /// The cell of a voxel collider that is nearest to the point at `arm` from its centre.
-    fn cell_at(&self, collider: usize, arm: Vec3) -> Option<[i32; 3]> {
+    /// The cell of a voxel collider that is nearest to a point in its own frame.
+    pub(super) fn cell_at(&self, collider: usize, point: Vec3) -> Option<[i32; 3]> {
         let info = &self.bodies.infos[self.colliders.owners[collider] as usize];
         let Shape::Voxels(voxels) = &info.shape else { return None };
         let part = &self.colliders.placed[collider];
         let inner = (part.extent.half - Vec3::splat(0.5 * voxels.size())).to_array();
-        let local = part.place.rotation.inverse().rotate(arm).to_array();
+        let local = point.to_array();
         let centre = (self.colliders.local[collider].position + info.centre).to_array();
         Some(
             [0, 1, 2]

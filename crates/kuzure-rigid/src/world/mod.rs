@@ -2,19 +2,28 @@
 
 mod backward;
 mod edit;
+mod events;
 mod impulses;
+mod joints;
+mod overflow;
 mod parts;
+mod query;
 mod sleep;
 mod step;
+mod tunnels;
 mod view;
 mod voxels;
+mod whole;
 
 use kuzure_core::executor::Executor;
 use kuzure_core::lanes::{Path, Simd};
 
 pub use edit::BodyMut;
+pub use events::Event;
 pub use impulses::Impulse;
-pub use view::{BodyRef, Contact};
+pub use joints::JointRef;
+pub use query::{Filter, Hit};
+pub use view::{BodyRef, Contact, ContactPoint};
 
 use crate::body::{Bodies, Body, BodyId, State};
 use crate::broad::BroadPhase;
@@ -22,6 +31,7 @@ use crate::collide::{Colliders, NarrowPhase, Placer};
 use crate::contact::Graph;
 use crate::error::Error;
 use crate::islands::Islands;
+use crate::joint::Joints;
 use crate::settings::Settings;
 use crate::solve::{Impacts, Planner, Solvers};
 
@@ -41,27 +51,29 @@ use crate::solve::{Impacts, Planner, Solvers};
 /// ```
 #[derive(Clone)]
 pub struct World {
-    settings: Settings,
+    pub(crate) settings: Settings,
     path: Path,
     executor: Executor,
 
-    bodies: Bodies,
-    colliders: Colliders,
-    broad: BroadPhase,
-    graph: Graph,
+    pub(crate) bodies: Bodies,
+    pub(crate) colliders: Colliders,
+    pub(crate) broad: BroadPhase,
+    pub(crate) graph: Graph,
+    pub(crate) joints: Joints,
+    pub(crate) events: events::Events,
     /// Seconds of the current sleep window that have passed.
-    window: f32,
+    pub(crate) window: f32,
     /// The length of the last step, in seconds.
-    last_dt: f32,
+    pub(crate) last_dt: f32,
     /// The backward steps so far, which give each its own chances.
-    backward_steps: u64,
+    pub(crate) backward_steps: u64,
 
     // From here on all is cache or scratch space.
-    placer: Placer,
+    pub(crate) placer: Placer,
     narrow: NarrowPhase,
     islands: Islands,
     impacts: Impacts,
-    planner: Planner,
+    pub(crate) planner: Planner,
     solvers: Solvers,
     pending: Vec<u32>,
 }
@@ -102,6 +114,8 @@ impl World {
             colliders: Colliders::new(ground),
             broad: BroadPhase::new(settings.ground.is_some()),
             graph: Graph::default(),
+            joints: Joints::default(),
+            events: events::Events::default(),
             window: 0.0,
             last_dt: 0.0,
             backward_steps: 0,
@@ -118,19 +132,19 @@ impl World {
 
     /// Adds a body. It has no contacts until the next step.
     pub fn add(&mut self, body: Body) -> Result<BodyId, Error> {
-        let (info, state) = body.build(self.settings.planar)?;
-        let index = self.bodies.insert(info, state);
-        self.add_parts(index);
-        self.wake(index);
+        let built = body.build(self.settings.planar)?;
+        let index = self.bodies.slots.take();
+        self.install(index, built);
         self.bodies.id(index).ok_or(Error::NoSuchBody)
     }
 
-    /// Removes a body, and wakes what it touched.
+    /// Removes a body with its joints, and wakes what it touched.
     pub fn remove(&mut self, id: BodyId) -> Result<(), Error> {
         let body = self.bodies.index(id)?;
+        self.remove_joints(body);
         self.remove_parts(body);
-        self.bodies.remove(body);
-        self.note_awake_changed();
+        self.bodies.clear(body);
+        self.bodies.slots.free(body);
         Ok(())
     }
 

@@ -1,21 +1,39 @@
-//! Adding and removing the colliders that a body's parts have.
+//! Adding and removing the colliders that a body's parts have, and the pairs that they make.
 
 use kuzure_core::math::Pose;
-use kuzure_core::shape::{self, Primitive, Shape};
+use kuzure_core::shape::{self, Shape};
 
 use super::World;
+use crate::body::{Bodies, Built};
+use crate::collide::Colliders;
 use crate::contact::NONE;
+use crate::geometry::Solid;
+use crate::joint::Joints;
 
 impl World {
-    pub(super) fn add_parts(&mut self, body: u32) {
-        match self.bodies.infos[body as usize].shape.clone() {
-            Shape::Voxels(voxels) => {
-                shape::chunks(&voxels).for_each(|chunk| self.refit_chunk(body, chunk))
-            }
-            other => shape::for_each_primitive(&other, &Pose::IDENTITY, &mut |part, pose| {
-                self.add_collider(body, part, &pose, 0);
-            }),
+    /// Puts a body in a slot that has no colliders.
+    pub(crate) fn install(&mut self, body: u32, Built { info, state, solids, is_asleep }: Built) {
+        let voxels =
+            if let Shape::Voxels(voxels) = &info.shape { Some(voxels.clone()) } else { None };
+        self.bodies.put(body, info, state);
+        for (solid, pose) in solids {
+            self.add_collider(body, solid, &pose, 0);
         }
+        voxels.iter().flat_map(shape::chunks).for_each(|chunk| self.refit_chunk(body, chunk));
+        if !(is_asleep && self.settings.sleep) {
+            self.wake(body);
+        }
+    }
+
+    /// Gives a body a new definition, and keeps its id and its joints.
+    pub(super) fn reinstall(&mut self, body: u32, built: Built) {
+        self.rouse_jointed(body);
+        self.remove_parts(body);
+        self.bodies.clear(body);
+        self.install(body, built);
+        // A joint is awake only while it has a dynamic body that is.
+        let bodies = &self.bodies;
+        self.joints.mark_awake(body, |ends| bodies.is_astir(ends));
     }
 
     pub(super) fn remove_parts(&mut self, body: u32) {
@@ -28,18 +46,19 @@ impl World {
         {
             slabs.remove(&key);
         }
+        self.note_awake_changed();
     }
 
     /// `pose` is in the frame of the body's shape. The next step finds the collider's contacts.
     pub(super) fn add_collider(
         &mut self,
         body: u32,
-        part: Primitive,
+        solid: Solid,
         pose: &Pose,
         covered: u8,
     ) -> u32 {
-        let info = &mut self.bodies.infos[body as usize];
-        let collider = self.colliders.insert(body, info, (part, pose), covered);
+        let (collider, info) = (self.colliders.take(), &mut self.bodies.infos[body as usize]);
+        self.colliders.put(collider, (body, info), (solid, pose), covered);
         self.broad.add(collider);
         self.placer.place_once(collider);
         collider
@@ -55,4 +74,54 @@ impl World {
         self.colliders.remove(collider, &mut self.bodies.infos[body]);
         self.placer.invalidate();
     }
+
+    pub(super) fn may_collide(&self, pair: [u32; 2]) -> bool {
+        may_collide(pair, (&self.bodies, &self.colliders, &self.joints))
+    }
+
+    /// Gives a dynamic body's colliders each pair that they should have and lack. Returns whether any did.
+    pub(crate) fn complete_pairs(&mut self, body: u32) -> bool {
+        let mut lacking = Vec::new();
+        for collider in self.colliders.chain(self.bodies.infos[body as usize].collider) {
+            let pairs = &self.graph.pairs;
+            let has = |other| {
+                pairs.of(collider).any(|pair| pairs.all[pair as usize].colliders.contains(&other))
+            };
+            let bounds = self.broad.boxes[collider as usize];
+            self.broad.visit(&|other| other.overlaps(&bounds), &mut |other| {
+                if self.may_collide([collider, other]) && !has(other) {
+                    lacking.push(self.colliders.ordered([collider, other]));
+                }
+            });
+        }
+        lacking.iter().for_each(|&pair| self.graph.pairs.insert(pair));
+        !lacking.is_empty()
+    }
+
+    /// Makes the pairs between a dynamic body and another follow whether the two may collide.
+    pub(super) fn review_pairs(&mut self, body: u32, other: u32) {
+        if self.joints.excuse(body, other) {
+            let Self { graph, bodies, colliders, pending, .. } = self;
+            let is_other = |collider: u32| colliders.owners[collider as usize] == other;
+            let pairs = graph.pairs_of(body, bodies, colliders);
+            pending.extend(pairs.filter(|&pair| {
+                graph.pairs.all[pair as usize].colliders.into_iter().any(is_other)
+            }));
+            pending.drain(..).for_each(|pair| graph.forget(pair));
+        } else if self.complete_pairs(body) {
+            self.bodies.states[body as usize].rest.stale = 1.0;
+        }
+    }
+}
+
+/// Whether two colliders, of which one is dynamic, are of bodies that layers and joints let collide.
+#[inline]
+pub(super) fn may_collide(
+    pair: [u32; 2],
+    (bodies, colliders, joints): (&Bodies, &Colliders, &Joints),
+) -> bool {
+    let [a, b] = pair.map(|collider| colliders.owners[collider as usize]);
+    let is_excused =
+        || if bodies.is_dynamic(a) { joints.excuse(a, b) } else { joints.excuse(b, a) };
+    a != b && bodies.may_collide(a, b) && (joints.is_empty() || !is_excused())
 }

@@ -1,8 +1,11 @@
 //! One step, stage by stage.
 
+use std::sync::PoisonError;
+
 use kuzure_core::executor::Crew;
 
-use super::World;
+use super::parts::may_collide;
+use super::{World, sleep};
 use crate::contact::Forces;
 use crate::error::{self, Error};
 use crate::settings::Solver;
@@ -13,18 +16,26 @@ impl World {
     /// Advances the world by `dt` seconds, which may be up to 1. A step of 0 changes nothing.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
         let Some(step) = self.step_of(dt)? else { return Ok(()) };
-        self.with_crew(|world, crew| world.stages(&step, crew))
+        self.with_crew(|world, crew| world.stages(&step, crew));
+        Ok(())
     }
 
-    fn stages(&mut self, step: &Step, crew: &Crew<'_>) -> Result<(), Error> {
+    fn stages(&mut self, step: &Step, crew: &Crew<'_>) {
         self.collide(step, crew);
         self.find_islands();
         self.let_islands_sleep(step.dt);
         self.open_accounts(step.dt);
         if !matches!(step.solver, Solver::Classic(_)) {
-            self.impacts.resolve((&mut self.bodies, &self.colliders, &mut self.graph), step);
+            self.impacts.resolve(
+                &self.placer.bullets,
+                (&mut self.bodies, &self.colliders, &self.joints, &mut self.graph),
+                step,
+            );
         }
-        self.solve(step, crew)
+        self.solve(step, crew);
+        self.break_joints();
+        self.report_contacts();
+        self.report_sensors();
     }
 
     /// `None` for a step of no length.
@@ -42,10 +53,10 @@ impl World {
     }
 
     /// Runs the stages of a step with as many threads as it is worth.
-    pub(super) fn with_crew(
+    pub(super) fn with_crew<T: Send>(
         &mut self,
-        stages: impl FnOnce(&mut Self, &Crew<'_>) -> Result<(), Error> + Send,
-    ) -> Result<(), Error> {
+        stages: impl FnOnce(&mut Self, &Crew<'_>) -> T + Send,
+    ) -> T {
         if self.placer.list(&self.bodies, &self.colliders) < THREADED_FROM {
             stages(self, &Crew::solo())
         } else {
@@ -53,32 +64,46 @@ impl World {
         }
     }
 
-    /// Starts the step's sums of impulses, if any body reports them.
+    /// Starts the step's events, and its sums of impulses if any body reports them.
     pub(super) fn open_accounts(&mut self, dt: f32) {
         self.last_dt = dt;
+        self.events.list.clear();
         self.graph.surplus.clear();
         if self.bodies.reporters > 0 {
             self.graph.surplus.resize(self.graph.edges.len(), Forces::default());
         }
     }
 
-    pub(super) fn solve(&mut self, step: &Step, crew: &Crew<'_>) -> Result<(), Error> {
-        self.planner.plan(&self.islands, &mut self.bodies, &mut self.graph, step);
+    pub(super) fn solve(&mut self, step: &Step, crew: &Crew<'_>) {
+        self.planner.plan(&self.islands, (&mut self.bodies, &mut self.graph, &self.joints), step);
         let work = (&self.planner.tasks[..], &self.islands);
-        let diverged = self.solvers.run(work, (&mut self.bodies, &mut self.graph), (step, crew));
-        diverged.and_then(|body| self.bodies.id(body)).map(Error::Diverged).map_or(Ok(()), Err)
+        let alarms = self.solvers.run(
+            work,
+            (&mut self.bodies, &mut self.graph, &mut self.joints),
+            (step, crew),
+        );
+        if alarms.has_leapt.into_inner() && !matches!(step.solver, Solver::Classic(_)) {
+            self.close_tunnels();
+        }
+        self.set_aside(alarms.diverged.into_inner().unwrap_or_else(PoisonError::into_inner));
     }
 
     pub(super) fn collide(&mut self, step: &Step, crew: &Crew<'_>) {
-        let Self { bodies, colliders, broad, graph, placer, narrow, .. } = self;
+        let Self { bodies, colliders, broad, graph, joints, placer, narrow, .. } = self;
         if !placer.place((bodies, colliders), &broad.boxes, (step, crew)) {
             return;
         }
         for pair in broad.update(&placer.refits, (bodies, colliders), (step.path, crew)) {
-            graph.pairs.insert(colliders.ordered(pair));
+            if may_collide(pair, (bodies, colliders, joints)) {
+                graph.pairs.insert(colliders.ordered(pair));
+            }
         }
         narrow.update(graph, (bodies, colliders, &broad.boxes), (step, crew));
         placer.unmark(colliders);
+        placer
+            .placed_once()
+            .iter()
+            .for_each(|&collider| sleep::rest_pairs(collider, graph, (bodies, colliders)));
         while let Some(sleeper) = self.narrow.touched.pop() {
             self.wake(sleeper);
         }
@@ -86,7 +111,7 @@ impl World {
 
     pub(super) fn find_islands(&mut self) {
         if std::mem::take(&mut self.graph.changed) {
-            self.islands.rebuild(&self.bodies, &self.graph);
+            self.islands.rebuild(&self.bodies, &self.graph, &self.joints);
         }
     }
 }

@@ -1,9 +1,11 @@
 //! Looking at bodies and contacts.
 
+use kuzure_core::math::Vec3;
 use kuzure_core::shape::{BodyKind, Shape};
 
 use super::World;
-use crate::body::{BodyId, Info, State};
+use crate::body::{Body, BodyId, Info, State};
+use crate::collide::Touch;
 use crate::solve::IslandSolver;
 
 /// A body in a world. Vectors are along the world's axes.
@@ -80,20 +82,35 @@ impl<'a> BodyRef<'a> {
 
     /// Its kinetic energy plus its potential energy above the origin, in joules.
     pub fn energy(&self) -> f32 {
-        let State { place, velocity, .. } = self.state();
-        let depth = place.position.dot(self.world.settings.gravity.into());
+        let State { place, velocity, load, .. } = self.state();
+        let depth = place.position.dot(self.world.settings.gravity.into()) * load.gravity_scale;
         let turning = velocity.angular.dot(self.angular_momentum().into());
         self.mass() * (0.5 * velocity.linear.dot(velocity.linear) - depth) + 0.5 * turning
     }
 
     /// Its coefficient of friction.
     pub fn friction(&self) -> f32 {
-        self.info().surface.friction
+        self.info().traits.surface.friction
     }
 
     /// Its coefficient of restitution.
     pub fn restitution(&self) -> f32 {
-        self.info().surface.restitution
+        self.info().traits.surface.restitution
+    }
+
+    /// See [`Body::user_data`].
+    pub fn user_data(&self) -> u64 {
+        self.info().traits.user_data
+    }
+
+    /// Whether it is a [sensor](Body::sensor).
+    pub fn is_sensor(&self) -> bool {
+        self.info().traits.is_sensor
+    }
+
+    /// All that it is now, from which a copy can be added.
+    pub fn definition(&self) -> Body {
+        Body::of(self.info(), self.state())
     }
 
     /// Whether it has come to rest and is no longer simulated. A static body never sleeps.
@@ -114,21 +131,70 @@ pub struct Contact {
     normal: [f32; 3],
     depth: f32,
     force: f32,
+    points: [ContactPoint; 4],
+    count: usize,
+}
+
+/// One of the up to four points of a [`Contact`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ContactPoint {
+    position: Vec3,
+    force: Vec3,
+}
+
+impl ContactPoint {
+    /// Halfway between the two surfaces, in metres.
+    pub fn position(&self) -> [f32; 3] {
+        self.position.into()
+    }
+
+    /// The force on the second body at the end of the step, with friction, in newtons.
+    pub fn force(&self) -> [f32; 3] {
+        self.force.into()
+    }
+}
+
+impl World {
+    /// Where a contact's parts touch as their bodies stand now.
+    pub(super) fn touch(&self, contact: usize) -> Option<Touch> {
+        self.colliders.touch_now(
+            self.graph.edges[contact].colliders,
+            &self.bodies.states,
+            self.settings.planar,
+        )
+    }
 }
 
 impl Contact {
     pub(super) fn new(world: &World, contact: usize) -> Option<Self> {
-        let edge = &world.graph.edges[contact];
-        let touch = world.colliders.touch_now(
-            edge.colliders,
-            &world.bodies.states,
-            world.settings.planar,
-        )?;
+        let (edge, manifold, touch) =
+            (&world.graph.edges[contact], &world.graph.manifolds[contact], world.touch(contact)?);
+        let mut points = [ContactPoint::default(); 4];
+        points
+            .iter_mut()
+            .zip(touch.points())
+            .for_each(|(point, touch)| point.position = touch.position);
+        // The bodies have moved since the forces were found, so each goes to the nearest point.
+        let (axes, centre) =
+            (manifold.axes(), world.bodies.states[edge.bodies[1] as usize].place.position);
+        let grips = manifold.grips(&axes);
+        for source in manifold.points() {
+            let place = centre + axes.arm_b + axes.offset(&manifold.spots, source);
+            let distance = |point: &ContactPoint| (point.position - place).length();
+            let nearest = points[..touch.points().len()]
+                .iter_mut()
+                .min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+            nearest.force += axes.normal * manifold.forces.normal[source]
+                + axes.first * grips[source][0]
+                + axes.second * grips[source][1];
+        }
         Some(Self {
             bodies: edge.bodies.map(|body| world.bodies.id(body)),
             normal: touch.normal.into(),
             depth: -touch.points().iter().fold(f32::INFINITY, |least, point| least.min(point.gap)),
-            force: world.graph.manifolds[contact].load(),
+            force: manifold.load(),
+            points,
+            count: touch.points().len(),
         })
     }
 
@@ -140,6 +206,11 @@ impl Contact {
     /// The unit vector from the first body to the second.
     pub fn normal(&self) -> [f32; 3] {
         self.normal
+    }
+
+    /// Where it touches, and with what force at each point.
+    pub fn points(&self) -> &[ContactPoint] {
+        &self.points[..self.count]
     }
 
     /// The deepest overlap in metres, or minus the gap.

@@ -19,7 +19,7 @@ impl World {
         cells.iter().for_each(|&(cell, weight)| voxels.set(cell, weight));
         if let Some(before) = before {
             let centre = info.centre;
-            let spread = Distribution::of(&info.shape, info.kind);
+            let spread = Distribution::of_voxels(voxels, info.kind);
             spread
                 .and_then(|spread| info.reweigh(state, &spread))
                 .inspect_err(|_| info.shape = before)?;
@@ -50,7 +50,7 @@ impl World {
         });
         for slab in wanted {
             let (part, pose) = slab.primitive(size);
-            kept.push((slab, self.add_collider(body, part, &pose, slab.covered)));
+            kept.push((slab, self.add_collider(body, part.into(), &pose, slab.covered)));
         }
         if !kept.is_empty() {
             self.colliders.slabs.insert((body, chunk), kept);

@@ -57,7 +57,8 @@ fn a_violent_hit_is_left_to_soft() {
         column(20, 0.0).chain([ball(-6.0, 5.0, 0.0).velocity([30.0, 0.0, 0.0])]),
     );
     assert_eq!(substeps(scene.run(0.1), 0), None);
-    assert!(substeps(scene.run(0.1), 0).is_some());
+    let mut solvers = (0..12).map(|_| (scene.run(DT).velocity(20).x < 29.0, substeps(&scene, 0)));
+assert!(solvers.find(|&(has_hit, _)| has_hit).unwrap().1.is_some());
 }
 
 #[test]

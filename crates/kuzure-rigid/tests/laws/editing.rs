@@ -101,7 +101,7 @@ fn extreme_but_valid_values_leave_every_body_finite() {
         ];
         let mut scene = Scene::new(settings, bodies);
         for dt in [1e-7, 1.0, DT, DT, 1e-7, DT] {
-            assert!(matches!(scene.world.step(dt), Ok(()) | Err(Error::Diverged(_))));
+            scene.world.step(dt).unwrap();
         }
         assert!((0..4).all(|index| scene.position(index).is_finite()));
     });

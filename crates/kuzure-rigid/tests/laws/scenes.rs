@@ -1,7 +1,7 @@
 //! Scenes and measures that the tests share.
 
 use kuzure_core::math::{Quat, Vec3};
-use kuzure_rigid::{Body, BodyId, BodyKind, Part, Settings, Shape, Solver, World};
+use kuzure_rigid::{Body, BodyId, BodyKind, Part, Settings, Shape, Solver, Voxels, World};
 
 pub const G: f32 = 10.0;
 pub const DT: f32 = 1.0 / 60.0;
@@ -147,6 +147,39 @@ pub fn heap(count: u16, side: u16, seed: u64) -> Vec<Body> {
         let cell = [index % side, index / (side * side), index / side % side].map(f32::from);
         let place = [1.5 * cell[0], 1.0 + 1.5 * cell[1], 1.5 * cell[2]];
         Body::new(shape).at(place).rotated([0; 4].map(|_| rng.f32() - 0.5))
+    };
+    (0..count).map(&mut body).collect()
+}
+
+/// The cells from one corner to another, both included.
+pub fn block(from: [i32; 3], to: [i32; 3]) -> impl Iterator<Item = [i32; 3]> {
+    let range = move |axis: usize| from[axis]..=to[axis];
+    range(0).flat_map(move |x| range(1).flat_map(move |y| range(2).map(move |z| [x, y, z])))
+}
+
+pub fn voxels(cells: impl IntoIterator<Item = [i32; 3]>) -> Body {
+    let mut voxels = Voxels::new(1.0);
+    cells.into_iter().for_each(|cell| voxels.set(cell, 1.0));
+    Body::new(Shape::Voxels(voxels))
+}
+
+/// Convex shapes of every kind in the air around the y axis, damped so that the round ones stop rolling.
+pub fn medley(count: u16, seed: u64) -> Vec<Body> {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let mut body = |index: u16| {
+        let half @ [a, b, _] = [0; 3].map(|_| 0.15 + 0.2 * rng.f32());
+        let corner =
+            |cell: [i32; 3]| [0, 1, 2].map(|axis| half[axis] * (2 * cell[axis] - 1) as f32);
+        let shape = match index % 5 {
+            0 => Shape::sphere(a),
+            1 => Shape::capsule(a, 0.8 * b),
+            2 => Shape::cylinder(a, b),
+            3 => Shape::hull(block([0; 3], [1; 3]).map(corner)),
+            _ => Shape::cuboid(half),
+        };
+        let cell = [index % 4, index / 16, index / 4 % 4].map(f32::from);
+        let place = [1.3 * cell[0] - 2.0, 2.0 + 1.3 * cell[1], 1.3 * cell[2] - 2.0];
+        Body::new(shape).at(place).rotated([0; 4].map(|_| rng.f32() - 0.5)).angular_damping(1.0)
     };
     (0..count).map(&mut body).collect()
 }

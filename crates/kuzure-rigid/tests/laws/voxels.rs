@@ -5,17 +5,6 @@ use kuzure_rigid::{Body, BodyKind, Shape, Solver, Voxels};
 
 use crate::scenes::*;
 
-fn block(from: [i32; 3], to: [i32; 3]) -> impl Iterator<Item = [i32; 3]> {
-    let range = move |axis: usize| from[axis]..=to[axis];
-    range(0).flat_map(move |x| range(1).flat_map(move |y| range(2).map(move |z| [x, y, z])))
-}
-
-fn voxels(cells: impl IntoIterator<Item = [i32; 3]>) -> Body {
-    let mut voxels = Voxels::new(1.0);
-    cells.into_iter().for_each(|cell| voxels.set(cell, 1.0));
-    Body::new(Shape::Voxels(voxels))
-}
-
 fn terrain(cells: impl IntoIterator<Item = [i32; 3]>) -> Body {
     voxels(cells).kind(BodyKind::Static)
 }
@@ -101,7 +90,7 @@ fn an_edited_shape_collides_as_one_that_was_built_so() {
 fn reported_impulses_add_up_to_the_change_of_momentum() {
     for (solver, restitution) in [(Solver::Soft, 0.0), (Solver::Exact, 0.0), (Solver::Soft, 0.6)] {
         let thrown = Body::cuboid([0.3; 3]).at([2.5, 2.0, 3.5]).velocity([0.5, -3.0, 0.0]);
-        let floor = terrain(block([-9, -1, -9], [9, -1, 9])).report_impulses(true);
+        let floor = terrain(block([-9, -1, -9], [9, -1, 9])).report_contacts(true);
         let settings = earth().ground(None).sleep(true).solver(solver);
         let mut scene = Scene::new(settings, [thrown.mass(2.0).restitution(restitution), floor]);
         let mut sum = Vec3::ZERO;

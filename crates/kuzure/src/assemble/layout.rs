@@ -1,5 +1,6 @@
 //! From a target to its pieces, in metres and in their places.
 
+use kuzure_files::scene::BodySpec;
 use kuzure_core::math::{Aabb, Pose, Quat, Vec3};
 use kuzure_core::progress::Progress;
 use kuzure_core::shape;
@@ -159,6 +160,16 @@ fn scene(
 }
 
 fn dynamic_bodies(scene: &Scene) -> Result<Vec<Piece>, JobError> {
+    let lacking = |spec: &BodySpec| match spec {
+        _ if spec.kind != BodyKind::Dynamic => None,
+        _ if spec.gravity_scale != 1.0 => Some("gravity scale"),
+        _ if spec.sensor => Some("sensor"),
+        _ if spec.layers & 1 == 0 || spec.mask & 1 == 0 => Some("collision layer"),
+        _ => shape::unprimitive(&spec.shape),
+    };
+    if let Some(what) = scene.spec.joints.first().map(|_| "joint").or(scene.spec.bodies.iter().find_map(lacking)) {
+        return Err(JobError::new(format!("{} has a {what}, which cannot be un-fallen; use loose boxes, spheres and compounds of them", scene.name)));
+    }
     let (world, _) = scene.world(Settings::default().threads(1))?;
     let bodies = world.bodies().zip(&scene.spec.bodies).enumerate();
     let pieces: Vec<_> = (bodies.filter(|(_, (body, _))| body.kind() == BodyKind::Dynamic))

@@ -37,17 +37,19 @@ impl Balance {
             return false;
         }
         self.sums.clear();
-        self.sums.extend(island.states().map(|State { place, velocity, direct, load, .. }| {
-            let weight = (step.gravity * direct.mass + load.linear).widen();
-            let spin = place
-                .rotation
-                .rotate(direct.inertia * place.rotation.inverse().rotate(velocity.angular));
-            Sum {
-                force: weight + (velocity.linear * (direct.mass * per_dt)).widen(),
-                torque: (load.angular + spin * per_dt).widen(),
-                scale: weight.length(),
-            }
-        }));
+        self.sums.extend(island.states().map(
+            |state @ State { place, velocity, direct, load, .. }| {
+                let weight = state.weight(step.gravity).widen();
+                let spin = place
+                    .rotation
+                    .rotate(direct.inertia * place.rotation.inverse().rotate(velocity.angular));
+                Sum {
+                    force: weight + (velocity.linear * (direct.mass * per_dt)).widen(),
+                    torque: (load.torque + spin * per_dt).widen(),
+                    scale: weight.length(),
+                }
+            },
+        ));
 
         let law = Law::new(island.states().copied(), step);
         for tie in island.ties {

@@ -24,8 +24,8 @@ impl Law {
         let (mut mass, mut weight, mut kick, mut count) = (0.0, 0.0, 0.0_f64, 0.0_f32);
         let (mut lightest, mut thinnest) = (f32::MAX, f32::MAX);
         let (mut top, mut bottom) = (f32::MAX, f32::MIN);
-        for State { place, rest, direct, load, .. } in states {
-            let force = (step.gravity * direct.mass + load.linear).widen().length();
+        for state @ State { place, rest, direct, .. } in states {
+            let force = state.weight(step.gravity).widen().length();
             (mass, weight, count) = (mass + f64::from(direct.mass), weight + force, count + 1.0);
             kick = kick.max(force / f64::from(direct.mass) * dt);
             (lightest, thinnest) =

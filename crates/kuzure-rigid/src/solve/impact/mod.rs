@@ -15,8 +15,11 @@ use kuzure_core::math::{Quat, Vec3};
 use super::Step;
 use crate::body::{Bodies, State, Twist};
 use crate::collide::Colliders;
-use crate::contact::Graph;
-use crate::tuning::{BOUNCE_THRESHOLD, BOUNCES_PER_CONTACT, BRAKING_GAP, UNDONE_FROM};
+use crate::contact::{Graph, NONE};
+use crate::joint::Joints;
+use crate::tuning::{
+    BOUNCE_THRESHOLD, BOUNCES_PER_CONTACT, BRAKING_GAP, BULLET_DRIFTS, UNDONE_FROM,
+};
 use bounce::{Bounce, Event};
 
 /// Bounces that a step may have besides those that its contacts allow, for small, lively scenes.
@@ -45,6 +48,7 @@ struct Struck {
 struct Scene<'a> {
     bodies: &'a mut Bodies,
     colliders: &'a Colliders,
+    joints: &'a Joints,
     graph: &'a mut Graph,
     step: &'a Step,
     event: Event,
@@ -60,13 +64,18 @@ pub(crate) struct Undone {
 }
 
 impl Impacts {
-    /// Gives the bodies that bounce in this step their velocities.
+    /// Gives the bodies that bounce in this step their velocities. The impacts of `bullets`, which are
+    /// colliders, count as bounces even without restitution.
     pub fn resolve(
         &mut self,
-        (bodies, colliders, graph): (&mut Bodies, &Colliders, &mut Graph),
+        bullets: &[u32],
+        (bodies, colliders, joints, graph): (&mut Bodies, &Colliders, &Joints, &mut Graph),
         step: &Step,
     ) {
-        self.run(&[], &mut Scene { bodies, colliders, graph, step, event: Event::Bounce });
+        self.run(
+            (&[], bullets),
+            &mut Scene { bodies, colliders, joints, graph, step, event: Event::Bounce },
+        );
     }
 
     /// The same backward, for bodies whose velocities are negated. First each contact in `lifts`
@@ -74,13 +83,16 @@ impl Impacts {
     pub fn undo(
         &mut self,
         lifts: &[(u32, f32)],
-        (bodies, colliders, graph): (&mut Bodies, &Colliders, &mut Graph),
+        (bodies, colliders, joints, graph): (&mut Bodies, &Colliders, &Joints, &mut Graph),
         step: &Step,
     ) -> Undone {
-        self.run(lifts, &mut Scene { bodies, colliders, graph, step, event: Event::Unbounce })
+        self.run(
+            (lifts, &[]),
+            &mut Scene { bodies, colliders, joints, graph, step, event: Event::Unbounce },
+        )
     }
 
-    fn run(&mut self, lifts: &[(u32, f32)], scene: &mut Scene<'_>) -> Undone {
+    fn run(&mut self, (lifts, bullets): (&[(u32, f32)], &[u32]), scene: &mut Scene<'_>) -> Undone {
         let (mut allowed, mut undone) = (SPARE_BOUNCES, Undone::default());
         self.places.resize(scene.bodies.states.len(), 0);
         for &(contact, speed) in lifts {
@@ -90,13 +102,20 @@ impl Impacts {
             allowed += BOUNCES_PER_CONTACT;
             self.foresee(contact as u32, scene);
         }
+        for pair in bullets.iter().flat_map(|&collider| scene.graph.pairs.of(collider)) {
+            let contact = scene.graph.pairs.all[pair as usize].contact;
+            if contact != NONE && !scene.graph.bouncy[contact as usize] {
+                allowed += 1;
+                self.foresee(contact, scene);
+            }
+        }
         while let Some(Reverse((time, _, contact))) = self.queue.pop() {
             // An earlier bounce may have changed this one, in which case it is queued again.
             if allowed == 0 || self.moment(contact, scene).map(f32::to_bits) != Some(time) {
                 continue;
             }
             let restitution = scene.graph.manifolds[contact as usize].arms.restitution;
-            if restitution == 0.0 {
+            if restitution == 0.0 && scene.event == Event::Unbounce {
                 undone.impossible.get_or_insert(contact);
                 continue;
             }
@@ -146,7 +165,20 @@ impl Impacts {
         let (axes, states, dt) = (manifold.axes(), &scene.bodies.states, scene.step.dt);
         let opening = axes.opening(states[a as usize].velocity, states[b as usize].velocity);
         let speeds = [0, 1, 2, 3].map(|point| manifold.spots.along(point, opening));
-        let threshold = if scene.event == Event::Bounce { BOUNCE_THRESHOLD } else { UNDONE_FROM };
+        let threshold = match scene.event {
+            Event::Bounce if manifold.arms.restitution > 0.0 => BOUNCE_THRESHOLD,
+            Event::Bounce => {
+                let tolerance = |body: u32| {
+                    if scene.bodies.is_dynamic(body) {
+                        states[body as usize].rest.tolerance
+                    } else {
+                        f32::MAX
+                    }
+                };
+                (BULLET_DRIFTS * tolerance(a).min(tolerance(b)) / dt).max(BOUNCE_THRESHOLD)
+            }
+            _ => UNDONE_FROM,
+        };
         let slowest = threshold - scene.step.gravity.length() * dt;
         if !manifold.points().any(|point| -speeds[point] > slowest) {
             return None;
@@ -224,7 +256,10 @@ impl Scene<'_> {
     /// The acceleration of a body until it bounces: gravity, unless something carries it.
     fn fall(&self, body: u32) -> Vec3 {
         let carries = |contact: u32| self.graph.manifolds[contact as usize].load() > 0.0;
-        let flies = self.bodies.is_dynamic(body) && !self.contacts_of(body).any(carries);
-        if flies { self.step.gravity } else { Vec3::ZERO }
+        let flies = self.bodies.is_dynamic(body)
+            && self.joints.of(body).next().is_none()
+            && !self.contacts_of(body).any(carries);
+        self.step.gravity
+            * if flies { self.bodies.states[body as usize].load.gravity_scale } else { 0.0 }
     }
 }

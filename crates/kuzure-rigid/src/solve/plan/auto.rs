@@ -1,6 +1,8 @@
 //! The `auto` solver: more effort for the islands that `soft` would get wrong, out of one budget.
 
-use super::{Lens, Method, Scene};
+use serde::{Deserialize, Serialize};
+
+use super::{Lens, Method, Scene, stretch};
 use crate::islands::Span;
 use crate::solve::IslandSolver;
 use crate::solve::exact::{Balance, Ordering, iteration_work};
@@ -12,10 +14,7 @@ use crate::tuning::{
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Chooser {
-    /// Steps so far. With `notes` and the bodies' solvers, it is all that one step leaves the next.
-    clock: u32,
-    /// For each body, what was last learnt of an island of which it was the lowest.
-    notes: Vec<Note>,
+    pub memory: Memory,
     wishes: Vec<Wish>,
     steady: Vec<usize>,
     lens: Lens,
@@ -24,7 +23,16 @@ pub(super) struct Chooser {
     ordering: Ordering,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+/// With the bodies' solvers, this is all that one step's choices leave the next.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Memory {
+    /// Steps so far.
+    clock: u32,
+    /// For each body, what was last learnt of an island of which it was the lowest.
+    notes: Vec<Note>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Note {
     bodies: usize,
     /// The block products of a factorisation, and the contacts that there were when they were counted.
@@ -49,21 +57,31 @@ impl Chooser {
     /// Improves on `methods`, which hold plain `soft`.
     pub fn choose(&mut self, methods: &mut [Method], budget: u64, scene: Scene<'_>) {
         let plain = Method::plain_substeps(scene.step.dt);
-        self.clock = self.clock.wrapping_add(1);
-        self.notes.resize(scene.bodies.states.len(), Note::default());
+        self.memory.clock = self.memory.clock.wrapping_add(1);
+        self.memory.notes.resize(scene.bodies.states.len(), Note::default());
         self.wishes.clear();
         self.steady.clear();
         let mut left = budget;
         for (index, span) in scene.islands.list.iter().enumerate() {
             let size = span.size() as u64;
             let is_too_large = size * u64::from(plain * (MAX_SUBSTEP_FACTOR - 1)) > budget;
-            if span.ties.is_empty() || is_too_large {
+            // `exact` has no joints, so an island that does can get only substeps.
+            let (has_joints, least) =
+                (!span.joints.is_empty(), stretch::factor(span, plain, scene));
+            let due = if span.ties.is_empty() || is_too_large {
+                None
+            } else {
+                self.due(span, plain, scene)
+            };
+            let Some((had, has_changed)) = due else {
+                let wish =
+                    Wish { is_new: true, iteration: None, factor: least, size, island: index };
+                self.wishes.extend((least > 1).then_some(wish));
                 continue;
-            }
-            let Some((had, has_changed)) = self.due(span, plain, scene) else { continue };
+            };
             let had_exact = had == Some(IslandSolver::Exact);
             let island = self.lens.look(span, scene);
-            if had_exact && size <= left && self.balance.holds(&island) {
+            if had_exact && !has_joints && size <= left && self.balance.holds(&island) {
                 (methods[index], left) = (Method::Hold, left - size);
                 continue;
             }
@@ -76,9 +94,9 @@ impl Chooser {
             }
             // After a change, one more exact step leaves forces that `soft` can take over.
             let is_handing_over = had_exact && has_changed && !need.is_violent;
-            let factor = need.factor;
-            let iteration = (need.wants_exact || is_handing_over).then(|| {
-                let note = &mut self.notes[island.bodies[0] as usize];
+            let factor = need.factor.max(least);
+            let iteration = (!has_joints && (need.wants_exact || is_handing_over)).then(|| {
+                let note = &mut self.memory.notes[island.bodies[0] as usize];
                 iteration_work(
                     note.products(&island, &findings, &mut self.ordering, budget),
                     findings.points,
@@ -113,12 +131,12 @@ impl Chooser {
         let members = &scene.islands.bodies[span.bodies.clone()];
         let usual = Some(IslandSolver::Soft { substeps: plain });
         let solvers = members.iter().map(|&body| scene.bodies.solvers[body as usize]);
-        let note = &mut self.notes[members[0] as usize];
+        let note = &mut self.memory.notes[members[0] as usize];
         // Multiplying spreads islands whose numbers are evenly spaced over all steps.
         let turn = members[0].wrapping_mul(0x9e37_79b9) >> 16;
         let has_changed = std::mem::replace(&mut note.bodies, members.len()) != members.len();
         let is_due = has_changed
-            || self.clock.wrapping_add(turn) % SURVEY_PERIOD == 0
+            || self.memory.clock.wrapping_add(turn).is_multiple_of(SURVEY_PERIOD)
             || solvers.clone().any(|solver| solver != usual);
         is_due.then(|| (solvers.max().flatten(), has_changed))
     }
@@ -202,7 +220,7 @@ impl Note {
         if iteration_work(0, findings.points) > limit {
             return 0;
         }
-        if 32 * self.ties.abs_diff(island.ties.len()) > self.ties {
+        if self.ties.abs_diff(island.ties.len()) > self.ties / 32 {
             let links = island.ties.iter().filter_map(|tie| {
                 let [a, b] = island.members(tie);
                 Some([a? as u32, b? as u32])
@@ -210,6 +228,6 @@ impl Note {
             self.products = ordering.analyse(island.bodies.len(), links, limit).unwrap_or(limit);
             self.ties = island.ties.len();
         }
-        self.products
+        self.products.min(limit)
     }
 }

@@ -1,6 +1,7 @@
 //! Choosing each island's solver, and packing islands into tasks.
 
 mod auto;
+mod stretch;
 
 use super::exact::Balance;
 use super::survey::Island;
@@ -8,9 +9,11 @@ use super::{IslandSolver, Step};
 use crate::body::{Bodies, Twist};
 use crate::contact::{Forces, Graph};
 use crate::islands::{Islands, Span, Tie};
+use crate::joint::Joints;
 use crate::settings::{Classic, Solver};
-use crate::tuning::{GROUP_SIZE, MIN_SUBSTEPS, SUBSTEP_RATE};
+use crate::tuning::{GROUP_SIZE, MAX_JOINT_FACTOR, MIN_SUBSTEPS, SUBSTEP_RATE};
 use auto::Chooser;
+pub(crate) use auto::Memory;
 
 /// What is done with an island in one step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,6 +62,7 @@ struct Scene<'a> {
     islands: &'a Islands,
     bodies: &'a Bodies,
     graph: &'a Graph,
+    joints: &'a Joints,
     step: &'a Step,
 }
 
@@ -87,7 +91,7 @@ impl Task {
 
 impl Lens {
     fn look<'a>(&'a mut self, span: &Span, scene: Scene<'a>) -> Island<'a> {
-        let Scene { islands, bodies, graph, step } = scene;
+        let Scene { islands, bodies, graph, step, .. } = scene;
         self.ties.clear();
         self.ties.extend_from_slice(&islands.ties[span.ties.clone()]);
         // They are in order but for the few of each slot, so this moves little.
@@ -101,8 +105,21 @@ impl Lens {
 }
 
 impl Planner {
-    pub fn plan(&mut self, islands: &Islands, bodies: &mut Bodies, graph: &mut Graph, step: &Step) {
-        self.choose(Scene { islands, bodies, graph, step });
+    pub fn memory(&self) -> Memory {
+        self.chooser.memory.clone()
+    }
+
+    pub fn recall(&mut self, memory: Memory) {
+        self.chooser.memory = memory;
+    }
+
+    pub fn plan(
+        &mut self,
+        islands: &Islands,
+        (bodies, graph, joints): (&mut Bodies, &mut Graph, &Joints),
+        step: &Step,
+    ) {
+        self.choose(Scene { islands, bodies, graph, joints, step });
         self.tasks.clear();
         for (index, (span, &method)) in islands.list.iter().zip(&self.methods).enumerate() {
             let members = &islands.bodies[span.bodies.clone()];
@@ -136,8 +153,15 @@ impl Planner {
             Solver::Auto(auto) => self.chooser.choose(&mut self.methods, auto.budget.into(), scene),
             Solver::Exact => {
                 for (span, method) in scene.islands.list.iter().zip(&mut self.methods) {
-                    let holds = self.balance.holds(&self.lens.look(span, scene));
-                    *method = if holds { Method::Hold } else { Method::Exact { work: u64::MAX } };
+                    *method = if !span.joints.is_empty() {
+                        Method::Soft {
+                            substeps: Method::plain_substeps(scene.step.dt) * MAX_JOINT_FACTOR,
+                        }
+                    } else if self.balance.holds(&self.lens.look(span, scene)) {
+                        Method::Hold
+                    } else {
+                        Method::Exact { work: u64::MAX }
+                    };
                 }
             }
             Solver::Soft | Solver::Classic(_) => {}
@@ -159,7 +183,7 @@ fn drop_exact_forces(ties: &[Tie], bodies: &Bodies, graph: &mut Graph) {
 /// Ends the step of a body that does not move in it.
 fn hold(bodies: &mut Bodies, body: u32) {
     let state = &mut bodies.states[body as usize];
-    (state.velocity, state.load) = (Twist::default(), Twist::default());
+    (state.velocity, state.load) = (Twist::default(), state.load.spent());
     (state.rest.stale, state.rest.fast) = (state.rest.fast, 0.0);
 }
 
@@ -172,7 +196,8 @@ fn pack(tasks: &mut Vec<Task>, task: Task) {
     };
     match tasks.last_mut().filter(fits) {
         Some(Task { span, .. }) => {
-            (span.bodies.end, span.ties.end) = (task.span.bodies.end, task.span.ties.end)
+            (span.bodies.end, span.ties.end) = (task.span.bodies.end, task.span.ties.end);
+            span.joints.end = task.span.joints.end;
         }
         None => tasks.push(task),
     }

@@ -6,8 +6,10 @@
 #![allow(unsafe_code)]
 
 mod block;
+mod joints;
 mod passes;
 mod prepare;
+mod rows;
 
 use std::ops::Range;
 
@@ -33,6 +35,7 @@ pub(super) struct Soft {
     stages: Vec<(Range<usize>, bool)>,
     /// The contacts that have no colour.
     overflow: Vec<Tie>,
+    joints: joints::Joints,
     /// Each velocity as it was before the contacts of this substep acted.
     unchecked: Vec<Twist>,
 }
@@ -56,6 +59,7 @@ impl Soft {
         let rows =
             Rows { velocity, drift, mobility: &sheet.mobility, fixed: sheet.fixed, h, shared };
         let (count, acceleration) = (sheet.bodies.len(), &sheet.acceleration[..]);
+        let joints = &mut self.joints;
         let mut run = |pass: Pass| {
             for (range, is_shared) in &self.stages {
                 let (blocks, solo) = (&mut self.blocks[range.clone()], Crew::solo());
@@ -70,16 +74,25 @@ impl Soft {
             });
             if substep == 0 {
                 run(Pass::Prepare);
-                (0..if is_cold { COLD_PASSES } else { 0 }).for_each(|_| run(Pass::Relax));
+                joints.prepare(&sheet.joints, &rows);
+                for _ in 0..if is_cold { COLD_PASSES } else { 0 } {
+                    joints.relax(&rows);
+                    run(Pass::Relax);
+                }
             }
+            joints.push(&rows);
             run(Pass::Push);
             crew.split(count, MAX_WIDTH, |_, slots| advance(path, slots, [velocity, drift], h));
+            joints.follow(&rows);
+            joints.relax(&rows);
+            joints.tally();
             let is_last = substep + 1 == substeps;
             run(if is_last { Pass::RelaxAndStore } else { Pass::Relax });
             if shared.surplus.is_some() {
                 run(Pass::Tally(if is_last { 1.0 - substeps as f32 } else { 1.0 }));
             }
         }
+        joints.store(&rows);
     }
 
     /// Deals the contacts into blocks, colour by colour.

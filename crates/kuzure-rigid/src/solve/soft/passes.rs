@@ -10,7 +10,7 @@ use crate::body::{Mass, Twist};
 use crate::contact::Axes;
 use crate::solve::sheet::Shared;
 use crate::tuning::{
-    BRAKING_GAP, CONTACT_DAMPING, CONTACT_PHASE, FAR, FIXED_STIFFENING, MAX_PUSH_SPEED,
+    BRAKING_GAP, CONTACT_DAMPING, CONTACT_PHASE, FAR, FIXED_STIFFENING, FLAT_LANDING, LANDING_SWEEPS, MAX_PUSH_SPEED,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,19 +40,19 @@ pub(super) struct Rows<'a> {
 
 /// An implicit spring, as the terms of one Gauss-Seidel update.
 #[derive(Clone, Copy)]
-struct Spring {
+pub(super) struct Spring {
     /// The share of an overlap that it asks to remove in a substep.
-    recovery: f32,
+    pub recovery: f32,
     /// The share of its impulse that it forgets in an update.
-    leak: f32,
+    pub leak: f32,
 }
 
 impl Spring {
-    const MOVING: Self = Self::new(CONTACT_PHASE);
-    const FIXED: Self = Self::new(CONTACT_PHASE * FIXED_STIFFENING);
+    const MOVING: Self = Self::new(CONTACT_PHASE, CONTACT_DAMPING);
+    const FIXED: Self = Self::new(CONTACT_PHASE * FIXED_STIFFENING, CONTACT_DAMPING);
 
-    const fn new(phase: f32) -> Self {
-        let drag = 2.0 * CONTACT_DAMPING + phase;
+    pub const fn new(phase: f32, damping: f32) -> Self {
+        let drag = 2.0 * damping + phase;
         Self { recovery: phase / drag, leak: 1.0 / (1.0 + phase * drag) }
     }
 }
@@ -174,21 +174,16 @@ impl Rows<'_> {
         (allowed, leaks): ([L::F; 4], Option<[L::F; 4]>),
         velocities: &mut [Twist<L::F>; 2],
     ) {
-        let (response, zero) = (at.get(&block.response), at.lanes.splat(0.0));
-        let (mut opening, mut sum) =
-            (axes.opening(velocities[0], velocities[1]), Vec3::splat(zero));
-        for index in 0..4 {
-            let point = &mut block.points[index];
-            let (u, v, old) = (at.get(&point.u), at.get(&point.v), at.get(&point.impulse));
-            let excess = (opening.x + allowed[index]) + (u * opening.y + v * opening.z);
-            let mut new = (old - excess * at.get(&point.mass)).greater(zero);
-            if let Some(leaks) = leaks {
-                new = new - new * leaks[index];
+        let (zero, all) = (at.lanes.splat(0.0), at.lanes.splat(0.0).below(at.lanes.splat(1.0)));
+        let (mut opening, mut sum) = (axes.opening(velocities[0], velocities[1]), Vec3::splat(zero));
+        sweep::<L, false>(at, block, (allowed, leaks), all, (&mut opening, &mut sum));
+        // One sweep would leave a flat landing with a spin, which friction turns into a sideways hop.
+        let blow = sum.x.abs() * at.get(&block.response.diagonal.x);
+        let is_flat = blow.above(zero.lift(FLAT_LANDING)) & at.get(&block.points[2].impulse).above(zero);
+        if L::F::bits(is_flat) != 0 {
+            for _ in 0..LANDING_SWEEPS {
+                sweep::<L, true>(at, block, (allowed, leaks), is_flat, (&mut opening, &mut sum));
             }
-            at.set(&mut point.impulse, new);
-            let change = Vec3::new(new - old, (new - old) * u, (new - old) * v);
-            opening += response * change;
-            sum += change;
         }
         block.apply(at, axes, axes.pressing(sum), velocities, self.shared.step.planar);
     }
@@ -218,5 +213,34 @@ impl Rows<'_> {
         let new = Vec3::new(x * share, y * share, twist);
         at.set(&mut block.grip, new);
         block.apply(at, axes, axes.gripping(new - old), velocities, self.shared.step.planar);
+    }
+}
+
+/// One Gauss-Seidel sweep over a contact's points, which keeps its opening and its summed impulse up to
+/// date. If `MASKED`, it changes only the lanes of `mask`.
+#[inline(always)]
+fn sweep<L: Lanes, const MASKED: bool>(
+    at: At<L>,
+    block: &mut Block,
+    (allowed, leaks): ([L::F; 4], Option<[L::F; 4]>),
+    mask: <L::F as Real>::Mask,
+    (opening, sum): (&mut Vec3<L::F>, &mut Vec3<L::F>),
+) {
+    let (response, zero) = (at.get(&block.response), at.lanes.splat(0.0));
+    for index in 0..4 {
+        let point = &mut block.points[index];
+        let (u, v, old) = (at.get(&point.u), at.get(&point.v), at.get(&point.impulse));
+        let excess = (opening.x + allowed[index]) + (u * opening.y + v * opening.z);
+        let mut new = (old - excess * at.get(&point.mass)).greater(zero);
+        if let Some(leaks) = leaks {
+            new = new - new * leaks[index];
+        }
+        if MASKED {
+            new = L::F::select(mask, new, old);
+        }
+        at.set(&mut point.impulse, new);
+        let change = Vec3::new(new - old, (new - old) * u, (new - old) * v);
+        *opening += response * change;
+        *sum = if MASKED { Vec3::select(mask, *sum + change, *sum) } else { *sum + change };
     }
 }

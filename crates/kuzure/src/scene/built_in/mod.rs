@@ -1,6 +1,7 @@
 //! The scenes that are made by code.
 
 mod castle;
+mod machines;
 mod motion;
 mod stacks;
 
@@ -27,7 +28,7 @@ const fn entry(name: &'static str, about: &'static str, recipe: Recipe) -> Built
     BuiltIn { name, about, recipe }
 }
 
-pub(super) const ALL: [BuiltIn; 9] = [
+pub(super) const ALL: [BuiltIn; 12] = [
     entry("tower", "20 cubes, one on another", Recipe::Bodies(20, stacks::tower)),
     entry("pyramid", "a wall of 210 cubes, 20 at the base", Recipe::Bodies(210, stacks::pyramid)),
     entry("pile", "200 boxes tumble into a heap", Recipe::Bodies(200, motion::pile)),
@@ -49,6 +50,9 @@ pub(super) const ALL: [BuiltIn; 9] = [
         "Newton's cradle: 5 elastic balls on a rail",
         Recipe::Bodies(5, motion::cradle),
     ),
+    entry("wrecker", "a ball on a chain swings into a tower of 144 bricks", Recipe::Bodies(144, machines::wrecker)),
+    entry("bridge", "a rope bridge of 20 planks breaks under a boulder", Recipe::Bodies(20, machines::bridge)),
+    entry("cart", "a sprung cart takes 12 stones over a height field", Recipe::Bodies(12, machines::cart)),
 ];
 
 impl BuiltIn {

@@ -1,0 +1,160 @@
+//! Saving a world to bytes, and restoring it.
+//!
+//! A snapshot is [`MAGIC`], the format's version and a checksum, each little-endian, and then two
+//! records in `postcard`'s encoding. The first, [`lasting`], says what the world holds, in terms that
+//! every later release reads. The second, [`fleeting`], lets the same release go on with the same bits.
+
+mod fleeting;
+mod lasting;
+mod shapes;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Error;
+use crate::settings::Settings;
+use crate::world::World;
+
+const MAGIC: &[u8; 8] = b"KUZUSNAP";
+
+/// The version of [`lasting`].
+const VERSION: u32 = 1;
+
+/// Names the layout of [`fleeting`]. The last number changes with it, between releases too.
+const ENGINE: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
+
+#[derive(Serialize, Deserialize)]
+struct Contents {
+    world: lasting::Scene,
+    engine: String,
+    fleeting: Vec<u8>,
+}
+
+impl World {
+    /// The whole world as bytes, with its ids, contacts, joints and sleepers. To go back to a moment
+    /// within one process, `clone` is quicker.
+    ///
+    /// ```
+    /// # use kuzure_rigid::{Body, Settings, World};
+    /// let mut world = World::default();
+    /// world.add(Body::cuboid([0.5; 3]).at([0.0, 1.0, 0.0]).angular_velocity([1.0, 2.0, 3.0]))?;
+    /// let mut copy = World::restore(&world.snapshot(), Settings::default())?;
+    /// for _ in 0..100 {
+    ///     world.step(1.0 / 60.0)?;
+    ///     copy.step(1.0 / 60.0)?;
+    /// }
+    /// assert_eq!(world.state_hash(), copy.state_hash());
+    /// # Ok::<(), kuzure_rigid::Error>(())
+    /// ```
+    pub fn snapshot(&self) -> Vec<u8> {
+        let fleeting = encode(&fleeting::Progress::of(self));
+        seal(&Contents { world: lasting::Scene::of(self), engine: ENGINE.into(), fleeting })
+    }
+
+    /// The world of a [snapshot](World::snapshot). `base` gives the threads and the SIMD path, and the
+    /// snapshot all other settings.
+    ///
+    /// In the release that saved it, the world goes on with the same bits as the original. In a later
+    /// one it may differ in detail, since it finds its contacts afresh. The events and impulses of the
+    /// last step are not kept.
+    pub fn restore(bytes: &[u8], base: Settings) -> Result<Self, Error> {
+        let Contents { world, engine, fleeting } = unseal(bytes)?;
+        let progress =
+            (engine == ENGINE).then(|| postcard::from_bytes::<fleeting::Progress>(&fleeting));
+        let progress = progress.transpose().map_err(|_| damaged())?;
+        world.restore(base, progress).map_err(|error| match error {
+            Error::Invalid { name: "threads", .. }
+            | Error::SimdUnavailable(_)
+            | Error::BadSnapshot(_) => error,
+            other => Error::BadSnapshot(format!("it is damaged: {other}")),
+        })
+    }
+}
+
+fn encode(record: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(record).expect("records of plain data, with known lengths, always encode")
+}
+
+fn seal(contents: &Contents) -> Vec<u8> {
+    let body = encode(contents);
+    [&MAGIC[..], &VERSION.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body].concat()
+}
+
+fn unseal(bytes: &[u8]) -> Result<Contents, Error> {
+    let rest = bytes
+        .strip_prefix(MAGIC)
+        .ok_or_else(|| Error::BadSnapshot("it is not a Kuzure snapshot".into()))?;
+    let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
+    let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
+    let version = u32::from_le_bytes(*version);
+    if version != VERSION {
+        let cause = format!(
+            "its format is version {version}, and this release reads up to {VERSION}; upgrade Kuzure"
+        );
+        return Err(Error::BadSnapshot(cause));
+    }
+    let is_whole = crc32fast::hash(body) == u32::from_le_bytes(*checksum);
+    is_whole.then(|| postcard::from_bytes(body).ok()).flatten().ok_or_else(damaged)
+}
+
+fn damaged() -> Error {
+    Error::BadSnapshot("it is damaged or cut short".into())
+}
+
+/// Fails unless something that every snapshot has is so.
+fn ensure(holds: bool) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(damaged()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Body, Joint};
+
+    /// A sleeping stack, and a pendulum that swings beside it.
+    fn sample() -> World {
+        let mut world = World::default();
+        for level in [0.5, 1.5] {
+            world.add(Body::cuboid([0.5; 3]).at([0.0, level, 0.0])).unwrap();
+        }
+        let bob = world.add(Body::sphere(0.2).at([6.0, 3.0, 0.0])).unwrap();
+        world.add_joint(Joint::distance(None, bob, [5.0, 3.0, 0.0], [6.0, 3.0, 0.0])).unwrap();
+        (0..100).for_each(|_| world.step(1.0 / 60.0).unwrap());
+        world
+    }
+
+    #[test]
+    fn a_snapshot_of_another_release_goes_on_plausibly() {
+        let mut world = sample();
+        let contents = Contents {
+            engine: "0.0.0/0".into(),
+            fleeting: vec![7; 9],
+            ..unseal(&world.snapshot()).unwrap()
+        };
+        let mut copy = World::restore(&seal(&contents), Settings::default()).unwrap();
+        for _ in 0..60 {
+            world.step(1.0 / 60.0).and(copy.step(1.0 / 60.0)).unwrap();
+        }
+        for (body, other) in world.bodies().zip(copy.bodies()) {
+            assert_eq!((body.id(), body.is_asleep()), (other.id(), other.is_asleep()));
+            assert!(
+                (0..3).all(|axis| (body.position()[axis] - other.position()[axis]).abs() < 0.01)
+            );
+        }
+    }
+
+    #[test]
+    fn no_change_to_a_byte_makes_restoring_or_stepping_panic() {
+        let bytes = sample().snapshot();
+        let mut rng = fastrand::Rng::with_seed(6);
+        for place in (16..bytes.len()).flat_map(|place| [place; 3]) {
+            let mut changed = bytes.clone();
+            changed[place] ^= 1 << rng.u8(..8);
+            assert!(World::restore(&changed, Settings::default()).is_err());
+            let checksum = crc32fast::hash(&changed[16..]);
+            changed[12..16].copy_from_slice(&checksum.to_le_bytes());
+            if let Ok(mut world) = World::restore(&changed, Settings::default().threads(1)) {
+                (0..3).for_each(|_| world.step(1.0 / 60.0).unwrap());
+            }
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Setting aside a body whose motion has left the range of `f32`.
+
+use kuzure_core::shape::{BodyKind, Shape};
+
+use super::{Event, World};
+use crate::body::{Built, State};
+use crate::geometry;
+use crate::islands::Span;
+
+impl World {
+    /// Of the bodies whose motion overflowed, each with its speed before, takes the fastest of each
+    /// island for the cause.
+    pub(super) fn set_aside(&mut self, mut diverged: Vec<(u32, f32)>) {
+        if diverged.is_empty() {
+            return;
+        }
+        diverged.sort_unstable_by_key(|&(body, _)| body);
+        let speed = |&body: &u32| {
+            Some(diverged[diverged.binary_search_by_key(&body, |entry| entry.0).ok()?])
+        };
+        let culprit = |span: &Span| {
+            self.islands.bodies[span.bodies.clone()]
+                .iter()
+                .filter_map(speed)
+                .max_by(|a, b| a.1.total_cmp(&b.1))
+        };
+        let culprits: Vec<_> =
+            self.islands.list.iter().chain([&self.islands.kinematic]).filter_map(culprit).collect();
+        for (body, _) in culprits {
+            self.remove_joints(body);
+            self.remove_parts(body);
+            let (mut info, state) =
+                (self.bodies.infos[body as usize].clone(), self.bodies.states[body as usize]);
+            (info.kind, info.traits.layers, info.traits.mask) = (BodyKind::Static, 0, 0);
+            let state = State { place: state.place, rest: state.rest, ..State::default() };
+            self.bodies.clear(body);
+            // Its parts were found once, so they can be again.
+            let solids = if let Shape::Voxels(_) = info.shape {
+                Vec::new()
+            } else {
+                geometry::solids(&info.shape).unwrap_or_default()
+            };
+            self.install(body, Built { info, state, solids, is_asleep: false });
+            self.events.list.extend(self.bodies.id(body).map(Event::SetAside));
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Each shape on each kind of ground.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+
+use kuzure_core::math::Vec3;
+use kuzure_rigid::{Body, BodyKind, HeightField, Mesh, Part, Settings, Shape, World};
+
+use crate::scenes::*;
+
+/// Level floors at y = 0, from −4 to 44 in x.
+fn floors() -> Vec<(&'static str, Settings, Vec<Body>)> {
+    let corner = |index: u32| [(index % 49) as f32 - 4.0, 0.0, (index / 49) as f32 - 4.0];
+    // Half of the triangles are wound the other way, and none shares a vertex.
+    let squares = (0..8).flat_map(|row| (0..48).map(move |column| 49 * row + column));
+    let soup: Vec<_> =
+        squares.flat_map(|at| [at, at + 1, at + 50, at, at + 49, at + 50]).map(corner).collect();
+    let indices: Vec<_> =
+        (0..soup.len() as u32 / 3).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]).collect();
+    let field = HeightField::new(vec![0.0; 61 * 11], 61, [0.8, 0.8]);
+    let ribs = block([-4, -2, -4], [44, -2, 4]).filter(|[x, _, z]| (x + z) % 3 == 0);
+    let bodies = [
+        ("slab", vec![Body::cuboid([500.0, 1.0, 500.0]).at([0.0, -1.0, 0.0])]),
+        (
+            "tiles",
+            block([-4, 0, -4], [44, 0, 4])
+                .map(|[x, _, z]| cube(x as f32, -0.5, z as f32))
+                .collect(),
+        ),
+        ("mesh", vec![Body::new(Shape::Mesh(Mesh::new(soup, indices)))]),
+        ("height field", vec![Body::new(Shape::HeightField(field)).at([20.0, 0.0, 0.0])]),
+        ("voxels", vec![voxels(block([-4, -1, -4], [44, -1, 4]).chain(ribs))]),
+    ];
+    let fixed =
+        |bodies: Vec<Body>| bodies.into_iter().map(|body| body.kind(BodyKind::Static)).collect();
+    let others = bodies.map(|(name, bodies)| (name, earth().ground(None), fixed(bodies)));
+    [("ground", earth(), Vec::new())].into_iter().chain(others).collect()
+}
+
+fn on_each_floor(bodies: &[Body], test: impl Fn(&mut Scene)) {
+    for (name, settings, floor) in floors() {
+        println!("{name}: {:?}", bodies[0]);
+        test(&mut Scene::new(settings.sleep(true), bodies.iter().cloned().chain(floor)));
+    }
+}
+
+/// A prism along y, 1 m high, whose corners are 0.5 m from its axis.
+fn prism(sides: u8) -> Shape {
+    let corner = |index: u8| {
+        let angle = 2.0 * PI * f32::from(index / 2) / f32::from(sides);
+        [0.5 * angle.cos(), f32::from(index % 2) - 0.5, 0.5 * angle.sin()]
+    };
+    Shape::hull((0..2 * sides).map(corner))
+}
+
+fn lying(shape: Shape) -> Body {
+    Body::new(shape).rotated(turn(FRAC_PI_2, 0.0, 0.0))
+}
+
+/// Two capsules side by side, 1 m high.
+fn raft(turned: f32) -> Body {
+    let log = |x| {
+        Part::new(Shape::capsule(0.8, 0.5)).at([x, 0.0, 0.0]).rotated(turn(FRAC_PI_2, 0.0, 0.0))
+    };
+    Body::new(Shape::compound([log(-0.6), log(0.6)])).rotated(turn(0.0, turned, 0.0))
+}
+
+#[test]
+fn each_shape_lands_and_comes_to_rest_on_each_floor() {
+    let flat = [Shape::cuboid([0.5; 3]), Shape::cylinder(0.5, 0.7), prism(7)].map(Body::new);
+    let round =
+        [Shape::sphere(0.5), Shape::capsule(0.6, 0.5), Shape::cylinder(0.6, 0.5)].map(lying);
+    for body in flat.into_iter().chain(round).chain([raft(0.3)]) {
+        on_each_floor(&[body.at([0.3, 1.5, 0.1])], |scene| {
+            assert!(scene.run(4.0).body(0).is_asleep());
+            assert_near_vector(scene.position(0), [0.3, 0.5, 0.1], 0.05);
+            assert_near(scene.position(0).y, 0.5, 0.002);
+        });
+    }
+}
+
+#[test]
+fn round_shapes_roll_across_each_floor_at_the_speed_that_their_inertia_leaves() {
+    // A capsule is a cylinder and a ball, here of volumes 3 to 2.
+    let capsule = (3.0 * 0.5 + 2.0 * 0.4) / 5.0;
+    for (shape, inertia) in [
+        (Shape::sphere(0.5), 0.4),
+        (Shape::cylinder(0.5, 0.5), 0.5),
+        (Shape::capsule(0.5, 0.5), capsule),
+    ] {
+        on_each_floor(&[lying(shape).at([0.0, 0.5, 0.2]).velocity([7.0, 0.0, 0.0])], |scene| {
+            for _ in 0..360 {
+                assert_near(scene.run(DT).position(0).y, 0.5, 0.003);
+            }
+            assert_near_vector(scene.velocity(0), [7.0 / (1.0 + inertia), 0.0, 0.0], 0.05);
+        });
+    }
+}
+
+#[test]
+fn flat_shapes_glide_across_each_floor_without_catching() {
+    for shape in [Shape::cuboid([0.5; 3]), Shape::cylinder(0.5, 0.7), prism(5)] {
+        let glider = Body::new(shape).at([0.0, 0.5, 0.2]).velocity([10.0, 0.0, 0.4]).friction(0.0);
+        on_each_floor(&[glider], |scene| {
+            assert_near_vector(scene.run(4.0).position(0), [40.0, 0.5, 1.8], 0.05)
+        });
+    }
+}
+
+#[test]
+fn each_shape_stacks_on_each_floor() {
+    let kinds: [fn(f32) -> Body; 4] = [
+        |level| Body::cuboid([0.5; 3]).rotated(turn(0.0, level, 0.0)),
+        |_| Body::new(Shape::cylinder(0.5, 0.5)),
+        |level| Body::new(prism(9)).rotated(turn(0.0, level, 0.0)),
+        |level| raft(FRAC_PI_2 * level),
+    ];
+    for kind in kinds {
+        let stack =
+            [0.0, 1.0, 2.0, 3.0].map(|level| kind(level).at([0.02 * level, 0.5 + level, 0.1]));
+        on_each_floor(&stack, |scene| {
+            assert!(scene.run(5.0).all_asleep());
+            assert!(scene.largest_move() < 0.01, "{}", scene.largest_move());
+        });
+    }
+}
+
+#[test]
+fn a_heap_of_every_shape_settles_in_a_bowl_without_sinking_in() {
+    let heights: Vec<f32> = (0..21 * 21)
+        .map(|at| 0.02 * ((at % 21 - 10_i32).pow(2) + (at / 21 - 10_i32).pow(2)) as f32)
+        .collect();
+    let bowl = Body::new(Shape::HeightField(HeightField::new(heights, 21, [0.6, 0.6])))
+        .kind(BodyKind::Static);
+    let mut scene =
+        Scene::new(earth().sleep(true).ground(None), medley(48, 3).into_iter().chain([bowl]));
+    let start = scene.energy();
+    assert!((0..40).any(|_| {
+        assert!(scene.run(1.0).energy() < start);
+        scene.all_asleep()
+    }));
+    assert!((0..48).all(|index| scene.position(index).y > 0.1));
+    assert!(scene.world.contacts().all(|contact| contact.depth() < 0.02));
+}
+
+#[test]
+fn a_hull_has_the_mass_and_inertia_of_the_solid_that_it_encloses() {
+    let tilt = turn(0.3, -0.8, 0.5);
+    let corners = block([0; 3], [1; 3]).map(|cell| Vec3::from(cell.map(|part| part as f32 - 0.5)));
+    let place =
+        |corner: Vec3| tilt.rotate(corner.scaled([0.02, 0.04, 0.1].into())) + Vec3::splat(0.1);
+    let pairs = [
+        (
+            Body::new(Shape::hull(corners.chain([Vec3::ZERO]).map(place))),
+            Body::cuboid([0.01, 0.02, 0.05]).rotated(tilt),
+        ),
+        (Body::new(prism(120)), Body::new(Shape::cylinder(0.5, 0.5))),
+    ];
+    for pair in pairs {
+        let scene = Scene::new(
+            space(),
+            <[Body; 2]>::from(pair).map(|body| body.angular_velocity([1.0, 2.0, 3.0])),
+        );
+        let momentum = Vec3::from(scene.body(1).angular_momentum());
+        assert_near(scene.body(0).mass() / scene.body(1).mass(), 1.0, 1e-3);
+        assert_near_vector(scene.body(0).angular_momentum(), momentum, 2e-3 * momentum.length());
+    }
+}
+
+#[test]
+fn shapes_that_make_no_solid_are_refused_by_name() {
+    let triangle =
+        |last| Shape::Mesh(Mesh::new([[0.0; 3], [1.0, 0.0, 0.0], [0.0, 0.0, 1.0]], [[0, 1, last]]));
+    let tilted_square = [[0.0; 3], [1.0, 1.0, 0.0], [0.0, 1.0, 1.0], [1.0, 2.0, 1.0]];
+    for (shape, name) in [
+        (Shape::hull(tilted_square), "points"),
+        (Shape::hull([[1.0; 3]; 9]), "points"),
+        (Shape::capsule(1.0, 0.0), "radius"),
+        (triangle(3), "triangles"),
+        (triangle(2), "kind"),
+        (Shape::HeightField(HeightField::new([0.0; 5], 2, [1.0; 2])), "heights"),
+    ] {
+        let error = World::default().add(Body::new(shape)).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("`{name}`")), "{error}");
+    }
+}
