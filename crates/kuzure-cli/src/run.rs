@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use kuzure::{Backward, BodyReport, JobError, RunOptions, RunReport, Scene, SceneOptions};
+use kuzure::{
+    Backward, BodyReport, EventReport, JobError, JointReport, RunOptions, RunReport, Scene,
+    SceneOptions, Show,
+};
 use serde_json::{Value, json};
 
 use crate::flags::{Common, Film, Pictures, given};
@@ -16,6 +19,7 @@ Examples:
   kuzure run scene.toml --seconds 10 --json
   kuzure run tower --pieces 60 --set solver.type=soft -o frames/
   kuzure run scene.toml --backward --lift-off 0.05 -o past.gif
+  kuzure run bridge --show forces,velocity -o bridge.gif
   kuzure run arch --set bodies.keystone.mass=60000 -o arch.gif";
 
 fn run_help() -> String {
@@ -53,6 +57,9 @@ struct Job {
     /// Override a scene key, such as solver.type=soft or bodies.0.mass=2; may repeat
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
+    /// Draw vectors in pictures: any of contacts,forces,velocity
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = vectors)]
+    show: Vec<Show>,
     #[command(flatten)]
     film: Film,
     #[command(flatten)]
@@ -62,6 +69,15 @@ struct Job {
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("give KEY=VALUE, such as solver.type=soft")?;
     Ok((key.trim().into(), value.into()))
+}
+
+fn vectors(text: &str) -> Result<Show, &'static str> {
+    match text.trim().to_ascii_lowercase().as_str() {
+        "contacts" => Ok(Show::Contacts),
+        "forces" => Ok(Show::Forces),
+        "velocity" => Ok(Show::Velocity),
+        _ => Err("give any of contacts,forces,velocity"),
+    }
 }
 
 impl Run {
@@ -89,6 +105,7 @@ impl Job {
         scene.notes().iter().for_each(|note| watcher.note(note));
         let options = self.film.options().settings(self.common.settings());
         let options = given(options, backward, RunOptions::backward);
+        let options = self.show.iter().copied().fold(options, RunOptions::show);
         let report = kuzure::run(scene, &options, watcher)?;
         let describe = if self.common.json { as_json } else { as_text };
         Ok(describe(scene, &report, &self.film.pictures))
@@ -104,9 +121,12 @@ fn as_json(scene: &Scene, report: &RunReport, pictures: &Pictures) -> String {
             "velocity": body.velocity,
             "angular_velocity": body.angular_velocity,
             "asleep": body.asleep,
+            "user_data": body.user_data,
             "solver": body.solver.map(|solver| solver.to_string()),
         })
     };
+    let joint = |JointReport { name, position, force, torque, .. }: &JointReport| json!({"name": name, "position": position, "force": force, "torque": torque});
+    let event = |EventReport { time, kind, bodies, joint, .. }: &EventReport| json!({"time": time, "type": kind.to_string(), "bodies": bodies, "joint": joint});
     let model = scene.model().map(|model| {
         json!({
             "voxels": model.voxels,
@@ -126,6 +146,8 @@ fn as_json(scene: &Scene, report: &RunReport, pictures: &Pictures) -> String {
         "model": model,
         "outputs": pictures.names(),
         "bodies": report.bodies.iter().map(|state| state.as_ref().map(body)).collect::<Value>(),
+        "joints": report.joints.iter().map(|state| state.as_ref().map(joint)).collect::<Value>(),
+        "events": report.events.iter().map(event).collect::<Value>(),
     })
     .to_string()
 }

@@ -134,6 +134,12 @@ impl Recording {
         self.frames.saturating_sub(1) as f64 * f64::from(self.stage.dt)
     }
 
+    /// A copy with only the first so many actors.
+    pub fn first(&self, actors: usize) -> Self {
+        let tracks = self.tracks.iter().take(actors).cloned().collect();
+        Self { stage: self.stage.clone(), tracks, frames: self.frames }
+    }
+
     /// Sorts the tracks of a finished recording by `ranks`, which has a number for each.
     pub fn reorder(&mut self, ranks: &[usize]) {
         let mut ranked: Vec<_> = ranks.iter().zip(self.tracks.drain(..)).collect();

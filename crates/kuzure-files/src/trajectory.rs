@@ -115,17 +115,32 @@ fn write_shape(out: &mut dyn Write, shape: &Shape) -> io::Result<()> {
             write!(out, r#"{{"type":"box","half_extents":{half_extents:?}"#)?
         }
         Shape::Sphere { radius } => write!(out, r#"{{"type":"sphere","radius":{radius}"#)?,
-        Shape::Capsule { half_height, radius } => write!(out, r#"{{"type":"capsule","half_height":{half_height},"radius":{radius}"#)?,
-        Shape::Cylinder { half_height, radius } => write!(out, r#"{{"type":"cylinder","half_height":{half_height},"radius":{radius}"#)?,
+        Shape::Capsule { half_height, radius } => {
+            write!(out, r#"{{"type":"capsule","half_height":{half_height},"radius":{radius}"#)?
+        }
+        Shape::Cylinder { half_height, radius } => {
+            write!(out, r#"{{"type":"cylinder","half_height":{half_height},"radius":{radius}"#)?
+        }
         Shape::Hull(points) => write!(out, r#"{{"type":"hull","points":{points:?}"#)?,
-        Shape::Mesh(mesh) => write!(out, r#"{{"type":"mesh","vertices":{:?},"triangles":{:?}"#, mesh.vertices(), mesh.triangles())?,
+        Shape::Mesh(mesh) => write!(
+            out,
+            r#"{{"type":"mesh","vertices":{:?},"triangles":{:?}"#,
+            mesh.vertices(),
+            mesh.triangles()
+        )?,
         Shape::HeightField(field) => {
             let rows: Vec<_> = field.heights().chunks(field.columns().max(1)).collect();
-            write!(out, r#"{{"type":"height_field","heights":{rows:?},"spacing":{:?}"#, field.spacing())?
+            write!(
+                out,
+                r#"{{"type":"height_field","heights":{rows:?},"spacing":{:?}"#,
+                field.spacing()
+            )?
         }
         Shape::Voxels(voxels) => {
             write!(out, r#"{{"type":"voxels","size":{},"cells":"#, voxels.size())?;
-            list(out, ",", voxels.cells(), |out, ([x, y, z], weight)| write!(out, "[{x},{y},{z},{weight}]"))?;
+            list(out, ",", voxels.cells(), |out, ([x, y, z], weight)| {
+                write!(out, "[{x},{y},{z},{weight}]")
+            })?;
         }
         Shape::Compound(parts) => {
             write!(out, r#"{{"type":"compound","parts":"#)?;

@@ -13,6 +13,7 @@ use crate::film::{Film, Reel};
 use crate::formats::{frames::Frames, gif::Gif, glb, html, mp4, png};
 use crate::options::Options;
 use crate::shot::Shot;
+use crate::solids::Parts;
 
 /// A kind of output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,7 +90,7 @@ pub struct Report {
 /// the recording needs no frames yet.
 pub fn view(recording: &Recording, options: &Options) -> Result<View, Error> {
     options.check()?;
-    fit(&Action::of(recording, options.ruin), recording.stage().planar, options)
+    fit(&Action::of(&Parts::new(recording), options), recording.stage().planar, options)
 }
 
 /// Writes a recording to every output, painting each frame at most once.

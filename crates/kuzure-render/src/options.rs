@@ -27,6 +27,10 @@ pub struct Options {
     pub hold: Option<Aabb>,
     /// The static bodies are the subject, as a building that collapses is, and are never glass.
     pub ruin: bool,
+    /// The actors from this one on are marks, such as arrows. The camera does not follow them.
+    pub first_mark: Option<usize>,
+    /// Actors to draw as glass.
+    pub see_through: Vec<usize>,
     /// The time in seconds that a PNG shows, if not the end.
     pub still: Option<f64>,
     /// The instruction set to paint with. Every one gives the same bytes.
@@ -44,6 +48,8 @@ impl Default for Options {
             transparent: false,
             hold: None,
             ruin: false,
+            first_mark: None,
+            see_through: Vec::new(),
             still: None,
             simd: Simd::Auto,
             title: "Kuzure".into(),

@@ -8,7 +8,7 @@ use kuzure_core::math::{Pose, Quat, Vec3};
 use crate::camera::{Action, View, direction, fit};
 use crate::error::{Error, require};
 use crate::options::Options;
-use crate::solids::{PartId, is_sound};
+use crate::solids::{PartId, Parts, is_sound};
 use crate::{glass, look};
 
 /// The most frames in an animation: over an hour at 240 a second.
@@ -18,6 +18,7 @@ const MAX_FRAMES: f64 = 1e6;
 pub struct Shot<'a> {
     pub recording: &'a Recording,
     pub options: &'a Options,
+    pub parts: Parts<'a>,
     pub view: View,
     /// The solids to see through.
     pub glass: BTreeSet<PartId>,
@@ -35,12 +36,14 @@ impl<'a> Shot<'a> {
         require(dt.is_finite() && dt >= 0.0, || format!("cannot show steps of {dt} s"))?;
         // The step is an f32, so three seconds of steps are a hair more than three seconds.
         let intervals = (recording.duration() * options.fps * (1.0 - 2e-7)).ceil();
-        let action = Action::of(recording, options.ruin);
+        let parts = Parts::new(recording);
+        let action = Action::of(&parts, options);
         let view = fit(&action, planar, options)?;
         // A stage that was set for one camera has walls that are meant to be seen from it.
-        let glass = glass::choose(&action, &view, planar || options.hold.is_some());
+        let mut glass = glass::choose(&action, &view, planar || options.hold.is_some());
+        glass.extend(options.see_through.iter().flat_map(|&it| parts.of(it)).map(|part| part.id));
         let frames = (intervals as usize).saturating_add(1);
-        Ok(Self { recording, options, view, glass, grain: action.grain, frames })
+        Ok(Self { recording, options, parts, view, glass, grain: action.grain, frames })
     }
 
     /// Refuses a recording that is too long to animate.

@@ -1,20 +1,38 @@
-//! The boxes and balls that are present at one moment.
+//! The simple solids that actors are drawn as.
 
-use kuzure_core::frames::{Recording, Track};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use kuzure_core::frames::{Actor, Recording};
 use kuzure_core::math::{Aabb, Pose, Vec3};
-use kuzure_core::shape::{Primitive, Shape, for_each_primitive};
+use kuzure_core::shape::{Primitive, Shape, for_each_leaf, for_each_primitive, for_each_triangle};
+use parry3d::math::Vector;
 
 /// Metres from the origin beyond which nothing is shown, so that squared lengths stay finite.
 const WORLD_LIMIT: f32 = 1e9;
 
-/// An actor, and the place of one primitive among those of its shape.
+/// An actor, and the place of one solid among those of its shape.
 pub type PartId = (usize, usize);
 
-/// One primitive of an actor, in the world.
+/// What fills a solid's primitive.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    /// The box or the ball itself.
+    Whole,
+    /// A rod along y with flat ends.
+    Cylinder,
+    /// A rod along y with round ends.
+    Capsule,
+    /// A triangle with two sides, from the middle of the box.
+    Triangle([Vec3; 3]),
+}
+
+/// One piece of an actor.
 #[derive(Clone, Copy, Debug)]
 pub struct Solid {
     pub id: PartId,
     pub primitive: Primitive,
+    pub form: Form,
     pub pose: Pose,
     /// In sRGB.
     pub color: [u8; 3],
@@ -39,56 +57,94 @@ pub fn is_sound(pose: &Pose) -> bool {
     pose.position.length() < WORLD_LIMIT && (pose.rotation.dot(pose.rotation) - 1.0).abs() < 0.1
 }
 
-/// Whether a primitive at a pose is one that can be shown.
-fn can_show(primitive: Primitive, pose: &Pose) -> bool {
-    let half = half_extents(primitive);
-    is_sound(pose) && half.smallest() > 0.0 && half.length() < WORLD_LIMIT
+/// The solids of each actor of a recording, in the actor's own frame.
+pub struct Parts<'a> {
+    pub recording: &'a Recording,
+    of_actors: Vec<Arc<[Solid]>>,
 }
 
-/// The solids at a moment that is counted in frames of the recording.
-pub fn at(recording: &Recording, moment: f64) -> Vec<Solid> {
-    let mut solids = Vec::with_capacity(recording.tracks().len());
-    for (actor, track) in recording.tracks().iter().enumerate() {
-        if let Some(pose) = track.pose_at(moment) {
-            add(&mut solids, actor, track, &pose);
-        }
+impl<'a> Parts<'a> {
+    pub fn new(recording: &'a Recording) -> Self {
+        let mut shared = HashMap::new();
+        let of = |actor: &Actor| match &actor.shape {
+            Shape::Compound(parts) => Arc::clone(
+                shared.entry((parts.as_ptr(), actor.color)).or_insert_with(|| take_apart(actor)),
+            ),
+            _ => take_apart(actor),
+        };
+        let of_actors = recording.tracks().iter().map(|track| track.actor()).map(of).collect();
+        Self { recording, of_actors }
     }
-    solids
-}
 
-/// The solids of one actor, in its own frame.
-pub fn parts(actor: usize, track: &Track) -> Vec<Solid> {
-    let mut solids = Vec::new();
-    add(&mut solids, actor, track, &Pose::IDENTITY);
-    solids
-}
-
-fn add(solids: &mut Vec<Solid>, actor: usize, track: &Track, pose: &Pose) {
-    let (shape, own, mut part) = (&track.actor().shape, track.actor().color, 0);
-    let mut colors = Vec::new();
-    if let Shape::Compound(_) = shape {
-        paint(shape, own, &mut colors);
+    /// The solids of one actor, in its own frame.
+    pub fn of(&self, actor: usize) -> impl Iterator<Item = Solid> {
+        self.of_actors[actor].iter().map(move |part| Solid { id: (actor, part.id.1), ..*part })
     }
-    for_each_primitive(shape, pose, &mut |primitive, pose| {
-        if can_show(primitive, &pose) {
-            let color = colors.get(part).copied().unwrap_or(own);
-            solids.push(Solid { id: (actor, part), primitive, pose, color });
+
+    /// The solids in the world, at a moment that is counted in frames of the recording.
+    pub fn at(&self, moment: f64) -> Vec<Solid> {
+        let mut solids = Vec::new();
+        for (actor, track) in self.recording.tracks().iter().enumerate() {
+            if let Some(pose) = track.pose_at(moment).filter(is_sound) {
+                let placed = |part: Solid| Solid { pose: pose.compose(&part.pose), ..part };
+                solids.extend(self.of(actor).map(placed));
+            }
         }
-        part += 1;
+        solids
+    }
+}
+
+fn take_apart(actor: &Actor) -> Arc<[Solid]> {
+    let (mut colors, mut solids) = (Vec::new(), Vec::new());
+    paint(&actor.shape, actor.color, &mut colors);
+    let mut colors = colors.into_iter();
+    for_each_leaf(&actor.shape, &Pose::IDENTITY, &mut |leaf, pose| {
+        let color = colors.next().unwrap_or(actor.color);
+        let mut add = |primitive, form, pose| {
+            let half = half_extents(primitive);
+            let has_size = half.smallest() > 0.0 || matches!(form, Form::Triangle(_));
+            if is_sound(&pose) && has_size && half.length() < WORLD_LIMIT {
+                solids.push(Solid { id: (0, solids.len()), primitive, form, pose, color });
+            }
+        };
+        let triangle = |corners: [Vec3; 3]| {
+            let [a, b, c] = corners;
+            let around = Aabb { min: a.min(b).min(c), max: a.max(b).max(c) };
+            if (b - a).cross(c - a).length() > 0.0 {
+                let form = Form::Triangle(corners.map(|corner| corner - around.centre()));
+                let pose = Pose { position: pose.transform(around.centre()), ..pose };
+                add(Primitive::Cuboid(around.size() * 0.5), form, pose);
+            }
+        };
+        match leaf {
+            Shape::Hull(points) => hull(points).into_iter().for_each(triangle),
+            Shape::Mesh(_) | Shape::HeightField(_) => for_each_triangle(leaf, triangle),
+            _ => {
+                let form = match leaf {
+                    Shape::Capsule { .. } => Form::Capsule,
+                    Shape::Cylinder { .. } => Form::Cylinder,
+                    _ => Form::Whole,
+                };
+                for_each_primitive(leaf, &pose, &mut |primitive, pose| add(primitive, form, pose));
+            }
+        }
     });
+    solids.into()
 }
 
-/// Lists the colour of each primitive: that of the nearest part around it that has one.
+/// Lists the colour of each leaf: that of the nearest part around it that has one.
 fn paint(shape: &Shape, color: [u8; 3], colors: &mut Vec<[u8; 3]>) {
-    match shape {
-        Shape::Compound(parts) => {
-            parts
-                .iter()
-                .for_each(|part| paint(part.shape(), part.color().unwrap_or(color), colors));
-        }
-        Shape::Cuboid { .. } => colors.push(color),
-        _ => for_each_primitive(shape, &Pose::IDENTITY, &mut |_, _| colors.push(color)),
-    }
+    let Shape::Compound(parts) = shape else { return colors.push(color) };
+    parts.iter().for_each(|part| paint(part.shape(), part.color().unwrap_or(color), colors));
+}
+
+/// The triangles of the hull of some points, or none if they hold no solid.
+fn hull(points: &[[f32; 3]]) -> Vec<[Vec3; 3]> {
+    let points: Vec<_> = points.iter().map(|&point| Vector::from_array(point)).collect();
+    let (corners, triangles) =
+        parry3d::transformation::try_convex_hull(&points).unwrap_or_default();
+    let corner = |index: u32| Vec3::from(corners[index as usize].to_array());
+    triangles.into_iter().map(|triangle| triangle.map(corner)).collect()
 }
 
 /// The eight corners of a box.

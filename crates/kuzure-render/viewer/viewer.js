@@ -21,8 +21,9 @@
  * @property {number[]} sun The unit vector toward the sun, which is not straight up.
  *
  * @typedef {object} Part
- * @property {number[]} half Half extents; for a ball, its radius three times.
- * @property {boolean} [ball]
+ * @property {"box" | "ball" | "cylinder" | "capsule" | "mesh"} form Rods lie along y.
+ * @property {number[]} half Half extents of the box around it; for a mesh, its scale.
+ * @property {number[]} [corners] For a mesh, nine numbers a triangle.
  * @property {boolean} [glass]
  * @property {number[]} [color] In sRGB, if not that of its body.
  * @property {number[]} [position] In the body's frame.
@@ -100,6 +101,13 @@ export async function decodeClip(base64) {
 
 // -------------------------------------------------------------------------------------- shaders
 
+const FORMS = ["box", "ball", "cylinder", "capsule", "mesh"];
+const SHARED = `#version 300 es
+precision highp float;
+precision highp int;
+const int BOX = 0, BALL = 1, CYLINDER = 2, CAPSULE = 3, MESH = 4;
+uniform int form;`;
+
 const VERTEX = `
 layout(location = 0) in vec3 corner;
 layout(location = 1) in vec3 bodyPlace;
@@ -121,19 +129,19 @@ void main() {
   halves = partHalf;
   color = partColor;
   local = corner * partHalf;
+  if (form == CAPSULE) local.y = sign(corner.y) * (partHalf.y + (abs(corner.y) - 2.) * partHalf.x);
   world = bodyPlace + turn(bodyTurn, partPlace) + axes * local;
   gl_Position = bodyTurn == vec4(0) ? vec4(2, 2, 2, 1) : lens * vec4(world, 1);
 }`;
 
 // The lights and materials follow those of the pictures: look.rs and paint/material.rs.
 const FRAGMENT = `
-precision highp float;
 precision highp sampler2DShadow;
 uniform sampler2DShadow sunMap, skyMap;
 uniform mat4 sunLens, skyLens;
 uniform vec3 eye, sun, focus;
 uniform float range, grid;
-uniform bool ball, glass, ground, transparent;
+uniform bool glass, ground, transparent;
 in vec3 world, local;
 flat in vec3 halves, color;
 flat in mat3 axes;
@@ -171,7 +179,12 @@ vec4 plain(float direct, float sky) {
 void main() {
   vec3 inset = max(halves - abs(local), 0.), pixel = max(fwidth(local), 1e-9);
   vec3 face = step(inset, min(inset.yzx, inset.zxy));
-  vec3 normal = ground ? vec3(0, 1, 0) : axes * normalize(ball ? local : face * sign(local));
+  vec3 outward = face * sign(local), facet = cross(dFdx(world), dFdy(world));
+  float straight = halves.y - halves.x;
+  if (form == BALL) outward = local;
+  if (form == CAPSULE) outward = local - vec3(0, clamp(local.y, -straight, straight), 0);
+  if (form == CYLINDER) outward = local * (inset.y < 1e-4 * halves.y ? vec3(0, 1, 0) : vec3(1, 0, 1));
+  vec3 normal = ground ? vec3(0, 1, 0) : normalize(form == MESH ? facet : axes * outward);
   float direct = seen(sunMap, sunLens, world + normal * .0016 * range, normal, .003 * range);
   vec3 aside = normal * vec3(1, 0, 1) * .03 + vec3(0, .004, 0);
   float sky = .45 + .55 * seen(skyMap, skyLens, world + aside * range, vec3(0, 1, 0), .03 * range);
@@ -182,13 +195,17 @@ void main() {
 
   vec3 paint = color, shine = vec3(0);
   float seam = 0.;
-  if (ball) {
-    vec3 side = clamp(2. * local / pixel, -1., 1.), back = normalize(eye - world);
+  vec3 back = normalize(eye - world);
+  if (form != BOX && glass) {
+    seam = 1. - .85 * sqrt(abs(dot(normal, back)));
+  } else if (form != BOX && form != MESH) {
+    vec3 side = clamp(2. * local / pixel, -1., 1.);
+    if (form != BALL) side.y = 1.;
     vec3 other = dot(color, vec3(.2, .7, .1)) < .12 ? color * 1.6 + .05 : color * .55;
     paint = mix(color, other, .5 + .5 * side.x * side.y * side.z);
     shine = SUN * .4 * direct * pow(max(dot(normal, normalize(back + sun)), 0.), 64.)
       + SKY * .25 * pow(1. - clamp(dot(normal, back), 0., 1.), 3.);
-  } else {
+  } else if (form == BOX) {
     vec3 away = inset / pixel, bevel = .09 * min(halves.x, min(halves.y, halves.z)) / pixel;
     vec3 tilt = max(1. - away / max(bevel + .5, 1.), 0.) * min(bevel, 1.) * (1. - face);
     vec3 strength = min(.55 * min(.4 * halves / pixel, 1.) + .4 * bevel, 1.) * (1. - face);
@@ -210,7 +227,7 @@ function link(gl, fragment) {
   for (const [index, source] of [VERTEX, fragment].entries()) {
     const kind = index ? gl.FRAGMENT_SHADER : gl.VERTEX_SHADER;
     const shader = /** @type {WebGLShader} */ (gl.createShader(kind));
-    gl.shaderSource(shader, `#version 300 es${source}`);
+    gl.shaderSource(shader, SHARED + source);
     gl.compileShader(shader);
     gl.attachShader(program, shader);
   }
@@ -272,6 +289,39 @@ function triangles(squares) {
   return new Float32Array(corners);
 }
 
+/**
+ * The triangles of a rod along y. The round ends of a capsule lie between 1 and 2.
+ * @param {boolean} round
+ * @param {number} steps In a quarter turn.
+ */
+function rod(round, steps) {
+  /** @param {number} step */
+  const arc = (step) => [Math.cos((step * Math.PI) / 2 / steps), Math.sin((step * Math.PI) / 2 / steps)];
+  const end = Array.from({ length: steps + 1 }, (_, step) => arc(step)).map(([x, y]) => [x, 1 + y]);
+  const upper = round ? end : [[1, 1], [0, 1]];
+  const profile = [...upper.map(([x, y]) => [x, -y]).reverse(), ...upper];
+  const corners = [];
+  for (let ring = 1; ring < profile.length; ring++) {
+    for (let step = 0; step < 4 * steps; step++) {
+      for (const [u, v] of [[0, 1], [0, 0], [1, 0], [0, 1], [1, 0], [1, 1]]) {
+        const [[x, y], [cos, sin]] = [profile[ring - v], arc(step + u)];
+        corners.push(x * cos, y, x * sin);
+      }
+    }
+  }
+  return new Float32Array(corners);
+}
+
+/**
+ * @param {Part} part
+ * @param {boolean} many Whether there are so many that each should be coarse.
+ */
+function geometry({ form, corners = [] }, many) {
+  if (form === "mesh") return new Float32Array(corners);
+  if (form === "box" || form === "ball") return triangles(form === "box" ? 1 : many ? 5 : 16);
+  return rod(form === "capsule", many ? 4 : 10);
+}
+
 /** The sizes of an instance's attributes, in the order of the vertex shader. */
 const ATTRIBUTES = [3, 4, 3, 4, 3, 3];
 const INSTANCE = ATTRIBUTES.reduce((sum, size) => sum + size);
@@ -280,22 +330,18 @@ const INSTANCE = ATTRIBUTES.reduce((sum, size) => sum + size);
 class Batch {
   /**
    * @param {WebGL2RenderingContext} gl
-   * @param {Body[]} bodies
-   * @param {{ball: boolean, glass: boolean}} kind
+   * @param {(Part & {body: number, color: number[]})[]} members At least one.
    */
-  constructor(gl, bodies, kind) {
-    const members = bodies.flatMap(({ color, parts }, body) => parts
-      .filter(({ ball = false, glass = false }) => ball === kind.ball && glass === kind.glass)
-      .map((part) => ({ body, color, ...part })));
+  constructor(gl, members) {
     this.gl = gl;
-    this.kind = kind;
+    this.kind = members[0];
     this.owners = members.map(({ body }) => body);
     this.instances = new Float32Array(members.length * INSTANCE);
     members.forEach(({ position = [0, 0, 0], rotation = [0, 0, 0, 1], half, color }, index) => {
       const fixed = [...position, ...rotation, ...half, ...color.map(linear)];
       this.instances.set(fixed, index * INSTANCE + POSE);
     });
-    const corners = triangles(kind.ball ? (members.length > 200 ? 5 : 16) : 1);
+    const corners = geometry(this.kind, members.length > 200);
     this.count = corners.length / 3;
     this.layout = gl.createVertexArray();
     this.buffers = [gl.createBuffer(), gl.createBuffer()];
@@ -324,10 +370,14 @@ class Batch {
     gl.bufferData(gl.ARRAY_BUFFER, instances, gl.DYNAMIC_DRAW);
   }
 
-  draw() {
-    if (this.owners.length === 0) return;
-    this.gl.bindVertexArray(this.layout);
-    this.gl.drawArraysInstanced(this.gl.TRIANGLES, 0, this.count, this.owners.length);
+  /** @param {WebGLProgram} program */
+  draw(program) {
+    const { gl, kind } = this;
+    gl.uniform1i(gl.getUniformLocation(program, "form"), FORMS.indexOf(kind.form));
+    if (kind.form === "mesh") gl.disable(gl.CULL_FACE);
+    gl.bindVertexArray(this.layout);
+    gl.drawArraysInstanced(gl.TRIANGLES, 0, this.count, this.owners.length);
+    gl.enable(gl.CULL_FACE);
   }
 
   free() {
@@ -356,8 +406,7 @@ class Painter {
       this.light("sky", 512, 0, Math.PI / 2),
     ];
     const far = 40 * camera.distance;
-    const slab = { color: stage.backdrop, parts: [{ half: [far, 0, far] }] };
-    this.floor = new Batch(gl, stage.ground ? [slab] : [], { ball: false, glass: false });
+    this.floor = new Batch(gl, [{ body: 0, color: stage.backdrop, form: "box", half: [far, 0, far] }]);
     this.floor.place([camera.target[0], 0, camera.target[2], 0, 0, 0, 1]);
     /** @type {Batch[]} */
     this.batches = [];
@@ -391,8 +440,16 @@ class Painter {
   /** @param {Body[]} bodies */
   cast(bodies) {
     for (const batch of this.batches) batch.free();
-    this.batches = [false, true].flatMap((glass) =>
-      [false, true].map((ball) => new Batch(this.gl, bodies, { ball, glass })));
+    const kinds = new Map();
+    bodies.forEach(({ color, parts }, body) => {
+      for (const part of parts) {
+        const kind = `${part.glass} ${part.form} ${part.corners}`;
+        if (!kinds.has(kind)) kinds.set(kind, []);
+        kinds.get(kind).push({ body, color, ...part });
+      }
+    });
+    this.batches = [...kinds.values()].map((members) => new Batch(this.gl, members))
+      .sort((a, b) => Number(a.kind.glass ?? 0) - Number(b.kind.glass ?? 0));
   }
 
   /**
@@ -408,7 +465,7 @@ class Painter {
       gl.viewport(0, 0, size, size);
       gl.clear(gl.DEPTH_BUFFER_BIT);
       gl.uniformMatrix4fv(gl.getUniformLocation(this.depthOnly, "lens"), false, lens);
-      for (const batch of this.batches) if (!batch.kind.glass) batch.draw();
+      for (const batch of this.batches) if (!batch.kind.glass) batch.draw(this.depthOnly);
     }
   }
 
@@ -449,13 +506,12 @@ class Painter {
     gl.uniform1f(at("grid"), stage.grid);
     gl.uniform1i(at("transparent"), Number(stage.transparent));
 
-    for (const batch of eye[1] > 0 ? [this.floor, ...this.batches] : this.batches) {
+    for (const batch of stage.ground && eye[1] > 0 ? [this.floor, ...this.batches] : this.batches) {
       gl.uniform1i(at("ground"), Number(batch === this.floor));
-      gl.uniform1i(at("ball"), Number(batch.kind.ball));
-      gl.uniform1i(at("glass"), Number(batch.kind.glass));
+      gl.uniform1i(at("glass"), Number(batch.kind.glass ?? 0));
       gl.depthMask(!batch.kind.glass);
       if (batch.kind.glass) gl.enable(gl.BLEND);
-      batch.draw();
+      batch.draw(this.shaded);
     }
     gl.depthMask(true);
     gl.disable(gl.BLEND);

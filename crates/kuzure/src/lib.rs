@@ -81,7 +81,7 @@ pub use {
     kuzure_statics::diffusion::Rule as DiffusionRule,
     lab::{LabMistake, LabOptions, LabReport, LabResults, lab},
     output::Outputs,
-    run::{BodyReport, RunOptions, RunReport, run},
+    run::{BodyReport, EventKind, EventReport, JointReport, RunOptions, RunReport, Show, run},
 };
 
 #[cfg(feature = "clock")]

@@ -193,21 +193,37 @@ fn a_scene_with_joints_and_sensors_reports_its_events() {
     desk.write("gate.toml", std::fs::read(crate::in_repository("scenes/gate.toml")).unwrap());
     let report = desk.json("run gate.toml");
     let happened = |report: &serde_json::Value, kind: &str, bodies: [u8; 2]| {
-        report["events"].as_array().unwrap().iter().any(|event| event["type"] == kind && event["bodies"] == serde_json::json!(bodies))
+        report["events"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|event| event["type"] == kind && event["bodies"] == serde_json::json!(bodies))
     };
-    assert!(happened(&report, "contact_began", [0, 1]) && happened(&report, "sensor_entered", [2, 1]));
+    assert!(
+        happened(&report, "contact_began", [0, 1]) && happened(&report, "sensor_entered", [2, 1])
+    );
     assert!(report["joints"][0]["position"].as_f64().unwrap().abs() < 0.3);
 
     let broken = desk.json("run gate.toml --set joints.0.breaking_force=100");
     assert!(broken["joints"][0].is_null());
-    assert!(broken["events"].as_array().unwrap().iter().any(|event| event["type"] == "joint_broke" && event["joint"] == 0));
+    assert!(
+        broken["events"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|event| event["type"] == "joint_broke" && event["joint"] == 0)
+    );
     for (line, cause) in [
         ("run gate.toml --set joints.0.bodies=[\"gaet\"]", "names no body"),
         ("run gate.toml --backward", "`joints` cannot run backward"),
         ("assemble gate.toml --json", "has a joint"),
     ] {
         let output = desk.command(line).output().unwrap();
-        assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains(cause), "{line}");
+        assert!(
+            output.status.code() == Some(2)
+                && String::from_utf8_lossy(&output.stderr).contains(cause),
+            "{line}"
+        );
     }
 }
 
@@ -215,12 +231,18 @@ fn a_scene_with_joints_and_sensors_reports_its_events() {
 fn vectors_show_in_pictures_and_stay_out_of_the_trajectory() {
     let desk = Desk::new();
     let count = |flags: &str, is_ink: fn(&[u8]) -> bool| {
-        desk.ok(&format!("run scene.toml --set bodies.*.color=#888 --size 320x180 -o a.png -o a.json {flags}"));
+        desk.ok(&format!(
+            "run scene.toml --set bodies.*.color=#888 --size 320x180 -o a.png -o a.json {flags}"
+        ));
         let trajectory: serde_json::Value = serde_json::from_slice(&desk.read("a.json")).unwrap();
         assert_eq!(trajectory["bodies"].as_array().unwrap().len(), 3);
         desk.pixels("a.png").1.iter().filter(|pixel| is_ink(pixel)).count()
     };
-    let [red, blue]: [fn(&[u8]) -> bool; 2] = [|it| it[0] > it[1].saturating_add(70), |it| it[2] > it[0].saturating_add(70)];
+    let [red, blue]: [fn(&[u8]) -> bool; 2] =
+        [|it| it[0] > it[1].saturating_add(70), |it| it[2] > it[0].saturating_add(70)];
     assert!(count("--seconds 2", red) == 0 && count("--seconds 2 --show forces", red) > 5);
-    assert!(count("--seconds 0.4", blue) == 0 && count("--seconds 0.4 --show contacts,velocity", blue) > 5);
+    assert!(
+        count("--seconds 0.4", blue) == 0
+            && count("--seconds 0.4 --show contacts,velocity", blue) > 5
+    );
 }

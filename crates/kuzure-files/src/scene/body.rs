@@ -20,7 +20,13 @@ const KEYS: [&str; 23] = [
     "lock_rotation",
     "linear_damping",
     "angular_damping",
-"gravity_scale", "layers", "mask", "sensor", "report_contacts", "asleep", "user_data",
+    "gravity_scale",
+    "layers",
+    "mask",
+    "sensor",
+    "report_contacts",
+    "asleep",
+    "user_data",
     "name",
     "color",
     "remove_at",
@@ -32,12 +38,17 @@ pub(super) fn apply_all(bodies: &mut Vec<BodySpec>, field: &Field) -> Result<(),
         *bodies = field.items()?.map(|item| read(&item)).collect::<Result<_, _>>()?;
         return Ok(());
     }
-    super::change_each(bodies, |body| body.name.as_deref(), (field, "body"), |body, change| {
-        if let Some(shape) = change.get("shape") {
-            body.shape = shape::read(Some(&body.shape), &shape)?;
-        }
-        apply(body, change)
-    })
+    super::change_each(
+        bodies,
+        |body| body.name.as_deref(),
+        (field, "body"),
+        |body, change| {
+            if let Some(shape) = change.get("shape") {
+                body.shape = shape::read(Some(&body.shape), &shape)?;
+            }
+            apply(body, change)
+        },
+    )
 }
 
 fn read(field: &Field) -> Result<BodySpec, Fault> {
@@ -69,13 +80,13 @@ fn apply(body: &mut BodySpec, table: &Field) -> Result<(), Fault> {
             "linear_damping" => body.linear_damping = field.not_negative()?,
             "angular_damping" => body.angular_damping = field.not_negative()?,
             "gravity_scale" => body.gravity_scale = field.number()?,
-"layers" => body.layers = field.whole(0, u32::MAX)?,
-"mask" => body.mask = field.whole(0, u32::MAX)?,
-"sensor" => body.sensor = field.flag()?,
-"report_contacts" => body.report_contacts = field.flag()?,
-"asleep" => body.asleep = field.flag()?,
-"user_data" => body.user_data = field.whole(0, u32::MAX)?.into(),
-"name" => body.name = Some(field.text()?.into()),
+            "layers" => body.layers = field.whole(0, u32::MAX)?,
+            "mask" => body.mask = field.whole(0, u32::MAX)?,
+            "sensor" => body.sensor = field.flag()?,
+            "report_contacts" => body.report_contacts = field.flag()?,
+            "asleep" => body.asleep = field.flag()?,
+            "user_data" => body.user_data = field.whole(0, u32::MAX)?.into(),
+            "name" => body.name = Some(field.text()?.into()),
             "color" => body.color = Some(field.color()?),
             "remove_at" => body.remove_at = Some(field.not_negative()?),
             _ => {}

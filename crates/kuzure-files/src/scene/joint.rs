@@ -4,8 +4,20 @@ use super::{BodySpec, shape};
 use crate::document::{Fault, Field, Value};
 
 const KEYS: [&str; 14] = [
-    "type", "bodies", "anchor", "anchors", "axis", "length", "limits", "cone", "motor", "spring",
-    "breaking_force", "breaking_torque", "collide", "name",
+    "type",
+    "bodies",
+    "anchor",
+    "anchors",
+    "axis",
+    "length",
+    "limits",
+    "cone",
+    "motor",
+    "spring",
+    "breaking_force",
+    "breaking_torque",
+    "collide",
+    "name",
 ];
 
 const TYPES: [(&str, JointType); 7] = [
@@ -105,9 +117,18 @@ impl JointSpec {
 }
 
 /// A list replaces all joints. A table changes those that its keys pick.
-pub(super) fn apply_all(joints: &mut Vec<JointSpec>, bodies: &[BodySpec], field: &Field) -> Result<(), Fault> {
+pub(super) fn apply_all(
+    joints: &mut Vec<JointSpec>,
+    bodies: &[BodySpec],
+    field: &Field,
+) -> Result<(), Fault> {
     if let Value::Table(_) = field.value() {
-        return super::change_each(joints, |joint| joint.name.as_deref(), (field, "joint"), |joint, change| apply(joint, bodies, change));
+        return super::change_each(
+            joints,
+            |joint| joint.name.as_deref(),
+            (field, "joint"),
+            |joint, change| apply(joint, bodies, change),
+        );
     }
     *joints = field.items()?.map(|item| read(bodies, &item)).collect::<Result<_, _>>()?;
     Ok(())
@@ -135,20 +156,36 @@ fn apply(joint: &mut JointSpec, bodies: &[BodySpec], table: &Field) -> Result<()
     let entries = table.table(&KEYS)?;
     if let Some(field) = table.get("type") {
         let name = field.word("joint", &TYPES.map(|(name, _)| name))?;
-        joint.kind = TYPES.into_iter().find(|(other, _)| *other == name).map_or(joint.kind, |(_, kind)| kind);
+        joint.kind = TYPES
+            .into_iter()
+            .find(|(other, _)| *other == name)
+            .map_or(joint.kind, |(_, kind)| kind);
     }
     for (key, field) in entries {
         match key {
             "bodies" => joint.bodies = ends(bodies, &field)?,
-            "anchor" if joint.is_distance() => return Err(field.fault("is one point, and this joint has two `anchors`")),
+            "anchor" if joint.is_distance() => {
+                return Err(field.fault("is one point, and this joint has two `anchors`"));
+            }
             "anchor" => joint.anchors = [Some(shape::point(&field)?); 2],
-            "anchors" if !joint.is_distance() => return Err(field.fault("are two points, and this joint has one `anchor`")),
+            "anchors" if !joint.is_distance() => {
+                return Err(field.fault("are two points, and this joint has one `anchor`"));
+            }
             "anchors" => {
-                let points: Vec<_> = field.items()?.map(|item| shape::point(&item).map(Some)).collect::<Result<_, _>>()?;
+                let points: Vec<_> = field
+                    .items()?
+                    .map(|item| shape::point(&item).map(Some))
+                    .collect::<Result<_, _>>()?;
                 joint.anchors = points.try_into().map_err(|_| field.must_be("two points"))?;
             }
-            "axis" => joint.axis = Some(shape::point(&field)?).filter(|&axis| axis != [0.0; 3]).ok_or_else(|| field.fault("must not be zero"))?,
-            "length" if joint.kind != JointType::Rope => return Err(field.fault("is for a rope; others have `limits`")),
+            "axis" => {
+                joint.axis = Some(shape::point(&field)?)
+                    .filter(|&axis| axis != [0.0; 3])
+                    .ok_or_else(|| field.fault("must not be zero"))?
+            }
+            "length" if joint.kind != JointType::Rope => {
+                return Err(field.fault("is for a rope; others have `limits`"));
+            }
             "length" => joint.length = Some(field.not_negative()?),
             "limits" => {
                 let limits = joint.limits.get_or_insert_default();
@@ -175,9 +212,12 @@ fn ends(bodies: &[BodySpec], field: &Field) -> Result<[Option<usize>; 2], Fault>
     let find = |item: Field| {
         let Ok(name) = item.text() else {
             let index = item.whole(0, u32::MAX)? as usize;
-            return Some(index).filter(|&index| index < bodies.len()).ok_or_else(|| item.fault(format_args!("is no body; there are {}, from 0", bodies.len())));
+            return Some(index).filter(|&index| index < bodies.len()).ok_or_else(|| {
+                item.fault(format_args!("is no body; there are {}, from 0", bodies.len()))
+            });
         };
-        let mut named = (0..bodies.len()).filter(|&index| bodies[index].name.as_deref() == Some(name));
+        let mut named =
+            (0..bodies.len()).filter(|&index| bodies[index].name.as_deref() == Some(name));
         match (named.next(), named.next()) {
             (Some(index), None) => Ok(index),
             (None, _) => Err(item.fault(format_args!("is {name:?}, which names no body"))),

@@ -135,7 +135,7 @@ impl Default for SceneSpec {
             sleep: true,
             solver: SolverSpec::Auto { budget: None },
             bodies: Vec::new(),
-joints: Vec::new(),
+            joints: Vec::new(),
         }
     }
 }
@@ -155,13 +155,13 @@ impl BodySpec {
             lock_rotation: false,
             linear_damping: 0.0,
             angular_damping: 0.0,
-gravity_scale: 1.0,
-layers: 1,
-mask: u32::MAX,
-sensor: false,
-report_contacts: false,
-asleep: false,
-user_data: 0,
+            gravity_scale: 1.0,
+            layers: 1,
+            mask: u32::MAX,
+            sensor: false,
+            report_contacts: false,
+            asleep: false,
+            user_data: 0,
             name: None,
             color: None,
             remove_at: None,
@@ -214,7 +214,8 @@ fn change_each<T>(
     mut apply: impl FnMut(&mut T, &Field) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
     let Some(last) = items.len().checked_sub(1) else {
-        return Err(table.fault(format_args!("must be a list; in TOML, start each {what} with [[{table}]]")));
+        return Err(table
+            .fault(format_args!("must be a list; in TOML, start each {what} with [[{table}]]")));
     };
     for (key, change) in table.entries() {
         let (index, mut found) = (key.parse::<usize>().ok(), false);

@@ -45,7 +45,8 @@ pub(super) fn apply(scene: &mut SceneSpec, root: &Field) -> Result<(), Fault> {
         }
     }
     // Joints name bodies, so they are read last.
-    root.get("joints").map_or(Ok(()), |field| joint::apply_all(&mut scene.joints, &scene.bodies, &field))
+    root.get("joints")
+        .map_or(Ok(()), |field| joint::apply_all(&mut scene.joints, &scene.bodies, &field))
 }
 
 fn ground(before: Option<Surface>, field: &Field) -> Result<Option<Surface>, Fault> {

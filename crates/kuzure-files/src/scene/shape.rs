@@ -22,18 +22,23 @@ const MAX_CELL: i32 = 1 << 20;
 
 /// Reads a shape. An override may leave out the type, and the sizes, that the shape `before` has.
 pub(super) fn read(before: Option<&Shape>, table: &Field) -> Result<Shape, Fault> {
-    let mut keys: Vec<_> = TYPES.iter().flat_map(|(_, keys)| keys.iter().copied()).chain(["type"]).collect();
+    let mut keys: Vec<_> =
+        TYPES.iter().flat_map(|(_, keys)| keys.iter().copied()).chain(["type"]).collect();
     keys.sort_unstable();
     keys.dedup();
     let (entries, names) = (table.table(&keys)?, TYPES.map(|(name, _)| name));
     let name = match (table.get("type"), before) {
         (Some(name), _) => name.word("shape", &names)?,
         (None, Some(before)) => name_of(before),
-        (None, None) => return Err(table.fault(format_args!("needs a `type`: {}", names.join(", ")))),
+        (None, None) => {
+            return Err(table.fault(format_args!("needs a `type`: {}", names.join(", "))));
+        }
     };
     let own = TYPES.iter().find(|(other, _)| *other == name).map_or(&[][..], |(_, keys)| keys);
     if let Some((_, stray)) = entries.iter().find(|(key, _)| *key != "type" && !own.contains(key)) {
-        return Err(stray.fault(format_args!("is no key of a {name}, which has `{}`", own.join("` and `"))));
+        return Err(
+            stray.fault(format_args!("is no key of a {name}, which has `{}`", own.join("` and `")))
+        );
     }
     let need = |key: &str| table.get(key).ok_or_else(|| table.fault(format_args!("needs `{key}`")));
     let size = |key: &str, before: Option<f32>| match before {
@@ -41,7 +46,9 @@ pub(super) fn read(before: Option<&Shape>, table: &Field) -> Result<Shape, Fault
         _ => need(key)?.positive(),
     };
     let rod = match before {
-        Some(&(Shape::Capsule { half_height, radius } | Shape::Cylinder { half_height, radius })) => [Some(half_height), Some(radius)],
+        Some(
+            &(Shape::Capsule { half_height, radius } | Shape::Cylinder { half_height, radius }),
+        ) => [Some(half_height), Some(radius)],
         _ => [None; 2],
     };
     Ok(match name {
@@ -83,9 +90,14 @@ pub(super) fn point(field: &Field) -> Result<[f32; 3], Fault> {
 }
 
 fn cuboid(before: Option<&Shape>, size: &Field) -> Result<Shape, Fault> {
-    let mut half = if let Some(&Shape::Cuboid { half_extents }) = before { half_extents } else { [0.0; 3] };
+    let mut half =
+        if let Some(&Shape::Cuboid { half_extents }) = before { half_extents } else { [0.0; 3] };
     size.vector(&mut half, Field::positive)?;
-    if half.contains(&0.0) { Err(size.fault("needs all of x, y and z")) } else { Ok(Shape::cuboid(half)) }
+    if half.contains(&0.0) {
+        Err(size.fault("needs all of x, y and z"))
+    } else {
+        Ok(Shape::cuboid(half))
+    }
 }
 
 fn mesh(vertices: Vec<[f32; 3]>, triangles: &Field) -> Result<Shape, Fault> {

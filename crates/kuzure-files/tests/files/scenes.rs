@@ -61,6 +61,7 @@ fn expected() -> SceneSpec {
     };
     let part = Part::new(Shape::cuboid([1.0, 2.0, 3.0])).at([0.0, 1.0, 0.0]);
     SceneSpec {
+        joints: Vec::new(),
         gravity: [0.0, -10.0, 0.5],
         dt: 0.01,
         seconds: 2.0,

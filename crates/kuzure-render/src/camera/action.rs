@@ -1,10 +1,10 @@
 //! Finds where the action of a recording is, leaving out strays.
 
-use kuzure_core::frames::Recording;
 use kuzure_core::math::{Aabb, Vec3};
 use kuzure_core::shape::{BodyKind, Primitive};
 
-use crate::solids::{self, Solid, half_extents};
+use crate::options::Options;
+use crate::solids::{Parts, Solid, half_extents};
 
 /// How many moments of the recording are looked at.
 const MOMENTS: usize = 25;
@@ -32,10 +32,10 @@ pub struct Action {
 }
 
 impl Action {
-    /// For a `ruin`, the subject is the static solids.
-    pub fn of(recording: &Recording, ruin: bool) -> Self {
-        let (moments, fixed) = survey(recording);
-        if ruin && !fixed.is_empty() {
+    /// For a ruin, the subject is the static solids.
+    pub fn of(parts: &Parts, options: &Options) -> Self {
+        let (moments, fixed) = survey(parts, options.first_mark.unwrap_or(usize::MAX));
+        if options.ruin && !fixed.is_empty() {
             return Self::of_ruin(&moments, &fixed);
         }
         // Of the moments with the most bodies the first is the subject: the building as it stood.
@@ -51,7 +51,7 @@ impl Action {
 
         let start = around(&subject);
         let mut range = grown(start, start.size().largest().max(LEASH * grain));
-        let grounded = recording.stage().ground.is_some();
+        let grounded = parts.recording.stage().ground.is_some();
         if grounded {
             range.min.y = range.min.y.min(0.0);
         } else if let Some(lowest) = fixed.iter().map(|it| it.bounds().min.y).reduce(f32::min) {
@@ -95,14 +95,16 @@ impl Action {
 }
 
 /// The solids that can move, at evenly spread moments, and those that cannot.
-fn survey(recording: &Recording) -> (Vec<Vec<Solid>>, Vec<Solid>) {
+fn survey(parts: &Parts, first_mark: usize) -> (Vec<Vec<Solid>>, Vec<Solid>) {
+    let recording = parts.recording;
     let last = recording.frame_count().saturating_sub(1);
     let mut frames: Vec<_> = (0..MOMENTS).map(|index| index * last / (MOMENTS - 1)).collect();
     frames.dedup();
     let mut fixed = std::collections::BTreeMap::new();
     let is_fixed = |it: &Solid| recording.tracks()[it.id.0].actor().kind == BodyKind::Static;
     let moments = frames.into_iter().map(|frame| {
-        let mut solids = solids::at(recording, frame as f64);
+        let mut solids = parts.at(frame as f64);
+        solids.retain(|it| it.id.0 < first_mark);
         fixed.extend(solids.extract_if(.., |it| is_fixed(it)).map(|it| (it.id, it)));
         solids
     });

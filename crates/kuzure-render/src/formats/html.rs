@@ -4,6 +4,7 @@
 //! position and a quaternion in whole steps. Each number is stored as its difference from a
 //! straight line through the two keys before, which is nearly 0 in flight and at rest.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -19,7 +20,7 @@ use super::markup::{escape, fill};
 use crate::error::Error;
 use crate::look;
 use crate::shot::Shot;
-use crate::solids::{self, half_extents};
+use crate::solids::{Form, half_extents};
 
 /// The least steps of position in a typical body's length, and in half of the picture's height.
 const MOVE_STEPS: [f32; 2] = [128.0, 2048.0];
@@ -87,24 +88,43 @@ fn stage(shot: &Shot) -> Value {
 }
 
 fn parts(shot: &Shot, actor: usize, track: &Track) -> Value {
-    let describe = |part: solids::Solid| {
-        let mut entry = json!({"half": half_extents(part.primitive).to_array()});
-        if matches!(part.primitive, Primitive::Sphere(_)) {
-            entry["ball"] = true.into();
-        }
-        if shot.glass.contains(&part.id) {
+    let entry = |form: &str, half: [f32; 3], (color, glass): ([u8; 3], bool)| {
+        let mut entry = json!({"form": form, "half": half});
+        if glass {
             entry["glass"] = true.into();
         }
-        if part.color != track.actor().color {
-            entry["color"] = json!(part.color);
+        if color != track.actor().color {
+            entry["color"] = json!(color);
         }
+        entry
+    };
+    let (mut entries, mut sheets) = (Vec::new(), BTreeMap::<_, Vec<f32>>::new());
+    for part in shot.parts.of(actor) {
+        let finish = (part.color, shot.glass.contains(&part.id));
+        let form = match (part.form, part.primitive) {
+            (Form::Triangle(corners), _) => {
+                let corners = corners.map(|corner| part.pose.transform(corner).to_array());
+                sheets.entry(finish).or_default().extend(corners.as_flattened());
+                continue;
+            }
+            (Form::Whole, Primitive::Cuboid(_)) => "box",
+            (Form::Whole, Primitive::Sphere(_)) => "ball",
+            (Form::Cylinder, _) => "cylinder",
+            (Form::Capsule, _) => "capsule",
+        };
+        let mut entry = entry(form, half_extents(part.primitive).to_array(), finish);
         if part.pose != Pose::IDENTITY {
             entry["position"] = json!(part.pose.position.to_array());
             entry["rotation"] = json!(<[f32; 4]>::from(part.pose.rotation));
         }
-        entry
-    };
-    solids::parts(actor, track).into_iter().map(describe).collect()
+        entries.push(entry);
+    }
+    for (finish, corners) in sheets {
+        let mut entry = entry("mesh", [1.0; 3], finish);
+        entry["corners"] = json!(corners);
+        entries.push(entry);
+    }
+    entries.into()
 }
 
 fn in_steps(pose: Pose, move_step: f64, turn_steps: f64) -> [i64; 7] {

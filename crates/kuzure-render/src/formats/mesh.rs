@@ -1,10 +1,12 @@
 //! Triangles for solids, for programs that cannot draw them directly.
 
+use std::f32::consts::FRAC_PI_2;
+
 use kuzure_core::math::{Aabb, Pose, Vec3};
 use kuzure_core::shape::Primitive;
 
 use crate::look::{BEVEL, MARKING};
-use crate::solids::{Solid, corners};
+use crate::solids::{Form, Solid, corners};
 
 /// Segments along each edge of a ball's octant.
 const SEGMENTS: u32 = 8;
@@ -17,6 +19,8 @@ pub struct Mesh {
     /// What the material's colour is multiplied by.
     pub tints: Vec<[f32; 3]>,
     pub indices: Vec<u32>,
+    /// Whether any triangle can be seen from behind.
+    pub two_sided: bool,
 }
 
 impl Mesh {
@@ -31,9 +35,42 @@ impl Mesh {
     }
 
     pub fn add(&mut self, solid: &Solid) {
-        match solid.primitive {
-            Primitive::Cuboid(half) => self.add_box(half, &solid.pose),
-            Primitive::Sphere(radius) => self.add_ball(radius, &solid.pose),
+        match (solid.primitive, solid.form) {
+            (Primitive::Sphere(radius), _) => self.add_ball(radius, &solid.pose),
+            (Primitive::Cuboid(half), Form::Whole) => self.add_box(half, &solid.pose),
+            (_, Form::Triangle([a, b, c])) => {
+                let normal = (b - a).cross(c - a).unit();
+                let corners = [a, b, c].map(|corner| self.vertex(&solid.pose, corner, normal, 1.0));
+                self.triangle(corners);
+                self.two_sided = true;
+            }
+            (Primitive::Cuboid(half), form) => self.add_rod(half, form, &solid.pose),
+        }
+    }
+
+    /// Turns a profile about y, for each octant. A point of it is a place and a normal in x and y.
+    fn add_rod(&mut self, half: Vec3, form: Form, pose: &Pose) {
+        let arc = |step: u32| libm::sincosf(FRAC_PI_2 * step as f32 / SEGMENTS as f32);
+        let mut profile = vec![[half.x, 0.0, 1.0, 0.0]];
+        if form == Form::Capsule {
+            let point = |(y, x): (f32, f32)| [x * half.x, half.y + (y - 1.0) * half.x, x, y];
+            profile.extend((0..=SEGMENTS).map(arc).map(point));
+        } else {
+            let Vec3 { x, y, .. } = half;
+            profile.extend([[x, y, 1.0, 0.0], [x, y, 0.0, 1.0], [0.0, y, 0.0, 1.0]]);
+        }
+        for signs in octants() {
+            let tint = if signs.x * signs.z > 0.0 { MARKING } else { 1.0 };
+            for (ring, &[x, y, outward, upward]) in profile.iter().enumerate() {
+                for step in 0..=SEGMENTS {
+                    let (sin, cos) = arc(step);
+                    let turned = |x: f32, y: f32| Vec3::new(x * cos, y, x * sin).scaled(signs);
+                    let here = self.vertex(pose, turned(x, y), turned(outward, upward), tint);
+                    if ring > 0 && step > 0 {
+                        self.quad([here, here - 1, here - SEGMENTS - 2, here - SEGMENTS - 1]);
+                    }
+                }
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use kuzure_core::math::{Mat3, Real, Vec3};
 use kuzure_core::shape::Primitive;
 
 use crate::camera::View;
-use crate::solids::Solid;
+use crate::solids::{Form, Solid};
 
 /// Maps the world to a grid of pixels.
 #[derive(Clone, Copy)]
@@ -24,7 +24,10 @@ pub struct Lens {
 #[derive(Clone, Copy)]
 pub struct Seen {
     pub primitive: Primitive,
+    /// The corners of a triangle are from the eye.
+    pub form: Form,
     pub centre: Vec3,
+    /// The first is the normal of a triangle.
     pub axes: [Vec3; 3],
 }
 
@@ -57,8 +60,16 @@ impl Lens {
 
     pub fn see(&self, solid: &Solid) -> Seen {
         let Mat3 { x, y, z } = solid.pose.rotation.matrix();
-        let axes = [x, y, z].map(|axis| self.axes.project(axis));
-        Seen { primitive: solid.primitive, centre: self.local(solid.pose.position), axes }
+        let mut axes = [x, y, z].map(|axis| self.axes.project(axis));
+        let (centre, mut form) = (self.local(solid.pose.position), solid.form);
+        if let Form::Triangle(corners) = &mut form {
+            let [a, b, c] = corners.map(|it| axes[0] * it.x + axes[1] * it.y + axes[2] * it.z);
+            axes[0] = (b - a).cross(c - a).unit();
+            // Neighbours round their corners differently, so each overlaps the next by a hair.
+            let middle = (a + b + c) * (1.0 / 3.0);
+            *corners = [a, b, c].map(|corner| centre + corner + (corner - middle) * 1e-3);
+        }
+        Seen { primitive: solid.primitive, form, centre, axes }
     }
 
     /// The point at z = 1 that appears at a place in the grid.

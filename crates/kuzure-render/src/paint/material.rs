@@ -1,4 +1,4 @@
-//! The colour of a solid at a point: bevelled bricks, and balls with markings that show their spin.
+//! The colour of a solid at a point: bevelled bricks, and round things with markings that show their spin.
 
 use kuzure_core::math::{Real, Vec3};
 use kuzure_core::shape::Primitive;
@@ -7,6 +7,7 @@ use super::lens::Seen;
 use super::light::Light;
 use super::surface;
 use crate::look;
+use crate::solids::Form;
 
 /// How much darker than its face the very edge of a box is.
 const SEAM: f32 = 0.55;
@@ -24,13 +25,21 @@ impl Lamps {
     #[inline(always)]
     pub fn shade(&self, solid: &Seen, axis: usize, point: Vec3, color: Vec3, light: Light) -> Vec3 {
         let normal = surface::normal(solid, axis, point);
-        match solid.primitive {
-            Primitive::Cuboid(half) => {
+        match (solid.primitive, solid.form) {
+            (Primitive::Cuboid(half), Form::Whole) => {
                 let (tilt, seam) = self.edges(solid, half, axis, point);
                 self.matte((normal + tilt).unit(), light).scaled(color) * (1.0 - SEAM * seam)
             }
-            Primitive::Sphere(radius) => {
-                let color = marked(solid, normal, color, point.z * self.pixel / radius);
+            (_, Form::Triangle(_)) => self.matte(normal, light).scaled(color),
+            (Primitive::Cuboid(half), _) => {
+                // A rod too thin for its stripes to be made out is plain.
+                let (axes, pixel) = ([solid.axes[0], solid.axes[2]], point.z * self.pixel);
+                let striped = marked(&axes, point - solid.centre, color, pixel);
+                let color = if half.x > 4.0 * pixel { striped } else { color };
+                self.matte(normal, light).scaled(color)
+            }
+            (Primitive::Sphere(radius), _) => {
+                let color = marked(&solid.axes, normal, color, point.z * self.pixel / radius);
                 self.matte(normal, light).scaled(color) + self.gloss(normal, point, light)
             }
         }
@@ -38,14 +47,15 @@ impl Lamps {
 
     /// The linear colour and the opacity of a visible point on a solid of glass.
     pub fn glass(&self, solid: &Seen, axis: usize, point: Vec3, color: Vec3) -> (Vec3, f32) {
-        let rim = match solid.primitive {
-            Primitive::Cuboid(half) => {
+        let normal = surface::normal(solid, axis, point);
+        let rim = match (solid.primitive, solid.form) {
+            (Primitive::Cuboid(half), Form::Whole) => {
                 let near = |other| 1.0 - self.edge(solid, half, [axis, other], point).0 / 1.2;
                 near((axis + 1) % 3).max(near((axis + 2) % 3)).max(0.0)
             }
-            Primitive::Sphere(_) => 0.0,
+            _ => 1.0 - 0.85 * normal.dot(point.unit()).abs().sqrt(),
         };
-        let lit = self.matte(surface::normal(solid, axis, point), Light::FULL);
+        let lit = self.matte(normal, Light::FULL);
         (lit.scaled(color) * (1.0 - 0.5 * rim), 0.07 + 0.4 * rim)
     }
 
@@ -98,10 +108,9 @@ impl Lamps {
     }
 }
 
-/// A ball's colour in alternate octants, with borders that are `blur` wide on a unit sphere.
-fn marked(ball: &Seen, normal: Vec3, color: Vec3, blur: f32) -> Vec3 {
-    let side: f32 =
-        ball.axes.iter().map(|axis| (2.0 * axis.dot(normal) / blur).within(1.0)).product();
+/// A colour that alternates across the planes through the middle, with borders `blur` wide.
+fn marked(planes: &[Vec3], place: Vec3, color: Vec3, blur: f32) -> Vec3 {
+    let side: f32 = planes.iter().map(|axis| (2.0 * axis.dot(place) / blur).within(1.0)).product();
     let dark = color.dot(Vec3::new(0.2, 0.7, 0.1)) < 0.12;
     let other = if dark { color * 1.6 + Vec3::splat(0.05) } else { color * look::MARKING };
     color + (other - color) * (0.5 + 0.5 * side)

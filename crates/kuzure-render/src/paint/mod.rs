@@ -4,6 +4,7 @@
 //! whatever keeps still keeps its pixels.
 
 mod compose;
+mod figures;
 mod floor;
 mod lens;
 mod light;
@@ -34,7 +35,7 @@ use self::shadow::Sun;
 use self::surface::Surfaces;
 use crate::look;
 use crate::shot::Shot;
-use crate::solids::{self, Solid};
+use crate::solids::Solid;
 
 /// A rotated grid, which gives edges that are nearly level or upright four steps and not two.
 const PATTERN: [[f32; SAMPLES]; 2] = [[0.375, 0.875, 0.125, 0.625], [0.125, 0.375, 0.625, 0.875]];
@@ -128,7 +129,7 @@ impl<'a> Painter<'a> {
 
     /// The solids of a frame, and how many are opaque. The glass comes last, from far to near.
     fn solids(&self, frame: usize) -> (Vec<Solid>, usize) {
-        let mut solids = solids::at(self.shot.recording, self.shot.moment(frame));
+        let mut solids = self.shot.parts.at(self.shot.moment(frame));
         let mut glass: Vec<_> =
             solids.extract_if(.., |it| self.shot.glass.contains(&it.id)).collect();
         let depth = |solid: &Solid| self.raster.lens.local(solid.pose.position).z;

@@ -1,7 +1,7 @@
 //! Finds which samples of a grid a solid covers, and how near it is at each.
 //!
-//! There are no triangles. A ray is inside a box from the last front plane that it crosses to
-//! the first back plane, so six slopes describe the box exactly and nothing needs clipping.
+//! A ray is inside a box from the last front plane that it crosses to the first back plane, so
+//! six slopes describe the box exactly and nothing needs clipping.
 
 use std::ops::Range;
 
@@ -9,9 +9,10 @@ use kuzure_core::lanes::Lanes;
 use kuzure_core::math::{Aabb, Real, Vec3};
 use kuzure_core::shape::Primitive;
 
+use super::figures::{Ball, Figure, Rod, Triangle};
 use super::lens::{Lens, Seen, Slope};
-use super::wide::{self, RUN};
-use crate::solids::half_extents;
+use super::wide::RUN;
+use crate::solids::{Form, half_extents};
 
 /// Samples in a pixel.
 pub const SAMPLES: usize = 4;
@@ -51,8 +52,27 @@ impl Raster {
         if area.iter().any(Range::is_empty) {
             return;
         }
-        let Primitive::Cuboid(half) = solid.primitive else {
-            return self.draw_ball(lanes, solid, tag, area, to);
+        let half = match (solid.form, solid.primitive) {
+            (Form::Whole, Primitive::Cuboid(half)) => half,
+            (Form::Whole, Primitive::Sphere(radius)) => {
+                return self.draw_figure(
+                    lanes,
+                    Ball { centre: solid.centre, radius },
+                    tag,
+                    area,
+                    to,
+                );
+            }
+            (Form::Triangle(corners), _) => {
+                return self.draw_figure(
+                    lanes,
+                    Triangle::new(corners, solid.axes[0]),
+                    tag,
+                    area,
+                    to,
+                );
+            }
+            _ => return self.draw_figure(lanes, Rod::new(solid), tag, area, to),
         };
         let (planes, axes, fronts) = self.planes(solid, half);
         let tags = axes.map(|axis| f32::from_bits(tag | axis));
@@ -145,28 +165,23 @@ impl Raster {
     }
 
     #[inline(always)]
-    fn draw_ball<L: Lanes>(
+    fn draw_figure<L: Lanes>(
         &self,
         lanes: L,
-        ball: &Seen,
+        figure: impl Figure,
         tag: u32,
         [columns, rows]: [Range<usize>; 2],
         to: &mut impl Target,
     ) {
         let ([xs, ys], scale) = (self.first_run(), 1.0 / self.lens.focal);
-        let (centre, radius) = (wide::splat(lanes, ball.centre), half_extents(ball.primitive).x);
-        let (zero, tag) = (lanes.splat(0.0), lanes.splat(f32::from_bits(tag)));
+        let tags = [lanes.splat(f32::from_bits(tag)), lanes.splat(f32::from_bits(tag | 1))];
         for row in rows {
             for column in runs(columns.clone()) {
                 for lane in (0..RUN).step_by(L::WIDTH) {
                     let x = lanes.load(&xs[lane..]) + lanes.splat(column as i32 as f32);
                     let y = lanes.load(&ys[lane..]) + lanes.splat(row as i32 as f32);
                     let ray = Vec3::new(x.times(scale), y.times(scale), lanes.splat(1.0));
-                    let (square, miss) = (ray.dot(ray), ray.cross(centre));
-                    let chord = square.times(radius * radius) - miss.dot(miss);
-                    let reach = ray.dot(centre) - chord.greater(zero).sqrt();
-                    let hit = chord.above(zero) & reach.above(zero);
-                    let near = L::F::select(hit, square / reach, zero);
+                    let (near, tag) = figure.meet(lanes, ray, tags);
                     to.put(lanes, (row * self.stride() + column) * SAMPLES + lane, near, tag);
                 }
             }
@@ -189,7 +204,10 @@ pub fn outline(solid: &Seen) -> [Vec3; 2] {
         Primitive::Sphere(_) => half,
         Primitive::Cuboid(_) => x.abs() * half.x + y.abs() * half.y + z.abs() * half.z,
     };
-    let Aabb { min, max } = Aabb::around(solid.centre, reach);
+    let Aabb { min, max } = match solid.form {
+        Form::Triangle([a, b, c]) => Aabb { min: a.min(b).min(c), max: a.max(b).max(c) },
+        _ => Aabb::around(solid.centre, reach),
+    };
     if max.z <= 0.0 {
         return [Aabb::EMPTY.min, Aabb::EMPTY.max];
     }

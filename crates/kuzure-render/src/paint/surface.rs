@@ -6,6 +6,7 @@ use kuzure_core::shape::Primitive;
 
 use super::lens::{Seen, Slope};
 use super::raster::{Raster, SAMPLES, Target};
+use crate::solids::Form;
 
 /// One face of one solid, or the backdrop.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,8 +75,14 @@ impl Target for Surfaces {
 /// The outward normal at a visible point of a solid's face on an axis.
 #[inline(always)]
 pub fn normal(solid: &Seen, axis: usize, point: Vec3) -> Vec3 {
-    match solid.primitive {
-        Primitive::Sphere(radius) => (point - solid.centre) * (1.0 / radius),
-        Primitive::Cuboid(_) => solid.axes[axis] * -solid.axes[axis].dot(point).sign(),
+    let from_middle = point - solid.centre;
+    let from_axis = |limit: f32| {
+        (from_middle - solid.axes[1] * solid.axes[1].dot(from_middle).within(limit)).unit()
+    };
+    match (solid.primitive, solid.form) {
+        (Primitive::Sphere(radius), _) => from_middle * (1.0 / radius),
+        (Primitive::Cuboid(half), Form::Capsule) => from_axis(half.y - half.x),
+        (Primitive::Cuboid(half), Form::Cylinder) if axis == 0 => from_axis(2.0 * half.y),
+        _ => solid.axes[axis] * -solid.axes[axis].dot(point).sign(),
     }
 }

@@ -106,9 +106,11 @@ impl Meeting<'_> {
             }
         } else if self.solids[0].is_box() {
             let mut skimmed = self.skimmed_faces();
-turned = skimmed.next().unwrap_or(normal);
-// Solids that meet only along a sliver at an edge do not touch.
-if skimmed.next().is_some() { return None; }
+            turned = skimmed.next().unwrap_or(normal);
+            // Solids that meet only along a sliver at an edge do not touch.
+            if skimmed.next().is_some() {
+                return None;
+            }
         }
         if let Some(covers) = &self.covers {
             let (open, is_hidden) = cover::avoid(covers, pose.rotation.matrix(), turned);
@@ -126,10 +128,10 @@ if skimmed.next().is_some() { return None; }
             let face = unit * pair.offset.dot(unit).sign();
             let gap = b.support_at(&pose, -face).dot(face) - b.radius - a.half.dot(unit);
             (gap + pair.sweep.dot(face).min(0.0) > -self.slop).then_some(face)
-})
-}
+        })
+    }
 
-/// The normal, made that of a face if it nearly is, and the corners of the overlap of the two
+    /// The normal, made that of a face if it nearly is, and the corners of the overlap of the two
     /// facing sides, on the second solid, with their gaps.
     fn overlap(&self, mut normal: Vec3, pose: &Pose) -> (Vec3, Spots) {
         let [a, b] = &self.solids;

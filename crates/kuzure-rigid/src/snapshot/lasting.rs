@@ -184,9 +184,20 @@ impl Scene {
         }
         // Islands rely on bodies that are joined waking together.
         let bodies = &world.bodies;
-        let is_split = |[a, b]: [u32; 2]| bodies.is_dynamic(a) && bodies.is_dynamic(b) && bodies.is_awake(a) != bodies.is_awake(b);
-        let joints = world.joints.slots.taken().map(|joint| world.joints.links[joint as usize].ends);
-        ensure(!world.graph.live.ones().map(|contact| world.graph.edges[contact].bodies).chain(joints).any(is_split))?;
+        let is_split = |[a, b]: [u32; 2]| {
+            bodies.is_dynamic(a) && bodies.is_dynamic(b) && bodies.is_awake(a) != bodies.is_awake(b)
+        };
+        let joints =
+            world.joints.slots.taken().map(|joint| world.joints.links[joint as usize].ends);
+        ensure(
+            !world
+                .graph
+                .live
+                .ones()
+                .map(|contact| world.graph.edges[contact].bodies)
+                .chain(joints)
+                .any(is_split),
+        )?;
         world.events.touching = self
             .touching
             .into_iter()

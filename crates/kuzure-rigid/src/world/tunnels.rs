@@ -43,7 +43,7 @@ impl World {
         let foreseen =
             sweep * (leap.dot(sweep) * sweep.dot(sweep).inverse_or_zero()).clamp(0.0, 1.0);
         let is_bullet = leap.length() > least * (BULLET_DRIFTS / LEAP_DRIFTS);
-if !is_bullet && (leap.length() < least || (leap - foreseen).length() < 0.5 * least) {
+        if !is_bullet && (leap.length() < least || (leap - foreseen).length() < 0.5 * least) {
             return None;
         }
         let (solid, end) = self.colliders.now(collider, &self.bodies.states);
@@ -63,8 +63,11 @@ if !is_bullet && (leap.length() < least || (leap - foreseen).length() < 0.5 * le
                 self.meet_solid(other, (&core, &start), (path.unit(), length))
             };
             // A core that touches from the start may slide along, but must not take its centre through.
-            let meeting = meet(radius).and_then(|meeting| if meeting.0 > 0.0 { Some(meeting) } else { meet(0.1 * radius) });
-            if let Some((distance, ..)) = meeting.filter(|(.., normal)| normal.dot(path) < -radius) {
+            let meeting = meet(radius).and_then(|meeting| {
+                if meeting.0 > 0.0 { Some(meeting) } else { meet(0.1 * radius) }
+            });
+            if let Some((distance, ..)) = meeting.filter(|(.., normal)| normal.dot(path) < -radius)
+            {
                 let stop = (
                     ((distance / length).to_bits(), [collider, other]),
                     path.unit() * (length - distance),

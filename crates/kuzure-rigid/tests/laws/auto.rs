@@ -58,7 +58,7 @@ fn a_violent_hit_is_left_to_soft() {
     );
     assert_eq!(substeps(scene.run(0.1), 0), None);
     let mut solvers = (0..12).map(|_| (scene.run(DT).velocity(20).x < 29.0, substeps(&scene, 0)));
-assert!(solvers.find(|&(has_hit, _)| has_hit).unwrap().1.is_some());
+    assert!(solvers.find(|&(has_hit, _)| has_hit).unwrap().1.is_some());
 }
 
 #[test]

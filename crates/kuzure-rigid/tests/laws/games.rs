@@ -32,8 +32,9 @@ fn a_pellet_passes_through_no_thin_wall_however_it_bounces() {
             .restitution(restitution);
         let mut scene = Scene::new(space(), [pellet.clone(), wall(1.0), sheet.clone()]);
         // A spinning one may glance off, and leave by the side.
-let mut path = (0..20).map(|_| scene.run(DT).position(0)).take_while(|place| place.length() < 30.0);
-assert_eq!(path.find(|place| place.x.abs() > 1.0), None, "{pellet:?}");
+        let mut path =
+            (0..20).map(|_| scene.run(DT).position(0)).take_while(|place| place.length() < 30.0);
+        assert_eq!(path.find(|place| place.x.abs() > 1.0), None, "{pellet:?}");
     }
 }
 

@@ -72,7 +72,11 @@ fn a_chain_of_thirty_holds_a_hundred_times_a_link_hanging_or_swinging() {
             let gaps = scene.run(DT).world.joints().map(|joint| joint.anchors().map(Vec3::from));
             let stretch = gaps.map(|[a, b]| (a - b).length()).sum::<f32>() / (30.0 * size);
             assert!(stretch < 0.01, "links of {size} m stretch by {stretch}");
-            assert!(scene.energy() < start + 1.0, "links of {size} m gain {}", scene.energy() - start);
+            assert!(
+                scene.energy() < start + 1.0,
+                "links of {size} m gain {}",
+                scene.energy() - start
+            );
         }
     }
 }

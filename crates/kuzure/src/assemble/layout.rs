@@ -1,9 +1,9 @@
 //! From a target to its pieces, in metres and in their places.
 
-use kuzure_files::scene::BodySpec;
 use kuzure_core::math::{Aabb, Pose, Quat, Vec3};
 use kuzure_core::progress::Progress;
 use kuzure_core::shape;
+use kuzure_files::scene::BodySpec;
 use kuzure_rewind::Piece;
 use kuzure_targets::{Artwork, Error, Group, Layout, Text};
 use kuzure_voxel::Grid;
@@ -167,8 +167,13 @@ fn dynamic_bodies(scene: &Scene) -> Result<Vec<Piece>, JobError> {
         _ if spec.layers & 1 == 0 || spec.mask & 1 == 0 => Some("collision layer"),
         _ => shape::unprimitive(&spec.shape),
     };
-    if let Some(what) = scene.spec.joints.first().map(|_| "joint").or(scene.spec.bodies.iter().find_map(lacking)) {
-        return Err(JobError::new(format!("{} has a {what}, which cannot be un-fallen; use loose boxes, spheres and compounds of them", scene.name)));
+    if let Some(what) =
+        scene.spec.joints.first().map(|_| "joint").or(scene.spec.bodies.iter().find_map(lacking))
+    {
+        return Err(JobError::new(format!(
+            "{} has a {what}, which cannot be un-fallen; use loose boxes, spheres and compounds of them",
+            scene.name
+        )));
     }
     let (world, _) = scene.world(Settings::default().threads(1))?;
     let bodies = world.bodies().zip(&scene.spec.bodies).enumerate();

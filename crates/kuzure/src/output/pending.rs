@@ -86,8 +86,10 @@ impl Pending {
                 Kind::Table => table::write,
                 Kind::Picture(_) => continue,
             };
+            let bodies = self.look.first_mark.filter(|&first| first < recording.tracks().len());
+            let bodies = bodies.map(|count| recording.first(count));
             staged
-                .write(|out| write(recording, out, progress))
+                .write(|out| write(bodies.as_ref().unwrap_or(recording), out, progress))
                 .map_err(|error| failure(staged, error))?;
         }
         self.commit()

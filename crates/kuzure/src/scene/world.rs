@@ -29,9 +29,14 @@ impl Scene {
         };
         let ids: Vec<_> = spec.bodies.iter().enumerate().map(add).collect::<Result<_, _>>()?;
         for (index, given) in spec.joints.iter().enumerate() {
-            let fault = |cause: String| JobError::file(FileError::new(&self.name, format!("`joints.{index}`: {cause}")));
-            let joint = joint(given, &spec.bodies, &ids).ok_or_else(|| fault("one of its bodies has gone".into()))?;
-            world.add_joint(joint.user_data(index as u64)).map_err(|error| fault(error.to_string()))?;
+            let fault = |cause: String| {
+                JobError::file(FileError::new(&self.name, format!("`joints.{index}`: {cause}")))
+            };
+            let joint = joint(given, &spec.bodies, &ids)
+                .ok_or_else(|| fault("one of its bodies has gone".into()))?;
+            world
+                .add_joint(joint.user_data(index as u64))
+                .map_err(|error| fault(error.to_string()))?;
         }
         Ok((world, ids))
     }
@@ -64,7 +69,13 @@ fn body(spec: &BodySpec) -> Body {
         .lock_rotation(spec.lock_rotation)
         .linear_damping(spec.linear_damping)
         .angular_damping(spec.angular_damping)
-.gravity_scale(spec.gravity_scale).layers(spec.layers).mask(spec.mask).sensor(spec.sensor).report_contacts(spec.report_contacts).asleep(spec.asleep).user_data(spec.user_data);
+        .gravity_scale(spec.gravity_scale)
+        .layers(spec.layers)
+        .mask(spec.mask)
+        .sensor(spec.sensor)
+        .report_contacts(spec.report_contacts)
+        .asleep(spec.asleep)
+        .user_data(spec.user_data);
     match spec.weight {
         Weight::Density(density) => body.density(density),
         Weight::Mass(mass) => body.mass(mass),
@@ -72,7 +83,8 @@ fn body(spec: &BodySpec) -> Body {
 }
 
 fn joint(spec: &JointSpec, bodies: &[BodySpec], ids: &[BodyId]) -> Option<Joint> {
-    let [a, b] = spec.bodies.map(|end| end.map_or(Some(None), |index| ids.get(index).copied().map(Some)));
+    let [a, b] =
+        spec.bodies.map(|end| end.map_or(Some(None), |index| ids.get(index).copied().map(Some)));
     let (a, b) = (a?, b?);
     let position = |side: usize| spec.bodies[side].map_or([0.0; 3], |index| bodies[index].position);
     let [from, to] = [0, 1].map(|side| spec.anchors[side].unwrap_or(position(side)));
@@ -88,8 +100,11 @@ fn joint(spec: &JointSpec, bodies: &[BodySpec], ids: &[BodyId]) -> Option<Joint>
     let start = if spec.is_distance() { apart } else { 0.0 };
     let joint = spec.limits.into_iter().fold(joint, |joint, [low, high]| joint.limits(low, high));
     let joint = spec.cone.into_iter().fold(joint, Joint::cone);
-    let joint = spec.motor.into_iter().fold(joint, |joint, [speed, strength]| joint.motor(speed, strength));
-    let joint = spec.spring.into_iter().fold(joint, |joint, spring| joint.spring(spring.rest.unwrap_or(start), spring.stiffness, spring.damping));
+    let joint =
+        spec.motor.into_iter().fold(joint, |joint, [speed, strength]| joint.motor(speed, strength));
+    let joint = spec.spring.into_iter().fold(joint, |joint, spring| {
+        joint.spring(spring.rest.unwrap_or(start), spring.stiffness, spring.damping)
+    });
     let joint = spec.breaking_force.into_iter().fold(joint, Joint::breaking_force);
     Some(spec.breaking_torque.into_iter().fold(joint, Joint::breaking_torque).collide(spec.collide))
 }

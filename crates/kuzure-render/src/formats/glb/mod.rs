@@ -16,8 +16,8 @@ use serde_json::{Value, json};
 use self::document::Document;
 use super::mesh::Mesh;
 use crate::error::Error;
+use crate::look;
 use crate::shot::Shot;
-use crate::{look, solids};
 
 const GLASS_OPACITY: f32 = 0.15;
 
@@ -81,7 +81,7 @@ impl Builder<'_> {
         let mut node = json!({"name": name, "translation": places[0], "rotation": turns[0], "scale": scales[0]});
 
         let mut meshes = BTreeMap::<_, Mesh>::new();
-        for part in solids::parts(actor, track) {
+        for part in self.shot.parts.of(actor) {
             meshes.entry((self.shot.glass.contains(&part.id), part.color)).or_default().add(&part);
         }
         let primitives: Vec<_> = meshes
@@ -131,6 +131,7 @@ impl Builder<'_> {
         let code = format!("#{:02x}{:02x}{:02x}", color[0], color[1], color[2]);
         let material = json!({
             "name": group.map(|group| format!("{group} {code}")).unwrap_or(code),
+            "doubleSided": mesh.two_sided,
             "alphaMode": if opacity < 1.0 { "BLEND" } else { "OPAQUE" },
             "pbrMetallicRoughness":
                 {"baseColorFactor": [r, g, b, opacity], "metallicFactor": 0, "roughnessFactor": 0.7},

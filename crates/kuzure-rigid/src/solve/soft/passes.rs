@@ -10,7 +10,8 @@ use crate::body::{Mass, Twist};
 use crate::contact::Axes;
 use crate::solve::sheet::Shared;
 use crate::tuning::{
-    BRAKING_GAP, CONTACT_DAMPING, CONTACT_PHASE, FAR, FIXED_STIFFENING, FLAT_LANDING, LANDING_SWEEPS, MAX_PUSH_SPEED,
+    BRAKING_GAP, CONTACT_DAMPING, CONTACT_PHASE, FAR, FIXED_STIFFENING, FLAT_LANDING,
+    LANDING_SWEEPS, MAX_PUSH_SPEED,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -175,11 +176,13 @@ impl Rows<'_> {
         velocities: &mut [Twist<L::F>; 2],
     ) {
         let (zero, all) = (at.lanes.splat(0.0), at.lanes.splat(0.0).below(at.lanes.splat(1.0)));
-        let (mut opening, mut sum) = (axes.opening(velocities[0], velocities[1]), Vec3::splat(zero));
+        let (mut opening, mut sum) =
+            (axes.opening(velocities[0], velocities[1]), Vec3::splat(zero));
         sweep::<L, false>(at, block, (allowed, leaks), all, (&mut opening, &mut sum));
         // One sweep would leave a flat landing with a spin, which friction turns into a sideways hop.
         let blow = sum.x.abs() * at.get(&block.response.diagonal.x);
-        let is_flat = blow.above(zero.lift(FLAT_LANDING)) & at.get(&block.points[2].impulse).above(zero);
+        let is_flat =
+            blow.above(zero.lift(FLAT_LANDING)) & at.get(&block.points[2].impulse).above(zero);
         if L::F::bits(is_flat) != 0 {
             for _ in 0..LANDING_SWEEPS {
                 sweep::<L, true>(at, block, (allowed, leaks), is_flat, (&mut opening, &mut sum));

@@ -107,7 +107,8 @@ impl Ends {
         let whole = dot(pushes, moves);
         // In a planar world, a row that points out of the plane moves the bodies only by rounding.
         let Twist { linear, angular, .. } = pushes[1];
-        let free = if linear == Vec3::ZERO { angular.z.abs() } else { linear.x.abs() + linear.y.abs() };
+        let free =
+            if linear == Vec3::ZERO { angular.z.abs() } else { linear.x.abs() + linear.y.abs() };
         let is_possible = !self.planar || free > 1e-3;
         for lock in earlier.iter().take_while(|row| matches!(row.law, Law::Lock)) {
             let share = dot(pushes, lock.moves) * lock.mass;

@@ -50,9 +50,21 @@ pub(super) const ALL: [BuiltIn; 12] = [
         "Newton's cradle: 5 elastic balls on a rail",
         Recipe::Bodies(5, motion::cradle),
     ),
-    entry("wrecker", "a ball on a chain swings into a tower of 144 bricks", Recipe::Bodies(144, machines::wrecker)),
-    entry("bridge", "a rope bridge of 20 planks breaks under a boulder", Recipe::Bodies(20, machines::bridge)),
-    entry("cart", "a sprung cart takes 12 stones over a height field", Recipe::Bodies(12, machines::cart)),
+    entry(
+        "wrecker",
+        "a ball on a chain swings into a tower of 144 bricks",
+        Recipe::Bodies(144, machines::wrecker),
+    ),
+    entry(
+        "bridge",
+        "a rope bridge of 20 planks breaks under a boulder",
+        Recipe::Bodies(20, machines::bridge),
+    ),
+    entry(
+        "cart",
+        "a sprung cart takes 12 stones over a height field",
+        Recipe::Bodies(12, machines::cart),
+    ),
 ];
 
 impl BuiltIn {

@@ -1,0 +1,77 @@
+//! Sends a world to a stream of frames.
+
+use std::io;
+
+use kuzure_core::frames::{Actor, Motion, Sink, Stage};
+use kuzure_core::math::Pose;
+use kuzure_files::scene::SceneSpec;
+
+use crate::{BodyId, BodyKind, BodyRef, World};
+
+/// The colours of bodies that name none, taken in turn.
+pub(crate) const COLORS: [[u8; 3]; 5] =
+    [[230, 120, 110], [230, 190, 110], [150, 220, 120], [120, 190, 230], [190, 140, 230]];
+
+/// The colour of static bodies that name none.
+const SCENERY: [u8; 3] = [150, 154, 162];
+
+pub(super) fn bodies<'w>(
+    world: &'w World,
+    ids: &[Option<BodyId>],
+) -> impl Iterator<Item = Option<BodyRef<'w>>> {
+    ids.iter().map(|&id| world.body(id?).ok())
+}
+
+pub(crate) fn motion(body: &BodyRef) -> Motion {
+    Motion {
+        pose: Pose { position: body.position().into(), rotation: body.rotation().into() },
+        velocity: body.velocity().into(),
+        angular_velocity: body.angular_velocity().into(),
+        energy: body.energy(),
+    }
+}
+
+/// Opens a stream, and spawns every body.
+pub(super) fn introduce(
+    sink: &mut dyn Sink,
+    spec: &SceneSpec,
+    world: &World,
+    ids: &[Option<BodyId>],
+) -> io::Result<()> {
+    let &SceneSpec { dt, gravity, planar, ground, .. } = spec;
+    sink.begin(&Stage { dt, gravity: gravity.into(), planar, ground })?;
+    for (index, (body, spec)) in bodies(world, ids).flatten().zip(&spec.bodies).enumerate() {
+        let usual =
+            if spec.kind == BodyKind::Static { SCENERY } else { COLORS[index % COLORS.len()] };
+        let actor = Actor {
+            shape: spec.shape.clone(),
+            kind: spec.kind,
+            mass: if spec.kind == BodyKind::Dynamic { body.mass() } else { 0.0 },
+            surface: spec.surface,
+            color: spec.color.unwrap_or(usual),
+            name: spec.name.clone(),
+        };
+        sink.spawn(&actor, &motion(&body))?;
+    }
+    Ok(())
+}
+
+pub(super) fn motions(
+    world: &World,
+    ids: &[Option<BodyId>],
+) -> impl Iterator<Item = Option<Motion>> {
+    bodies(world, ids).map(|body| body.as_ref().map(motion))
+}
+
+/// Sends one frame.
+pub(super) fn record(
+    sink: &mut dyn Sink,
+    motions: impl Iterator<Item = Option<Motion>>,
+    removed: &[usize],
+) -> io::Result<()> {
+    removed.iter().try_for_each(|&index| sink.despawn(index))?;
+    for (index, motion) in motions.enumerate() {
+        motion.map_or(Ok(()), |motion| sink.moved(index, &motion))?;
+    }
+    sink.end_frame()
+}
