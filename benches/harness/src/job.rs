@@ -9,12 +9,29 @@ use crate::Scene;
 pub struct Job {
     /// What to simulate.
     pub scene: Scene,
-    /// Steps to take. All are timed, so work that an engine defers to its first step counts.
-    pub steps: u32,
+    /// How long.
+    pub length: Length,
     /// Threads that may work on a step at once.
     pub threads: usize,
     /// Departures from the engine's defaults.
     pub tuning: Tuning,
+}
+
+/// The steps of a job.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Length {
+    /// Steps that are not timed. With none, work that an engine defers to its first step counts.
+    pub warm_up: u32,
+    /// Steps that are timed.
+    pub steps: u32,
+    /// How many fresh worlds take them, so that a small one runs long enough to be timed.
+    pub worlds: u32,
+}
+
+impl From<u32> for Length {
+    fn from(steps: u32) -> Self {
+        Self { warm_up: 0, steps, worlds: 1 }
+    }
 }
 
 /// Departures from an engine's defaults. Each is read by one engine alone.
@@ -37,6 +54,8 @@ pub struct Outcome {
     pub step_ms: f64,
     /// Mean processor time of a step in ms, summed over threads.
     pub cpu_ms: f64,
+    /// How far the peak of resident memory rose, in bytes, where the system tells.
+    pub memory: Option<f64>,
     /// The final pose of each body of the scene, in order.
     pub poses: Vec<Pose>,
 }

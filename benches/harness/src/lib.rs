@@ -8,6 +8,6 @@ mod scene;
 pub mod statics;
 mod worker;
 
-pub use job::{Job, Outcome, Pose, Tuning};
-pub use scene::{Body, Ground, Kind, Scene, Shape, Surface};
+pub use job::{Job, Length, Outcome, Pose, Tuning};
+pub use scene::{Body, Ground, Joint, Kind, Scene, Shape, Surface};
 pub use worker::{Simulation, serve};

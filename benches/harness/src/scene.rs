@@ -23,6 +23,21 @@ pub struct Scene {
     pub sleep: bool,
     /// The bodies, without the ground.
     pub bodies: Vec<Body>,
+    /// The joints.
+    pub joints: Vec<Joint>,
+}
+
+/// A joint between two bodies, which do not collide.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Joint {
+    /// It leaves all turning free.
+    Ball {
+        /// By their indices.
+        bodies: [usize; 2],
+        /// In the world, at the start.
+        anchor: [f32; 3],
+    },
 }
 
 /// The floor at y = 0.
@@ -75,10 +90,13 @@ pub struct Body {
     /// A pair uses the larger.
     #[serde(default)]
     pub restitution: f32,
+    /// Whether it starts asleep.
+    #[serde(default)]
+    pub asleep: bool,
 }
 
 /// The geometry of a body.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Shape {
     /// A cuboid.
@@ -90,6 +108,18 @@ pub enum Shape {
     Sphere {
         /// In m.
         radius: f32,
+    },
+    /// A rod along y with round ends.
+    Capsule {
+        /// Half of the length between the centres of its ends, in m.
+        half_height: f32,
+        /// In m.
+        radius: f32,
+    },
+    /// The convex hull of some points.
+    Hull {
+        /// In m.
+        points: Vec<[f32; 3]>,
     },
 }
 
@@ -131,6 +161,7 @@ impl Default for Scene {
             ground: Ground::Present(true),
             sleep: true,
             bodies: Vec::new(),
+            joints: Vec::new(),
         }
     }
 }
@@ -146,6 +177,10 @@ impl Scene {
         scene.surface().map_or(Ok(()), Surface::check).context("ground")?;
         for (index, body) in scene.bodies.iter_mut().enumerate() {
             body.check_and_normalise().with_context(|| format!("bodies[{index}]"))?;
+        }
+        for Joint::Ball { bodies: [a, b], anchor } in &scene.joints {
+            ensure!(a != b && *a.max(b) < scene.bodies.len(), "a joint needs two of the bodies");
+            ensure!(anchor.iter().all(|x| x.is_finite()), "a joint's `anchor` must be finite");
         }
         Ok(scene)
     }
@@ -194,6 +229,7 @@ impl Body {
             density: density(),
             friction: friction(),
             restitution: 0.0,
+            asleep: false,
         }
     }
 
@@ -206,6 +242,8 @@ impl Body {
         let sized = match self.shape {
             Shape::Box { half_extents } => half_extents.into_iter().all(is_positive),
             Shape::Sphere { radius } => is_positive(radius),
+            Shape::Capsule { half_height, radius } => is_positive(half_height.min(radius)),
+            Shape::Hull { ref points } => points.len() >= 4,
         };
         ensure!(sized, "the size of `shape` must be positive");
         ensure!(is_positive(self.density), "`density` must be positive");

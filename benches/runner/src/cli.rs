@@ -37,7 +37,7 @@ pub enum Comparison {
 
 #[derive(Args)]
 pub struct Speed {
-    /// Built-in scenes or JSON scene files
+    /// Built-in scenes, JSON scene files or voxel models; NAME*10 is ten copies
     #[arg(long, value_delimiter = ',', num_args = 1.., default_value = "pyramid,pyramids,pile")]
     pub scenes: Vec<String>,
     /// Thread counts, a row for each

@@ -1,6 +1,7 @@
 //! Builds the workers, runs them in turn and prints the comparisons as Markdown.
 
 mod cli;
+mod command;
 mod compile;
 mod engine;
 mod measure;

@@ -1,7 +1,7 @@
 //! Interleaved, repeated timing.
 
 use anyhow::{Context, Result};
-use bench_harness::{Pose, Scene};
+use bench_harness::{Length, Outcome, Pose, Scene};
 
 use crate::engine::{Engine, Entrant};
 use crate::worker::Worker;
@@ -14,6 +14,8 @@ pub struct Timing {
     pub spread: f64,
     /// The median of processor time over wall time: how many cores were at work.
     pub cores: f64,
+    /// The bytes that the last round took.
+    pub memory: Option<f64>,
     /// The final poses of the last round.
     pub poses: Vec<Pose>,
 }
@@ -23,7 +25,7 @@ pub fn interleave(
     workers: &[Worker],
     name: &str,
     scene: &Scene,
-    steps: u32,
+    length: Length,
     rounds: u32,
 ) -> Result<Vec<Timing>> {
     let mut outcomes: Vec<Vec<_>> = workers.iter().map(|_| Vec::new()).collect();
@@ -32,9 +34,9 @@ pub fn interleave(
             // Whoever runs first may find a cooler processor, so the order rotates.
             let index = (turn + round as usize) % workers.len();
             let Worker { entrant, threads, .. } = &workers[index];
-            let outcome = workers[index].run(scene, steps).with_context(|| name.to_owned())?;
+            let outcome = workers[index].run(scene, length).with_context(|| name.to_owned())?;
             eprintln!(
-                "{name}, round {round}/{rounds}: {} {:.3} ms, {:.2} of {threads} cores busy",
+                "{name}, round {round}/{rounds}: {} {:.4} ms, {:.2} of {threads} cores busy",
                 entrant.name,
                 outcome.step_ms,
                 outcome.cpu_ms / outcome.step_ms,
@@ -46,10 +48,10 @@ pub fn interleave(
     for mut runs in outcomes {
         let mut times: Vec<_> = runs.iter().map(|run| run.step_ms).collect();
         let mut cores: Vec<_> = runs.iter().map(|run| run.cpu_ms / run.step_ms).collect();
-        let poses = runs.pop().context("there were no rounds")?.poses;
+        let Outcome { memory, poses, .. } = runs.pop().context("there were no rounds")?;
         let step_ms = sort_for_median(&mut times);
         let spread = (times[times.len() - 1] - times[0]) / step_ms;
-        timings.push(Timing { step_ms, spread, cores: sort_for_median(&mut cores), poses });
+        timings.push(Timing { step_ms, spread, cores: sort_for_median(&mut cores), memory, poses });
     }
     Ok(timings)
 }
@@ -73,7 +75,7 @@ mod tests {
     fn ratio_of(times: &[(Engine, f64)]) -> Option<f64> {
         let entry = |&(engine, step_ms)| {
             let entrant = Entrant { name: String::new(), engine, tuning: Default::default() };
-            (entrant, Timing { step_ms, spread: 0.0, cores: 1.0, poses: Vec::new() })
+            (entrant, Timing { step_ms, spread: 0.0, cores: 1.0, memory: None, poses: Vec::new() })
         };
         let (entrants, timings): (Vec<_>, Vec<_>) = times.iter().map(entry).unzip();
         ratio(&entrants, &timings)

@@ -1,7 +1,9 @@
 //! The time of a step in large scenes, with the quality that it bought.
 
+use std::iter;
+
 use anyhow::Result;
-use bench_harness::{Pose, Scene};
+use bench_harness::{Length, Pose, Scene};
 
 use crate::cli::Speed;
 use crate::engine::Entrant;
@@ -17,11 +19,13 @@ pub fn compare(options: &Speed) -> Result<()> {
     let teams: Vec<_> = options.threads.iter().map(build).collect::<Result<_>>()?;
 
     let mut rows = vec![heading(&entrants)];
+    let names = entrants.iter().map(|entrant| format!("{} bytes a body", entrant.name));
+    let mut memory = vec![iter::once("Scene".to_owned()).chain(names).collect::<Vec<_>>()];
     let mut results = Vec::new();
     for (name, scene) in &scenes {
-        let quality = Quality::of(scene);
+        let (quality, length) = (Quality::of(scene), length(scene, options.steps));
         for (threads, workers) in options.threads.iter().zip(&teams) {
-            let timings = interleave(workers, name, scene, options.steps, options.shared.rounds)?;
+            let timings = interleave(workers, name, scene, length, options.shared.rounds)?;
             let sleep = if scene.sleep { " (sleep on)" } else { "" };
             let mut row = vec![format!("{name}{sleep}"), threads.to_string()];
             row.extend(timings.iter().map(|timing| number(timing.step_ms)));
@@ -29,6 +33,11 @@ pub fn compare(options: &Speed) -> Result<()> {
             row.push(quality.name().to_owned());
             row.extend(timings.iter().map(|timing| quality.in_mm(scene, &timing.poses)));
             rows.push(row);
+            if *threads == options.threads[0] && length.worlds == 1 {
+                let each = |bytes: f64| format!("{:.0}", bytes / scene.bodies.len() as f64);
+                let bytes = timings.iter().map(|timing| timing.memory.map_or("–".into(), each));
+                memory.push(iter::once(name.clone()).chain(bytes).collect());
+            }
             results.push((*threads, timings));
         }
     }
@@ -41,7 +50,19 @@ pub fn compare(options: &Speed) -> Result<()> {
         println!("Kuzure ran with `--simd {simd}`.");
     }
     print_conditions(&entrants, &options.threads, &results);
+    if memory.len() > 1 {
+        println!("\n{}", markdown(&memory));
+    }
     Ok(())
+}
+
+/// Small worlds are run many times. In one with sleepers, each engine first gets to index them.
+fn length(scene: &Scene, steps: u32) -> Length {
+    /// A run steps at least so many bodies.
+    const BODIES: usize = 1000;
+
+    let warm_up = if scene.bodies.iter().any(|body| body.asleep) { 5 } else { 0 };
+    Length { warm_up, steps, worlds: BODIES.div_ceil(scene.bodies.len()) as u32 }
 }
 
 fn heading(entrants: &[Entrant]) -> Vec<String> {
@@ -71,17 +92,22 @@ fn print_conditions(entrants: &[Entrant], threads: &[u16], results: &[(u16, Vec<
 enum Quality {
     Sag,
     Overlap,
+    JointGap,
 }
 
 impl Quality {
     /// Sag means something only where nothing was meant to move.
     fn of(scene: &Scene) -> Self {
+        if !scene.joints.is_empty() {
+            return Self::JointGap;
+        }
         if measure::starts_stacked(scene) { Self::Sag } else { Self::Overlap }
     }
 
     fn name(self) -> &'static str {
         match self {
             Self::Sag => "sag",
+            Self::JointGap => "widest joint",
             Self::Overlap => "deepest (mean) overlap",
         }
     }
@@ -90,6 +116,7 @@ impl Quality {
         let mm = |metres: f64| number(metres * 1e3);
         match self {
             Self::Sag => mm(measure::sag(scene, poses)),
+            Self::JointGap => mm(measure::joint_gap(scene, poses)),
             Self::Overlap => {
                 let overlap = measure::overlap(scene, poses);
                 format!("{} ({})", mm(overlap.deepest), mm(overlap.mean))

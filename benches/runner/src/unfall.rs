@@ -1,15 +1,11 @@
 //! What it costs to compute a past, against simulating its target forward in Rapier.
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::{fs, process};
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use bench_harness::{Scene, Tuning};
 use serde_json::{Value, json};
 
 use crate::cli::Unfall;
-use crate::compile::compile_command;
+use crate::command::Kuzure;
 use crate::engine::{Engine, Entrant};
 use crate::rounds::sort_for_median;
 use crate::table::{markdown, number};
@@ -19,7 +15,7 @@ use crate::worker::Worker;
 const CASES: [(&str, Option<&str>); 3] = [("500", None), ("500", Some("4")), ("5000", None)];
 
 pub fn compare(options: &Unfall) -> Result<()> {
-    let kuzure = Kuzure(compile_command()?);
+    let kuzure = Kuzure::build()?;
     let rapier =
         Entrant { name: "Rapier".into(), engine: Engine::Rapier, tuning: Tuning::default() };
     let rapier = Worker::build_all(&[rapier], 1)?.remove(0);
@@ -70,21 +66,22 @@ struct Take {
 
 fn measure(kuzure: &Kuzure, job: &[&str], rapier: Option<&Worker>, rounds: u32) -> Result<Take> {
     let (mut pieces, mut seconds, mut solves, mut forwards) = (0.0, vec![], vec![], vec![]);
-    let path = kuzure.0.with_file_name(format!("unfall-{}.json", process::id()));
-    let file = path.to_string_lossy();
     for round in 1..=rounds {
         let seed = round.to_string();
-        let output = rapier.map_or(vec![], |_| vec!["-o", &file]);
-        let report = kuzure.run(&[job, &["--seed", &seed], &output].concat())?;
+        let take = [job, &["--seed", &seed]].concat();
+        let (report, trajectory) = if rapier.is_some() {
+            kuzure.record(&take)?
+        } else {
+            (kuzure.run(&take)?, Value::Null)
+        };
         let steps = figure(&report, "formed_frame")?;
         pieces = figure(&report, "pieces")?;
         seconds.push(steps * figure(&report, "dt")?);
         solves.push(figure(&report, "solve_ms")?);
         eprintln!("{}, round {round}/{rounds}: {:.1} ms", job.join(" "), solves[solves.len() - 1]);
         if let Some(rapier) = rapier {
-            let scene = formed_target(&path, steps as usize);
-            fs::remove_file(&path)?;
-            forwards.push(rapier.run(&scene?, steps as u32)?.step_ms * steps);
+            let scene = formed_target(&trajectory, steps as usize)?;
+            forwards.push(rapier.run(&scene, steps as u32)?.step_ms * steps);
         }
     }
     Ok(Take {
@@ -96,8 +93,7 @@ fn measure(kuzure: &Kuzure, job: &[&str], rapier: Option<&Worker>, rounds: u32) 
 }
 
 /// The pieces in one frame of a trajectory, as a scene in which nothing sleeps.
-fn formed_target(trajectory: &Path, frame: usize) -> Result<Scene> {
-    let trajectory: Value = serde_json::from_slice(&fs::read(trajectory)?)?;
+fn formed_target(trajectory: &Value, frame: usize) -> Result<Scene> {
     let list = |value: &Value| value.as_array().cloned().context("the trajectory is malformed");
     let mut bodies = Vec::new();
     for (body, pose) in list(&trajectory["bodies"])?.iter().zip(list(&trajectory["frames"][frame])?)
@@ -112,19 +108,6 @@ fn formed_target(trajectory: &Path, frame: usize) -> Result<Scene> {
     Scene::from_json(
         &json!({ "sleep": false, "dt": trajectory["dt"], "bodies": bodies }).to_string(),
     )
-}
-
-/// The `kuzure` command.
-struct Kuzure(PathBuf);
-
-impl Kuzure {
-    fn run(&self, job: &[&str]) -> Result<Value> {
-        let mut command = Command::new(&self.0);
-        command.args(job).args(["--threads", "1", "--json"]).stderr(Stdio::inherit());
-        let output = command.output().context("cannot start kuzure")?;
-        ensure!(output.status.success(), "`kuzure {}` failed", job.join(" "));
-        Ok(serde_json::from_slice(&output.stdout)?)
-    }
 }
 
 fn figure(report: &Value, key: &str) -> Result<f64> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use bench_harness::{Job, Outcome, Scene};
+use bench_harness::{Job, Length, Outcome, Scene};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -29,11 +29,11 @@ impl Worker {
         entrants.iter().map(build).collect()
     }
 
-    /// Simulates `steps` steps of a scene in a fresh process.
-    pub fn run(&self, scene: &Scene, steps: u32) -> Result<Outcome> {
+    /// Simulates a scene in a fresh process.
+    pub fn run(&self, scene: &Scene, length: impl Into<Length>) -> Result<Outcome> {
         let Entrant { name, tuning, .. } = &self.entrant;
-        let job =
-            Job { scene: scene.clone(), steps, threads: self.threads, tuning: tuning.clone() };
+        let (scene, length, tuning) = (scene.clone(), length.into(), tuning.clone());
+        let job = Job { scene, length, threads: self.threads, tuning };
         exchange(&mut Command::new(&self.program), name, &job)
     }
 }

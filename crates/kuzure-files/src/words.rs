@@ -14,7 +14,7 @@ pub fn same(typed: &str, known: &str) -> bool {
 /// What to type instead: the nearest known word, or all of them if none is near.
 pub fn advice(typed: &str, known: &[&str]) -> String {
     let typed: String = typed.to_lowercase().chars().take(64).collect();
-    let scored = known.iter().map(|word| (strsim::jaro_winkler(&typed, word), word));
+    let scored = known.iter().rev().map(|word| (strsim::jaro_winkler(&typed, word), word));
     match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((likeness, word)) if likeness >= LIKENESS => format!("did you mean `{word}`?"),
         _ => format!("expected one of `{}`", known.join("`, `")),

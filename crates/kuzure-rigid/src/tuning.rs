@@ -80,7 +80,7 @@ pub const JOINT_STRETCH: f32 = 0.005;
 pub const MAX_JOINT_FACTOR: u16 = 24;
 
 /// The work of a joint in a substep, in units of that of a contact.
-pub const JOINT_WORK: usize = 8;
+pub const JOINT_WORK: usize = 3;
 
 /// A body that moves this many times its drift tolerance in a step, which is half of its thickness, is
 /// checked for having passed through something.

@@ -2,8 +2,8 @@
 
 mod solid;
 
-use bench_harness::{Body, Kind, Pose, Scene};
-use glam::Vec3;
+use bench_harness::{Body, Joint, Kind, Pose, Scene};
+use glam::{Quat, Vec3};
 
 pub use solid::Solid;
 
@@ -22,6 +22,19 @@ pub fn sag(scene: &Scene, poses: &[Pose]) -> f64 {
 /// The furthest that any body is from where it began, in m.
 pub fn largest_move(scene: &Scene, poses: &[Pose]) -> f64 {
     moves(scene, poses).map(Vec3::length).fold(0.0, f32::max).into()
+}
+
+/// The furthest that the two ends of any joint have come apart, in m.
+pub fn joint_gap(scene: &Scene, poses: &[Pose]) -> f64 {
+    let gap = |&Joint::Ball { bodies, anchor }: &Joint| {
+        let [a, b] = bodies.map(|index| {
+            let (start, end) = (&scene.bodies[index], poses[index]);
+            let turn = Quat::from_array(end.rotation) * Quat::from_array(start.rotation).inverse();
+            Vec3::from(end.position) + turn * (Vec3::from(anchor) - Vec3::from(start.position))
+        });
+        a.distance(b)
+    };
+    scene.joints.iter().map(gap).fold(0.0, f32::max).into()
 }
 
 /// Whether the last body, the top of a stack, has kept 70% of its height.
@@ -67,23 +80,24 @@ struct Touch {
 /// The pairs with a dynamic body that are less than `gap` apart, by a sweep along x.
 fn touches(scene: &Scene, poses: &[Pose], gap: f64) -> Vec<Touch> {
     let place = |(index, (body, pose)): (usize, (&Body, &Pose))| {
-        let solid = Solid::new(body.shape, pose);
-        (index, solid, solid.bounds())
+        let solid = Solid::new(&body.shape, pose);
+        let bounds = solid.bounds();
+        (index, solid, bounds)
     };
     let mut placed: Vec<_> = scene.bodies.iter().zip(poses).enumerate().map(place).collect();
     placed.sort_by(|(_, _, [a, _]), (_, _, [b, _])| a.x.total_cmp(&b.x));
 
     let dynamic = |index: usize| scene.bodies[index].kind == Kind::Dynamic;
     let mut found = Vec::new();
-    for (rank, &(body, solid, [low, high])) in placed.iter().enumerate() {
+    for (rank, &(body, ref solid, [low, high])) in placed.iter().enumerate() {
         if scene.surface().is_some() && dynamic(body) {
             found.push(Touch { body, other: None, depth: -low.y });
         }
         let ahead = placed[rank + 1..].iter().take_while(|(_, _, [next, _])| next.x < high.x + gap);
-        for &(other, other_solid, [other_low, other_high]) in ahead {
+        for &(other, ref other_solid, [other_low, other_high]) in ahead {
             let near = (low - other_high).max(other_low - high).max_element() < gap;
             if near && (dynamic(body) || dynamic(other)) {
-                found.push(Touch { body, other: Some(other), depth: solid.depth(&other_solid) });
+                found.push(Touch { body, other: Some(other), depth: solid.depth(other_solid) });
             }
         }
     }

@@ -2,28 +2,46 @@
 
 use bench_harness::{Pose, Shape};
 use glam::{DMat3, DVec3, Quat, Vec3};
+use parry3d::shape::SharedShape;
 
 /// A box grown by a radius. One of the two is always zero, which gives a sphere or a plain box.
-#[derive(Clone, Copy)]
+/// Any other shape is `convex`, within that box.
 pub struct Solid {
     centre: DVec3,
     axes: DMat3,
     half: DVec3,
     radius: f64,
+    convex: Option<SharedShape>,
+    pose: parry3d::math::Pose,
 }
 
 impl Solid {
-    pub fn new(shape: Shape, pose: &Pose) -> Self {
-        let (half, radius) = match shape {
+    pub fn new(shape: &Shape, pose: &Pose) -> Self {
+        let mut convex = None;
+        let (half, radius) = match *shape {
             Shape::Box { half_extents } => (Vec3::from(half_extents).as_dvec3(), 0.0),
             Shape::Sphere { radius } => (DVec3::ZERO, radius.into()),
+            Shape::Capsule { half_height, radius } => {
+                convex = Some(SharedShape::capsule_y(half_height, radius));
+                (Vec3::new(radius, half_height + radius, radius).as_dvec3(), 0.0)
+            }
+            Shape::Hull { ref points } => {
+                let points: Vec<_> = points.iter().copied().map(Vec3::from).collect();
+                convex = SharedShape::convex_hull(&points);
+                (points.iter().fold(Vec3::ZERO, |half, it| half.max(it.abs())).as_dvec3(), 0.0)
+            }
         };
         let axes = DMat3::from_quat(Quat::from_array(pose.rotation).as_dquat().normalize());
-        Self { centre: Vec3::from(pose.position).as_dvec3(), axes, half, radius }
+        let (centre, turn) = (Vec3::from(pose.position), Quat::from_array(pose.rotation));
+        let pose = parry3d::math::Pose::from_parts(centre, turn.normalize());
+        Self { centre: centre.as_dvec3(), axes, half, radius, convex, pose }
     }
 
     /// The lowest and the highest corner of the bounding box.
     pub fn bounds(&self) -> [DVec3; 2] {
+        if let Some(bounds) = self.convex.as_ref().map(|it| it.compute_aabb(&self.pose)) {
+            return [bounds.mins, bounds.maxs].map(Vec3::as_dvec3);
+        }
         let reach = self.axes.abs() * self.half + self.radius;
         [self.centre - reach, self.centre + reach]
     }
@@ -35,12 +53,25 @@ impl Solid {
 
     /// The shortest move that parts two solids, in m. It is negative if they are apart.
     pub fn depth(&self, other: &Self) -> f64 {
-        if other.radius > 0.0 {
+        if self.convex.is_some() || other.convex.is_some() {
+            let [a, b] = [self, other].map(Self::shape);
+            let contact = parry3d::query::contact(&self.pose, &*a, &other.pose, &*b, 0.01);
+            contact.ok().flatten().map_or(f64::MIN, |contact| -f64::from(contact.dist))
+        } else if other.radius > 0.0 {
             other.radius - self.distance(other.centre)
         } else if self.radius > 0.0 {
             other.depth(self)
         } else {
             self.depth_of_boxes(other)
+        }
+    }
+
+    fn shape(&self) -> SharedShape {
+        let [x, y, z] = self.half.as_vec3().into();
+        match &self.convex {
+            Some(convex) => convex.clone(),
+            None if self.radius > 0.0 => SharedShape::ball(self.radius as f32),
+            None => SharedShape::cuboid(x, y, z),
         }
     }
 
@@ -74,7 +105,7 @@ mod tests {
     const BALL: Shape = Shape::Sphere { radius: 0.5 };
 
     fn at(shape: Shape, position: [f32; 3], rotation: Quat) -> Solid {
-        Solid::new(shape, &Pose { position, rotation: rotation.into() })
+        Solid::new(&shape, &Pose { position, rotation: rotation.into() })
     }
 
     #[test]

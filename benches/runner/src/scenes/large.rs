@@ -1,47 +1,122 @@
 //! The scenes that are timed.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
-use bench_harness::{Body, Kind};
+use bench_harness::{Body, Joint, Kind, Scene, Shape};
 use fastrand::Rng;
 
-use super::cube;
+use super::{cube, on_the_ground};
 
-type Recipe = fn() -> Vec<Body>;
+type Recipe = fn() -> Scene;
 
-pub const ALL: [(&str, Recipe); 3] = [("pyramid", pyramid), ("pyramids", pyramids), ("pile", pile)];
+pub const ALL: [(&str, Recipe); 8] = [
+    ("pyramid", pyramid),
+    ("pyramids", pyramids),
+    ("pile", pile),
+    ("mixed", mixed),
+    ("chains", chains),
+    ("five", || heap(5)),
+    ("fifty", || heap(50)),
+    ("sleepers", sleepers),
+];
+
+/// In m: just over a cube's diagonal, so that none overlap however they are turned.
+const PITCH: f32 = 1.8;
 
 /// One large island at rest.
-fn pyramid() -> Vec<Body> {
-    triangle(100, 0.0, 0.0).collect()
+fn pyramid() -> Scene {
+    on_the_ground(triangle(100, 0.0, 0.0).collect())
 }
 
 /// Many small islands at rest.
-fn pyramids() -> Vec<Body> {
+fn pyramids() -> Scene {
     let sites = (0..10u8).flat_map(|i| (0..10u8).map(move |k| (f32::from(i), f32::from(k))));
-    sites.flat_map(|(i, k)| triangle(10, 12.0 * i - 54.0, 4.0 * k - 18.0)).collect()
+    let bodies = sites.flat_map(|(i, k)| triangle(10, 12.0 * i - 54.0, 4.0 * k - 18.0));
+    on_the_ground(bodies.collect())
 }
 
 /// Cubes that fall into a bin, so that contacts keep changing.
-fn pile() -> Vec<Body> {
-    /// In m: just over a cube's diagonal, so that none overlap however they are turned.
-    const PITCH: f32 = 1.8;
+fn pile() -> Scene {
+    in_a_bin(rain(8000, 20), 20)
+}
 
-    let mut rng = Rng::with_seed(1);
-    let mut bodies = Vec::new();
-    for layer in 0..20u8 {
-        for i in 0..20u8 {
-            for k in 0..20u8 {
-                let [x, z] = [i, k].map(|index| PITCH * (f32::from(index) - 9.5));
-                let position = [x, 1.0 + PITCH * f32::from(layer), z];
-                bodies.push(Body { rotation: uniform_rotation(&mut rng), ..cube(position) });
-            }
+/// Balls, capsules and hulls of 12 corners, each its own, that fall into a bin.
+fn mixed() -> Scene {
+    let (mut bodies, mut rng) = (rain(5000, 16), Rng::with_seed(2));
+    for (index, body) in bodies.iter_mut().enumerate() {
+        body.shape = match index % 3 {
+            0 => Shape::Sphere { radius: 0.4 + 0.2 * rng.f32() },
+            1 => Shape::Capsule { half_height: 0.3 + 0.2 * rng.f32(), radius: 0.35 },
+            _ => Shape::Hull { points: rock(&mut rng) },
+        };
+    }
+    in_a_bin(bodies, 16)
+}
+
+/// 200 chains of 20 capsules, which start level and swing down from static balls.
+fn chains() -> Scene {
+    const LINK: f32 = 0.5;
+
+    let mut scene = on_the_ground(Vec::new());
+    for chain in 0..200u8 {
+        let [x, z] = [22.0 * (f32::from(chain % 4) - 1.5), f32::from(chain / 4) - 24.5];
+        let shape = Shape::Sphere { radius: 0.01 };
+        scene.bodies.push(Body { shape, kind: Kind::Static, ..cube([x, 12.0, z]) });
+        for link in 0..20u8 {
+            let (start, last) = (x + LINK * f32::from(link), scene.bodies.len() - 1);
+            scene.joints.push(Joint::Ball { bodies: [last, last + 1], anchor: [start, 12.0, z] });
+            scene.bodies.push(Body {
+                shape: Shape::Capsule { half_height: 0.15, radius: 0.08 },
+                rotation: [0.0, 0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2],
+                ..cube([start + 0.5 * LINK, 12.0, z])
+            });
         }
     }
+    scene
+}
+
+/// A few cubes that fall on each other and settle, as in a learning agent's world.
+fn heap(count: u16) -> Scene {
+    on_the_ground(rain(count, if count < 10 { 1 } else { 3 }))
+}
+
+/// 100,000 cubes asleep in stacks of four, and 100 that bounce between them.
+fn sleepers() -> Scene {
+    let site = |index: u16| [index % 250, index / 250].map(|it| 4.0 * f32::from(it) - 200.0);
+    let stack = |[x, z]: [f32; 2]| [0.5, 1.5, 2.5, 3.5].map(|y| cube([x, y, z]));
+    let asleep = (0..25_000).map(site).flat_map(stack).map(|body| Body { asleep: true, ..body });
+    let awake = (0..100).map(|index| {
+        let [x, z] = site(247 * index);
+        Body { restitution: 0.9, ..cube([x + 2.0, 5.0 + 0.05 * f32::from(index), z + 2.0]) }
+    });
+    Scene { sleep: true, ..on_the_ground(asleep.chain(awake).collect()) }
+}
+
+/// Cubes that are turned at random, in square layers.
+fn rain(count: u16, side: u16) -> Vec<Body> {
+    let mut rng = Rng::with_seed(1);
+    let body = |index: u16| {
+        let across = |it: u16| PITCH * (f32::from(it % side) - 0.5 * f32::from(side - 1));
+        let height = 1.0 + PITCH * f32::from(index / side / side);
+        let position = [across(index / side), height, across(index)];
+        Body { rotation: uniform_rotation(&mut rng), ..cube(position) }
+    };
+    (0..count).map(body).collect()
+}
+
+fn in_a_bin(mut bodies: Vec<Body>, side: u16) -> Scene {
+    let out = 0.5 * PITCH * f32::from(side) + 1.5;
     let wall = |half, position| Body { kind: Kind::Static, ..Body::cuboid(half, position) };
-    bodies.extend([-19.5, 19.5].map(|x| wall([1.0, 25.0, 20.5], [x, 25.0, 0.0])));
-    bodies.extend([-19.5, 19.5].map(|z| wall([20.5, 25.0, 1.0], [0.0, 25.0, z])));
-    bodies
+    bodies.extend([-out, out].map(|x| wall([1.0, 25.0, out + 1.0], [x, 25.0, 0.0])));
+    bodies.extend([-out, out].map(|z| wall([out + 1.0, 25.0, 1.0], [0.0, 25.0, z])));
+    on_the_ground(bodies)
+}
+
+/// The corners of an icosahedron, each moved a little.
+fn rock(rng: &mut Rng) -> Vec<[f32; 3]> {
+    let corners = [[0.35, 0.56], [0.35, -0.56], [-0.35, 0.56], [-0.35, -0.56]];
+    let corners = corners.into_iter().flat_map(|[a, b]| [[0.0, a, b], [a, b, 0.0], [b, 0.0, a]]);
+    corners.map(|corner| corner.map(|it| it + 0.2 * (rng.f32() - 0.5))).collect()
 }
 
 /// A wall one cube thick, each row one cube shorter than the row below.
@@ -66,16 +141,16 @@ fn uniform_rotation(rng: &mut Rng) -> [f32; 4] {
 mod tests {
     use super::*;
     use crate::measure::{overlap, starts_stacked};
-    use crate::scenes::on_the_ground;
 
     #[test]
-    fn the_scenes_start_without_overlap_and_only_the_pile_falls() {
-        for ((name, recipe), count) in ALL.into_iter().zip([5050, 5500, 8004]) {
-            let scene = on_the_ground(recipe());
+    fn the_scenes_start_without_overlap_and_only_the_pyramids_are_at_rest() {
+        let counts = [5050, 5500, 8004, 5004, 4200, 5, 50, 100_100];
+        for ((name, recipe), count) in ALL.into_iter().zip(counts) {
+            let scene = recipe();
             let poses: Vec<_> = scene.bodies.iter().map(Body::pose).collect();
             assert_eq!(poses.len(), count, "{name}");
             assert!(overlap(&scene, &poses).deepest < 1e-6, "{name}");
-            assert_eq!(starts_stacked(&scene), name != "pile", "{name}");
+            assert_eq!(starts_stacked(&scene), name.starts_with("pyramid"), "{name}");
         }
     }
 }

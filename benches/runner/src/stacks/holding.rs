@@ -30,7 +30,7 @@ pub fn compare(options: &Stacks) -> Result<()> {
     let workers = Worker::build_all(&entrants, 1)?;
     let scene = on_the_ground(tower(100));
     let (steps, rounds) = (steps(&scene, options.seconds), options.shared.rounds);
-    let timings = interleave(&workers, "Resting tower", &scene, steps, rounds)?;
+    let timings = interleave(&workers, "Resting tower", &scene, steps.into(), rounds)?;
 
     let heading = ["Holding 100 cubes", "ms a step", "Outcome", "Sag", "Largest move"];
     let mut rows = vec![heading.map(str::to_owned).to_vec()];

@@ -86,7 +86,7 @@ struct View {
 impl View {
     /// Fits the stack as it starts, with room at the sides for what falls.
     fn around(bodies: &[Body]) -> Self {
-        let bounds = bodies.iter().flat_map(|body| Solid::new(body.shape, &body.pose()).bounds());
+        let bounds = bodies.iter().flat_map(|body| Solid::new(&body.shape, &body.pose()).bounds());
         let (low, high) = bounds.fold((DVec2::MAX, DVec2::MIN), |(low, high), corner| {
             (low.min(corner.truncate()), high.max(corner.truncate()))
         });
@@ -117,7 +117,7 @@ impl View {
 /// A box casts a hexagon: its three edges in order of slope, and then the same three backward.
 fn outline(body: &Body, pose: &Pose) -> [DVec2; 6] {
     let upward = |edge: DVec2| if (edge.y, edge.x) < (0.0, 0.0) { -edge } else { edge };
-    let mut edges = Solid::new(body.shape, pose).half_edges().map(|edge| upward(edge.truncate()));
+    let mut edges = Solid::new(&body.shape, pose).half_edges().map(|edge| upward(edge.truncate()));
     let slope = |edge: &DVec2| edge.y.abs().atan2(edge.x);
     edges.sort_by(|a, b| slope(a).total_cmp(&slope(b)));
     let [a, b, c] = edges;

@@ -58,7 +58,7 @@ fn around([x, y, z]: Cell) -> impl Iterator<Item = Cell> {
 }
 
 fn all_held(cells: &BTreeSet<Cell>) -> bool {
-    let (mut reached, mut rest): (Vec<_>, BTreeSet<_>) = Default::default();
+    let (mut reached, mut rest): (Vec<Cell>, BTreeSet<Cell>) = Default::default();
     rest.extend(cells.iter().filter(|cell| cell[1] > 0));
     reached.extend(cells.iter().filter(|cell| cell[1] == 0));
     while let Some(cell) = reached.pop() {

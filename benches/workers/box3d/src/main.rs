@@ -3,13 +3,13 @@
 #![allow(unsafe_code, reason = "Box3D is a C library")]
 
 use anyhow::{Result, ensure};
-use bench_harness::{Body, Job, Kind, Pose, Shape, Simulation};
+use bench_harness::{Body, Job, Joint, Kind, Pose, Shape, Simulation};
 use boxddd_sys::ffi;
 
 /// Box3D takes the count with each step; this is the one that its header recommends.
 const SUBSTEPS: u16 = 4;
 
-/// The world lives until the process ends, and no body is removed, so every id here stays valid.
+/// No body is removed, so every id here is valid until this is dropped.
 struct Box3d {
     world: ffi::b3WorldId,
     bodies: Vec<ffi::b3BodyId>,
@@ -39,6 +39,17 @@ impl Simulation for Box3d {
             this.add(&slab);
         }
         this.bodies = scene.bodies.iter().map(|body| this.add(body)).collect();
+        for &Joint::Ball { bodies, anchor } in &scene.joints {
+            let [a, b] = bodies.map(|end| this.bodies[end]);
+            // SAFETY: the ids are valid, and `def` came from `b3DefaultSphericalJointDef`.
+            unsafe {
+                let mut def = ffi::b3DefaultSphericalJointDef();
+                (def.base.bodyIdA, def.base.bodyIdB) = (a, b);
+                def.base.localFrameA.p = ffi::b3Body_GetLocalPoint(a, vector(anchor));
+                def.base.localFrameB.p = ffi::b3Body_GetLocalPoint(b, vector(anchor));
+                ffi::b3CreateSphericalJoint(world, &def);
+            }
+        }
         Ok(this)
     }
 
@@ -58,6 +69,13 @@ impl Simulation for Box3d {
     }
 }
 
+impl Drop for Box3d {
+    fn drop(&mut self) {
+        // SAFETY: the world is valid, and nothing uses it after this.
+        unsafe { ffi::b3DestroyWorld(self.world) };
+    }
+}
+
 impl Box3d {
     fn add(&mut self, body: &Body) -> ffi::b3BodyId {
         // SAFETY: they take nothing and return plain values.
@@ -71,6 +89,7 @@ impl Box3d {
         def.rotation = ffi::b3Quat { v: vector([x, y, z]), s };
         def.linearVelocity = vector(body.velocity);
         def.angularVelocity = vector(body.angular_velocity);
+        def.isAwake = !body.asleep;
         shape.density = body.density;
         shape.baseMaterial.friction = body.friction;
         shape.baseMaterial.restitution = body.restitution;
@@ -88,6 +107,24 @@ impl Box3d {
                 let sphere = ffi::b3Sphere { center: vector([0.0; 3]), radius };
                 // SAFETY: the body was just created, and Box3D copies the sphere during the call.
                 unsafe { ffi::b3CreateSphereShape(id, &shape, &sphere) }
+            }
+            Shape::Capsule { half_height, radius } => {
+                let [center1, center2] = [-half_height, half_height].map(|y| vector([0.0, y, 0.0]));
+                let capsule = ffi::b3Capsule { center1, center2, radius };
+                // SAFETY: as for the sphere.
+                unsafe { ffi::b3CreateCapsuleShape(id, &shape, &capsule) }
+            }
+            Shape::Hull { ref points } => {
+                let points: Vec<_> = points.iter().copied().map(vector).collect();
+                let count = points.len() as i32;
+                // SAFETY: there are `count` points, and the hull is copied before it is destroyed.
+                unsafe {
+                    let hull = ffi::b3CreateHull(points.as_ptr(), count, count);
+                    assert!(!hull.is_null(), "the hull holds a solid");
+                    let shape = ffi::b3CreateHullShape(id, &shape, hull);
+                    ffi::b3DestroyHull(hull);
+                    shape
+                }
             }
         };
         id

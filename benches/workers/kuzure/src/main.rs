@@ -1,7 +1,7 @@
 //! Runs one benchmark job in Kuzure.
 
 use anyhow::Result;
-use bench_harness::{Job, Kind, Pose, Shape, Simulation};
+use bench_harness::{Job, Joint, Kind, Pose, Shape, Simulation};
 use kuzure_rigid::{Body, BodyId, BodyKind, Settings, Solver, Surface, World};
 
 struct Kuzure {
@@ -26,7 +26,10 @@ impl Simulation for Kuzure {
         }
         let mut world = World::new(settings)?;
         let bodies = scene.bodies.iter().map(|body| world.add(convert(body)));
-        let bodies = bodies.collect::<Result<_, _>>()?;
+        let bodies: Vec<BodyId> = bodies.collect::<Result<_, _>>()?;
+        for &Joint::Ball { bodies: [a, b], anchor } in &scene.joints {
+            world.add_joint(kuzure_rigid::Joint::ball(bodies[a], bodies[b], anchor))?;
+        }
         Ok(Self { world, bodies, dt: scene.dt })
     }
 
@@ -47,6 +50,10 @@ fn convert(body: &bench_harness::Body) -> Body {
     match body.shape {
         Shape::Box { half_extents } => Body::cuboid(half_extents),
         Shape::Sphere { radius } => Body::sphere(radius),
+        Shape::Capsule { half_height, radius } => {
+            Body::new(kuzure_rigid::Shape::capsule(half_height, radius))
+        }
+        Shape::Hull { ref points } => Body::new(kuzure_rigid::Shape::hull(points.iter().copied())),
     }
     .kind(match body.kind {
         Kind::Dynamic => BodyKind::Dynamic,
@@ -59,6 +66,7 @@ fn convert(body: &bench_harness::Body) -> Body {
     .density(body.density)
     .friction(body.friction)
     .restitution(body.restitution)
+    .asleep(body.asleep)
 }
 
 fn main() -> Result<()> {

@@ -1,10 +1,10 @@
 //! Runs one benchmark job in Rapier.
 
 use anyhow::Result;
-use bench_harness::{Body, Job, Kind, Pose, Shape, Simulation};
+use bench_harness::{Body, Job, Joint, Kind, Pose, Shape, Simulation};
 use rapier3d::prelude::{
     CoefficientCombineRule, ColliderBuilder, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
-    Rotation,
+    Rotation, SphericalJointBuilder, Vector,
 };
 
 struct Rapier {
@@ -26,7 +26,17 @@ impl Simulation for Rapier {
         if let Some(slab) = scene.slab() {
             add(&mut world, &slab, scene.sleep);
         }
-        let bodies = scene.bodies.iter().map(|body| add(&mut world, body, scene.sleep)).collect();
+        let bodies: Vec<_> =
+            scene.bodies.iter().map(|body| add(&mut world, body, scene.sleep)).collect();
+        for &Joint::Ball { bodies: ends, anchor } in &scene.joints {
+            let [a, b] = ends.map(|end| bodies[end]);
+            let local = |body: RigidBodyHandle| {
+                world.bodies[body].position().inverse() * Vector::from(anchor)
+            };
+            let joint =
+                SphericalJointBuilder::new().local_anchor1(local(a)).local_anchor2(local(b));
+            world.insert_impulse_joint(a, b, joint.contacts_enabled(false));
+        }
         Ok(Self { world, bodies })
     }
 
@@ -52,11 +62,17 @@ fn add(world: &mut PhysicsWorld, body: &Body, sleep: bool) -> RigidBodyHandle {
     .pose(rapier3d::prelude::Pose::from_parts(body.position.into(), rotation))
     .linvel(body.velocity.into())
     .angvel(body.angular_velocity.into())
-    .can_sleep(sleep);
+    .can_sleep(sleep)
+    .sleeping(body.asleep);
     // The combine rules are the ones that the scene format states and the other engines use.
     let collider = match body.shape {
         Shape::Box { half_extents: [x, y, z] } => ColliderBuilder::cuboid(x, y, z),
         Shape::Sphere { radius } => ColliderBuilder::ball(radius),
+        Shape::Capsule { half_height, radius } => ColliderBuilder::capsule_y(half_height, radius),
+        Shape::Hull { ref points } => {
+            let points: Vec<_> = points.iter().copied().map(Vector::from).collect();
+            ColliderBuilder::convex_hull(&points).expect("the hull holds a solid")
+        }
     }
     .density(body.density)
     .friction(body.friction)

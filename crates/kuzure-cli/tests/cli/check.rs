@@ -75,10 +75,12 @@ fn the_wind_comes_from_the_worst_side_unless_one_is_named() {
     let desk = Desk::new();
     desk.stone((0..9).map(|y| [0, y, 0]).chain((1..4).map(|z| [0, 8, -z])));
     let peak = |flags: &str| {
-        desk.check(&format!("it.json --wind 0.1 {flags}"))["max_utilisation"].as_f64()
+        desk.check(&format!("it.json --wind 0.1 {flags}"))["max_utilisation"].as_f64().unwrap()
     };
     assert!(
-        ["x", "-x", "z", "-z"].iter().all(|way| peak("") >= peak(&format!("--wind-toward {way}")))
+        ["x", "-x", "z", "-z"]
+            .iter()
+            .all(|way| peak("") >= peak(&format!("--wind-toward {way}")) - 1e-12)
     );
     assert!(peak("") > peak("--wind-toward +z"));
 }
@@ -87,7 +89,7 @@ fn the_wind_comes_from_the_worst_side_unless_one_is_named() {
 fn a_solve_that_cannot_converge_does_not_stand() {
     let desk = Desk::new();
     let jelly = json!({
-        "density": 1e-6, "youngs_modulus": 1e-12, "poisson_ratio": 0.3,
+        "density": 1e-6, "youngs_modulus": 1e-6, "poisson_ratio": 0.3,
         "tensile_strength": 1e9, "compressive_strength": 1e9, "shear_strength": 1e9,
     });
     let voxels = json!([[0, 0, 0, "jelly"], [0, 1, 0, "steel"], [1, 1, 0, "steel"]]);

@@ -64,8 +64,10 @@ fn every_ending_lands_on_time_from_an_empty_frame_and_from_outside_the_view() {
         for layout in ["", "--planar", "--flat"] {
             let line = format!("assemble --text Hi --pieces 160 --ending {ending} {layout}");
             let take = Take::of(&desk, &format!("{line} --land-at 4 --hold 0.5"));
-            assert_eq!((take.formed(), take.frames(), take.at(0).len()), (240, 271, 0), "{line}");
-            assert_eq!(take.report["pieces"], take.at(240).len(), "{line}");
+            let rate = (1.0 / take.report["dt"].as_f64().unwrap()).round() as usize;
+            let expected = (4 * rate, 9 * rate / 2 + 1, 0);
+            assert_eq!((take.formed(), take.frames(), take.at(0).len()), expected, "{line}");
+            assert_eq!(take.report["pieces"], take.at(4 * rate).len(), "{line}");
             take.assert_nothing_pops_in_view();
         }
     }

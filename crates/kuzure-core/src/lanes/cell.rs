@@ -1,7 +1,7 @@
 //! Storage that is already in lane order.
 
 use super::{Lanes, MAX_WIDTH};
-use crate::math::{Sym3, Vec3};
+use crate::math::{Quat, Sym3, Vec3};
 
 /// One number for each of [`MAX_WIDTH`] items: a cache line. Narrower lanes take it in parts.
 #[derive(Clone, Copy, Debug, Default)]
@@ -85,4 +85,11 @@ macro_rules! stored_by_field {
 }
 
 stored_by_field!(Vec3 { x, y, z });
+stored_by_field!(Quat { v, w });
 stored_by_field!(Sym3 { diagonal, mixed });
+
+impl Default for Quat<Cell> {
+    fn default() -> Self {
+        Self { v: Vec3::default(), w: Cell([1.0; MAX_WIDTH]) }
+    }
+}

@@ -170,8 +170,9 @@ fn tumble<F: Real>(
 }
 
 /// The turn by a rotation vector, as a step takes it.
-pub(super) fn turned(angle: Vec3) -> Quat {
-    turn_by(angle, stretch(angle, 1.0)).unit()
+#[inline(always)]
+pub(super) fn turned<F: Real>(angle: Vec3<F>) -> Quat<F> {
+    turn_by(angle, stretch(angle, angle.x.lift(1.0))).unit()
 }
 
 /// The turn, not yet of unit length, by twice the arctangent of half of `spin * time`.

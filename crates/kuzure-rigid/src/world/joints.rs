@@ -1,5 +1,6 @@
 //! Adding, changing, reading and breaking joints.
 
+use kuzure_core::lanes::Scalar;
 use kuzure_core::math::{Pose, Quat, Vec3};
 
 use super::{Event, World};
@@ -40,7 +41,7 @@ impl JointRef<'_> {
     /// Its angle in radians, or its offset or length in metres, as its [`JointKind`] says.
     pub fn position(&self) -> f32 {
         let [a, b] = self.frames();
-        Stance::new(b.position - a.position, [a.rotation, b.rotation]).position(self.kind())
+        Stance::new(b.position - a.position, [a.rotation, b.rotation]).position(Scalar, self.kind())
     }
 
     /// The mean force on the second body in the last step, in newtons.

@@ -65,7 +65,12 @@ fn a_small_budget_gives_the_same_pieces_in_many_calls() {
     while live.status() == Status::Unfinished {
         let before = update.work;
         live.solve(1000, &mut update);
-        assert!(update.work - before < whole.work / 4);
+        assert!(
+            update.work - before < whole.work / 4,
+            "{} of {}",
+            update.work - before,
+            whole.work
+        );
         calls += 1;
     }
     assert!(calls > 10 && fallen(&whole) > 0);

@@ -8,7 +8,7 @@ use kuzure_core::math::{Aabb, Pose, Vec3};
 use kuzure_core::progress::Progress;
 use kuzure_render::{Camera, Options as Look};
 use kuzure_rewind::{Ending, Piece, View};
-use kuzure_voxel::{Brick, Cell};
+use kuzure_voxel::{Cell, Region};
 
 use super::{CollapseOptions, CollapseReport, Take};
 use crate::output::Remains;
@@ -17,7 +17,7 @@ use crate::{JobError, Model, ModelOptions, Shape};
 
 /// The most bricks that un-fall, and the seconds that they take.
 const BRICKS: usize = 900;
-const UNFALL: f32 = 2.5;
+const UNFALL: f32 = 4.0;
 
 /// Layers of cells that the stresses climb in one move, and the steps between moves.
 const CLIMB: (i32, usize) = (4, 3);
@@ -71,22 +71,20 @@ fn bricks(
     options: &CollapseOptions,
     progress: &dyn Progress,
 ) -> Result<(Vec<Piece>, Aabb), JobError> {
-    let masonry = kuzure_voxel::merge(&model.grid, BRICKS.min(options.pieces), progress);
-    let metres = |cell: Cell| {
-        Vec3::from([0, 1, 2].map(|at| (cell[at] - origin[at]) as f32)) * model.voxel_size as f32
+    let cells = kuzure_targets::standing_model(&model.grid, BRICKS.min(options.pieces), progress);
+    let (cells, size) = (cells.map_err(JobError::new)?, model.voxel_size as f32);
+    let Region { min, max } = model.grid.bounds().unwrap_or(Region::of(origin));
+    let metres = |cell: Cell| Vec3::from([0, 1, 2].map(|at| (cell[at] - origin[at]) as f32)) * size;
+    let all = Aabb { min: metres(min), max: metres(max) };
+    let piece = |cell: kuzure_targets::Piece| {
+        let shape = Shape::cuboid(cell.bounds.size() * (0.5 * size));
+        let place = cell.bounds.centre() * size + Vec3 { y: 0.0, ..all.centre() };
+        Piece { color: cell.color, ..Piece::new(shape, place) }
     };
-    let mut all = Aabb::EMPTY;
-    let piece = |Brick { region, block, .. }| {
-        let bounds = Aabb { min: metres(region.min), max: metres(region.max) };
-        all = all.union(bounds);
-        let shape = Shape::cuboid(bounds.size() * 0.5);
-        Piece { color: model.grid.block(block).color, ..Piece::new(shape, bounds.centre()) }
-    };
-    let pieces = masonry.map_err(JobError::cancelled)?.bricks.into_iter().map(piece).collect();
-    Ok((pieces, all))
+    Ok((cells.into_iter().map(piece).collect(), all))
 }
 
-/// A recording in which bricks come from outside the picture, meet as the castle, and are gone.
+/// A recording in which bricks come from outside the picture, land as the castle, and are gone.
 fn unfall(
     bricks: &[Piece],
     look: &Look,
@@ -99,8 +97,9 @@ fn unfall(
         seed: options.damage.seed,
         land_at: Some(UNFALL),
         hold: 0.0,
+        clearance: 0.0,
         forward: options.settings.clone(),
-        ..kuzure_rewind::Options::new(Ending::Instant, view)
+        ..kuzure_rewind::Options::new(Ending::Rest, view)
     };
     let history = kuzure_rewind::solve(bricks, &wishes, progress).map_err(failure)?;
     let mut past = Recording::default();

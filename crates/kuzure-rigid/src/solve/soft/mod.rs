@@ -9,7 +9,6 @@ mod block;
 mod joints;
 mod passes;
 mod prepare;
-mod rows;
 
 use std::ops::Range;
 
@@ -76,7 +75,7 @@ impl Soft {
                 run(Pass::Prepare);
                 joints.prepare(&sheet.joints, &rows);
                 for _ in 0..if is_cold { COLD_PASSES } else { 0 } {
-                    joints.relax(&rows);
+                    joints.relax(&rows, false);
                     run(Pass::Relax);
                 }
             }
@@ -84,8 +83,7 @@ impl Soft {
             run(Pass::Push);
             crew.split(count, MAX_WIDTH, |_, slots| advance(path, slots, [velocity, drift], h));
             joints.follow(&rows);
-            joints.relax(&rows);
-            joints.tally();
+            joints.relax(&rows, true);
             let is_last = substep + 1 == substeps;
             run(if is_last { Pass::RelaxAndStore } else { Pass::Relax });
             if shared.surplus.is_some() {

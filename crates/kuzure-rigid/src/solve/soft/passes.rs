@@ -1,7 +1,7 @@
 //! The passes that a substep makes over the contacts.
 
 use kuzure_core::executor::Scattered;
-use kuzure_core::lanes::{At, Lanes, Path};
+use kuzure_core::lanes::{At, Lanes, MAX_WIDTH, Path};
 use kuzure_core::math::{Real, Vec3};
 use kuzure_core::with_lanes;
 
@@ -25,6 +25,9 @@ pub(super) enum Pass {
     /// Adds this multiple of the substep's impulses to each contact's surplus.
     Tally(f32),
 }
+
+/// The two bodies of each lane of a block.
+type Slots = [[u32; MAX_WIDTH]; 2];
 
 /// The bodies, as the passes see them.
 #[derive(Clone, Copy)]
@@ -94,18 +97,25 @@ impl Rows<'_> {
     #[inline(always)]
     pub fn gather<L: Lanes>(
         at: At<L>,
-        block: &Block,
+        slots: &Slots,
         column: Scattered<'_, Twist>,
     ) -> [Twist<L::F>; 2] {
-        let row =
-            |side: usize, lane| column.read(block.slots[side][at.item(lane)] as usize, |row| *row);
+        let row = |side: usize, lane| column.read(slots[side][at.item(lane)] as usize, |row| *row);
         [at.lanes.gather(|lane| row(0, lane)), at.lanes.gather(|lane| row(1, lane))]
     }
 
     #[inline(always)]
-    pub fn scatter<L: Lanes>(&self, at: At<L>, block: &Block, [a, b]: [Twist<L::F>; 2]) {
+    pub fn mobilities<L: Lanes>(&self, at: At<L>, [a, b]: &Slots) -> [Mass<L::F>; 2] {
+        [
+            at.lanes.gather(|lane| self.mobility[a[at.item(lane)] as usize]),
+            at.lanes.gather(|lane| self.mobility[b[at.item(lane)] as usize]),
+        ]
+    }
+
+    #[inline(always)]
+    pub fn scatter<L: Lanes>(&self, at: At<L>, slots: &Slots, [a, b]: [Twist<L::F>; 2]) {
         let put = |side: usize, lane, row: Twist| {
-            let slot = block.slots[side][at.item(lane)] as usize;
+            let slot = slots[side][at.item(lane)] as usize;
             if slot >= self.fixed {
                 self.velocity.update(slot, |old| *old = row);
             }
@@ -135,15 +145,15 @@ impl Rows<'_> {
             allowed[point] = L::F::select(gap.above(zero), gap.times(per_h), pushed);
             leaks[point] = L::F::select(gap.above(zero), zero, leak);
         }
-        let mut velocities = Self::gather(at, block, self.velocity);
+        let mut velocities = Self::gather(at, &block.slots, self.velocity);
         self.press(at, block, &axes, (allowed, Some(leaks)), &mut velocities);
-        self.scatter(at, block, velocities);
+        self.scatter(at, &block.slots, velocities);
     }
 
     #[inline(always)]
     fn relax<L: Lanes>(&self, at: At<L>, block: &mut Block, is_last: bool) {
         let (axes, zero) = (block.axes(at), at.lanes.splat(0.0));
-        let [drift_a, drift_b] = Self::gather(at, block, self.drift);
+        let [drift_a, drift_b] = Self::gather(at, &block.slots, self.drift);
         let (drifted, mut allowed) = (axes.opening(drift_a, drift_b), [zero; 4]);
         for index in 0..4 {
             let point = &mut block.points[index];
@@ -156,10 +166,10 @@ impl Rows<'_> {
                     L::F::select(gap.above(gap.lift(BRAKING_GAP)), gap.lift(FAR), allowed[index]);
             }
         }
-        let mut velocities = Self::gather(at, block, self.velocity);
+        let mut velocities = Self::gather(at, &block.slots, self.velocity);
         self.press(at, block, &axes, (allowed, None), &mut velocities);
         self.rub(at, block, &axes, &mut velocities);
-        self.scatter(at, block, velocities);
+        self.scatter(at, &block.slots, velocities);
         if is_last {
             self.store(at, block);
         }

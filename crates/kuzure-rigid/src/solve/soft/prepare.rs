@@ -20,10 +20,7 @@ impl Rows<'_> {
             spots: lanes.gather(|lane| manifolds.read(contact(lane), |manifold| manifold.spots)),
             forces: lanes.gather(|lane| manifolds.read(contact(lane), |manifold| manifold.forces)),
         };
-        let mobility = [
-            lanes.gather(|lane| self.mobility[block.slots[0][at.item(lane)] as usize]),
-            lanes.gather(|lane| self.mobility[block.slots[1][at.item(lane)] as usize]),
-        ];
+        let mobility = self.mobilities(at, &block.slots);
         let axes = Axes::new(plane.normal, arms);
         at.set(&mut block.normal, axes.normal);
         at.set(&mut block.tangent, axes.first);
@@ -39,7 +36,7 @@ impl Rows<'_> {
         at.set(&mut block.twist_mass, response.twist.inverse_or_zero());
         at.set(&mut block.friction, plane.friction);
 
-        let [drift_a, drift_b] = Self::gather(at, block, self.drift);
+        let [drift_a, drift_b] = Self::gather(at, &block.slots, self.drift);
         let (drifted, h, zero) =
             (axes.opening(drift_a, drift_b), lanes.splat(self.h), lanes.splat(0.0));
         // A point that the bodies can hardly move, such as one that faces out of a planar world.
@@ -60,9 +57,9 @@ impl Rows<'_> {
         let grip = forces.grip(&axes) * h;
         at.set(&mut block.grip, grip);
 
-        let mut velocities = Self::gather(at, block, self.velocity);
+        let mut velocities = Self::gather(at, &block.slots, self.velocity);
         block.apply(at, &axes, axes.pressing(sum) + axes.gripping(grip), &mut velocities, planar);
-        self.scatter(at, block, velocities);
+        self.scatter(at, &block.slots, velocities);
     }
 
     #[inline(always)]

@@ -96,14 +96,15 @@ pub(super) fn bridge(count: usize, seed: u64) -> SceneSpec {
     });
 
     let barrel = |index: usize| {
-        let place = [0.45 * end * (index as f32 - 1.5), HEIGHT + 0.8 + 0.4 * index as f32, 0.0];
+        let place =
+            [0.45 * end.max(4.0) * (index as f32 - 1.5), HEIGHT + 0.8 + 0.4 * index as f32, 0.0];
         BodySpec {
             rotation: turn(FRAC_PI_2, 0.0, 0.0).into(),
             ..body(Shape::cylinder(0.5, 0.36), place, 50.0, spectrum(index, 4))
         }
     };
     // The boulder hangs from a hook, which goes when the barrels have settled.
-    let (hook, stone) = (Vec3::new(0.2, HEIGHT + 4.0, 0.0), Vec3::new(0.2, HEIGHT + 2.2, 0.0));
+    let (hook, stone) = (Vec3::new(0.2, HEIGHT + 4.4, 0.0), Vec3::new(0.2, HEIGHT + 2.8, 0.0));
     let boulder = named("boulder", body(rock(0.85, seed), stone, 6000.0, [120, 118, 116]));
     bodies.extend(
         (0..4)

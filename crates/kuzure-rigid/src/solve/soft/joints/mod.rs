@@ -1,0 +1,190 @@
+//! Joints within the substeps of `soft`. Like contacts, they are springs in one pass and rigid in the
+//! next. Unlike contacts, they are set up afresh in each substep, since they turn as they pull.
+//!
+//! They are solved as if one by one, so that a pull runs the whole length of a chain in a pass. A
+//! joint's *level* is above that of every earlier joint of its bodies, and lanes take one level.
+
+mod block;
+mod rows;
+
+use kuzure_core::lanes::{At, Lanes, MAX_WIDTH, Path, Scalar};
+use kuzure_core::math::Real;
+use kuzure_core::with_lanes;
+
+use super::passes::{Rows, Spring};
+use crate::body::Twist;
+use crate::islands::Tie;
+use crate::tuning::{JOINT_DAMPING, JOINT_PHASE};
+use block::{Block, Pattern, Role, Row};
+use rows::{dot, get};
+
+const SPRING: Spring = Spring::new(JOINT_PHASE, JOINT_DAMPING);
+
+/// Joints in a block from which lanes are faster than taking them one by one.
+const WIDE_FROM: usize = 3;
+
+#[derive(Debug, Default)]
+pub(super) struct Joints {
+    blocks: Vec<Block>,
+    used: usize,
+    rows: Vec<Row>,
+    /// For each slot, the level above its joints so far.
+    levels: Vec<u32>,
+    order: Vec<(u32, Pattern, u32)>,
+}
+
+/// Runs a kernel on each of some blocks, with its rows.
+macro_rules! each {
+    ($blocks:expr, $rows:expr, $bodies:ident, $kernel:ident $(, $argument:expr)*) => {
+        for block in $blocks {
+            let rows = &mut $rows[block.rows.clone()];
+            let path = if block.count < WIDE_FROM { Path::Scalar } else { $bodies.shared.step.path };
+            with_lanes!(path, lanes => for at in At::each(lanes, block.count) {
+                block.$kernel(at, rows, $bodies $(, $argument)*);
+            });
+        }
+    };
+}
+
+impl Joints {
+    /// Starts from the forces of the last step.
+    pub fn prepare(&mut self, ties: &[Tie], bodies: &Rows<'_>) {
+        self.used = 0;
+        if !ties.is_empty() {
+            self.rank(ties, bodies);
+            self.pack(ties, bodies);
+            self.make_rows(bodies, true);
+            self.settle_debts(bodies);
+        }
+    }
+
+    fn rank(&mut self, ties: &[Tie], bodies: &Rows<'_>) {
+        self.levels.clear();
+        self.levels.resize(bodies.mobility.len(), 0);
+        self.order.clear();
+        for (tie, index) in ties.iter().zip(0..) {
+            let [a, b] = tie.slots.map(|slot| slot as usize);
+            let level = self.levels[a].max(self.levels[b]);
+            (self.levels[a], self.levels[b], self.levels[0]) = (level + 1, level + 1, 0);
+            let pattern =
+                bodies.shared.links.read(tie.contact as usize, |it| Pattern::of(&it.joint));
+            self.order.push((level, pattern, index));
+        }
+        self.order.sort_unstable();
+    }
+
+    fn pack(&mut self, ties: &[Tie], bodies: &Rows<'_>) {
+        let alike = self.order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
+        let mut end = 0;
+        for members in alike.flat_map(|run| run.chunks(MAX_WIDTH)) {
+            self.used += 1;
+            self.blocks.resize_with(self.blocks.len().max(self.used), Block::default);
+            let (block, start) = (&mut self.blocks[self.used - 1], end);
+            for role in members[0].1.roles() {
+                self.rows.resize_with(self.rows.len().max(end + 1), Row::new);
+                (self.rows[end].role, end) = (role, end + 1);
+            }
+            (block.count, block.rows, block.slots) =
+                (members.len(), start..end, Default::default());
+            for (at, &(.., index)) in At::each(Scalar, members.len()).zip(members) {
+                let tie = &ties[index as usize];
+                bodies
+                    .shared
+                    .links
+                    .read(tie.contact as usize, |it| block.seat(at, (tie, it), bodies));
+            }
+        }
+    }
+
+    /// Makes the rows for where the bodies are now, with the impulses that the old ones had.
+    pub fn follow(&mut self, bodies: &Rows<'_>) {
+        self.make_rows(bodies, false);
+    }
+
+    fn make_rows(&mut self, bodies: &Rows<'_>, is_first: bool) {
+        each!(&mut self.blocks[..self.used], self.rows, bodies, make_rows, is_first);
+    }
+
+    /// The warm start repeats each body's last impulses. This turns them to where the rows point now.
+    fn settle_debts(&mut self, bodies: &Rows<'_>) {
+        each!(&mut self.blocks[..self.used], self.rows, bodies, settle);
+    }
+
+    /// The pass with springs. It runs the other way from the rigid one, so a pull goes along a chain in both.
+    pub fn push(&mut self, bodies: &Rows<'_>) {
+        self.settle_debts(bodies);
+        each!(&mut self.blocks[..self.used], self.rows, bodies, solve, true, false);
+    }
+
+    pub fn relax(&mut self, bodies: &Rows<'_>, ends_substep: bool) {
+        each!(
+            self.blocks[..self.used].iter_mut().rev(),
+            self.rows,
+            bodies,
+            solve,
+            false,
+            ends_substep
+        );
+    }
+
+    pub fn store(&self, bodies: &Rows<'_>) {
+        self.blocks[..self.used].iter().for_each(|block| block.store(bodies));
+    }
+}
+
+impl Block {
+    #[inline(always)]
+    fn settle<L: Lanes>(&mut self, at: At<L>, _: &[Row], bodies: &Rows<'_>) {
+        let ([a, b], owed) = (Rows::gather(at, &self.slots, bodies.velocity), get(at, &self.owed));
+        bodies.scatter(at, &self.slots, [a + owed[0], b + owed[1]]);
+        for side in 0..2 {
+            at.set(&mut self.owed[side], rows::nothing(at));
+        }
+    }
+
+    #[inline(always)]
+    fn solve<L: Lanes>(
+        &mut self,
+        at: At<L>,
+        rows: &mut [Row],
+        bodies: &Rows<'_>,
+        has_springs: bool,
+        ends_substep: bool,
+    ) {
+        let mut velocities: [Twist<L::F>; 2] = Rows::gather(at, &self.slots, bodies.velocity);
+        let (h, zero) = (bodies.h, at.lanes.splat(0.0));
+        let (rate, kept) =
+            if has_springs { (SPRING.recovery / h, 1.0 - SPRING.leak) } else { (0.0, 1.0) };
+        for row in &mut *rows {
+            let speed = dot(get(at, &row.pushes), velocities);
+            let (mass, error, old) = (at.get(&row.mass), at.get(&row.error), at.get(&row.impulse));
+            let held = (old - (error.times(rate) + speed) * mass).times(kept);
+            let impulse = match row.role {
+                Role::Slide(_) | Role::Turn(_) | Role::Length => held,
+                Role::Low | Role::High | Role::Cone => {
+                    let arriving = old - (error.times(1.0 / h) + speed) * mass;
+                    L::F::select(error.above(zero), arriving, held).greater(zero)
+                }
+                Role::Motor => (old + (at.get(&self.motor[0]) - speed) * mass)
+                    .within(at.get(&self.motor[1]).times(h)),
+                Role::Spring if has_springs => {
+                    // Implicit, so that no stiffness is too high for the substep.
+                    let stiffness = at.get(&self.spring[0]).times(h);
+                    let drag = (at.get(&self.spring[1]) + stiffness).times(h);
+                    let pull = -stiffness * error - drag * speed;
+                    old + (pull - old) * mass * (mass + drag).inverse_or_zero()
+                }
+                Role::Spring => continue,
+            };
+            at.set(&mut row.impulse, impulse);
+            for side in 0..2 {
+                velocities[side] = velocities[side] + at.get(&row.moves[side]) * (impulse - old);
+            }
+        }
+        bodies.scatter(at, &self.slots, velocities);
+        if ends_substep {
+            let sum = at.get(&self.mean) + self.read(at, rows);
+            at.set(&mut self.mean, sum);
+        }
+    }
+}
