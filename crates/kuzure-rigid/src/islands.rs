@@ -9,7 +9,7 @@ use kuzure_core::shape::BodyKind;
 
 use crate::body::Bodies;
 use crate::contact::Graph;
-use crate::joint::Joints;
+use crate::joint::{Forest, Joints};
 use crate::tuning::JOINT_WORK;
 
 /// The slot of a static body.
@@ -42,7 +42,7 @@ pub(crate) struct Islands {
     /// In the order of their lower slots, so that neighbours in the list are neighbours in memory.
     /// Within one slot their order depends on threads.
     pub ties: Vec<Tie>,
-    /// In the order of their lower slots, and then of their numbers.
+    /// Island by island, in the order of [`Forest::sort`].
     pub joints: Vec<Tie>,
     /// The kinematic bodies, which are in no island.
     pub kinematic: Span,
@@ -50,6 +50,7 @@ pub(crate) struct Islands {
     label: Vec<u32>,
     cursors: Vec<u32>,
     unsorted: Vec<Tie>,
+    forest: Forest,
 }
 
 impl Span {
@@ -166,6 +167,10 @@ impl Islands {
                 .take_while(|tie| lower(tie) < island.bodies.end)
                 .count();
             (island.joints, start) = (start..start + count, start + count);
+            if count > 0 {
+                let ties = &mut self.joints[island.joints.clone()];
+                self.forest.sort(ties, island.bodies.clone(), joints);
+            }
         }
     }
 }
@@ -174,9 +179,9 @@ fn lower(tie: &Tie) -> usize {
     tie.slots[0].min(tie.slots[1]) as usize
 }
 
-/// Rem's algorithm: climb from both ends at once, splicing on the way.
+/// Rem's algorithm: climb from both ends at once, splicing on the way. It says whether they were apart.
 #[inline]
-fn unite(parents: &mut [u32], ends: [u32; 2]) {
+pub(crate) fn unite(parents: &mut [u32], ends: [u32; 2]) -> bool {
     let [mut a, mut b] = ends.map(|body| body as usize);
     while parents[a] != parents[b] {
         if parents[a] < parents[b] {
@@ -184,8 +189,12 @@ fn unite(parents: &mut [u32], ends: [u32; 2]) {
         }
         let above = parents[a];
         parents[a] = parents[b];
+        if above as usize == a {
+            return true;
+        }
         a = above as usize;
     }
+    false
 }
 
 /// Replaces each count by the sum of those before it, and returns the sum of all.

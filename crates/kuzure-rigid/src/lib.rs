@@ -25,6 +25,7 @@ pub use body::{Body, BodyId};
 pub use collide::{Touch, TouchPoint, collide};
 pub use error::Error;
 pub use joint::{Joint, JointId, JointKind};
+pub use kuzure_core::executor::ThreadPool;
 pub use kuzure_core::frames::Surface;
 pub use kuzure_core::lanes::{Simd, UnknownSimd};
 pub use kuzure_core::shape::{BodyKind, HeightField, Mesh, Part, Shape, Voxels};

@@ -1,6 +1,8 @@
 //! What holds for a whole world.
 
-use kuzure_core::executor::MAX_THREADS;
+use std::sync::Arc;
+
+use kuzure_core::executor::{MAX_THREADS, ThreadPool};
 use kuzure_core::frames::Surface;
 use kuzure_core::lanes::Simd;
 
@@ -20,6 +22,7 @@ pub struct Settings {
     pub(crate) solver: Solver,
     pub(crate) simd: Simd,
     pub(crate) threads: Option<usize>,
+    pub(crate) pool: Option<Arc<dyn ThreadPool>>,
 }
 
 impl Default for Settings {
@@ -32,6 +35,7 @@ impl Default for Settings {
             solver: Solver::default(),
             simd: Simd::Auto,
             threads: None,
+            pool: None,
         }
     }
 }
@@ -70,6 +74,11 @@ impl Settings {
     /// The number of threads that a step may use. It changes the speed and never the result.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
+    }
+
+    /// Steps on a host's threads, and starts none of its own.
+    pub fn pool(self, pool: Arc<dyn ThreadPool>) -> Self {
+        Self { pool: Some(pool), ..self }
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {

@@ -69,8 +69,14 @@ pub const CONTACT_DAMPING: f32 = 10.0;
 pub const FLAT_LANDING: f32 = 0.4;
 pub const LANDING_SWEEPS: usize = 5;
 
-/// The frequency and damping ratio of a joint. A long chain has slow modes too.
-pub const JOINT_PHASE: f32 = 1.15;
+/// The share of its error that a joint in a tree undoes in a substep.
+pub const TREE_RECOVERY: f32 = 0.5;
+
+/// The radians in a substep that `auto` allows the quiver of a taut link. It grows without bound from 2.
+pub const QUIVER_PHASE: f32 = 1.0;
+
+/// The frequency and damping ratio of other joints, and of limits. A long rope has slow modes too.
+pub const JOINT_PHASE: f32 = 0.95;
 pub const JOINT_DAMPING: f32 = 2.0;
 
 /// The share of a link's length by which `auto` lets a joint give.

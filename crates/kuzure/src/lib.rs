@@ -58,7 +58,7 @@ pub use kuzure_core::shape::{BodyKind, HeightField, Mesh, Part, Shape, Voxels};
 pub use kuzure_rigid::{
     Auto, Backward, Body, BodyId, BodyMut, BodyRef, Classic, Contact, ContactPoint, Error, Event,
     Filter, Hit, Impulse, IslandSolver, Joint, JointId, JointKind, JointRef, Mistake, Settings,
-    Simd, Solver, UnknownSimd, World, correct,
+    Simd, Solver, ThreadPool, UnknownSimd, World, correct,
 };
 pub use kuzure_voxel::Joins;
 pub use structure::{

@@ -106,13 +106,16 @@ fn every_example_in_the_help_runs() {
     let desk = Desk::new();
     let voxel = b"SIZE\x0c\0\0\0\0\0\0\0\x01\0\0\0\x01\0\0\0\x01\0\0\0XYZI\x08\0\0\0\0\0\0\0\x01\0\0\0\0\0\0\x01";
     desk.write("house.vox", [b"VOX \x96\0\0\0MAIN\0\0\0\0\x2c\0\0\0", &voxel[..]].concat());
+    desk.ok("info house.vox -o house.schem");
     for command in ["", "demo", "run", "lab"] {
         let help = desk.ok(&format!("{command} --help"));
         let examples: Vec<_> =
             help.lines().filter_map(|line| line.strip_prefix("  kuzure ")).collect();
         assert!(examples.len() >= 2, "{help}");
         for example in examples {
-            let brief = if example.starts_with("lab") || example.contains("--seconds") {
+            let brief = if ["lab", "check"].iter().any(|it| example.starts_with(it))
+                || example.contains("--seconds")
+            {
                 ""
             } else if example.starts_with("assemble") || example.starts_with("clock") {
                 "--size 32x18 --json"

@@ -6,11 +6,14 @@
 
 #![allow(unsafe_code)]
 
+use std::any::Any;
 use std::cell::Cell;
 use std::marker::PhantomData;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 
-use rayon::ThreadPool;
+use super::helpers::{Helpers, ThreadPool};
 
 /// A stage: it is called with the number of a worker and of a task.
 type Stage<'a> = &'a (dyn Fn(usize, usize) + Sync);
@@ -19,7 +22,7 @@ type Stage<'a> = &'a (dyn Fn(usize, usize) + Sync);
 const SPINS_BEFORE_YIELD: u32 = 2000;
 
 /// More workers than this only contend for the board.
-const MAX_WORKERS: usize = 32;
+pub(super) const MAX_WORKERS: usize = 32;
 
 /// Hands the tasks of a stage to the caller's thread and its helpers.
 #[derive(Debug)]
@@ -34,9 +37,11 @@ pub struct Crew<'a> {
 struct OwnLine<T>(T);
 
 #[derive(Debug, Default)]
-struct Board {
+pub(super) struct Board {
     workers: usize,
     closed: AtomicBool,
+    /// What a helper panicked with.
+    panic: Mutex<Option<Box<dyn Any + Send>>>,
     /// Points to the current [`Stage`].
     stage: OwnLine<AtomicPtr<()>>,
     finished: OwnLine<AtomicUsize>,
@@ -46,7 +51,7 @@ struct Board {
 }
 
 /// Runs a closure when dropped, and so also on a panic.
-struct Finally<F: FnMut()>(F);
+pub(super) struct Finally<F: FnMut()>(pub F);
 
 impl<F: FnMut()> Drop for Finally<F> {
     fn drop(&mut self) {
@@ -54,15 +59,35 @@ impl<F: FnMut()> Drop for Finally<F> {
     }
 }
 
-pub(super) fn gather<R>(pool: &ThreadPool, threads: usize, lead: impl FnOnce(&Crew<'_>) -> R) -> R {
-    let board = &Board { workers: threads.min(MAX_WORKERS), ..Board::default() };
-    pool.in_place_scope(|scope| {
-        let _close = Finally(|| board.closed.store(true, Ordering::Relaxed));
-        for worker in 1..board.workers {
-            scope.spawn(move |_| board.help(worker));
+pub(super) fn gather<R>(helpers: &Helpers, threads: usize, lead: impl FnOnce(&Crew<'_>) -> R) -> R {
+    let board = Board::new(threads);
+    let result = helpers.attend(&board, || board.lead(lead));
+    board.end(result)
+}
+
+/// Whichever of the pool's calls comes first leads, so that none waits for one that has not begun.
+pub(super) fn borrow<R: Send>(
+    pool: &dyn ThreadPool,
+    lead: impl FnOnce(&Crew<'_>) -> R + Send,
+) -> R {
+    let (board, arrived) = (Board::new(pool.threads()), AtomicUsize::new(0));
+    let (lead, result) = (Mutex::new(Some(lead)), Mutex::new(None));
+    let arrive = || match arrived.fetch_add(1, Ordering::Relaxed) {
+        0 => {
+            let outcome = take(&lead).map(|lead| board.lead(lead));
+            *result.lock().unwrap_or_else(PoisonError::into_inner) = outcome;
         }
-        lead(&Crew { board: Some(board), leader: PhantomData })
-    })
+        worker if worker < board.workers => board.help(worker),
+        _ => {}
+    };
+    pool.run(board.workers, &arrive);
+    // In case the pool ran nothing.
+    arrive();
+    board.end(take(&result).expect("the leader has finished"))
+}
+
+fn take<T>(slot: &Mutex<Option<T>>) -> Option<T> {
+    slot.lock().unwrap_or_else(PoisonError::into_inner).take()
 }
 
 impl Crew<'_> {
@@ -123,6 +148,24 @@ impl Crew<'_> {
 }
 
 impl Board {
+    fn new(threads: usize) -> Self {
+        Self { workers: threads.clamp(1, MAX_WORKERS), ..Self::default() }
+    }
+
+    fn lead<R>(&self, lead: impl FnOnce(&Crew<'_>) -> R) -> R {
+        let _close = Finally(|| self.close());
+        lead(&Crew { board: Some(self), leader: PhantomData })
+    }
+
+    pub(super) fn close(&self) {
+        self.closed.store(true, Ordering::Relaxed);
+    }
+
+    /// Once every helper has left, passes on the panic of any.
+    fn end<R>(&self, result: R) -> R {
+        take(&self.panic).map_or(result, |panic| resume_unwind(panic))
+    }
+
     fn post(&self, tasks: usize, stage: Stage<'_>) {
         assert!(u32::try_from(tasks).is_ok(), "too many tasks in one stage");
         self.stage.0.store((&raw const stage).cast_mut().cast(), Ordering::Relaxed);
@@ -139,9 +182,14 @@ impl Board {
         self.work(0);
     }
 
-    fn help(&self, worker: usize) {
-        while !self.closed.load(Ordering::Relaxed) {
-            wait_until(|| self.work(worker) > 0 || self.closed.load(Ordering::Relaxed));
+    pub(super) fn help(&self, worker: usize) {
+        let help = || {
+            while !self.closed.load(Ordering::Relaxed) {
+                wait_until(|| self.work(worker) > 0 || self.closed.load(Ordering::Relaxed));
+            }
+        };
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(help)) {
+            *self.panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(panic);
         }
     }
 
@@ -176,7 +224,7 @@ impl Board {
     }
 }
 
-fn wait_until(done: impl Fn() -> bool) {
+pub(super) fn wait_until(done: impl Fn() -> bool) {
     let mut spins = 0;
     while !done() {
         if spins < SPINS_BEFORE_YIELD {

@@ -1,15 +1,19 @@
 //! The one pool of threads that serves every crate.
 
 mod crew;
+mod helpers;
 mod per_worker;
 mod scattered;
 
+use std::process;
 use std::sync::{Arc, OnceLock};
 
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
 pub use crew::Crew;
+use helpers::Helpers;
+pub use helpers::ThreadPool;
 pub use per_worker::PerWorker;
 pub use scattered::Scattered;
 
@@ -23,7 +27,15 @@ pub const MAX_THREADS: usize = 256;
 #[derive(Clone, Debug)]
 pub struct Executor {
     threads: usize,
-    pool: Arc<OnceLock<Option<ThreadPool>>>,
+    started: Arc<Started>,
+}
+
+#[derive(Debug, Default)]
+struct Started {
+    /// The process that started the threads.
+    process: OnceLock<u32>,
+    pool: OnceLock<Option<rayon::ThreadPool>>,
+    helpers: OnceLock<Helpers>,
 }
 
 impl Default for Executor {
@@ -38,7 +50,7 @@ impl Default for Executor {
 impl Executor {
     /// An executor with its own threads, between 1 and [`MAX_THREADS`] of them.
     pub fn new(threads: usize) -> Self {
-        Self { threads: threads.clamp(1, MAX_THREADS), pool: Arc::default() }
+        Self { threads: threads.clamp(1, MAX_THREADS), started: Arc::default() }
     }
 
     /// How many threads work at once.
@@ -66,15 +78,27 @@ impl Executor {
     /// Keeps the threads at hand while `lead` runs on the caller's, for work that comes in many
     /// short stages. They spin between stages, and sleep again when `lead` returns.
     pub fn with_crew<R>(&self, lead: impl FnOnce(&Crew<'_>) -> R) -> R {
-        match self.pool() {
-            Some(pool) => crew::gather(pool, self.threads, lead),
+        let start = || Helpers::start(self.threads.min(crew::MAX_WORKERS));
+        match self.started().map(|started| started.helpers.get_or_init(start)) {
+            Some(helpers) => crew::gather(helpers, self.threads, lead),
             None => lead(&Crew::solo()),
         }
     }
 
-    fn pool(&self) -> Option<&ThreadPool> {
+    fn pool(&self) -> Option<&rayon::ThreadPool> {
         let builder = || ThreadPoolBuilder::new().thread_name(|index| format!("kuzure-{index}"));
         let start = || builder().num_threads(self.threads).build().ok();
-        if self.threads > 1 { self.pool.get_or_init(start).as_ref() } else { None }
+        self.started()?.pool.get_or_init(start).as_ref()
     }
+
+    /// A forked process has none of its parent's threads, and would wait for them for ever.
+    fn started(&self) -> Option<&Started> {
+        let is_ours = || *self.started.process.get_or_init(process::id) == process::id();
+        (self.threads > 1 && !cfg!(target_family = "wasm") && is_ours()).then_some(&self.started)
+    }
+}
+
+/// As [`Executor::with_crew`], on a host's threads.
+pub fn with_crew_of<R: Send>(pool: &dyn ThreadPool, lead: impl FnOnce(&Crew<'_>) -> R + Send) -> R {
+    crew::borrow(pool, lead)
 }

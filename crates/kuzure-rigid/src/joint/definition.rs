@@ -63,6 +63,13 @@ pub(crate) struct Terms {
     pub user_data: u64,
 }
 
+impl Terms {
+    /// Whether anything acts on the joint's position. That frees the length of a distance joint.
+    pub fn is_free(&self) -> bool {
+        self.limits.is_some() || self.spring.is_some() || self.motor.is_some()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Motor {
     pub speed: f32,

@@ -52,6 +52,8 @@ pub(crate) struct Events {
     pub touching: Vec<[Option<BodyId>; 2]>,
     /// Each sensor with each body that was then within it, sorted.
     pub sensed: Vec<[BodyId; 2]>,
+    /// Room for the next of each.
+    spare: (Vec<[Option<BodyId>; 2]>, Vec<[BodyId; 2]>),
 }
 
 impl World {
@@ -61,6 +63,7 @@ impl World {
     }
 
     pub(super) fn report_contacts(&mut self) {
+        let mut now = std::mem::take(&mut self.events.spare.0);
         let touches = |&contact: &usize| {
             let surplus =
                 self.graph.surplus.get(contact).map_or(0.0, |surplus| surplus.normal.iter().sum());
@@ -74,13 +77,13 @@ impl World {
             let [a, b] = self.graph.edges[contact].bodies.map(|body| self.bodies.id(body));
             [a.min(b), a.max(b)]
         };
-        let now = self.reported_contacts().filter(touches).map(name).collect();
-        let Events { list, touching, .. } = &mut self.events;
-        compare(touching, now, list, [Event::ContactEnded, Event::ContactBegan]);
+        now.extend(self.reported_contacts().filter(touches).map(name));
+        let Events { list, touching, spare, .. } = &mut self.events;
+        spare.0 = compare(touching, now, list, [Event::ContactEnded, Event::ContactBegan]);
     }
 
     pub(super) fn report_sensors(&mut self) {
-        let mut now = Vec::new();
+        let mut now = std::mem::take(&mut self.events.spare.1);
         for &sensor in &self.bodies.sensors {
             for collider in self.colliders.chain(self.bodies.infos[sensor as usize].collider) {
                 let (solid, pose) = self.colliders.now(collider, &self.bodies.states);
@@ -92,19 +95,25 @@ impl World {
                 });
             }
         }
-        let Events { list, sensed, .. } = &mut self.events;
+        let Events { list, sensed, spare, .. } = &mut self.events;
         let left = |[sensor, body]: [BodyId; 2]| Event::SensorLeft { sensor, body };
-        compare(sensed, now, list, [left, |[sensor, body]| Event::SensorEntered { sensor, body }]);
+        spare.1 = compare(
+            sensed,
+            now,
+            list,
+            [left, |[sensor, body]| Event::SensorEntered { sensor, body }],
+        );
     }
 }
 
 /// Replaces a sorted set, with an event for each member that it loses, and then for each that it gains.
+/// It returns the old set's memory.
 fn compare<T: Copy + Ord>(
     set: &mut Vec<T>,
     mut now: Vec<T>,
     events: &mut Vec<Event>,
     [lost, gained]: [fn(T) -> Event; 2],
-) {
+) -> Vec<T> {
     now.sort_unstable();
     now.dedup();
     events
@@ -112,5 +121,6 @@ fn compare<T: Copy + Ord>(
     events.extend(
         now.iter().filter(|member| set.binary_search(member).is_err()).copied().map(gained),
     );
-    *set = now;
+    set.clear();
+    std::mem::replace(set, now)
 }

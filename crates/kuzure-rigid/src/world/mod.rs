@@ -16,6 +16,7 @@ mod voxels;
 mod whole;
 
 use kuzure_core::executor::Executor;
+use kuzure_core::frames::Surface;
 use kuzure_core::lanes::{Path, Simd};
 
 pub use edit::BodyMut;
@@ -179,7 +180,17 @@ impl World {
 
     /// The number of threads that a step may use. A small world uses one.
     pub fn threads(&self) -> usize {
-        self.executor.threads()
+        self.settings.pool.as_ref().map_or(self.executor.threads(), |pool| pool.threads())
+    }
+
+    /// Whether all motion is in x and y.
+    pub fn is_planar(&self) -> bool {
+        self.settings.planar
+    }
+
+    /// The surface of the floor at y = 0, if there is one.
+    pub fn ground(&self) -> Option<Surface> {
+        self.settings.ground
     }
 
     /// A hash of the bits of every body's pose and velocity, and of whether it sleeps.

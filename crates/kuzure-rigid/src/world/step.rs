@@ -2,7 +2,7 @@
 
 use std::sync::PoisonError;
 
-use kuzure_core::executor::Crew;
+use kuzure_core::executor::{Crew, with_crew_of};
 
 use super::parts::may_collide;
 use super::{World, sleep};
@@ -59,6 +59,8 @@ impl World {
     ) -> T {
         if self.placer.list(&self.bodies, &self.colliders) < THREADED_FROM {
             stages(self, &Crew::solo())
+        } else if let Some(pool) = self.settings.pool.clone() {
+            with_crew_of(&*pool, |crew| stages(self, crew))
         } else {
             self.executor.clone().with_crew(|crew| stages(self, crew))
         }

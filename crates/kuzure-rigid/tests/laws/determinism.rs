@@ -54,3 +54,29 @@ fn a_clone_goes_on_as_its_original_does() {
     assert_eq!(clone.state_hash(), scene.run(1.0).world.state_hash());
     assert_ne!(clone.state_hash(), before);
 }
+
+#[test]
+fn a_hosts_pool_gives_the_same_bits_whether_or_not_it_runs_tasks_side_by_side() {
+    struct Pool(bool, std::sync::atomic::AtomicUsize);
+    impl kuzure_rigid::ThreadPool for Pool {
+        fn threads(&self) -> usize {
+            3
+        }
+        fn run(&self, count: usize, task: &(dyn Fn() + Sync)) {
+            self.1.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+            std::thread::scope(|scope| {
+                (0..count).for_each(|_| if self.0 { drop(scope.spawn(task)) } else { task() });
+            });
+        }
+    }
+    let hash = |settings| {
+        let cubes = block([0, 0, 0], [7, 5, 7])
+            .map(|[x, y, z]| cube(x as f32, 0.6 + 1.1 * y as f32, z as f32));
+        Scene::new(settings, cubes).run(0.5).world.state_hash()
+    };
+    for is_parallel in [false, true] {
+        let pool = std::sync::Arc::new(Pool(is_parallel, 0.into()));
+        assert_eq!(hash(earth().pool(pool.clone())), hash(earth().threads(1)));
+        assert_eq!(pool.1.load(std::sync::atomic::Ordering::Relaxed), 30);
+    }
+}

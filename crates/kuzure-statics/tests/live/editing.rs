@@ -65,12 +65,8 @@ fn a_small_budget_gives_the_same_pieces_in_many_calls() {
     while live.status() == Status::Unfinished {
         let before = update.work;
         live.solve(1000, &mut update);
-        assert!(
-            update.work - before < whole.work / 4,
-            "{} of {}",
-            update.work - before,
-            whole.work
-        );
+        // The longest step is the first factor, whose work goes by the number of voxels.
+        assert!(update.work - before < 1000 + 500 * 60);
         calls += 1;
     }
     assert!(calls > 10 && fallen(&whole) > 0);

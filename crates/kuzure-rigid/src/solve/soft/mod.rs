@@ -75,7 +75,7 @@ impl Soft {
                 run(Pass::Prepare);
                 joints.prepare(&sheet.joints, &rows);
                 for _ in 0..if is_cold { COLD_PASSES } else { 0 } {
-                    joints.relax(&rows, false);
+                    joints.relax(&rows);
                     run(Pass::Relax);
                 }
             }
@@ -83,7 +83,8 @@ impl Soft {
             run(Pass::Push);
             crew.split(count, MAX_WIDTH, |_, slots| advance(path, slots, [velocity, drift], h));
             joints.follow(&rows);
-            joints.relax(&rows, true);
+            joints.relax(&rows);
+            joints.tally(&rows);
             let is_last = substep + 1 == substeps;
             run(if is_last { Pass::RelaxAndStore } else { Pass::Relax });
             if shared.surplus.is_some() {

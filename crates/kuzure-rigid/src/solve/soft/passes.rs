@@ -2,7 +2,7 @@
 
 use kuzure_core::executor::Scattered;
 use kuzure_core::lanes::{At, Lanes, MAX_WIDTH, Path};
-use kuzure_core::math::{Real, Vec3};
+use kuzure_core::math::{Real, Sym3, Vec3};
 use kuzure_core::with_lanes;
 
 use super::block::Block;
@@ -191,8 +191,15 @@ impl Rows<'_> {
         sweep::<L, false>(at, block, (allowed, leaks), all, (&mut opening, &mut sum));
         // One sweep would leave a flat landing with a spin, which friction turns into a sideways hop.
         let blow = sum.x.abs() * at.get(&block.response.diagonal.x);
-        let is_flat =
-            blow.above(zero.lift(FLAT_LANDING)) & at.get(&block.points[2].impulse).above(zero);
+        let is_hard = blow.above(zero.lift(FLAT_LANDING));
+        let [a, b, c, d] = allowed;
+        let spread = a.greater(b).greater(c.greater(d)) - a.lesser(b).lesser(c.lesser(d));
+        let is_level = is_hard & spread.below(zero.lift(FLAT_LANDING)) & d.below(zero.lift(FAR));
+        let mut is_flat = is_hard & at.get(&block.points[2].impulse).above(zero);
+        if L::F::bits(is_level) != 0 {
+            let state = (&mut opening, &mut sum);
+            is_flat = is_flat & !land(at, block, (allowed, leaks), is_level, state);
+        }
         if L::F::bits(is_flat) != 0 {
             for _ in 0..LANDING_SWEEPS {
                 sweep::<L, true>(at, block, (allowed, leaks), is_flat, (&mut opening, &mut sum));
@@ -227,6 +234,47 @@ impl Rows<'_> {
         at.set(&mut block.grip, new);
         block.apply(at, axes, axes.gripping(new - old), velocities, self.shared.step.planar);
     }
+}
+
+/// Solves all four points of the contacts in `mask` at once, and returns those in which all then push.
+#[inline(always)]
+fn land<L: Lanes>(
+    at: At<L>,
+    block: &mut Block,
+    (allowed, leaks): ([L::F; 4], Option<[L::F; 4]>),
+    mut mask: <L::F as Real>::Mask,
+    (opening, sum): (&mut Vec3<L::F>, &mut Vec3<L::F>),
+) -> <L::F as Real>::Mask {
+    let (response, zero, one) = (at.get(&block.response), at.lanes.splat(0.0), at.lanes.splat(1.0));
+    let (mut levers, mut impulses) = ([Vec3::splat(zero); 4], [zero; 4]);
+    let (mut spread, mut wanted, mut old) = (Sym3::outer(levers[0]), levers[0], levers[0]);
+    for (index, point) in block.points.iter().enumerate() {
+        let lever = Vec3::new(one, at.get(&point.u), at.get(&point.v));
+        (levers[index], spread) = (lever, spread + Sym3::outer(lever));
+        (wanted, old) = (wanted + lever * allowed[index], old + lever * at.get(&point.impulse));
+    }
+    // Bodies that cannot tilt one way, or at all, would leave the response without an inverse.
+    let hair = (response.diagonal.x + response.diagonal.y + response.diagonal.z).times(1e-5);
+    let (fit, firm) =
+        (spread.inverse(), response + Sym3::from_diagonal(Vec3::new(zero, hair, hair)));
+    let needed = firm.inverse() * (*opening + fit * wanted);
+    let shares = fit * (old - needed);
+    for index in 0..4 {
+        impulses[index] = levers[index].dot(shares);
+        if let Some(leaks) = leaks {
+            impulses[index] = impulses[index] * (one - leaks[index]);
+        }
+        mask = mask & impulses[index].above(zero);
+    }
+    let mut change = -old;
+    for (index, point) in block.points.iter_mut().enumerate() {
+        change += levers[index] * impulses[index];
+        let impulse = L::F::select(mask, impulses[index], at.get(&point.impulse));
+        at.set(&mut point.impulse, impulse);
+    }
+    *opening = Vec3::select(mask, *opening + response * change, *opening);
+    *sum = Vec3::select(mask, *sum + change, *sum);
+    mask
 }
 
 /// One Gauss-Seidel sweep over a contact's points, which keeps its opening and its summed impulse up to

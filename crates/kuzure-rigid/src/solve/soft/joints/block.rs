@@ -61,13 +61,12 @@ pub(super) struct Pattern(u16);
 
 impl Pattern {
     pub fn of(Joint { kind, terms, .. }: &Joint) -> Self {
-        let is_free = terms.limits.is_some() || terms.spring.is_some() || terms.motor.is_some();
         let locks = match kind {
             JointKind::Fixed => 0b111_111,
             JointKind::Hinge => 0b110_111,
             JointKind::Ball => 0b000_111,
             JointKind::Slider => 0b111_110,
-            JointKind::Distance => u16::from(!is_free) << 6,
+            JointKind::Distance => u16::from(!terms.is_free()) << 6,
         };
         // The ends of a slack rope may pass each other.
         let low = terms.limits.is_some_and(|[low, _]| *kind != JointKind::Distance || low > 0.0);
@@ -131,7 +130,11 @@ pub(super) struct Half {
 pub(super) struct Block {
     pub count: usize,
     pub kind: Option<JointKind>,
+    /// For joints of a tree, the side that is nearer to the leaves.
+    pub child: Option<usize>,
     pub rows: Range<usize>,
+    /// Its rows in the factor of its tree.
+    pub locks: Range<usize>,
     /// A spare lane ties slot 0 to itself, and so can move nothing.
     pub slots: [[u32; MAX_WIDTH]; 2],
     pub halves: [Half; 2],

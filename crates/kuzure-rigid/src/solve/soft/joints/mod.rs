@@ -1,11 +1,12 @@
 //! Joints within the substeps of `soft`. Like contacts, they are springs in one pass and rigid in the
 //! next. Unlike contacts, they are set up afresh in each substep, since they turn as they pull.
 //!
-//! They are solved as if one by one, so that a pull runs the whole length of a chain in a pass. A
-//! joint's *level* is above that of every earlier joint of its bodies, and lanes take one level.
+//! The locks of joints that form trees are solved exactly, and are never springs. All other rows are
+//! solved as if one by one, so that a pull runs the whole length of a rope in a pass. A joint's *level* is above that of every earlier joint of its bodies, and lanes take one level.
 
 mod block;
 mod rows;
+mod tree;
 
 use kuzure_core::lanes::{At, Lanes, MAX_WIDTH, Path, Scalar};
 use kuzure_core::math::Real;
@@ -14,9 +15,11 @@ use kuzure_core::with_lanes;
 use super::passes::{Rows, Spring};
 use crate::body::Twist;
 use crate::islands::Tie;
-use crate::tuning::{JOINT_DAMPING, JOINT_PHASE};
+use crate::joint::LOOSE;
+use crate::tuning::{JOINT_DAMPING, JOINT_PHASE, TREE_RECOVERY};
 use block::{Block, Pattern, Role, Row};
 use rows::{dot, get};
+use tree::Tree;
 
 const SPRING: Spring = Spring::new(JOINT_PHASE, JOINT_DAMPING);
 
@@ -28,9 +31,12 @@ pub(super) struct Joints {
     blocks: Vec<Block>,
     used: usize,
     rows: Vec<Row>,
+    locks: Vec<Row>,
+    tree: Tree,
+    has_trees: bool,
     /// For each slot, the level above its joints so far.
     levels: Vec<u32>,
-    order: Vec<(u32, Pattern, u32)>,
+    order: Vec<(u32, (Pattern, u8), u32)>,
 }
 
 /// Runs a kernel on each of some blocks, with its rows.
@@ -38,9 +44,21 @@ macro_rules! each {
     ($blocks:expr, $rows:expr, $bodies:ident, $kernel:ident $(, $argument:expr)*) => {
         for block in $blocks {
             let rows = &mut $rows[block.rows.clone()];
-            let path = if block.count < WIDE_FROM { Path::Scalar } else { $bodies.shared.step.path };
-            with_lanes!(path, lanes => for at in At::each(lanes, block.count) {
+            with_lanes!(block.path($bodies), lanes => for at in At::each(lanes, block.count) {
                 block.$kernel(at, rows, $bodies $(, $argument)*);
+            });
+        }
+    };
+}
+
+/// The same for the blocks of trees, with their locks too.
+macro_rules! each_of_tree {
+    ($blocks:expr, $this:ident, $bodies:ident, $tree:ident, $kernel:ident $(, $argument:expr)*) => {
+        for (block, child) in $blocks.filter_map(|block| Some((block, block.child?))) {
+            let (rows, locks) =
+                (&mut $this.rows[block.rows.clone()], &mut $this.locks[block.locks.clone()]);
+            with_lanes!(block.path($bodies), lanes => for at in At::each(lanes, block.count) {
+                block.$kernel(at, (rows, locks), ($bodies, $tree, child) $(, $argument)*);
             });
         }
     };
@@ -49,7 +67,7 @@ macro_rules! each {
 impl Joints {
     /// Starts from the forces of the last step.
     pub fn prepare(&mut self, ties: &[Tie], bodies: &Rows<'_>) {
-        self.used = 0;
+        (self.used, self.has_trees) = (0, ties.iter().any(|tie| tie.colour != LOOSE));
         if !ties.is_empty() {
             self.rank(ties, bodies);
             self.pack(ties, bodies);
@@ -68,22 +86,28 @@ impl Joints {
             (self.levels[a], self.levels[b], self.levels[0]) = (level + 1, level + 1, 0);
             let pattern =
                 bodies.shared.links.read(tie.contact as usize, |it| Pattern::of(&it.joint));
-            self.order.push((level, pattern, index));
+            self.order.push((level, (pattern, tie.colour), index));
         }
         self.order.sort_unstable();
     }
 
     fn pack(&mut self, ties: &[Tie], bodies: &Rows<'_>) {
         let alike = self.order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
-        let mut end = 0;
+        let (mut end, mut locks) = (0, 0);
         for members in alike.flat_map(|run| run.chunks(MAX_WIDTH)) {
             self.used += 1;
             self.blocks.resize_with(self.blocks.len().max(self.used), Block::default);
             let (block, start) = (&mut self.blocks[self.used - 1], end);
-            for role in members[0].1.roles() {
+            let (pattern, colour) = members[0].1;
+            for role in pattern.roles() {
                 self.rows.resize_with(self.rows.len().max(end + 1), Row::new);
                 (self.rows[end].role, end) = (role, end + 1);
             }
+            block.child = (colour != LOOSE).then_some(colour.into());
+            let own = pattern.roles().filter(|role| colour != LOOSE && role.extra().is_none());
+            block.locks = locks..locks + own.count();
+            locks = block.locks.end;
+            self.locks.resize_with(self.locks.len().max(locks), Row::new);
             (block.count, block.rows, block.slots) =
                 (members.len(), start..end, Default::default());
             for (at, &(.., index)) in At::each(Scalar, members.len()).zip(members) {
@@ -103,6 +127,19 @@ impl Joints {
 
     fn make_rows(&mut self, bodies: &Rows<'_>, is_first: bool) {
         each!(&mut self.blocks[..self.used], self.rows, bodies, make_rows, is_first);
+        if self.has_trees {
+            let tree = self.tree.loosen(bodies);
+            each_of_tree!(self.blocks[..self.used].iter(), self, bodies, tree, factor);
+        }
+    }
+
+    fn solve_trees(&mut self, bodies: &Rows<'_>, rate: f32) {
+        if self.has_trees {
+            let (blocks, tree) = (&self.blocks[..self.used], self.tree.start(bodies));
+            each_of_tree!(blocks.iter(), self, bodies, tree, climb, rate);
+            let tree = self.tree.start(bodies);
+            each_of_tree!(blocks.iter().rev(), self, bodies, tree, descend);
+        }
     }
 
     /// The warm start repeats each body's last impulses. This turns them to where the rows point now.
@@ -113,18 +150,20 @@ impl Joints {
     /// The pass with springs. It runs the other way from the rigid one, so a pull goes along a chain in both.
     pub fn push(&mut self, bodies: &Rows<'_>) {
         self.settle_debts(bodies);
-        each!(&mut self.blocks[..self.used], self.rows, bodies, solve, true, false);
+        let blocks = self.blocks[..self.used].iter_mut().filter(|block| block.has_loose_rows());
+        each!(blocks, self.rows, bodies, solve, true);
+        self.solve_trees(bodies, TREE_RECOVERY / bodies.h);
     }
 
-    pub fn relax(&mut self, bodies: &Rows<'_>, ends_substep: bool) {
-        each!(
-            self.blocks[..self.used].iter_mut().rev(),
-            self.rows,
-            bodies,
-            solve,
-            false,
-            ends_substep
-        );
+    pub fn relax(&mut self, bodies: &Rows<'_>) {
+        let blocks = self.blocks[..self.used].iter_mut().filter(|block| block.has_loose_rows());
+        each!(blocks.rev(), self.rows, bodies, solve, false);
+        self.solve_trees(bodies, 0.0);
+    }
+
+    /// Ends a substep.
+    pub fn tally(&mut self, bodies: &Rows<'_>) {
+        each!(&mut self.blocks[..self.used], self.rows, bodies, tally);
     }
 
     pub fn store(&self, bodies: &Rows<'_>) {
@@ -133,6 +172,20 @@ impl Joints {
 }
 
 impl Block {
+    fn path(&self, bodies: &Rows<'_>) -> Path {
+        if self.count < WIDE_FROM { Path::Scalar } else { bodies.shared.step.path }
+    }
+
+    fn has_loose_rows(&self) -> bool {
+        self.rows.len() > self.locks.len()
+    }
+
+    #[inline(always)]
+    fn tally<L: Lanes>(&mut self, at: At<L>, rows: &[Row], _: &Rows<'_>) {
+        let sum = at.get(&self.mean) + self.read(at, rows);
+        at.set(&mut self.mean, sum);
+    }
+
     #[inline(always)]
     fn settle<L: Lanes>(&mut self, at: At<L>, _: &[Row], bodies: &Rows<'_>) {
         let ([a, b], owed) = (Rows::gather(at, &self.slots, bodies.velocity), get(at, &self.owed));
@@ -149,13 +202,12 @@ impl Block {
         rows: &mut [Row],
         bodies: &Rows<'_>,
         has_springs: bool,
-        ends_substep: bool,
     ) {
         let mut velocities: [Twist<L::F>; 2] = Rows::gather(at, &self.slots, bodies.velocity);
         let (h, zero) = (bodies.h, at.lanes.splat(0.0));
         let (rate, kept) =
             if has_springs { (SPRING.recovery / h, 1.0 - SPRING.leak) } else { (0.0, 1.0) };
-        for row in &mut *rows {
+        for row in &mut rows[self.locks.len()..] {
             let speed = dot(get(at, &row.pushes), velocities);
             let (mass, error, old) = (at.get(&row.mass), at.get(&row.error), at.get(&row.impulse));
             let held = (old - (error.times(rate) + speed) * mass).times(kept);
@@ -182,9 +234,5 @@ impl Block {
             }
         }
         bodies.scatter(at, &self.slots, velocities);
-        if ends_substep {
-            let sum = at.get(&self.mean) + self.read(at, rows);
-            at.set(&mut self.mean, sum);
-        }
     }
 }

@@ -174,18 +174,17 @@ impl<T: Real> Ends<T> {
         }
     }
 
-    /// Gram and Schmidt's process, with the bodies' masses as the measure. It returns the row's moves
-    /// and mass.
+    /// Makes a row, and returns its moves and mass.
     #[inline(always)]
     fn fill<L: Lanes<F = T>>(
         &self,
         at: At<L>,
         row: &mut Row,
-        (mut pushes, mut error): ([Twist<T>; 2], T),
+        (pushes, error): ([Twist<T>; 2], T),
         earlier: &[Row],
     ) -> ([Twist<T>; 2], T) {
         let [a, b] = self.mobility;
-        let mut moves = [a.respond(pushes[0], self.planar), b.respond(pushes[1], self.planar)];
+        let moves = [a.respond(pushes[0], self.planar), b.respond(pushes[1], self.planar)];
         let (mut whole, zero) = (dot(pushes, moves), error.lift(0.0));
         if self.planar {
             // A row that points out of the plane moves the bodies only by rounding.
@@ -194,6 +193,21 @@ impl<T: Real> Ends<T> {
             let free = T::select(slides, linear.x.abs() + linear.y.abs(), angular.z.abs());
             whole = T::select(free.above(zero.lift(1e-3)), whole, zero.lift(f32::MAX));
         }
+        row.fill(at, (pushes, moves, error), whole, earlier)
+    }
+}
+
+impl Row {
+    /// Gram and Schmidt's process, with the moves as the measure. A row that gives next to nothing of
+    /// `whole` afterwards has no mass.
+    #[inline(always)]
+    pub fn fill<L: Lanes<F = T>, T: Real>(
+        &mut self,
+        at: At<L>,
+        (mut pushes, mut moves, mut error): ([Twist<T>; 2], [Twist<T>; 2], T),
+        whole: T,
+        earlier: &[Row],
+    ) -> ([Twist<T>; 2], T) {
         for lock in earlier {
             if lock.role.extra().is_some() {
                 break;
@@ -207,13 +221,13 @@ impl<T: Real> Ends<T> {
             error = error - at.get(&lock.error) * share;
         }
         let give = dot(pushes, moves);
-        let mass = T::select(give.above(whole.times(1e-6)), give.inverse_or_zero(), zero);
+        let mass = T::select(give.above(whole.times(1e-6)), give.inverse_or_zero(), give.lift(0.0));
         for side in 0..2 {
-            at.set(&mut row.pushes[side], pushes[side]);
-            at.set(&mut row.moves[side], moves[side]);
+            at.set(&mut self.pushes[side], pushes[side]);
+            at.set(&mut self.moves[side], moves[side]);
         }
-        at.set(&mut row.mass, mass);
-        at.set(&mut row.error, error);
+        at.set(&mut self.mass, mass);
+        at.set(&mut self.error, error);
         (moves, mass)
     }
 }
