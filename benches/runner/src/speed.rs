@@ -56,12 +56,13 @@ pub fn compare(options: &Speed) -> Result<()> {
     Ok(())
 }
 
-/// Small worlds are run many times. In one with sleepers, each engine first gets to index them.
+/// Small worlds are run many times. In one with sleepers, each engine first gets to index them,
+/// and to put them back to sleep if that wakes them.
 fn length(scene: &Scene, steps: u32) -> Length {
     /// A run steps at least so many bodies.
     const BODIES: usize = 1000;
 
-    let warm_up = if scene.bodies.iter().any(|body| body.asleep) { 5 } else { 0 };
+    let warm_up = if scene.bodies.iter().any(|body| body.asleep) { 150 } else { 0 };
     Length { warm_up, steps, worlds: BODIES.div_ceil(scene.bodies.len()) as u32 }
 }
 

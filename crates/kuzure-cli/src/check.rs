@@ -201,6 +201,7 @@ fn as_json(report: &CheckReport, outputs: &[String]) -> String {
         "ground_reaction": report.ground_reaction,
         "wind": report.wind,
         "max_utilisation": report.max_utilisation,
+        "penalty": report.penalty,
         "max_at": report.weakest.first().map(at),
         "weakest": report.weakest.iter().map(whole).collect::<Value>(),
         "floating_parts": parts.collect::<Value>(),

@@ -93,6 +93,12 @@ pub fn view(recording: &Recording, options: &Options) -> Result<View, Error> {
     fit(&Action::of(&Parts::new(recording), options), recording.stage().planar, options)
 }
 
+/// The pixels that a PNG would hold: rows from the top, in sRGB with straight alpha.
+pub fn still(recording: &Recording, options: &Options) -> Result<Vec<[u8; 4]>, Error> {
+    options.check()?;
+    Ok(Film::new(&Shot::new(recording, options)?, &Executor::new(1)).still().clone())
+}
+
 /// Writes a recording to every output, painting each frame at most once.
 pub fn render<'a>(
     recording: &Recording,

@@ -22,5 +22,5 @@ pub use error::Error;
 pub use flat::{Align, Canvas, Flat, Heat, HeatMap, PAPER, render_flat};
 pub use formats::flip_book::flip_book;
 pub use formats::png::write_png;
-pub use job::{Format, Output, Report, render, view};
+pub use job::{Format, Output, Report, render, still, view};
 pub use options::Options;

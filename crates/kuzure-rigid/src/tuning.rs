@@ -92,6 +92,9 @@ pub const JOINT_WORK: usize = 3;
 /// checked for having passed through something.
 pub const LEAP_DRIFTS: f32 = 50.0;
 
+/// A part that turns by more radians than this in a step gets that check wherever it leaps.
+pub const WIDE_TURN: f32 = 0.8;
+
 /// Bodies that close by this many times their drift tolerance in a step, which is four times their
 /// thickness, have their impact resolved like a bounce. Substeps would leave a part of so hard a blow as spin.
 pub const BULLET_DRIFTS: f32 = 400.0;
@@ -192,6 +195,13 @@ pub fn sleep_speed(tolerance: f32) -> f32 {
 /// Contacts plus bodies that one thread solves together through all substeps. Their 300 kB stay
 /// in the second-level cache.
 pub const GROUP_SIZE: usize = 1024;
+
+/// Contacts up to which a task is repacked into as few stages as it can have. It then spends its time
+/// waiting for one stage after another, with most lanes empty.
+pub const REPACKED_UP_TO: usize = 128;
+
+/// The cosine within which a support is level enough to be part of a column.
+pub const COLUMN_SLOPE: f32 = 0.99;
 
 /// Awake parts below which a step stays on the caller's thread: waking others would cost more.
 pub const THREADED_FROM: usize = 256;

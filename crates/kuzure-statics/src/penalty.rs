@@ -13,6 +13,12 @@ pub const OVERLOADED: f32 = 1.0;
 /// The record of a voxel with no path to the ground.
 pub const UNSUPPORTED: f32 = 2.0;
 
+/// The penalty of building voxels of an edge at these utilisations, of which `floating` more float.
+pub fn of(utilisations: impl Iterator<Item = f64>, floating: usize, edge: f64) -> f64 {
+    let records = utilisations.fold(0.0, |sum, it| sum + f64::from(damage(it)));
+    (records + floating as f64 * f64::from(UNSUPPORTED)) * edge * edge * edge
+}
+
 /// The damage that a utilisation does, from 0 at [`ONSET`] to [`OVERLOADED`] at 1.
 pub fn damage(utilisation: f64) -> f32 {
     if utilisation.is_nan() {

@@ -48,6 +48,12 @@ impl From<crate::Error> for JobError {
     }
 }
 
+impl From<crate::StructureError> for JobError {
+    fn from(error: crate::StructureError) -> Self {
+        Self::new(error)
+    }
+}
+
 impl fmt::Display for JobError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &*self.0 {

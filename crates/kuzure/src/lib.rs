@@ -23,10 +23,12 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `files` | `Scene`: TOML and JSON scenes, built-in scenes, and voxel models as bricks; `Model`: voxel files; the job `check` |
-//! | `render` | `files`, and the jobs `run`, `lab` and `collapse` with their pictures and other outputs |
+//! | `render` | `files`, `Animation`, and the jobs `run`, `lab` and `collapse` with their pictures and other outputs |
 //! | `clock` | `files`, and `Clock`: the bars of the clock at any time of day |
 //! | `unfall` | `render` and `clock`, and the jobs `assemble`, `clock` and `demo`, with font and image readers |
 
+#[cfg(feature = "render")]
+mod animation;
 #[cfg(feature = "unfall")]
 mod assemble;
 #[cfg(feature = "files")]
@@ -66,6 +68,16 @@ pub use structure::{
     StructureError, StructureSettings, StructureState, StructureUpdate,
 };
 
+#[cfg(feature = "render")]
+pub use {
+    animation::Animation,
+    collapse::{CollapseOptions, CollapseReport, collapse},
+    diffusion::{Diffusion, DiffusionPeak, DiffusionReport, check_diffusion},
+    kuzure_statics::diffusion::Rule as DiffusionRule,
+    lab::{LabMistake, LabOptions, LabReport, LabResults, lab},
+    output::Outputs,
+    run::{BodyReport, EventKind, EventReport, JointReport, RunOptions, RunReport, Show, run},
+};
 #[cfg(feature = "files")]
 pub use {
     check::{Axis, BondReport, Cause, CheckOptions, CheckReport, FloatingPart, check},
@@ -73,15 +85,6 @@ pub use {
     kuzure_core::progress::Progress,
     model::{BlockCount, Model, ModelInfo, ModelOptions},
     scene::{ModelReport, Scene, SceneOptions},
-};
-#[cfg(feature = "render")]
-pub use {
-    collapse::{CollapseOptions, CollapseReport, collapse},
-    diffusion::{Diffusion, DiffusionPeak, DiffusionReport, check_diffusion},
-    kuzure_statics::diffusion::Rule as DiffusionRule,
-    lab::{LabMistake, LabOptions, LabReport, LabResults, lab},
-    output::Outputs,
-    run::{BodyReport, EventKind, EventReport, JointReport, RunOptions, RunReport, Show, run},
 };
 
 #[cfg(feature = "clock")]

@@ -103,9 +103,9 @@ impl Damage {
         }
         let extent = Vec3::from(bounds.size().map(|side| side as f32 * size));
         let radius =
-            (tune("R", RADIUS) * libm::cbrtf(extent.x * extent.y * extent.z)).max(0.75 * size);
+            (RADIUS * libm::cbrtf(extent.x * extent.y * extent.z)).max(0.75 * size);
         let aim = Vec3 {
-            y: (tune("H", HEIGHT) * (height / mass) as f32).max(1.2 * radius),
+            y: (HEIGHT * (height / mass) as f32).max(1.2 * radius),
             ..(top * (1.0 / tall)).narrow()
         };
         // That point may be in the air, between two towers.
@@ -115,21 +115,17 @@ impl Damage {
 
         let chance =
             (self.seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as f32 / (1 << 24) as f32;
-        let (sin, cos) = libm::sincosf(tune("B", BEARING.0) + BEARING.1 * chance);
+        let (sin, cos) = libm::sincosf(BEARING.0 + BEARING.1 * chance);
         let (heading, gravity) = (Vec3::new(cos, 0.0, -sin), GRAVITY as f32);
-        let speed = tune("S", SPEED) * (gravity * extent.largest()).sqrt();
+        let speed = SPEED * (gravity * extent.largest()).sqrt();
         let edge = (bounds.min[0] - origin[0]) as f32 * size;
         let distance = (aim.x - edge + radius) / cos + RUN_UP * extent.largest();
         let velocity = heading * speed + Vec3::new(0.0, 0.5 * gravity * distance / speed, 0.0);
         Some(
             Body::sphere(radius)
-                .mass(tune("M", MASS) * mass as f32)
+                .mass(MASS * mass as f32)
                 .at(aim - heading * distance)
                 .velocity(velocity),
         )
     }
-}
-
-fn tune(k: &str, v: f32) -> f32 {
-    std::env::var(format!("KZ{k}")).map_or(v, |s| s.parse().unwrap())
 }

@@ -135,12 +135,18 @@ impl Meeting<'_> {
     /// facing sides, on the second solid, with their gaps.
     fn overlap(&self, mut normal: Vec3, pose: &Pose) -> (Vec3, Spots) {
         let [a, b] = &self.solids;
-        let sides = [Side::of(a, &Pose::IDENTITY, normal), Side::of(b, pose, -normal)];
+        let mut sides = [Side::of(a, &Pose::IDENTITY, normal), Side::of(b, pose, -normal)];
         let facing = [sides[0].normal, -sides[1].normal];
         let frame = usize::from(facing[1].dot(normal) > facing[0].dot(normal) + 1e-5);
         let (mut plane, origin) = (facing[frame], sides[frame].corners[0]);
         let points = if plane.dot(normal) > 0.7 {
-            normal = if plane.dot(normal) > FLUSH { plane } else { normal };
+            if plane.dot(normal) > FLUSH {
+                normal = plane;
+                // A cylinder would roll away from a line that is not right under its axis.
+                if let (0, Form::Cylinder) = (frame, &b.form) {
+                    sides[1] = Side::of(b, pose, -normal);
+                }
+            }
             sides[1 - frame].within(&sides[frame], normal, 0.1 * self.slop)
         } else if are_parallel_lines(&sides, normal) {
             plane = normal;

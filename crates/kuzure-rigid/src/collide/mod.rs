@@ -12,7 +12,7 @@ mod place;
 mod round;
 mod single;
 
-pub(crate) use collider::{Collider, Colliders, REFITTED};
+pub(crate) use collider::{Collider, Colliders, Extent, REFITTED};
 pub(crate) use narrow::NarrowPhase;
 pub(crate) use place::Placer;
 pub use single::{Touch, TouchPoint, collide};

@@ -1,9 +1,11 @@
 //! How near two solids are, and where a moving solid or a ray first meets another.
 
+use std::cell::RefCell;
+
 use kuzure_core::math::{Pose, Vec3};
 use parry3d::math::{Pose as ParryPose, Rotation, Vector};
-use parry3d::query::details::contact_support_map_support_map_with_params as closest;
-use parry3d::query::gjk::{GJKResult, VoronoiSimplex};
+use parry3d::query::epa::EPA;
+use parry3d::query::gjk::{self, CsoPoint, GJKResult, VoronoiSimplex};
 use parry3d::query::{Ray, RayCast};
 use parry3d::shape::{Ball, Capsule, Cuboid, Cylinder, SupportMap, Triangle};
 
@@ -52,21 +54,38 @@ fn between(a: &Solid, b: &Solid, pose: &Pose, limit: f32) -> Option<Near> {
     let placed =
         ParryPose::from_parts(to_parry(pose.position), Rotation::from_array(pose.rotation.into()));
     let radii = a.radius + b.radius;
-    let (on_a, on_b, normal) =
-        match closest(&placed, a, b, limit + radii, &mut VoronoiSimplex::new(), None) {
-            GJKResult::ClosestPoints(on_a, on_b, normal) if normal.is_normalized() => {
-                (from_parry(on_a), from_parry(on_b), from_parry(normal))
-            }
-            // parry also says this of cores that cross, but are too thin to have an inside.
-            other => {
-                let normal =
-                    if let GJKResult::NoIntersection(apart) = other { apart } else { Vector::Y };
-                let normal = from_parry(normal);
-                (a.support(normal), b.support_at(pose, -normal), normal)
-            }
-        };
+    let (on_a, on_b, normal) = match closest(&placed, a, b, limit + radii) {
+        GJKResult::ClosestPoints(on_a, on_b, normal) if normal.is_normalized() => {
+            (from_parry(on_a), from_parry(on_b), from_parry(normal))
+        }
+        // parry also says this of cores that cross, but are too thin to have an inside.
+        other => {
+            let normal =
+                if let GJKResult::NoIntersection(apart) = other { apart } else { Vector::Y };
+            let normal = from_parry(normal);
+            (a.support(normal), b.support_at(pose, -normal), normal)
+        }
+    };
     let gap = (on_b - on_a).dot(normal) - radii;
     (gap <= limit).then(|| Near { normal, point: on_b - normal * b.radius, gap })
+}
+
+/// The nearest points of two cores, or the deepest.
+fn closest(placed: &ParryPose, a: &Solid, b: &Solid, limit: f32) -> GJKResult {
+    thread_local! {
+        /// Only its memory is kept from call to call.
+        static POLYTOPE: RefCell<EPA> = RefCell::new(EPA::new());
+    }
+    let (mut simplex, toward) = (VoronoiSimplex::new(), placed.translation.normalize_or(Vector::X));
+    simplex.reset(CsoPoint::from_shapes(placed, a, b, toward));
+    match gjk::closest_points(placed, a, b, limit, true, &mut simplex) {
+        GJKResult::Intersection => POLYTOPE
+            .with_borrow_mut(|polytope| polytope.closest_points(placed, a, b, &simplex))
+            .map_or(GJKResult::NoIntersection(Vector::X), |(on_a, on_b, normal)| {
+                GJKResult::ClosestPoints(on_a, on_b, normal)
+            }),
+        apart => apart,
+    }
 }
 
 /// How far `b` can go along a unit vector before it meets `a`, if that is under `length`.

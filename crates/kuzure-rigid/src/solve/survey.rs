@@ -6,7 +6,7 @@ use super::Step;
 use crate::body::State;
 use crate::contact::{Graph, Manifold};
 use crate::islands::{KINEMATIC, Tie};
-use crate::tuning::{CONTACT_PHASE, FIXED_STIFFENING, PRECARIOUS_SHARE, SAG_DRIFTS};
+use crate::tuning::{COLUMN_SLOPE, CONTACT_PHASE, FIXED_STIFFENING, PRECARIOUS_SHARE, SAG_DRIFTS};
 
 /// One island, to look at.
 pub(crate) struct Island<'a> {
@@ -51,7 +51,7 @@ pub(super) struct Findings {
     pub crush: f32,
     /// The mean square speed of the island's bodies against each other, in m²/s².
     pub agitation: f32,
-    /// Whether most bodies have one support, as in a column.
+    /// Whether most bodies have one level support, as in a column.
     pub is_slender: bool,
     pub points: usize,
 }
@@ -85,6 +85,7 @@ struct Support {
     side: usize,
     /// Vertical stiffness, over the square of the contacts' frequency: a mass.
     stiffness: f32,
+    is_level: bool,
 }
 
 impl Survey {
@@ -98,7 +99,9 @@ impl Survey {
         let mass: f32 = self.loads.iter().map(|load| load.mass).sum();
         self.find_supports(island, &mut findings);
         findings.agitation /= mass;
-        findings.is_slender = 2 * self.supports.len() <= 3 * self.loads.len();
+        let in_column = |it: &&Support| it.is_level && self.loads[it.upper].supports == 1;
+        findings.is_slender =
+            3 * self.supports.iter().filter(in_column).count() > 2 * self.loads.len();
         findings.is_precarious = self.pass_loads_down(island);
 
         let sag_per_share = island.step.gravity.length() * (substep / CONTACT_PHASE).powi(2);
@@ -141,6 +144,7 @@ impl Survey {
                     tie: index,
                     side,
                     stiffness,
+                    is_level: slope.abs() > COLUMN_SLOPE,
                 });
                 self.loads[upper].stiffness += stiffness;
                 self.loads[upper].supports += 1;

@@ -76,7 +76,8 @@ impl World {
             let friction = axes.first * grips[point][0] + axes.second * grips[point][1];
             Impulse {
                 bodies: edge.bodies.map(|body| self.bodies.id(body)),
-                point: (parts[0].place.position + arms[0]).into(),
+                // The first may be the ground, which has no centre.
+                point: (parts[1].place.position + arms[1]).into(),
                 normal: axes.normal.into(),
                 impulse: (axes.normal * pushes[point] + friction).into(),
                 cells: [0, 1].map(|side| {

@@ -6,8 +6,9 @@
 use kuzure_core::math::{Aabb, Pose, Real, Vec3};
 
 use super::World;
+use crate::collide::Extent;
 use crate::geometry::Solid;
-use crate::tuning::{BULLET_DRIFTS, CORE_SHARE, LEAP_DRIFTS};
+use crate::tuning::{BULLET_DRIFTS, CORE_SHARE, LEAP_DRIFTS, WIDE_TURN};
 
 impl World {
     /// Puts each body that leapt back to where the core of a part first met something. It keeps its
@@ -36,10 +37,10 @@ impl World {
     /// When and with what a collider's core first met, in a form that sorts; and how far it went past that.
     fn stop(&self, collider: u32) -> Option<((u32, [u32; 2]), Vec3)> {
         let (body, leap) = (self.colliders.owners[collider as usize], self.leap(collider));
-        let (least, sweep) = (
-            LEAP_DRIFTS * self.bodies.states[body as usize].rest.tolerance,
-            self.colliders.placed[collider as usize].extent.sweep,
-        );
+        let least = LEAP_DRIFTS * self.bodies.states[body as usize].rest.tolerance;
+        let Extent { sweep, whirl, half, .. } = self.colliders.placed[collider as usize].extent;
+        // Contacts take a turn for a straight move, so they foresee little of a wide one.
+        let sweep = if whirl > WIDE_TURN * half.length() { Vec3::ZERO } else { sweep };
         let foreseen =
             sweep * (leap.dot(sweep) * sweep.dot(sweep).inverse_or_zero()).clamp(0.0, 1.0);
         let is_bullet = leap.length() > least * (BULLET_DRIFTS / LEAP_DRIFTS);

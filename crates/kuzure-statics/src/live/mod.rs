@@ -3,6 +3,7 @@
 //! Edits are only noted. [`Live::solve`] catches up with them within a budget of work.
 
 mod chunks;
+mod lists;
 mod part;
 mod parts;
 mod preview;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 use kuzure_voxel::Cell;
 
+pub use lists::Lists;
 pub use sand::Move;
 pub use state::{CHUNK, State};
 
@@ -104,6 +106,11 @@ impl Live {
     /// What it was made with.
     pub fn rules(&self) -> &Arc<Rules> {
         &self.state.rules
+    }
+
+    /// Whether what is overloaded or loose gives way.
+    pub fn falls(&self) -> bool {
+        self.state.falls
     }
 
     /// Sets how finely cracks are followed from now on.

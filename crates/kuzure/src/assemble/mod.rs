@@ -7,12 +7,11 @@ mod report;
 mod stage;
 mod target;
 
-use std::time::Instant;
-
 use kuzure_core::executor::Executor;
 use kuzure_core::frames::Recording;
 use kuzure_core::progress::Progress;
 use kuzure_render::Options as Look;
+use web_time::Instant;
 
 use crate::rewinding::failure;
 use crate::{JobError, World};
@@ -68,10 +67,9 @@ pub fn assemble(
     } else {
         rewind(Formation::of(target, options, progress)?, options, &outputs.look, progress)?
     };
-    let report = AssembleReport::of(&take, &target.notes);
-    outputs.look = take.look;
+    outputs.look = take.look.clone();
     outputs.write(&take.recording, &Executor::new(threads), progress)?;
-    Ok(report)
+    Ok(AssembleReport::of(take, &target.notes))
 }
 
 /// Finds a past of the formation, and plays it.

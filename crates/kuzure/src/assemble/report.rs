@@ -5,7 +5,7 @@ use kuzure_core::math::Aabb;
 use kuzure_targets::Group;
 
 use super::Take;
-use crate::BodyKind;
+use crate::{Animation, BodyKind};
 
 /// What came of [`assemble`](crate::assemble).
 #[derive(Clone, Debug)]
@@ -38,10 +38,12 @@ pub struct AssembleReport {
     pub bent_share: f32,
     /// What a user should be told, such as that props were added.
     pub notes: Vec<String>,
+    /// The motion itself, with the camera that it was made for.
+    pub animation: Animation,
 }
 
 impl AssembleReport {
-    pub(super) fn of(take: &Take, notes: &[String]) -> Self {
+    pub(super) fn of(take: Take, notes: &[String]) -> Self {
         let tracks = take.recording.tracks().iter();
         let pieces: Vec<_> = tracks.filter(|it| it.actor().kind == BodyKind::Dynamic).collect();
         let count = |group: Group| {
@@ -77,6 +79,7 @@ impl AssembleReport {
             median_peak_spin: peaks(|motion| motion.angular_velocity.length())[pieces.len() / 2],
             bent_share: take.bent_share,
             notes,
+            animation: Animation::of(take.recording, take.look),
         }
     }
 }

@@ -6,13 +6,13 @@ mod picture;
 mod places;
 mod report;
 
-use std::time::Instant;
-
 use kuzure_core::executor::Executor;
 use kuzure_core::lanes::Path;
 use kuzure_core::progress::{Progress, tick};
 use kuzure_statics::frame::{Bed, Frame, GRAVITY, Method, Standing, Status, TIE};
+use kuzure_statics::penalty;
 use kuzure_voxel::{Cell, Chunks, Role};
+use web_time::Instant;
 
 use crate::{JobError, Model};
 pub use options::{Axis, CheckOptions};
@@ -150,6 +150,10 @@ impl Solved {
                 _ => supported_mass += own,
             }
         }
+        let loaded =
+            frame.nodes().filter(|&node| !frame.is_floating(node) && frame.mass(node) > 0.0);
+        let shares = loaded.map(|node| self.envelope[node.index()]);
+        let penalty = penalty::of(shares, floating.len(), model.voxel_size);
         // A torch goes with the block that holds it.
         let attached = model.grid.palette().iter().any(|block| block.role == Role::Attached);
         let holders = if attached { model.holders() } else { Vec::new() };
@@ -178,6 +182,7 @@ impl Solved {
             ground_reaction: [x - self.wind[0] * weight, y + weight, z - self.wind[1] * weight],
             wind: self.wind,
             max_utilisation: self.peak,
+            penalty,
             weakest: places::weakest(frame, &self.shares),
             floating_parts: places::parts(&floating, model.joins),
             utilisation: options.per_voxel.then(|| model.voxels().into_iter().map(share).collect()),

@@ -30,6 +30,8 @@ pub struct CheckReport {
     pub wind: [f64; 2],
     /// The highest utilisation of any bond.
     pub max_utilisation: f64,
+    /// The [penalty](crate::Structure::penalty) of building it where nothing falls, in m³.
+    pub penalty: f64,
     /// The most loaded bonds of up to five separate places, worst first.
     pub weakest: Vec<BondReport>,
     /// Up to five of the parts that float, largest first.

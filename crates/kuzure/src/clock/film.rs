@@ -1,13 +1,13 @@
 //! The job of writing some seconds of the clock to files.
 
 use std::io;
-use std::time::Instant;
 
 use kuzure_core::executor::Executor;
 use kuzure_core::frames::{Recording, Sink};
 use kuzure_core::math::Vec3;
 use kuzure_core::progress::{Progress, tick};
 use kuzure_render::Camera;
+use web_time::Instant;
 
 use super::{Clock, DAY, LEAD, RATE, face};
 use crate::{JobError, Outputs, Settings, World};

@@ -4,10 +4,9 @@ mod pictures;
 mod report;
 mod settings;
 
-use std::time::Instant;
-
 use kuzure_core::progress::Progress;
 use kuzure_statics::diffusion::Field;
+use web_time::Instant;
 
 use crate::{CheckOptions, JobError, Model};
 use pictures::{Growth, Pictures, Row};
@@ -53,11 +52,7 @@ pub fn check_diffusion(
     let watch = |field: &Field| row.iter().for_each(|row| growth.watch(row, field));
     let outcome = field.settle(progress, watch).map_err(JobError::cancelled)?;
     let solve_ms = started.elapsed().as_secs_f64() * 1e3;
-    let mut report = DiffusionReport::new(model, &field, &outcome, solve_ms);
-    if options.per_voxel {
-        let at = |(cell, _)| field.at(cell).map(|energy| [energy.g, energy.m]);
-        report.per_voxel = Some(model.voxels().into_iter().map(at).collect());
-    }
+    let report = DiffusionReport::new(model, &field, &outcome, options.per_voxel, solve_ms);
     if outputs.is_empty() {
         return Ok(report);
     }

@@ -1,6 +1,9 @@
 //! What the diffusion model says of a building.
 
-use kuzure_statics::diffusion::{Field, Outcome};
+use std::collections::BTreeSet;
+
+use kuzure_statics::diffusion::{Energy, Field, Outcome};
+use kuzure_statics::penalty;
 use kuzure_voxel::{Cell, Model, Role};
 
 /// The highest value of a field among the voxels that are no sinks.
@@ -46,6 +49,10 @@ pub struct DiffusionReport {
     pub max_gap: Option<DiffusionPeak>,
     /// If asked for, `[g, m]` of each voxel in input order. Ground and attached blocks have none.
     pub per_voxel: Option<Vec<Option<[f64; 2]>>>,
+    /// If asked for, each voxel's nearer share of a threshold in input order, or none if it is trapped.
+    pub utilisation: Option<Vec<Option<f64>>>,
+    /// The [penalty](crate::Structure::penalty) of those shares, with trapped voxels as floating.
+    pub penalty: f64,
 }
 
 impl DiffusionPeak {
@@ -56,7 +63,13 @@ impl DiffusionPeak {
 }
 
 impl DiffusionReport {
-    pub(super) fn new(model: &Model, field: &Field, outcome: &Outcome, solve_ms: f64) -> Self {
+    pub(super) fn new(
+        model: &Model,
+        field: &Field,
+        outcome: &Outcome,
+        per_voxel: bool,
+        solve_ms: f64,
+    ) -> Self {
         let params = field.params();
         let (mut peaks, mut overloaded_count) = ([None::<DiffusionPeak>; 2], 0);
         for (voxel, energy) in field.voxels() {
@@ -78,6 +91,14 @@ impl DiffusionReport {
         let of = |&cell: &Cell| model.grid.get(cell).map_or(0.0, |id| model.material(id).density);
         let (trapped, volume) =
             (outcome.trapped.iter().map(of).sum::<f64>(), model.voxel_size.powi(3));
+        let stuck: BTreeSet<_> = outcome.trapped.iter().copied().collect();
+        let share = |cell: Cell| {
+            let share = |it: Energy| (it.g / params.max_g).max(it.gap() / params.max_gap);
+            (!stuck.contains(&cell)).then(|| field.at(cell).map_or(0.0, share))
+        };
+        let listed = per_voxel.then(|| model.voxels());
+        let fields = |&(cell, _): &(Cell, _)| field.at(cell).map(|energy| [energy.g, energy.m]);
+        let shares = field.voxels().filter_map(|(cell, _)| share(cell));
         Self {
             stands: outcome.stands,
             sweeps: field.sweeps(),
@@ -91,7 +112,9 @@ impl DiffusionReport {
             supported_mass: (density - trapped) * volume,
             max_g: peaks[0],
             max_gap: peaks[1],
-            per_voxel: None,
+            per_voxel: listed.as_ref().map(|voxels| voxels.iter().map(fields).collect()),
+            utilisation: listed.map(|voxels| voxels.iter().map(|it| share(it.0)).collect()),
+            penalty: penalty::of(shares, stuck.len(), model.voxel_size),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Voxel models: opening them, and saying what they hold.
 
+mod blocks;
 mod info;
 mod options;
 

@@ -72,12 +72,21 @@ impl Outputs {
 
     /// The same for a subject of any kind, which may have come from a file.
     pub(crate) fn prepare_for(&self, name: &str, file: Option<&Path>) -> Result<Pending, JobError> {
+        Pending::new(&self.paths, file, self.look(name)?)
+    }
+
+    pub(crate) fn has_camera(&self) -> bool {
+        self.camera.is_some()
+    }
+
+    /// The options of the pictures of a subject.
+    pub(crate) fn look(&self, name: &str) -> Result<kuzure_render::Options, JobError> {
         let mut look = self.look.clone();
         look.title = Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into();
         if let Some(camera) = &self.camera {
             look.camera = camera.parse().map_err(JobError::new)?;
         }
         look.check().map_err(JobError::new)?;
-        Pending::new(&self.paths, file, look)
+        Ok(look)
     }
 }

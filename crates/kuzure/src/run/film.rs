@@ -2,7 +2,7 @@
 
 use std::io;
 
-use kuzure_core::frames::{Actor, Motion, Sink, Stage};
+use kuzure_core::frames::{Actor, Motion, Sink, Stage, Surface};
 use kuzure_core::math::Pose;
 use kuzure_files::scene::SceneSpec;
 
@@ -31,6 +31,18 @@ pub(crate) fn motion(body: &BodyRef) -> Motion {
     }
 }
 
+/// A body with no name, in the colour of its turn.
+pub(crate) fn actor(body: &BodyRef, turn: usize) -> Actor {
+    Actor {
+        shape: body.shape().clone(),
+        kind: body.kind(),
+        mass: body.mass(),
+        surface: Surface::new(body.friction(), body.restitution()),
+        color: if body.kind() == BodyKind::Static { SCENERY } else { COLORS[turn % COLORS.len()] },
+        name: None,
+    }
+}
+
 /// Opens a stream, and spawns every body.
 pub(super) fn introduce(
     sink: &mut dyn Sink,
@@ -41,16 +53,9 @@ pub(super) fn introduce(
     let &SceneSpec { dt, gravity, planar, ground, .. } = spec;
     sink.begin(&Stage { dt, gravity: gravity.into(), planar, ground })?;
     for (index, (body, spec)) in bodies(world, ids).flatten().zip(&spec.bodies).enumerate() {
-        let usual =
-            if spec.kind == BodyKind::Static { SCENERY } else { COLORS[index % COLORS.len()] };
-        let actor = Actor {
-            shape: spec.shape.clone(),
-            kind: spec.kind,
-            mass: if spec.kind == BodyKind::Dynamic { body.mass() } else { 0.0 },
-            surface: spec.surface,
-            color: spec.color.unwrap_or(usual),
-            name: spec.name.clone(),
-        };
+        let plain = actor(&body, index);
+        let actor =
+            Actor { color: spec.color.unwrap_or(plain.color), name: spec.name.clone(), ..plain };
         sink.spawn(&actor, &motion(&body))?;
     }
     Ok(())

@@ -4,15 +4,16 @@ mod film;
 mod marks;
 mod report;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use kuzure_core::executor::Executor;
 use kuzure_core::frames::{Recording, Sink};
 use kuzure_core::progress::{Progress, tick};
 use kuzure_files::scene::SceneSpec;
+use web_time::Instant;
 
 use crate::{Backward, BodyId, BodyKind, JobError, Outputs, Scene, Settings, World};
-pub(crate) use film::{COLORS, motion};
+pub(crate) use film::{COLORS, actor, motion};
 use film::{introduce, motions, record};
 use marks::Marks;
 pub use marks::Show;

@@ -6,7 +6,7 @@ use kuzure_voxel::MaterialId;
 /// What a block is made of: a built-in material, or one from
 /// [`StructureSettings::define`](crate::StructureSettings::define).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Material(pub(super) MaterialId);
+pub struct Material(pub(crate) MaterialId);
 
 #[allow(missing_docs, reason = "each is the built-in material of its name")]
 impl Material {
@@ -22,6 +22,13 @@ impl Material {
     pub const LEAVES: Self = Self(MaterialId::LEAVES);
     pub const WOOL: Self = Self(MaterialId::WOOL);
     pub const ICE: Self = Self(MaterialId::ICE);
+    pub const PANE: Self = Self(MaterialId::PANE);
+    pub const IRONWORK: Self = Self(MaterialId::IRONWORK);
+
+    /// Its place among the [materials](crate::StructureSettings::materials). Stone is 0.
+    pub fn index(self) -> usize {
+        self.0.index()
+    }
 }
 
 /// The properties of a new material. It starts as stone.
@@ -31,11 +38,23 @@ pub struct MaterialProperties(pub(super) kuzure_voxel::Material);
 
 impl Default for MaterialProperties {
     fn default() -> Self {
-        Self(kuzure_voxel::Materials::default()[MaterialId::STONE].clone())
+        Self(kuzure_voxel::Materials::default()[MaterialId::STONE].clone()).name("")
     }
 }
 
 impl MaterialProperties {
+    /// What it is called.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.0.name = name.into().into();
+        self
+    }
+
+    /// Its colour in pictures, in sRGB.
+    pub fn color(mut self, color: [u8; 3]) -> Self {
+        self.0.color = color;
+        self
+    }
+
     /// In kg/m³.
     pub fn density(mut self, density: f64) -> Self {
         self.0.density = density;
@@ -67,7 +86,7 @@ impl MaterialProperties {
 /// What fills a cell. A [`Material`] converts into a plain one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
-pub struct Block(pub(super) Voxel);
+pub struct Block(pub(crate) Voxel);
 
 impl From<Material> for Block {
     fn from(material: Material) -> Self {

@@ -3,6 +3,7 @@
 mod block;
 mod debris;
 mod settings;
+mod snapshot;
 mod update;
 
 use std::fmt;
@@ -190,6 +191,11 @@ impl Structure {
         StructureUpdate::new(status, update)
     }
 
+    /// Its settings, which know its materials.
+    pub fn settings(&self) -> StructureSettings {
+        StructureSettings::of_live(&self.0)
+    }
+
     /// What a cell holds.
     pub fn get(&self, cell: [i32; 3]) -> Option<Block> {
         self.0.get(cell).map(Block)
@@ -234,7 +240,7 @@ impl Structure {
     }
 
     /// Goes back to a state, and from there to the same results but for rounding.
-    pub fn restore(&mut self, state: StructureState) {
+    pub fn revert(&mut self, state: StructureState) {
         self.0.restore(state.0);
     }
 

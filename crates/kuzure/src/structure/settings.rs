@@ -48,8 +48,8 @@ fn between(name: &str, value: f64, least: f64, most: f64) -> Result<(), Structur
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct StructureSettings {
-    setup: Setup,
-    materials: Materials,
+    pub(crate) setup: Setup,
+    pub(crate) materials: Materials,
     endless: bool,
     falls: bool,
     threads: usize,
@@ -102,30 +102,62 @@ impl StructureSettings {
         Self { threads, ..self }
     }
 
-    /// Adds a material, for structures that are made from these settings.
+    /// Every material, with its name, in the order of [`Material::index`].
+    pub fn materials(&self) -> impl ExactSizeIterator<Item = (Material, &str)> {
+        self.materials.iter().map(|(id, material)| (Material(id), &*material.name))
+    }
+
+    /// The material of a name, whatever its capitals.
+    pub fn material(&self, name: &str) -> Result<Material, StructureError> {
+        let alike = || self.materials().find(|it| it.1.eq_ignore_ascii_case(name.trim()));
+        self.materials.find(name).map(Material).or_else(|| Some(alike()?.0)).ok_or_else(|| {
+            let known: Vec<_> = self.materials().take(64).map(|it| it.1).collect();
+            let cause = format!("unknown material {name:?}; expected one of {}", known.join(", "));
+            StructureError::Invalid(cause)
+        })
+    }
+
+    /// A material's colour in pictures, in sRGB.
+    pub fn color(&self, material: Material) -> Option<[u8; 3]> {
+        self.materials.iter().nth(material.index()).map(|(_, material)| material.color)
+    }
+
+    /// Adds a material, for structures that are made from these settings. It replaces any that has
+    /// its name.
     pub fn define(&mut self, properties: MaterialProperties) -> Result<Material, StructureError> {
         let mut material = properties.0;
-        between("the density", material.density, 1e-3, 1e9)?;
-        between("Young's modulus", material.youngs_modulus, 1.0, 1e15)?;
+        between("the density", material.density, 1e-6, 1e9)?;
+        between("Young's modulus", material.youngs_modulus, 1e-6, 1e20)?;
         between("Poisson's ratio", material.poisson_ratio, -0.99, 0.5)?;
         [material.tensile_strength, material.compressive_strength, material.shear_strength]
             .into_iter()
-            .try_for_each(|strength| between("a strength", strength, 1e-3, 1e18))?;
-        material.name = format!("material {}", self.materials.iter().len()).into();
+            .try_for_each(|strength| between("a strength", strength, 1e-12, 1e30))?;
+        if material.name.is_empty() {
+            material.name = format!("material {}", self.materials.iter().len()).into();
+        }
         let full = || StructureError::Invalid("there can be at most 65,536 materials".into());
         self.materials.define(material).map(Material).ok_or_else(full)
     }
 
     #[cfg(feature = "files")]
-    pub(super) fn of(model: &kuzure_voxel::Model) -> Self {
+    pub(crate) fn of(model: &kuzure_voxel::Model) -> Self {
         let settings = Self { materials: model.materials.clone(), ..Self::default() };
         settings.voxel_size(model.voxel_size).joins(model.joins).ground(Some(model.ground_level))
     }
 
-    pub(super) fn build(self) -> Result<Live, StructureError> {
+    pub(super) fn of_live(live: &Live) -> Self {
+        let (setup, materials) = (live.rules().setup(), live.rules().materials().clone());
+        Self { setup, materials, endless: live.is_endless(), falls: live.falls(), threads: 1 }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), StructureError> {
         between("the voxel size", self.setup.voxel_size, 1e-3, 1e2)?;
         between("the strength factor", self.setup.strength, 1e-9, 1e9)?;
-        between("threads", self.threads as f64, 1.0, MAX_THREADS as f64)?;
+        between("threads", self.threads as f64, 1.0, MAX_THREADS as f64)
+    }
+
+    pub(super) fn build(self) -> Result<Live, StructureError> {
+        self.check()?;
         let executor = Executor::new(self.threads);
         let rules = Rules::new(self.setup, self.materials, &executor, Path::default());
         Ok(Live::new(Arc::new(rules), self.endless, self.falls))

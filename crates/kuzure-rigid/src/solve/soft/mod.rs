@@ -20,7 +20,7 @@ use super::sheet::{Shared, Sheet};
 use crate::body::Twist;
 use crate::contact::COLOURS;
 use crate::islands::Tie;
-use crate::tuning::COLD_PASSES;
+use crate::tuning::{COLD_PASSES, REPACKED_UP_TO};
 use block::Block;
 use passes::{Pass, Rows};
 
@@ -34,9 +34,33 @@ pub(super) struct Soft {
     stages: Vec<(Range<usize>, bool)>,
     /// The contacts that have no colour.
     overflow: Vec<Tie>,
+    hastened: Hastened,
     joints: joints::Joints,
     /// Each velocity as it was before the contacts of this substep acted.
     unchecked: Vec<Twist>,
+}
+
+/// Contacts with the earliest colours that keep the order of each body's own, and so every result.
+#[derive(Debug, Default)]
+struct Hastened {
+    ties: Vec<Tie>,
+    /// For each slot, the first colour that comes after its contacts so far.
+    free: Vec<u8>,
+}
+
+impl Hastened {
+    fn of(&mut self, sheet: &Sheet) -> &[Tie] {
+        self.ties.clone_from(&sheet.ties);
+        self.ties.sort_unstable_by_key(|tie| tie.colour);
+        self.free.clear();
+        self.free.resize(sheet.bodies.len(), 0);
+        for tie in self.ties.iter_mut().filter(|tie| usize::from(tie.colour) < COLOURS) {
+            let [a, b] = tie.slots.map(|slot| slot as usize);
+            tie.colour = self.free[a].max(self.free[b]);
+            (self.free[a], self.free[b], self.free[0]) = (tie.colour + 1, tie.colour + 1, 0);
+        }
+        &self.ties
+    }
 }
 
 impl Soft {
@@ -47,7 +71,11 @@ impl Soft {
         shared: Shared<'_>,
         crew: &Crew<'_>,
     ) {
-        self.pack(&sheet.ties, shared, crew.workers() > 1);
+        let mut hastened = std::mem::take(&mut self.hastened);
+        let is_small = sheet.ties.len() <= REPACKED_UP_TO;
+        let ties = if is_small { hastened.of(sheet) } else { &sheet.ties };
+        self.pack(ties, shared, crew.workers() > 1);
+        self.hastened = hastened;
         let (h, path) = (shared.step.dt / substeps as f32, shared.step.path);
         self.unchecked.clone_from(&sheet.velocity);
         // SAFETY: within a stage, no two blocks share a dynamic body, and only those are written.

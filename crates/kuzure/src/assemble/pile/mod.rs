@@ -5,11 +5,10 @@ mod paint;
 mod rain;
 mod settle;
 
-use std::time::Instant;
-
 use kuzure_core::progress::Progress;
 use kuzure_render::Options as Look;
 use kuzure_targets::{Artwork, Error};
+use web_time::Instant;
 
 use super::stage::{self, Angle};
 use super::target::failure;

@@ -1,0 +1,107 @@
+//! The `kuzure` command. It converts arguments, calls the library and prints.
+//!
+//! This library exists so that the Python package can install the command too. It promises nothing.
+
+mod assemble;
+mod check;
+mod clock;
+mod collapse;
+mod diffusion;
+mod flags;
+mod info;
+mod lab;
+mod model;
+mod run;
+mod watcher;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+
+use clap::{Parser, Subcommand};
+
+use watcher::Watcher;
+
+const DOES_NOT_STAND: u8 = 1;
+const BAD_INPUT: u8 = 2;
+
+/// What shells report for a command that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+
+const EXAMPLES: &str = "\
+Examples:
+  kuzure demo
+  kuzure run pile -o pile.gif
+  kuzure run house.vox --ball -o fall.mp4
+  kuzure check house.schem -o stress.png
+  kuzure lab -o lab
+  kuzure assemble --text HELLO -o hello.gif
+  kuzure clock
+
+Exit status: 0 success, 1 the model does not stand, 2 bad input or usage, 130 interrupted.";
+
+/// Rigid-body physics for stacks that stand and buildings that fall.
+#[derive(Parser)]
+#[command(name = "kuzure", version, after_help = EXAMPLES, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show the built-in castle un-falling, its stresses and its collapse, as demo.html and demo.gif
+    Demo(collapse::Demo),
+    /// Simulate a scene file, a built-in scene, or a voxel model as loose bricks
+    Run(run::Run),
+    /// Show why stacks sink, and how engines stop it
+    Lab(lab::Lab),
+    /// Say what a voxel file holds
+    Info(info::Info),
+    /// Say whether a voxel model stands, and where it is weakest
+    Check(check::Check),
+    /// Let debris land as text, an image, a voxel model or a scene
+    Assemble(assemble::Assemble),
+    /// Let debris land as the time, in the terminal or in files
+    Clock(clock::Clock),
+    /// Break what is overloaded in a voxel model, and let it fall
+    Collapse(collapse::Collapse),
+}
+
+/// Writes a line to standard error. If that is closed, there is nobody left to tell.
+fn tell(line: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Runs the command with these arguments, the first of which is its name, and returns its exit status.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let command = Cli::parse_from(arguments).command;
+    let watcher = Watcher::start();
+    let mut success = 0;
+    let result = match command {
+        Command::Demo(demo) => demo.execute(&watcher),
+        Command::Run(run) => run.execute(&watcher),
+        Command::Lab(lab) => lab.execute(&watcher),
+        Command::Collapse(collapse) => collapse.execute(&watcher),
+        Command::Info(info) => info.execute(&watcher),
+        Command::Check(check) => check.execute(&watcher).map(|(text, stands)| {
+            success = if stands { success } else { DOES_NOT_STAND };
+            text
+        }),
+        Command::Assemble(assemble) => assemble.execute(&watcher),
+        Command::Clock(clock) => clock.execute(&watcher),
+    };
+    drop(watcher);
+    let (message, status) = match result.map(|text| writeln!(io::stdout(), "{text}")) {
+        // A reader that has seen enough, such as `head`, is no fault.
+        Ok(Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
+            (format!("error: cannot write to standard output: {error}"), BAD_INPUT)
+        }
+        Ok(_) => return success,
+        Err(error) if error.is_cancelled() => {
+            ("interrupted; nothing was written".into(), INTERRUPTED)
+        }
+        Err(error) => (format!("error: {error:#}"), BAD_INPUT),
+    };
+    tell(message);
+    status
+}

@@ -1,0 +1,40 @@
+//! The native half of the Python package. The other half checks each argument's type and shape, so
+//! arrays arrive here contiguous, and of the lengths that they should have.
+
+mod animation;
+mod check;
+mod model;
+mod sites;
+mod structure;
+mod support;
+mod world;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::animation::{Animation, assemble};
+    #[pymodule_export]
+    use crate::check::check;
+    #[pymodule_export]
+    use crate::model::Model;
+    #[pymodule_export]
+    use crate::sites::Sites;
+    #[pymodule_export]
+    use crate::structure::{Rules, Structure};
+    #[pymodule_export]
+    use crate::world::World;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyfunction]
+    fn command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| kuzure_cli::run(arguments))
+    }
+}

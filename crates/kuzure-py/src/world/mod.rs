@@ -1,0 +1,253 @@
+//! A world, many bodies at a time. An id of 0 is no body.
+
+mod adding;
+
+use std::path::PathBuf;
+
+use kuzure::{
+    BodyId, BodyMut, Classic, Error, Event, Filter, JointId, Scene, SceneOptions, Settings, Solver,
+    Surface,
+};
+use numpy::{PyArray1, PyArray2, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use crate::animation::Animation;
+use crate::support::{Table, refuse, rows, table, watched};
+
+type Ids<'py> = PyReadonlyArray1<'py, u64>;
+type Numbers<'py> = Bound<'py, PyArray2<f32>>;
+
+/// Threads and the SIMD path.
+type Machine = (Option<usize>, String);
+
+#[pyclass(module = "kuzure._native")]
+pub struct World(kuzure::World);
+
+fn settings((threads, simd): Machine) -> PyResult<Settings> {
+    let settings = Settings::default().simd(simd.parse().map_err(refuse)?);
+    Ok(threads.into_iter().fold(settings, Settings::threads))
+}
+
+fn bits(body: Option<BodyId>) -> u64 {
+    body.map_or(0, BodyId::to_bits)
+}
+
+impl World {
+    /// Refuses all of some ids if one is stale.
+    fn known(&self, ids: &Ids) -> PyResult<Vec<BodyId>> {
+        let known = |&bits: &u64| {
+            let body = self.0.body(BodyId::from_bits(bits));
+            body.map(|body| body.id())
+                .map_err(|_| refuse(format!("ids holds {bits}, which is no body")))
+        };
+        ids.as_slice()?.iter().map(known).collect()
+    }
+}
+
+#[pymethods]
+impl World {
+    #[new]
+    fn new(
+        gravity: [f32; 3],
+        switches: (bool, bool),
+        ground: Option<(f32, f32)>,
+        solver: &str,
+        machine: Machine,
+    ) -> PyResult<Self> {
+        let solver = match solver {
+            "soft" => Solver::Soft,
+            "exact" => Solver::Exact,
+            "classic" => Solver::Classic(Classic::default()),
+            _ => Solver::default(),
+        };
+        let ground = ground.map(|(friction, restitution)| Surface::new(friction, restitution));
+        let settings = settings(machine)?.gravity(gravity).planar(switches.0).sleep(switches.1);
+        kuzure::World::new(settings.ground(ground).solver(solver)).map(Self).map_err(refuse)
+    }
+
+    #[staticmethod]
+    fn open(
+        py: Python<'_>,
+        scene: PathBuf,
+        options: (Option<usize>, bool, u64),
+        machine: Machine,
+    ) -> PyResult<Self> {
+        let (pieces, ball, seed) = options;
+        let options = pieces.into_iter().fold(SceneOptions::default(), SceneOptions::pieces);
+        let (options, settings) = (options.ball(ball).seed(seed), settings(machine)?);
+        watched(py, |progress| Scene::open(scene, &options, progress)?.world(settings))
+            .map(|(world, _)| Self(world))
+    }
+
+    #[staticmethod]
+    fn restore(bytes: &[u8], machine: Machine) -> PyResult<Self> {
+        kuzure::World::restore(bytes, settings(machine)?).map(Self).map_err(refuse)
+    }
+
+    fn snapshot(&self) -> Vec<u8> {
+        self.0.snapshot()
+    }
+
+    fn state_hash(&self) -> u64 {
+        self.0.state_hash()
+    }
+
+    fn add<'py>(
+        &mut self,
+        py: Python<'py>,
+        shapes: adding::Shapes<'py>,
+        states: Table<f32>,
+        traits: adding::Traits,
+    ) -> PyResult<Bound<'py, PyArray1<u64>>> {
+        Ok(PyArray1::from_vec(py, adding::bodies(&mut self.0, &shapes, rows(&states)?, &traits)?))
+    }
+
+    fn join<'py>(
+        &mut self,
+        py: Python<'py>,
+        tables: (Table<u64>, Table<f32>),
+        terms: adding::Terms,
+    ) -> PyResult<Bound<'py, PyArray1<u64>>> {
+        let joints = adding::joints(&mut self.0, rows(&tables.0)?, rows(&tables.1)?, &terms)?;
+        Ok(PyArray1::from_vec(py, joints))
+    }
+
+    fn remove(&mut self, ids: Ids) -> PyResult<()> {
+        // An id may be given twice.
+        self.known(&ids)?.into_iter().for_each(|id| _ = self.0.remove(id));
+        Ok(())
+    }
+
+    fn remove_joints(&mut self, ids: Ids) -> PyResult<()> {
+        let joints = ids.as_slice()?.iter().map(|&bits| JointId::from_bits(bits));
+        joints.clone().try_for_each(|id| self.0.joint(id).map(drop)).map_err(refuse)?;
+        joints.for_each(|id| _ = self.0.remove_joint(id));
+        Ok(())
+    }
+
+    fn step(
+        &mut self,
+        py: Python<'_>,
+        dt: f32,
+        steps: u64,
+        film: bool,
+    ) -> PyResult<Option<Animation>> {
+        watched(py, |progress| {
+            let mut animation = film.then(|| kuzure::Animation::new(&self.0, dt));
+            for _ in (0..steps).take_while(|&step| step == 0 || progress.report("", step, steps)) {
+                self.0.step(dt)?;
+                animation.iter_mut().for_each(|animation| animation.capture(&self.0));
+            }
+            Ok::<_, Error>(animation.map(Animation))
+        })
+    }
+
+    fn ids<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u64>> {
+        PyArray1::from_iter(py, self.0.bodies().map(|body| body.id().to_bits()))
+    }
+
+    /// Position, rotation, velocity, angular velocity, mass, energy, and 1 if it is asleep.
+    fn states<'py>(&self, py: Python<'py>, ids: Option<Ids>) -> PyResult<Numbers<'py>> {
+        let state = |body: kuzure::BodyRef| {
+            let ([a, b, c], [d, e, f, g]) = (body.position(), body.rotation());
+            let ([h, i, j], [k, l, m]) = (body.velocity(), body.angular_velocity());
+            [
+                a,
+                b,
+                c,
+                d,
+                e,
+                f,
+                g,
+                h,
+                i,
+                j,
+                k,
+                l,
+                m,
+                body.mass(),
+                body.energy(),
+                body.is_asleep().into(),
+            ]
+        };
+        let Some(ids) = ids else { return table(py, self.0.bodies().map(state).collect()) };
+        table(py, self.known(&ids)?.into_iter().flat_map(|id| self.0.body(id)).map(state).collect())
+    }
+
+    /// Does the method of this name to each body, with a row of `values`.
+    fn change(&mut self, method: &str, ids: Ids, values: Table<f32>) -> PyResult<()> {
+        let apply = |mut body: BodyMut, row: &[f32]| {
+            let vector = [row[0], row[1], row[2]];
+            match (method, &row[3..]) {
+                ("set_pose", &[x, y, z, w]) => body.set_pose(vector, [x, y, z, w]),
+                ("set_velocity", _) => body.set_velocity(vector),
+                ("set_angular_velocity", _) => body.set_angular_velocity(vector),
+                ("apply_force", &[x, y, z]) => body.apply_force_at(vector, [x, y, z]),
+                ("apply_force", _) => body.apply_force(vector),
+                ("apply_impulse", &[x, y, z]) => body.apply_impulse_at(vector, [x, y, z]),
+                ("apply_impulse", _) => body.apply_impulse(vector),
+                _ => body.apply_torque(vector),
+            }
+        };
+        let rows = values.as_slice()?.chunks(values.as_array().ncols());
+        let mut pairs = self.known(&ids)?.into_iter().zip(rows);
+        pairs.try_for_each(|(id, row)| apply(self.0.body_mut(id)?, row)).map_err(refuse)
+    }
+
+    /// For each origin, direction and length: the body, and the distance, point and normal.
+    fn cast_rays<'py>(
+        &self,
+        py: Python<'py>,
+        rays: Table<f32>,
+    ) -> PyResult<(Bound<'py, PyArray1<u64>>, Numbers<'py>)> {
+        let cast = |&[a, b, c, d, e, f, length]: &[f32; 7]| {
+            let hit = self.0.cast_ray([a, b, c], [d, e, f], length, Filter::default())?;
+            let miss =
+                (0, [f32::INFINITY, f32::NAN, f32::NAN, f32::NAN, f32::NAN, f32::NAN, f32::NAN]);
+            Ok::<_, Error>(hit.map_or(miss, |hit| {
+                let ([a, b, c], [d, e, f]) = (hit.point(), hit.normal());
+                (bits(hit.body()), [hit.distance(), a, b, c, d, e, f])
+            }))
+        };
+        let rays = rows(&rays)?;
+        let (bodies, hits) = watched(py, |progress| {
+            let batches = rays.chunks(1024).take_while(|_| progress.report("", 0, 0));
+            batches.flatten().map(cast).collect::<Result<(Vec<_>, Vec<_>), _>>()
+        })?;
+        Ok((PyArray1::from_vec(py, bodies), table(py, hits)?))
+    }
+
+    /// For each point of contact: the bodies, and the position, normal and force.
+    fn contacts<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyArray2<u64>>, Numbers<'py>)> {
+        let (mut bodies, mut points) = (Vec::new(), Vec::new());
+        for contact in self.0.contacts() {
+            for point in contact.points() {
+                let ([a, b, c], [d, e, f], [g, h, i]) =
+                    (point.position(), contact.normal(), point.force());
+                bodies.push(contact.bodies().map(bits));
+                points.push([a, b, c, d, e, f, g, h, i]);
+            }
+        }
+        Ok((table(py, bodies)?, table(py, points)?))
+    }
+
+    fn events(&self) -> Vec<(&'static str, u64, u64)> {
+        let event = |event: &Event| match *event {
+            Event::ContactBegan([a, b]) => Some(("contact_began", bits(a), bits(b))),
+            Event::ContactEnded([a, b]) => Some(("contact_ended", bits(a), bits(b))),
+            Event::SensorEntered { sensor, body, .. } => {
+                Some(("sensor_entered", sensor.to_bits(), body.to_bits()))
+            }
+            Event::SensorLeft { sensor, body, .. } => {
+                Some(("sensor_left", sensor.to_bits(), body.to_bits()))
+            }
+            Event::JointBroke { joint, .. } => Some(("joint_broke", joint.to_bits(), 0)),
+            Event::SetAside(body) => Some(("set_aside", body.to_bits(), 0)),
+            _ => None,
+        };
+        self.0.events().iter().filter_map(event).collect()
+    }
+}

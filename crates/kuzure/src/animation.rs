@@ -1,0 +1,149 @@
+//! Motion that is kept in memory, to read or to show.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use kuzure_core::executor::Executor;
+use kuzure_core::frames::{Recording, Sink, Stage};
+use kuzure_core::progress::Progress;
+use kuzure_render::{Options as Look, Output, render};
+
+use crate::run::{actor, motion};
+use crate::{BodyId, JobError, Outputs, World};
+
+/// The poses of some bodies, frame by frame. Bodies are numbered from 0 in the order in which they appear.
+///
+/// ```
+/// use kuzure::{Animation, Body, Outputs, World};
+///
+/// let mut world = World::default();
+/// world.add(Body::sphere(0.5).at([0.0, 2.0, 0.0]))?;
+/// let mut animation = Animation::new(&world, 1.0 / 60.0);
+/// for _ in 0..30 {
+///     world.step(1.0 / 60.0)?;
+///     animation.capture(&world);
+/// }
+/// let gif = animation.encode("gif", &Outputs::default().size(64, 36), &())?;
+/// assert!(gif.starts_with(b"GIF") && animation.frame_count() == 31);
+/// # Ok::<(), kuzure::JobError>(())
+/// ```
+#[derive(Clone)]
+pub struct Animation {
+    recording: Arc<Recording>,
+    look: Look,
+    present: BTreeMap<BodyId, usize>,
+}
+
+impl std::fmt::Debug for Animation {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Animation").field("frames", &self.frame_count()).finish_non_exhaustive()
+    }
+}
+
+impl Animation {
+    /// Starts with a world as it is now. Frames are to be `dt` seconds apart.
+    pub fn new(world: &World, dt: f32) -> Self {
+        let (gravity, planar, ground) = (world.gravity().into(), world.is_planar(), world.ground());
+        let mut recording = Recording::default();
+        _ = recording.begin(&Stage { dt, gravity, planar, ground });
+        let mut animation = Self::of(recording, Look::default());
+        animation.capture(world);
+        animation
+    }
+
+    pub(crate) fn of(recording: Recording, look: Look) -> Self {
+        Self { recording: Arc::new(recording), look, present: BTreeMap::new() }
+    }
+
+    /// Adds a frame. A body keeps the shape that it first had; a [`Part`](crate::Part) can have a colour.
+    pub fn capture(&mut self, world: &World) {
+        // A recording refuses only an actor that is not in it.
+        let recording = Arc::make_mut(&mut self.recording);
+        self.present
+            .retain(|&id, &mut at| world.body(id).is_ok() || recording.despawn(at).is_err());
+        for body in world.bodies() {
+            let next = recording.tracks().len();
+            _ = match *self.present.entry(body.id()).or_insert(next) {
+                new if new == next => recording.spawn(&actor(&body, new), &motion(&body)),
+                known => recording.moved(known, &motion(&body)),
+            };
+        }
+        _ = recording.end_frame();
+    }
+
+    /// The number of frames.
+    pub fn frame_count(&self) -> usize {
+        self.recording.frame_count()
+    }
+
+    /// Seconds between frames.
+    pub fn dt(&self) -> f32 {
+        self.recording.stage().dt
+    }
+
+    /// The number of bodies that ever appear.
+    pub fn body_count(&self) -> usize {
+        self.recording.tracks().len()
+    }
+
+    /// A body's position in metres and its rotation `[x, y, z, w]`, if it is present in that frame.
+    pub fn pose(&self, frame: usize, body: usize) -> Option<([f32; 3], [f32; 4])> {
+        let pose = self.recording.tracks().get(body)?.at(frame)?.pose;
+        (frame < self.frame_count()).then(|| (pose.position.into(), pose.rotation.into()))
+    }
+
+    /// A body's shape, and its colour in sRGB.
+    pub fn body(&self, body: usize) -> Option<(&crate::Shape, [u8; 3])> {
+        self.recording.tracks().get(body).map(|it| (&it.actor().shape, it.actor().color))
+    }
+
+    /// Writes the outputs. After an error none of them is left half written.
+    pub fn write(&self, outputs: &Outputs, progress: &dyn Progress) -> Result<(), JobError> {
+        let mut pending = outputs.prepare_for(&self.look.title, None)?;
+        pending.look = self.look(outputs)?;
+        pending.write(&self.recording, &Executor::default(), progress)
+    }
+
+    /// The bytes of a `png`, `gif`, `html` or `glb` file. `outputs` gives the look, and needs no path.
+    pub fn encode(
+        &self,
+        format: &str,
+        outputs: &Outputs,
+        progress: &dyn Progress,
+    ) -> Result<Vec<u8>, JobError> {
+        let (mut bytes, look) = (Vec::new(), self.look(outputs)?);
+        let output = match &*format.to_ascii_lowercase() {
+            "png" => Output::Png(&mut bytes),
+            "gif" => Output::Gif(&mut bytes),
+            "html" => Output::Html(&mut bytes),
+            "glb" => Output::Glb(&mut bytes),
+            _ => {
+                let cause = format!("the format must be png, gif, html or glb, not {format:?}");
+                return Err(JobError::new(cause));
+            }
+        };
+        render(&self.recording, &look, [output], &Executor::default(), progress)
+            .map_err(failure)?;
+        Ok(bytes)
+    }
+
+    /// The last frame as rows of sRGB pixels with straight alpha, from the top.
+    pub fn pixels(&self, outputs: &Outputs) -> Result<Vec<[u8; 4]>, JobError> {
+        kuzure_render::still(&self.recording, &self.look(outputs)?).map_err(failure)
+    }
+
+    /// It keeps its own camera unless the outputs name one.
+    fn look(&self, outputs: &Outputs) -> Result<Look, JobError> {
+        let Look { size, fps, transparent, camera, .. } = outputs.look(&self.look.title)?;
+        let own = self.look.clone();
+        let own = if outputs.has_camera() { Look { camera, hold: None, ..own } } else { own };
+        Ok(Look { size, fps, transparent, ..own })
+    }
+}
+
+fn failure(error: kuzure_render::Error) -> JobError {
+    match error {
+        kuzure_render::Error::Cancelled(cancelled) => JobError::cancelled(cancelled),
+        error => JobError::new(error),
+    }
+}

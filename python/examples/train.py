@@ -1,0 +1,70 @@
+"""Trains Stable-Baselines3's PPO on a building task, and says what it builds.
+
+pip install stable-baselines3 pillow
+python train.py bridge --seed 0 --no-physics -o bridge.png
+"""
+
+import argparse
+import json
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from stable_baselines3 import PPO
+from stable_baselines3.common.env_util import make_vec_env
+
+import kuzure
+
+EPISODES = 100
+
+
+def evaluate(agent: Any, task: str, physics: bool) -> dict[str, float]:
+    """Means over episodes in which actions are drawn from the policy, as in training."""
+    envs = kuzure.BuildVectorEnv(EPISODES, task=task, physics=physics)
+    grids, info = envs.reset()
+    is_over = False
+    while not is_over:
+        grids, _, _, truncated, info = envs.step(agent.predict(grids)[0])
+        is_over = bool(truncated.all())
+    placed = info["placed"].mean()
+    return {
+        "score": info["score"].mean(),
+        "placed": placed,
+        "failed": info["failed"].mean() / placed,
+    }
+
+
+def picture(agent: Any, task: str, physics: bool) -> Any:
+    env = kuzure.BuildEnv(task, physics=physics, render_mode="rgb_array")
+    (grid, _), is_over = env.reset(), False
+    while not is_over:
+        grid, _, _, is_over, _ = env.step(np.int64(agent.predict(grid)[0]))
+    return Image.fromarray(env.render())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("task", choices=["tower", "bridge", "shelter"])
+    parser.add_argument("--physics", action=argparse.BooleanOptionalAction, default=True)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--steps", type=int, default=400_000)
+    parser.add_argument("-o", "--output", help="a picture of one episode's building")
+    options = parser.parse_args()
+
+    task = {"task": options.task, "physics": options.physics}
+    envs = make_vec_env(lambda: kuzure.BuildEnv(**task), 32)
+    settings = {
+        "n_steps": 128,
+        "batch_size": 512,
+        "n_epochs": 4,
+        "learning_rate": 3e-3,
+        "gamma": 0.8,
+    }
+    agent = PPO("MlpPolicy", envs, seed=options.seed, device="cpu", **settings).learn(options.steps)
+    print(json.dumps(task | {"seed": options.seed} | evaluate(agent, **task)))
+    if options.output:
+        picture(agent, **task).save(options.output)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,16 @@
+"""The `kuzure` command."""
+
+import signal
+import sys
+
+from . import _native
+
+
+def main() -> None:
+    # The command answers Ctrl-C itself.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    sys.exit(_native.command(["kuzure", *sys.argv[1:]]))
+
+
+if __name__ == "__main__":
+    main()

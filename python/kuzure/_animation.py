@@ -1,0 +1,135 @@
+"""Recorded motion, and debris that lands as a target."""
+
+import os
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _arguments as given
+from . import _native, _pictures
+from ._model import Model
+
+
+class Animation:
+    """The poses of some bodies, frame by frame. A notebook shows it as a player."""
+
+    def __init__(self, native: _native.Animation, size: tuple[int, int] = _pictures.SIZE) -> None:
+        self._native, self._size = native, size
+
+    @property
+    def dt(self) -> float:
+        """Seconds between frames."""
+        return self._native.extent()[2]
+
+    @property
+    def poses(self) -> given.Floats:
+        """Position and rotation, of shape (frames, bodies, 7). They are NaN while a body is absent."""
+        return self._native.poses().reshape(*self._native.extent()[:2], 7)
+
+    @property
+    def half_extents(self) -> given.Floats:
+        """Of shape (bodies, 3), and NaN for what is not a box."""
+        return self._native.bodies()[0]
+
+    @property
+    def colors(self) -> NDArray[np.uint8]:
+        """In sRGB, of shape (bodies, 3)."""
+        return self._native.bodies()[1]
+
+    def save(
+        self,
+        path: given.PathLike,
+        *,
+        size: tuple[int, int] | None = None,
+        fps: float = 30,
+        camera: str | None = None,
+        transparent: bool = False,
+    ) -> None:
+        """Writes a .png, .gif, .mp4, .html, .glb, .json or .csv file, or frames into a FOLDER/."""
+        given.path("path", path)
+        look = _pictures.look(size or self._size, fps, camera, transparent)
+        self._native.write(os.fspath(path), look)
+
+    def encode(
+        self,
+        format: str,
+        *,
+        size: tuple[int, int] | None = None,
+        fps: float = 30,
+        camera: str | None = None,
+        transparent: bool = False,
+    ) -> bytes:
+        """The bytes of a "png", "gif", "html" or "glb" file."""
+        format = given.choice("format", format, ("png", "gif", "html", "glb"))
+        return self._native.encode(
+            format, _pictures.look(size or self._size, fps, camera, transparent)
+        )
+
+    def __len__(self) -> int:
+        return self._native.extent()[0]
+
+    def __repr__(self) -> str:
+        return f"<kuzure.{type(self).__name__} of {len(self)} frames>"
+
+    def _repr_html_(self) -> str:
+        return _pictures.frame(self.encode("html").decode(), self._size)
+
+
+class Assembly(Animation):
+    """Debris that lands as a target: one possible past, played back."""
+
+    pieces: int
+    """They are the first of the bodies."""
+    formed_frame: int
+    """The frame in which every piece is in its place."""
+    scale: float
+    """The factor by which the target was enlarged, to set the pace."""
+    solve_ms: float
+    notes: list[str]
+
+
+def assemble(
+    target: given.PathLike | Model | None = None,
+    *,
+    text: str | None = None,
+    font: given.PathLike | None = None,
+    ending: str = "rest",
+    pieces: int | None = None,
+    planar: bool = False,
+    flat: bool = False,
+    land_at: float | None = None,
+    hold: float = 2.0,
+    seed: int = 0,
+    color: tuple[int, int, int] = (255, 138, 48),
+    size: tuple[int, int] = _pictures.SIZE,
+    camera: str | None = None,
+) -> Assembly:
+    """Lets debris land as an image, a model or a scene, or as `text`.
+
+    The options are the flags of `kuzure assemble`. Pieces start outside the view of `size` and
+    `camera`.
+    """
+    if (target is None) == (text is None):
+        raise ValueError("give either target or text")
+    if not isinstance(text, str | None):
+        raise TypeError(f"text must be a string, not {type(text).__name__}")
+    levels = given.rows("color", color, 3, np.uint8)
+    wishes: dict[str, Any] = {
+        "text": text,
+        "font": None if font is None else given.source("font", font),
+        "path": None if isinstance(target, Model | None) else given.source("target", target),
+        "model": target._native if isinstance(target, Model) else None,
+        "ending": given.choice("ending", ending, ("rest", "instant", "pile")),
+        "pieces": None if pieces is None else given.integer("pieces", pieces, 1, 100_000),
+        "planar": bool(planar),
+        "flat": bool(flat),
+        "land_at": None if land_at is None else given.number("land_at", land_at, 0, 600),
+        "hold": given.number("hold", hold, 0, 600),
+        "seed": given.integer("seed", seed),
+        "color": levels[0].tolist(),
+    }
+    animation, report = _native.assemble(wishes, _pictures.look(size, camera=camera))
+    assembly = Assembly(animation, size)
+    vars(assembly).update(report)
+    return assembly

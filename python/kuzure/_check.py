@@ -1,0 +1,182 @@
+"""Will it stand?"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arguments as given
+from . import _grid, _materials, _native, _pictures
+from ._model import Model
+
+# Buildings that are in hand at once in a batch.
+BATCH = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class CheckResult:
+    """What a check found. A utilisation is a stress over the matching strength: above 1, it breaks."""
+
+    stands: bool
+    """Whether the solve converged, nothing is overloaded and nothing floats."""
+    converged: bool
+    max_utilisation: float
+    floating_count: int
+    overloaded_count: int
+    penalty: float
+    """The damage of each block times its volume: 0 up to 0.8, 1 from 1, and 2 if it floats."""
+    mass: float
+    weakest: tuple[int, ...] | None
+    """The index of the most loaded block."""
+    cause: str | None
+    """Its stress: tension, compression or shear; or energy in the diffusion model."""
+    utilisation: NDArray[np.float64] = field(repr=False)
+    """For each entry of the grid, or each of a model's `cells`. Air and what floats have 0."""
+    floating: NDArray[np.bool_] = field(repr=False)
+    """Likewise, whether it has no path to the ground."""
+    _picture: Callable[[], bytes] = field(repr=False)
+
+    def _repr_png_(self) -> bytes:
+        return self._picture()
+
+
+@dataclass(frozen=True)
+class _Job:
+    """The options of a check."""
+
+    materials: _materials.Materials | None
+    up_axis: int | str
+    anchors: ArrayLike | None
+    boundary: str | bool
+    voxel_size: float
+    joins: str
+    strength: float
+    wind: float | None
+    """None for the diffusion model."""
+
+    def run(self, subjects: list[Any], threads: int | None) -> list[CheckResult]:
+        rules = _materials.rules(self.voxel_size, self.joins, 0, self.strength)
+        palette = _materials.Palette(rules, self.materials)
+        cases = [self.prepare(subject, rules, palette) for subject in subjects]
+        verdicts = _native.check([case[0] for case in cases], self.wind, given.threads(threads))
+        return [
+            self.result(verdict, *case[1:]) for verdict, case in zip(verdicts, cases, strict=True)
+        ]
+
+    def prepare(
+        self, subject: object, rules: _native.Rules, palette: _materials.Palette
+    ) -> tuple[_native.Model, NDArray[np.bool_] | None, Callable[[], bytes]]:
+        """The model, where its blocks are in the caller's grid, and how to draw it."""
+        if isinstance(subject, Model):
+            if self != _Job(None, 1, None, "open", 1.0, "faces", 1.0, self.wind):
+                raise ValueError(
+                    "a Model has its own materials, scale and ground; give them to read"
+                )
+            return subject._native, None, partial(_pictures.heat_map, subject._native, self.wind)
+        ids, axes = _grid.grid("grid", subject), _grid.axes(self.up_axis)
+        indices = palette.look_up("grid", ids)
+        solid, fixed = indices >= 0, _grid.anchors(self.anchors, ids.shape)
+        blocks = np.zeros((np.count_nonzero(solid), 6), np.int32)
+        blocks[:, :3], blocks[:, 3] = np.argwhere(solid)[:, axes], indices[solid]
+        blocks[:, 4] = fixed[solid]
+        if _grid.is_held(self.boundary) and solid.size:
+            blocks = np.concatenate([blocks, _grid.beyond(solid.transpose(axes))])
+        return _native.Model(rules, blocks), solid, partial(self.draw, blocks)
+
+    def draw(self, blocks: given.Cells) -> bytes:
+        rules = _materials.rules(self.voxel_size, self.joins, 0, self.strength)
+        _materials.Palette(rules, self.materials)
+        return _pictures.heat_map(_native.Model(rules, blocks), self.wind)
+
+    def result(
+        self, verdict: dict[str, Any], solid: NDArray[np.bool_] | None, picture: Callable[[], bytes]
+    ) -> CheckResult:
+        verdict["utilisation"][verdict["floating"]] = 0
+        cell, cause = verdict.pop("weakest") or (None, None)
+        if solid is not None:
+            count = np.count_nonzero(solid)
+            outside = len(verdict["floating"]) - count
+            verdict["mass"] -= outside * _materials.Material.density * self.voxel_size**3
+            for key in ("utilisation", "floating"):
+                listed, verdict[key] = verdict[key], np.zeros(solid.shape, verdict[key].dtype)
+                verdict[key][solid] = listed[:count]
+            if cell is not None:
+                sides = zip(_grid.axes(self.up_axis), solid.shape, strict=True)
+                cell = [min(max(cell[axis], 0), side - 1) for axis, side in sides]
+        return CheckResult(**verdict, weakest=cell and tuple(cell), cause=cause, _picture=picture)
+
+
+def _wind(model: str, wind: float) -> float | None:
+    wind = given.number("wind", wind, 0, 100)
+    if given.choice("model", model, ("frame", "diffusion")) == "frame":
+        return wind
+    if wind:
+        raise ValueError("wind needs the frame model")
+    return None
+
+
+def check(
+    grid: ArrayLike | Model,
+    *,
+    materials: _materials.Materials | None = None,
+    up_axis: int | str = 1,
+    anchors: ArrayLike | None = None,
+    boundary: str | bool = "open",
+    model: str = "frame",
+    wind: float = 0.0,
+    voxel_size: float = 1.0,
+    joins: str = "faces",
+    strength: float = 1.0,
+    threads: int | None = None,
+) -> CheckResult:
+    """Finds the stress in a building under its own weight. Its lowest layer stands on the ground.
+
+    Args:
+        grid: Ids of materials, indexed [x, y, z], with 0 for air and 1 for stone; or a `Model`.
+        materials: The caller's own ids: each to a material's name, a `Material`, or None for air.
+        up_axis: The axis of the grid that points up, as 0, 1, 2 or "x", "y", "z".
+        anchors: The blocks that are fixed and unbreakable, as a mask or a list of indices.
+        boundary: "fixed" or True if the grid is a window on a larger world, which holds the blocks
+            on its sides and top. With "open" there is only air around it.
+        model: "frame" or "diffusion".
+        wind: A sideways load as a share of weight. The worst of four directions counts.
+        voxel_size: The edge of a block in metres.
+        joins: "faces", or "touching" if blocks also hold at edges and corners.
+        strength: A factor on all strengths.
+        threads: By default, one a core. The result is the same.
+    """
+    job = _Job(
+        materials, up_axis, anchors, boundary, voxel_size, joins, strength, _wind(model, wind)
+    )
+    return job.run([grid], threads)[0]
+
+
+def check_batch(
+    grids: Iterable[ArrayLike | Model],
+    *,
+    materials: _materials.Materials | None = None,
+    up_axis: int | str = 1,
+    anchors: ArrayLike | None = None,
+    boundary: str | bool = "open",
+    model: str = "frame",
+    wind: float = 0.0,
+    voxel_size: float = 1.0,
+    joins: str = "faces",
+    strength: float = 1.0,
+    threads: int | None = None,
+) -> list[CheckResult]:
+    """As `check` for each of many grids, or each along the first of four axes, on all cores."""
+    if not isinstance(grids, Iterable) or isinstance(grids, np.ndarray) and grids.ndim != 4:
+        raise ValueError("grids must be a sequence of grids, or an array with four axes")
+    job = _Job(
+        materials, up_axis, anchors, boundary, voxel_size, joins, strength, _wind(model, wind)
+    )
+    results: list[CheckResult] = []
+    waiting = iter(grids)
+    while batch := list(islice(waiting, BATCH)):
+        results += job.run(batch, threads)
+    return results

@@ -1,0 +1,89 @@
+"""The shapes of bodies. A size may be one for all the bodies that are added together, or one each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arguments as given
+
+
+@dataclass(frozen=True, eq=False)
+class Box:
+    """A box, from half of its length along each axis."""
+
+    half_extents: ArrayLike = (0.5, 0.5, 0.5)
+
+
+@dataclass(frozen=True, eq=False)
+class Sphere:
+    """A ball."""
+
+    radius: ArrayLike = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Capsule:
+    """A rod along y with round ends, from half of its length between their centres."""
+
+    half_height: ArrayLike
+    radius: ArrayLike
+
+
+@dataclass(frozen=True, eq=False)
+class Cylinder:
+    """A rod along y with flat ends."""
+
+    half_height: ArrayLike
+    radius: ArrayLike
+
+
+@dataclass(frozen=True, eq=False)
+class Hull:
+    """The smallest convex solid that holds some points, of shape (n, 3)."""
+
+    points: ArrayLike
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Triangles, each three indices into the vertices, for a static or kinematic body."""
+
+    vertices: ArrayLike
+    triangles: ArrayLike
+
+
+@dataclass(frozen=True, eq=False)
+class HeightField:
+    """Terrain for a static or kinematic body: heights indexed [x, z], and centred on the origin."""
+
+    heights: ArrayLike
+    spacing: ArrayLike = (1.0, 1.0)
+
+
+Shape = Box | Sphere | Capsule | Cylinder | Hull | Mesh | HeightField
+
+
+def unpack(shape: Shape) -> tuple[str, given.Floats, given.Floats, NDArray[np.uint32]]:
+    """Its name; three sizes a body; and the numbers and triangles that all share."""
+    shared, triangles = np.zeros((0, 3), np.float32), np.zeros((0, 3), np.uint32)
+    sizes = {}
+    match shape:
+        case Box():
+            sizes = {"half_extents": given.rows("half_extents", shape.half_extents, 3, np.float32)}
+        case Sphere() | Capsule() | Cylinder():
+            sizes = {name: given.rows(name, it, 0, np.float32) for name, it in vars(shape).items()}
+        case Hull():
+            shared = given.rows("points", shape.points, 3, np.float32)
+        case Mesh():
+            shared = given.rows("vertices", shape.vertices, 3, np.float32)
+            triangles = given.rows("triangles", shape.triangles, 3, np.uint32)
+        case HeightField():
+            shared = np.ascontiguousarray(given.array("heights", shape.heights, np.float32).T)
+            sizes = {"spacing": given.rows("spacing", shape.spacing, 2, np.float32)}
+            if shared.ndim != 2:
+                raise ValueError(f"heights must have two axes, not {shared.ndim}")
+        case _:
+            raise TypeError(f"shape must be a shape, such as kuzure.Box(), not {shape!r}")
+    padded = given.columns(np.float32, **sizes, rest=np.zeros((1, 3)))
+    return type(shape).__name__.lower(), padded[:, :3], shared, triangles

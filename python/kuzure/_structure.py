@@ -1,0 +1,173 @@
+"""Blocks that are edited while they run."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arguments as given
+from . import _materials, _native, _pictures
+from ._model import Model
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    """What came of solving a structure, or would come of an edit."""
+
+    solved: bool
+    """Until it is, nothing is known to be safe."""
+    pieces: list[given.Cells]
+    """The cells of each part that broke off, and has left the structure."""
+    unsupported: int
+    cracked_bonds: int
+    max_utilisation: float
+    penalty: float
+    """The rise of `Structure.penalty`."""
+
+    @property
+    def holds(self) -> bool:
+        """Whether all is solved, and nothing cracked or lost its support."""
+        return self.solved and not self.cracked_bonds and not self.unsupported
+
+
+class Structure:
+    """Blocks that can be placed and removed, and that break where they are overloaded.
+
+    Edits are only noted, and `settle` or `solve` catches up with them. Cells are [x, y, z] with y up:
+    one, or an array of shape (n, 3).
+
+    Args:
+        materials: The caller's own ids, as for `check`.
+        ground: The layer that stands on rigid ground, or None if only anchors hold anything.
+        falls: With False nothing breaks or moves, and only the penalty tells of what should.
+    """
+
+    def __init__(
+        self,
+        *,
+        materials: _materials.Materials | None = None,
+        voxel_size: float = 1.0,
+        joins: str = "faces",
+        ground: int | None = 0,
+        strength: float = 1.0,
+        falls: bool = True,
+    ) -> None:
+        rules = _materials.rules(voxel_size, joins, ground, strength, falls)
+        self._palette = _materials.Palette(rules, materials)
+        self._native = _native.Structure(rules)
+
+    @classmethod
+    def from_model(cls, model: Model) -> "Structure":
+        """The blocks of a model, with its ids. Damage that the first solve finds is free."""
+        if not isinstance(model, Model):
+            raise TypeError(f"model must be a Model, not {type(model).__name__}")
+        structure = cls()
+        structure._native = _native.Structure.from_model(model._native)
+        structure._palette = _materials.Palette(structure._native.rules(), None)
+        return structure
+
+    def to_model(self) -> Model:
+        """Its blocks, to check, save or assemble."""
+        return Model(self._native.model())
+
+    def _rows(self, cells: ArrayLike, material: str | ArrayLike, anchor: ArrayLike) -> given.Cells:
+        if isinstance(material, str):
+            indices = np.array([[self._native.rules().find(material)]])
+        else:
+            indices = self._palette.look_up(
+                "material", given.rows("material", material, 0, np.int64)
+            )
+        return given.columns(
+            np.int32,
+            cells=given.cells("cells", cells),
+            material=indices,
+            anchor=given.rows("anchor", anchor, 0, np.int32).astype(bool),
+            tag=np.zeros((1, 1)),
+        )
+
+    def place(
+        self, cells: ArrayLike, material: str | ArrayLike = "stone", *, anchor: ArrayLike = False
+    ) -> None:
+        """Fills cells with a named material, or with one id or an id each. Anchors never break."""
+        self._native.set(self._rows(cells, material, anchor))
+
+    def remove(self, cells: ArrayLike) -> None:
+        """Empties cells."""
+        air = np.array([[-1, 0, 0]])
+        self._native.set(given.columns(np.int32, cells=given.cells("cells", cells), air=air))
+
+    def set_load(self, cells: ArrayLike, force: ArrayLike) -> None:
+        """Pushes on blocks with forces in newtons, in place of any earlier ones."""
+        forces = given.rows("force", force, 3, np.float64)
+        both = given.columns(np.float64, cells=given.cells("cells", cells), force=forces)
+        self._native.set_loads(both[:, :3].astype(np.int32), both[:, 3:].copy())
+
+    def settle(self) -> Update:
+        """Solves until nothing is left to crack, fall or slump."""
+        return Update(**self._native.solve(None))
+
+    def solve(self, budget: int) -> Update:
+        """Solves as far as a budget goes, in units of work of about 5 ns."""
+        return Update(**self._native.solve(given.integer("budget", budget)))
+
+    def preview(self, cell: ArrayLike, material: str | int | None = "stone") -> Update:
+        """What would come of filling a cell, or of emptying it with None."""
+        rows = self._rows(
+            given.cells("cell", cell), "stone" if material is None else material, False
+        )
+        if len(rows) != 1:
+            raise ValueError(f"cell must be one cell, not {len(rows)}")
+        rows[:, 3] = -1 if material is None else rows[:, 3]
+        return Update(**self._native.preview(rows[0].tolist()))
+
+    @property
+    def cells(self) -> given.Cells:
+        """The cell of each block, of shape (n, 3)."""
+        return self._native.blocks()[:, :3].copy()
+
+    def materials(self, cells: ArrayLike | None = None) -> NDArray[np.str_]:
+        """The name of the material in each of some cells, or of all `cells`. Air is "air"."""
+        names = np.array([*self._native.rules().names(), "air"])
+        return np.asarray(names[self._native.get(self._chosen(cells))[:, 3]])
+
+    def utilisation(self, cells: ArrayLike | None = None) -> given.Floats:
+        """The stress over the strength in each of some cells, or of all `cells`, when last solved."""
+        return self._native.read(self._chosen(cells), False)
+
+    def damage(self, cells: ArrayLike | None = None) -> given.Floats:
+        """Each block's record: 0 up to a utilisation of 0.8, 1 from 1, and 2 once it has floated."""
+        return self._native.read(self._chosen(cells), True)
+
+    def _chosen(self, cells: ArrayLike | None) -> given.Cells:
+        return self.cells if cells is None else given.cells("cells", cells)
+
+    @property
+    def penalty(self) -> float:
+        """All the damage that edits have caused, each block's times its volume. It never falls."""
+        return self._native.penalty()
+
+    def __len__(self) -> int:
+        return len(self._native)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Structure":
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self), _native=self._native.copy())
+        return copy
+
+    def __copy__(self) -> "Structure":
+        return self.__deepcopy__({})
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"snapshot": self._native.snapshot(), "palette": vars(self._palette)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._native = _native.Structure.restore(state["snapshot"])
+        self._palette = object.__new__(_materials.Palette)
+        vars(self._palette).update(state["palette"])
+
+    def __repr__(self) -> str:
+        return f"<kuzure.Structure of {len(self)} blocks>"
+
+    def _repr_png_(self) -> bytes | None:
+        return _pictures.heat_map(self._native.model(), 0.0) if len(self) else None

@@ -1,0 +1,353 @@
+"""Rigid bodies."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arguments as given
+from . import _native, _shapes
+from ._animation import Animation
+
+ZERO = (0.0, 0.0, 0.0)
+UPRIGHT = (0.0, 0.0, 0.0, 1.0)
+EVERY_LAYER = 2**32 - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """What each ray met first. A miss has an infinite distance; it and the ground have the body 0."""
+
+    body: given.Ids
+    distance: given.Floats
+    point: given.Floats
+    normal: given.Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Contacts:
+    """Each point of contact. The normal points to the second body, and the force acts on it."""
+
+    bodies: given.Ids
+    position: given.Floats
+    normal: given.Floats
+    force: given.Floats
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened in a step."""
+
+    type: str
+    """contact_began, contact_ended, sensor_entered, sensor_left, joint_broke or set_aside."""
+    ids: tuple[int, int]
+    """Its bodies, a sensor first, or its joint. 0 is the ground, or nothing."""
+
+
+def _floats(name: str, value: ArrayLike | None, width: int = 3) -> given.Floats:
+    return given.rows(name, value, width, np.float32)
+
+
+def _ids(value: ArrayLike, name: str = "ids") -> given.Ids:
+    return given.rows(name, value, 0, np.uint64)
+
+
+def _machine(threads: int | None, simd: str) -> tuple[int | None, str]:
+    known = ("auto", "scalar", "sse2", "sse4.2", "avx2", "avx512", "neon")
+    return given.threads(threads), given.choice("simd", simd, known)
+
+
+class World:
+    """Rigid bodies, which are added, read and pushed many at a time.
+
+    Wherever a call takes a value for each body, it also takes one for all. Rotations are quaternions
+    [x, y, z, w].
+
+    Args:
+        planar: Keeps all motion in x and y.
+        ground: Whether there is a floor at y = 0, or its friction and restitution.
+        solver: "auto", "soft", "exact" or "classic".
+        threads: By default, one a core. Neither this nor `simd` changes any result.
+    """
+
+    def __init__(
+        self,
+        *,
+        gravity: ArrayLike = (0.0, -9.8, 0.0),
+        planar: bool = False,
+        ground: bool | tuple[float, float] = True,
+        sleep: bool = True,
+        solver: str = "auto",
+        threads: int | None = None,
+        simd: str = "auto",
+    ) -> None:
+        surface = (0.6, 0.0) if ground is True else ground or None
+        self._machine = _machine(threads, simd)
+        self._native = _native.World(
+            given.vector("gravity", gravity),
+            (bool(planar), bool(sleep)),
+            surface and tuple(given.vector("ground", surface, 2)),
+            given.choice("solver", solver, ("auto", "soft", "exact", "classic")),
+            self._machine,
+        )
+
+    @classmethod
+    def from_scene(
+        cls,
+        scene: given.PathLike,
+        *,
+        pieces: int | None = None,
+        ball: bool = False,
+        seed: int = 0,
+        threads: int | None = None,
+        simd: str = "auto",
+    ) -> "World":
+        """Opens a scene file, a built-in scene, or a voxel model as bricks, as `kuzure run` does."""
+        world = cls(threads=threads, simd=simd)
+        pieces = None if pieces is None else given.integer("pieces", pieces, 1)
+        options = (pieces, bool(ball), given.integer("seed", seed))
+        world._native = _native.World.open(given.source("scene", scene), options, world._machine)
+        return world
+
+    @classmethod
+    def restore(cls, snapshot: bytes, *, threads: int | None = None, simd: str = "auto") -> "World":
+        """The world of a `snapshot`, which goes on with the same bits."""
+        if not isinstance(snapshot, bytes):
+            raise TypeError(f"snapshot must be bytes, not {type(snapshot).__name__}")
+        world = cls(threads=threads, simd=simd)
+        world._native = _native.World.restore(snapshot, world._machine)
+        return world
+
+    def snapshot(self) -> bytes:
+        """The whole world as bytes, which every later release can `restore`."""
+        return self._native.snapshot()
+
+    def add(
+        self,
+        shape: _shapes.Shape,
+        position: ArrayLike = ZERO,
+        *,
+        rotation: ArrayLike = UPRIGHT,
+        velocity: ArrayLike = ZERO,
+        angular_velocity: ArrayLike = ZERO,
+        kind: str = "dynamic",
+        density: ArrayLike = 1000.0,
+        mass: ArrayLike | None = None,
+        friction: ArrayLike = 0.6,
+        restitution: ArrayLike = 0.0,
+        linear_damping: ArrayLike = 0.0,
+        angular_damping: ArrayLike = 0.0,
+        gravity_scale: ArrayLike = 1.0,
+        lock_rotation: bool = False,
+        sensor: bool = False,
+        report_contacts: bool = False,
+        layers: int = 1,
+        mask: int = EVERY_LAYER,
+    ) -> given.Ids:
+        """Adds a body for each row, and returns their ids. After an error, none has been added."""
+        form, sizes, shared, triangles = _shapes.unpack(shape)
+        numbers = {
+            **({"density": density} if mass is None else {"mass": mass}),
+            "friction": friction,
+            "restitution": restitution,
+            "linear_damping": linear_damping,
+            "angular_damping": angular_damping,
+            "gravity_scale": gravity_scale,
+        }
+        table = given.columns(
+            np.float32,
+            position=_floats("position", position),
+            rotation=_floats("rotation", rotation, 4),
+            velocity=_floats("velocity", velocity),
+            angular_velocity=_floats("angular_velocity", angular_velocity),
+            **{name: _floats(name, value, 0) for name, value in numbers.items()},
+            shape=sizes,
+        )
+        traits = {
+            "kind": given.choice("kind", kind, ("dynamic", "static", "kinematic")),
+            "by_mass": mass is not None,
+            "lock_rotation": bool(lock_rotation),
+            "sensor": bool(sensor),
+            "report_contacts": bool(report_contacts),
+            "layers": given.integer("layers", layers, 0, EVERY_LAYER),
+            "mask": given.integer("mask", mask, 0, EVERY_LAYER),
+        }
+        shapes = (form, table[:, -3:].copy(), shared, triangles)
+        return self._native.add(shapes, table[:, :-3].copy(), traits)
+
+    def add_joints(
+        self,
+        kind: str,
+        a: ArrayLike | None,
+        b: ArrayLike,
+        anchor: ArrayLike,
+        *,
+        axis: ArrayLike = (0.0, 1.0, 0.0),
+        anchor_b: ArrayLike | None = None,
+        limits: ArrayLike | None = None,
+        motor: ArrayLike | None = None,
+        spring: ArrayLike | None = None,
+        breaking_force: float | None = None,
+        collide: bool = False,
+    ) -> given.Ids:
+        """Joins each of `b` to one of `a`, or to the world for None or 0, and returns the joints' ids.
+
+        Args:
+            kind: "fixed", "hinge", "ball", "slider" or "distance".
+            anchor: In the world, as the bodies stand now. A distance runs from it to `anchor_b`.
+            limits: The least and greatest angle, offset or length. A rope's are 0 and its length.
+            motor: Speed and strength.
+            spring: Rest, stiffness and damping.
+        """
+        kind = given.choice("kind", kind, ("fixed", "hinge", "ball", "slider", "distance"))
+        if (kind == "distance") != (anchor_b is not None):
+            raise ValueError("anchor_b is needed for a distance joint, and for no other")
+        second = {"axis": axis} if anchor_b is None else {"anchor_b": anchor_b}
+        ends = {"a": _ids(0 if a is None else a, "a"), "b": _ids(b, "b")}
+        vectors = {name: _floats(name, it) for name, it in {"anchor": anchor, **second}.items()}
+        places = given.columns(np.float32, **ends, **vectors)[:, 2:].copy()
+        bodies = given.columns(np.uint64, **ends, anchor=places[:, :0])
+        terms: dict[str, Any] = {"kind": kind, "collide": bool(collide), "breaking_force": None}
+        for name, value, length in [
+            ("limits", limits, 2),
+            ("motor", motor, 2),
+            ("spring", spring, 3),
+        ]:
+            terms[name] = None if value is None else given.vector(name, value, length)
+        if breaking_force is not None:
+            terms["breaking_force"] = given.number("breaking_force", breaking_force, 0)
+        return self._native.join((bodies, places), terms)
+
+    def remove(self, ids: ArrayLike) -> None:
+        """Removes bodies, with their joints."""
+        self._native.remove(_ids(ids).ravel())
+
+    def remove_joints(self, ids: ArrayLike) -> None:
+        """Removes joints."""
+        self._native.remove_joints(_ids(ids).ravel())
+
+    def step(self, dt: float = 1 / 60, steps: int = 1) -> None:
+        """Takes steps of `dt` seconds."""
+        self._native.step(given.number("dt", dt, 0, 1), given.integer("steps", steps), False)
+
+    def record(self, seconds: float, dt: float = 1 / 60) -> Animation:
+        """Steps for some seconds, and returns every frame from now to then."""
+        dt = given.number("dt", dt, 1e-7, 1)
+        steps = round(given.number("seconds", seconds, 0) / dt)
+        if steps * max(len(self), 1) > 10**8:
+            raise ValueError("seconds would record over 100 million states")
+        animation = self._native.step(dt, steps, True)
+        assert animation is not None
+        return Animation(animation)
+
+    @property
+    def ids(self) -> given.Ids:
+        """Every body, in the order of the arrays below."""
+        return self._native.ids()
+
+    def _read(self, ids: ArrayLike | None, columns: slice | int) -> given.Floats:
+        return self._native.states(None if ids is None else _ids(ids).ravel())[:, columns].copy()
+
+    def positions(self, ids: ArrayLike | None = None) -> given.Floats:
+        """Of some bodies or of all, of shape (n, 3)."""
+        return self._read(ids, slice(0, 3))
+
+    def rotations(self, ids: ArrayLike | None = None) -> given.Floats:
+        """Of shape (n, 4)."""
+        return self._read(ids, slice(3, 7))
+
+    def velocities(self, ids: ArrayLike | None = None) -> given.Floats:
+        """Of their centres of mass, of shape (n, 3)."""
+        return self._read(ids, slice(7, 10))
+
+    def angular_velocities(self, ids: ArrayLike | None = None) -> given.Floats:
+        """Of shape (n, 3)."""
+        return self._read(ids, slice(10, 13))
+
+    def masses(self, ids: ArrayLike | None = None) -> given.Floats:
+        """0 for a body that is not dynamic."""
+        return self._read(ids, 13)
+
+    def energies(self, ids: ArrayLike | None = None) -> given.Floats:
+        """Kinetic plus potential, in joules."""
+        return self._read(ids, 14)
+
+    def asleep(self, ids: ArrayLike | None = None) -> NDArray[np.bool_]:
+        """Whether each has come to rest, and is no longer simulated."""
+        return self._read(ids, 15).astype(bool)
+
+    def _change(self, method: str, ids: ArrayLike, **values: ArrayLike | None) -> None:
+        bodies = _ids(ids)
+        tables = {
+            name: _floats(name, value, 4 if name == "rotation" else 3)
+            for name, value in values.items()
+            if value is not None or name != "point"
+        }
+        table = given.columns(np.float32, ids=bodies[:, :0], **tables)
+        self._native.change(method, np.resize(bodies, len(table)), table)
+
+    def set_pose(self, ids: ArrayLike, position: ArrayLike, rotation: ArrayLike = UPRIGHT) -> None:
+        """Moves bodies at once."""
+        self._change("set_pose", ids, position=position, rotation=rotation)
+
+    def set_velocity(self, ids: ArrayLike, velocity: ArrayLike) -> None:
+        """In m/s."""
+        self._change("set_velocity", ids, velocity=velocity)
+
+    def set_angular_velocity(self, ids: ArrayLike, angular_velocity: ArrayLike) -> None:
+        """In rad/s."""
+        self._change("set_angular_velocity", ids, angular_velocity=angular_velocity)
+
+    def apply_force(self, ids: ArrayLike, force: ArrayLike, point: ArrayLike | None = None) -> None:
+        """In newtons, for the next step, at the centre of mass or at a point in the world."""
+        self._change("apply_force", ids, force=force, point=point)
+
+    def apply_torque(self, ids: ArrayLike, torque: ArrayLike) -> None:
+        """In newton metres, for the next step."""
+        self._change("apply_torque", ids, torque=torque)
+
+    def apply_impulse(
+        self, ids: ArrayLike, impulse: ArrayLike, point: ArrayLike | None = None
+    ) -> None:
+        """In newton seconds, at the centre of mass or at a point in the world."""
+        self._change("apply_impulse", ids, impulse=impulse, point=point)
+
+    def cast_rays(self, origin: ArrayLike, direction: ArrayLike, length: ArrayLike = 1e4) -> Hits:
+        """What each ray meets first, within a length in metres."""
+        rays = given.columns(
+            np.float32,
+            origin=_floats("origin", origin),
+            direction=_floats("direction", direction),
+            length=_floats("length", length, 0),
+        )
+        bodies, hits = self._native.cast_rays(rays)
+        return Hits(bodies, hits[:, 0], hits[:, 1:4], hits[:, 4:])
+
+    def contacts(self) -> Contacts:
+        """Every point at which bodies touch, with its force in newtons."""
+        bodies, points = self._native.contacts()
+        return Contacts(bodies, points[:, :3], points[:, 3:6], points[:, 6:])
+
+    def events(self) -> list[Event]:
+        """What happened in the last step."""
+        return [Event(kind, (a, b)) for kind, a, b in self._native.events()]
+
+    def state_hash(self) -> str:
+        """16 hexadecimal digits that sum up the state, as `kuzure run --json` prints them."""
+        return f"{self._native.state_hash():016x}"
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"snapshot": self.snapshot(), "threads": self._machine[0]}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(vars(World.restore(state["snapshot"], threads=state["threads"])))
+
+    def __repr__(self) -> str:
+        return f"<kuzure.World of {len(self)} bodies>"
+
+    def _repr_png_(self) -> bytes:
+        return self.record(0).encode("png")

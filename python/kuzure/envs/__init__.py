@@ -1,0 +1,17 @@
+"""Gymnasium environments in which agents build, and a wrapper that scores anyone's."""
+
+import gymnasium
+
+from ._building import BuildEnv, BuildVectorEnv
+from ._penalty import StructuralPenalty
+from ._sites import TASKS
+
+__all__ = ["BuildEnv", "BuildVectorEnv", "StructuralPenalty"]
+
+for _task in TASKS:
+    gymnasium.register(
+        f"Kuzure/{_task.title()}-v0",
+        entry_point="kuzure.envs:BuildEnv",
+        vector_entry_point="kuzure.envs:BuildVectorEnv",
+        kwargs={"task": _task},
+    )

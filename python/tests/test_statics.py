@@ -1,0 +1,148 @@
+import copy
+import csv
+import pickle
+
+import numpy as np
+import pytest
+
+import kuzure
+
+
+def gallows(arm):
+    """An arm of stone on an anchor at [0, 3, 0]."""
+    grid = np.zeros((8, 5, 2), np.uint8)
+    grid[: arm + 1, 3, 0] = 1
+    return grid
+
+
+ROOT = [[0, 3, 0]]
+
+
+def test_a_column_bears_the_weight_above_it():
+    result = kuzure.check(np.ones((1, 10, 1), bool))
+    assert result.utilisation[0, :, 0] == pytest.approx(2400 * 9.81 * np.arange(10, 0, -1) / 20e6)
+    assert (result.stands, result.penalty, result.weakest) == (True, 0, (0, 0, 0))
+    assert result._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_stone_arm_of_five_stands_and_one_of_six_does_not():
+    five, six = kuzure.check_batch([gallows(5), gallows(6)], anchors=ROOT)
+    assert five.stands and not six.stands
+    assert six.max_utilisation == pytest.approx(3 * 2400 * 9.81 * 36 / 2e6)
+    assert (six.weakest, six.cause, six.overloaded_count) == ((1, 3, 0), "tension", 1)
+
+
+def test_what_floats_is_marked_and_costs_two_a_block():
+    result = kuzure.check(gallows(2), voxel_size=2)
+    assert (result.stands, result.floating_count, result.penalty) == (False, 3, 3 * 2 * 8)
+    assert (result.floating == gallows(2)).all() and not result.utilisation.any()
+
+
+def test_a_fixed_boundary_holds_what_touches_it():
+    held = kuzure.check(gallows(3)[:, :, [1, 0, 1]], boundary="fixed")
+    assert held.max_utilisation == pytest.approx(3 * 2400 * 9.81 * 16 / 2e6)
+    assert held.stands and held.mass == 4 * 2400
+
+
+@pytest.mark.parametrize(("up_axis", "axes"), [(0, (1, 0, 2)), ("z", (0, 2, 1))])
+def test_the_callers_own_ids_and_axes_give_the_same_result(up_axis, axes):
+    grid = np.random.default_rng(3).integers(0, 3, (5, 6, 4))
+    plain = kuzure.check(np.array([0, 1, 5])[grid])
+    materials = {-4: None, 70: kuzure.Material(), 0: "Wood"}
+    own = kuzure.check(
+        np.array([-4, 70, 0])[grid].transpose(axes), materials=materials, up_axis=up_axis
+    )
+    assert own.utilisation.transpose(axes) == pytest.approx(plain.utilisation)
+    assert own.weakest == tuple(plain.weakest[axis] for axis in axes)
+
+
+def test_a_batch_agrees_with_single_checks_under_either_model():
+    grids = np.random.default_rng(5).integers(0, 2, (6, 4, 4, 4))
+    for model in ("frame", "diffusion"):
+        for result, grid in zip(kuzure.check_batch(grids, model=model), grids, strict=True):
+            assert (result.utilisation == kuzure.check(grid, model=model).utilisation).all()
+    column = kuzure.check(np.ones((1, 7, 1), int), model="diffusion")
+    assert column.stands and column.max_utilisation > 0
+
+
+def test_an_empty_grid_stands():
+    for shape in [(0, 0, 0), (3, 3, 3)]:
+        for model in ("frame", "diffusion"):
+            result = kuzure.check(np.zeros(shape, int), model=model, boundary="fixed")
+            assert result.stands and result.utilisation.shape == shape
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "name"),
+    [
+        ({"grid": np.ones((3, 3), int)}, ValueError, "grid"),
+        ({"grid": np.ones((3, 3, 3))}, TypeError, "grid"),
+        ({"grid": np.full((1, 1, 1), 99)}, ValueError, "grid holds the id 99"),
+        ({"materials": {1: "stnoe"}}, ValueError, r"materials\[1\]"),
+        ({"materials": {1: kuzure.Material(density=-1)}}, ValueError, "density"),
+        ({"anchors": [[9, 9, 9]]}, ValueError, "anchors"),
+        ({"up_axis": 3}, ValueError, "up_axis"),
+        ({"boundary": "sticky"}, ValueError, "boundary"),
+        ({"model": "guess"}, ValueError, "model"),
+        ({"voxel_size": "1"}, TypeError, "voxel_size"),
+    ],
+)
+def test_a_bad_argument_is_named(options, error, name):
+    with pytest.raises(error, match=name):
+        kuzure.check(**{"grid": gallows(1)} | options)
+
+
+def arm(length):
+    structure = kuzure.Structure(materials={7: "stone"})
+    structure.place([0, 9, 0], anchor=True)
+    structure.place([[x, 9, 0] for x in range(1, length + 1)], 7)
+    return structure
+
+
+def test_a_structure_foretells_a_fall_and_then_has_it():
+    structure = arm(5)
+    assert structure.settle().holds and not structure.preview([6, 9, 0]).holds
+    assert len(structure) == 6
+    structure.place([6, 9, 0])
+    update = structure.settle()
+    assert [len(piece) for piece in update.pieces] == [6] and structure.penalty == 12
+    assert structure.materials([[0, 9, 0], [1, 9, 0]]).tolist() == ["stone", "air"]
+
+
+def test_sand_settles_into_a_heap():
+    structure = kuzure.Structure()
+    structure.place([[0, y, 0] for y in range(5)], "sand")
+    assert structure.settle().solved and not structure.cells[:, 1].any()
+
+
+@pytest.mark.parametrize("twin", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+def test_a_copy_of_a_structure_goes_on_with_the_same_bits(twin):
+    def build(structure, seed):
+        for cell in np.random.default_rng(seed).integers([0, 8, 0], [7, 11, 2], (120, 3)):
+            structure.place(cell, 7)
+            structure.settle()
+        return structure.penalty, structure.cells.tolist(), structure.utilisation().tolist()
+
+    structure = arm(4)
+    build(structure, 1)
+    structure.place([0, 10, 5], "sand")
+    other = twin(structure)
+    assert build(other, 2) == build(structure, 2)
+
+
+def test_a_model_comes_back_from_a_file_and_checks_as_its_grid_does(tmp_path):
+    castle = kuzure.read("castle", joins="faces")
+    by_grid = kuzure.check(castle.grid, materials=castle.materials, voxel_size=0.5)
+    assert kuzure.check(castle).max_utilisation == pytest.approx(by_grid.max_utilisation)
+    castle.save(tmp_path / "château.schem")
+    assert kuzure.read(tmp_path / "château.schem").grid.shape == castle.grid.shape
+    with pytest.raises(FileNotFoundError):
+        kuzure.read(tmp_path / "absent.vox")
+
+
+def test_real_files_hold_what_their_manifest_says(shared):
+    with open(shared / "models/manifest.tsv") as manifest:
+        for row in csv.DictReader(manifest, delimiter="\t"):
+            assert kuzure.read(shared / "models" / row["file"]).info["blocks"] == int(
+                row["non_air"]
+            )

@@ -1,0 +1,163 @@
+import copy
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+
+import kuzure
+
+
+def heap():
+    world = kuzure.World()
+    cells = np.argwhere(np.ones((7, 7, 7)))
+    turns = np.random.default_rng(1).normal(size=(len(cells), 4))
+    world.add(kuzure.Box(), 1.8 * cells + [0, 1, 0], rotation=turns)
+    world.step(steps=40)
+    return world
+
+
+def test_bodies_fall_as_far_as_gravity_says_and_weigh_what_their_sizes_say():
+    world = kuzure.World(gravity=[0, -10, 0])
+    ids = world.add(kuzure.Sphere([0.5, 1]), [[0, 20, 0], [5, 30, 0]], density=3)
+    world.step(steps=60)
+    assert world.positions()[:, 1] == pytest.approx([15, 25], abs=1e-3)
+    assert world.velocities(ids[1])[0] == pytest.approx([0, -10, 0], abs=1e-3)
+    assert world.masses() == pytest.approx(4 * np.pi * np.array([0.125, 1]))
+
+
+def test_every_shape_rests_on_terrain_that_is_indexed_by_x_and_z():
+    world = kuzure.World(ground=False)
+    world.add(kuzure.HeightField(np.full((21, 3), 2.0)), kind="static")
+    corners = np.argwhere(np.ones((2, 2, 2))) - 0.5
+    shapes = [
+        kuzure.Box(),
+        kuzure.Capsule(0.2, 0.3),
+        kuzure.Cylinder(0.5, 0.4),
+        kuzure.Hull(corners),
+    ]
+    ids = [world.add(it, [2 * at, 2.6, 0], lock_rotation=True)[0] for at, it in enumerate(shapes)]
+    world.step(steps=120)
+    assert world.positions(ids)[:, 1] == pytest.approx(2.5, abs=0.005)
+    assert world.asleep(ids).all()
+
+
+def test_impulses_rays_and_contacts_take_and_give_a_row_each():
+    world = kuzure.World()
+    ids = world.add(kuzure.Box(), [[0, 0.5, 0], [3, 0.5, 0]], mass=[2, 4], report_contacts=True)
+    world.step()
+    assert {event.type for event in world.events()} == {"contact_began"}
+    world.step(steps=20)
+    assert world.contacts().force[:, 1].sum() == pytest.approx(6 * 9.8, rel=1e-3)
+    hits = world.cast_rays([[3, 9, 0], [0, 9, 0]], [[0, -1, 0], [0, 1, 0]])
+    assert hits.body.tolist() == [ids[1], 0]
+    assert hits.distance == pytest.approx([8, np.inf], abs=0.01)
+    world.apply_impulse(ids, [8, 0, 0])
+    assert world.velocities()[:, 0] == pytest.approx([4, 2], abs=1e-3)
+
+
+def test_a_chain_hangs_until_its_joint_is_removed():
+    world = kuzure.World()
+    tops = np.arange(10.0, 5, -1)[:, None] * [0, 1, 0]
+    links = world.add(kuzure.Capsule(0.3, 0.1), tops - [0, 0.5, 0])
+    joints = world.add_joints("ball", np.insert(links[:-1], 0, 0), links, tops)
+    world.step(steps=60)
+    assert world.positions()[-1, 1] == pytest.approx(5.5, abs=1e-3)
+    world.remove_joints(joints[0])
+    world.step(steps=30)
+    assert world.positions()[-1, 1] < 4.5
+
+
+@pytest.mark.parametrize("twin", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+def test_a_copy_goes_on_with_the_same_bits(twin):
+    world = heap()
+    other = twin(world)
+    world.step(steps=60)
+    assert other.state_hash() != world.state_hash()
+    other.step(steps=60)
+    assert other.state_hash() == world.state_hash()
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "name"),
+    [
+        ({"position": [[0, 1]]}, ValueError, "position"),
+        ({"position": np.zeros((3, 3)), "friction": [1, 2]}, ValueError, "friction"),
+        ({"velocity": [0, np.nan, 0]}, ValueError, "velocity"),
+        ({"rotation": "upright"}, TypeError, "rotation"),
+        ({"mass": [1, -1]}, ValueError, "body 1.*mass"),
+        ({"kind": "floating"}, ValueError, "kind"),
+    ],
+)
+def test_a_bad_argument_is_named_and_adds_nothing(options, error, name):
+    world = kuzure.World()
+    with pytest.raises(error, match=name):
+        world.add(kuzure.Box(), **options)
+    assert len(world) == 0
+
+
+def test_a_stale_id_is_refused_and_the_others_are_left():
+    world = kuzure.World()
+    ids = world.add(kuzure.Box(), [[0, 1, 0], [2, 1, 0]])
+    world.remove(ids[1])
+    with pytest.raises(ValueError, match="ids"):
+        world.remove(ids)
+    assert world.ids.tolist() == [ids[0]]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends itself a signal")
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda: kuzure.World().step(steps=10**15),
+        lambda: kuzure.check_batch([np.ones((40, 40, 40), int)] * 40, model="diffusion"),
+    ],
+)
+def test_a_long_call_lets_other_threads_run_and_answers_ctrl_c(job):
+    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        while True:
+            job()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+def test_a_forked_process_can_go_on_without_its_parents_threads():
+    script = """
+import os, numpy, kuzure
+world, grids = kuzure.World.from_scene("pile", pieces=400), numpy.ones((4, 3, 3, 3), int)
+work = lambda: (world.step(steps=3), kuzure.check_batch(grids))
+work()
+if os.fork() == 0:
+    work()
+    os._exit(7)
+assert os.waitstatus_to_exitcode(os.wait()[1]) == 7
+"""
+    subprocess.run([sys.executable, "-W", "ignore", "-c", script], check=True, timeout=120)
+
+
+def test_debris_lands_on_time_and_shows_in_a_notebook(tmp_path):
+    take = kuzure.assemble(text="Hi", pieces=160, land_at=4, hold=0.5, size=(64, 36))
+    poses = take.poses[:, : take.pieces]
+    assert take.formed_frame * take.dt == pytest.approx(4)
+    assert np.isnan(poses[0]).all()
+    assert poses[take.formed_frame] == pytest.approx(poses[-1], abs=0.01)
+    assert [255, 138, 48] in take.colors.tolist()
+    take.save(tmp_path / "hi.glb")
+    assert (tmp_path / "hi.glb").read_bytes().startswith(b"glTF")
+    assert take._repr_html_().startswith("<iframe")
+    assert heap()._repr_png_().startswith(b"\x89PNG")
+
+
+def test_the_command_is_installed_and_agrees_with_the_library():
+    def command(*arguments):
+        program = os.path.join(os.path.dirname(sys.executable), "kuzure")
+        return subprocess.run([program, *arguments], capture_output=True, text=True)
+
+    world = kuzure.World.from_scene("dominoes")
+    world.step(steps=30)
+    assert world.state_hash() in command("run", "dominoes", "--steps", "30", "--json").stdout
+    assert command("run", "absent.toml").returncode == 2
