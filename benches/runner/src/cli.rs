@@ -86,6 +86,9 @@ pub struct Shared {
     /// Also run Kuzure under its `soft` solver
     #[arg(long)]
     pub soft: bool,
+    /// Also run Kuzure with AVX2
+    #[arg(long)]
+    pub avx2: bool,
 }
 
 impl Shared {
@@ -101,6 +104,10 @@ impl Shared {
             if engine == Engine::Kuzure && self.soft {
                 let tuning = Tuning { soft: true, ..tuning.clone() };
                 entrants.push(Entrant { name: "Kuzure soft".to_owned(), engine, tuning });
+            }
+            if engine == Engine::Kuzure && self.avx2 {
+                let tuning = Tuning { simd: Some("avx2".into()), ..Tuning::default() };
+                entrants.push(Entrant { name: "Kuzure AVX2".to_owned(), engine, tuning });
             }
         }
         entrants

@@ -597,6 +597,26 @@ export class Viewer {
     this.redraw();
   }
 
+  /**
+   * The line of sight through a place on the canvas, in shares of it from the top left.
+   * @param {number} x
+   * @param {number} y
+   */
+  rayAt(x, y) {
+    const { camera, canvas } = this;
+    const [[right, up, back], shape] = [axesOf(camera), canvas.clientWidth / canvas.clientHeight];
+    const [covered, slope] = [this.#covered(), Math.tan(camera.fov / 2)];
+    const zoom = Math.min(shape / camera.aspect, 1 - covered) / slope;
+    const aside = moved(back.map((part) => -part), right, ((2 * x - 1) * shape) / zoom);
+    const sight = moved(aside, up, (1 - 2 * y - covered) / zoom);
+    const direction = sight.map((part) => part / Math.hypot(...sight));
+    return { origin: moved(camera.target, back, camera.distance), direction };
+  }
+
+  #covered() {
+    return Math.min(this.inset / this.canvas.clientHeight || 0, 0.25);
+  }
+
   resetCamera() {
     this.camera = { ...this.#stage.camera };
     this.redraw();
@@ -617,7 +637,7 @@ export class Viewer {
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     if (!this.#placed) this.#painter.place(this.#poses);
     this.#placed = true;
-    this.#painter.paint(this.camera, Math.min(this.inset / canvas.clientHeight || 0, 0.25));
+    this.#painter.paint(this.camera, this.#covered());
   }
 
   /** Stops listening, and frees the GPU's memory. The canvas cannot be used again. */

@@ -22,7 +22,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `files` | `Scene`: TOML and JSON scenes, built-in scenes, and voxel models as bricks; `Model`: voxel files; the job `check` |
+//! | `files` | `Scene`: TOML and JSON scenes, built-in scenes, and voxel models as bricks; `Model`: voxel files; the jobs `check` and `check_diffusion` |
 //! | `render` | `files`, `Animation`, and the jobs `run`, `lab` and `collapse` with their pictures and other outputs |
 //! | `clock` | `files`, and `Clock`: the bars of the clock at any time of day |
 //! | `unfall` | `render` and `clock`, and the jobs `assemble`, `clock` and `demo`, with font and image readers |
@@ -37,7 +37,7 @@ mod check;
 mod clock;
 #[cfg(feature = "render")]
 mod collapse;
-#[cfg(feature = "render")]
+#[cfg(feature = "files")]
 mod diffusion;
 #[cfg(feature = "files")]
 mod job_error;
@@ -72,8 +72,6 @@ pub use structure::{
 pub use {
     animation::Animation,
     collapse::{CollapseOptions, CollapseReport, collapse},
-    diffusion::{Diffusion, DiffusionPeak, DiffusionReport, check_diffusion},
-    kuzure_statics::diffusion::Rule as DiffusionRule,
     lab::{LabMistake, LabOptions, LabReport, LabResults, lab},
     output::Outputs,
     run::{BodyReport, EventKind, EventReport, JointReport, RunOptions, RunReport, Show, run},
@@ -81,8 +79,10 @@ pub use {
 #[cfg(feature = "files")]
 pub use {
     check::{Axis, BondReport, Cause, CheckOptions, CheckReport, FloatingPart, check},
+    diffusion::{Diffusion, DiffusionPeak, DiffusionReport, check_diffusion},
     job_error::JobError,
     kuzure_core::progress::Progress,
+    kuzure_statics::diffusion::Rule as DiffusionRule,
     model::{BlockCount, Model, ModelInfo, ModelOptions},
     scene::{ModelReport, Scene, SceneOptions},
 };

@@ -139,3 +139,16 @@ fn a_job_cancelled_at_any_stage_writes_nothing() {
     }
     assert!(passed.len() >= 4 && paths.iter().all(|path| path.exists()));
 }
+
+#[test]
+fn a_rope_bridge_that_snaps_taut_gains_no_energy() {
+    let (mut world, _) =
+        scene("bridge", SceneOptions::default()).world(Settings::default()).unwrap();
+    let mut energy = || {
+        world.step(1.0 / 60.0).unwrap();
+        world.bodies().map(|body| body.energy()).sum::<f32>()
+    };
+    // The planks and barrels weigh 5 kN, so this is a rise of 2 cm.
+    let start = energy() + 100.0;
+    assert!((0..150).all(|_| energy() < start));
+}

@@ -102,8 +102,7 @@ impl Damage {
                 (mass + own, height + own * at.y, tall + weight, top + at * weight);
         }
         let extent = Vec3::from(bounds.size().map(|side| side as f32 * size));
-        let radius =
-            (RADIUS * libm::cbrtf(extent.x * extent.y * extent.z)).max(0.75 * size);
+        let radius = (RADIUS * libm::cbrtf(extent.x * extent.y * extent.z)).max(0.75 * size);
         let aim = Vec3 {
             y: (HEIGHT * (height / mass) as f32).max(1.2 * radius),
             ..(top * (1.0 / tall)).narrow()

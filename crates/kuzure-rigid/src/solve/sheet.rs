@@ -61,6 +61,7 @@ impl<'a> Shared<'a> {
 /// up to `fixed` hold a kinematic body once for each of its contacts and joints.
 #[derive(Debug, Default)]
 pub(super) struct Sheet {
+    pub span: Span,
     pub bodies: Vec<u32>,
     pub fixed: usize,
     /// The velocity at the start of the step. A solver leaves the one at its end.
@@ -87,6 +88,7 @@ impl Sheet {
     pub fn load(&mut self, span: &Span, shared: Shared<'_>, crew: &Crew<'_>) {
         let (ties, joints) =
             (&shared.islands.ties[span.ties.clone()], &shared.islands.joints[span.joints.clone()]);
+        self.span = span.clone();
         self.bodies.clear();
         self.bodies.push(GROUND);
         let guests =

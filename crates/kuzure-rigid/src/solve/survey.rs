@@ -51,7 +51,8 @@ pub(super) struct Findings {
     pub crush: f32,
     /// The mean square speed of the island's bodies against each other, in m²/s².
     pub agitation: f32,
-    /// Whether most bodies have one level support, as in a column.
+    /// Whether most bodies have one level support, and whether they have about one of any slope.
+    pub is_column: bool,
     pub is_slender: bool,
     pub points: usize,
 }
@@ -100,7 +101,8 @@ impl Survey {
         self.find_supports(island, &mut findings);
         findings.agitation /= mass;
         let in_column = |it: &&Support| it.is_level && self.loads[it.upper].supports == 1;
-        findings.is_slender =
+        findings.is_slender = 2 * self.supports.len() <= 3 * self.loads.len();
+        findings.is_column =
             3 * self.supports.iter().filter(in_column).count() > 2 * self.loads.len();
         findings.is_precarious = self.pass_loads_down(island);
 

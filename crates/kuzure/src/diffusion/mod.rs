@@ -1,5 +1,6 @@
 //! The diffusion model's part of the `check` job.
 
+#[cfg(feature = "render")]
 mod pictures;
 mod report;
 mod settings;
@@ -9,7 +10,6 @@ use kuzure_statics::diffusion::Field;
 use web_time::Instant;
 
 use crate::{CheckOptions, JobError, Model};
-use pictures::{Growth, Pictures, Row};
 pub use report::{DiffusionPeak, DiffusionReport};
 pub use settings::Diffusion;
 
@@ -40,31 +40,19 @@ pub fn check_diffusion(
             "the diffusion model has no wind and no forces in bonds; the frame model has",
         ));
     }
-    let (outputs, plane) = (&options.outputs, options.plane(model)?);
-    let pending = outputs.prepare_for(&model.name, model.file())?;
-    pending.expect_flat()?;
-    let model = &model.inner;
-    let fresh = || Field::new(model, params).on(executor.clone(), path);
-    let row = (!outputs.is_empty() && plane.is_none()).then(|| Row::of(model)).flatten();
+    let fresh = || Field::new(&model.inner, params).on(executor.clone(), path);
+    #[cfg(feature = "render")]
+    let mut sitting = pictures::Sitting::new(model, options)?;
+    #[cfg(feature = "render")]
+    let watch = |field: &Field| sitting.watch(field);
+    #[cfg(not(feature = "render"))]
+    let watch = |_: &Field| ();
 
-    let started = Instant::now();
-    let (mut field, mut growth) = (fresh(), Growth::default());
-    let watch = |field: &Field| row.iter().for_each(|row| growth.watch(row, field));
+    let (started, mut field) = (Instant::now(), fresh());
     let outcome = field.settle(progress, watch).map_err(JobError::cancelled)?;
     let solve_ms = started.elapsed().as_secs_f64() * 1e3;
-    let report = DiffusionReport::new(model, &field, &outcome, options.per_voxel, solve_ms);
-    if outputs.is_empty() {
-        return Ok(report);
-    }
-
-    let mut pictures = match row {
-        Some(row) => Pictures::of_row(model, &field, &report, row, growth),
-        None => Pictures::of_slice(model, &field, &report, plane),
-    };
-    drop(field);
-    if pending.is_animated() {
-        pictures.film(fresh(), progress).map_err(JobError::cancelled)?;
-    }
-    pending.write_flat(&pictures, &executor, progress)?;
+    let report = DiffusionReport::new(&model.inner, &field, &outcome, options.per_voxel, solve_ms);
+    #[cfg(feature = "render")]
+    sitting.write(&model.inner, (field, &report), fresh, (&executor, progress))?;
     Ok(report)
 }

@@ -66,7 +66,9 @@ impl Model {
         Self::finish(name, inner, options)
     }
 
-    pub(crate) fn castle(options: &ModelOptions) -> Result<Self, JobError> {
+    /// The built-in castle.
+    pub fn castle(options: &ModelOptions) -> Result<Self, JobError> {
+        options.check()?;
         Self::finish("castle", crate::scene::castle(), options)
     }
 

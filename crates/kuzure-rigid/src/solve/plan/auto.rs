@@ -193,7 +193,8 @@ impl Need {
         if findings.crush > CRUSHING {
             return Self { wants_exact: true, is_violent, factor: MAX_SUBSTEP_FACTOR };
         }
-        if is_violent && findings.is_slender && findings.sag > COLUMN_SAG {
+        let is_column = findings.is_column || had_more && findings.is_slender;
+        if is_violent && is_column && findings.sag > COLUMN_SAG {
             return Self { wants_exact: false, is_violent, factor: MAX_SUBSTEP_FACTOR };
         }
         // Sag falls with the square of the substeps. They aim for half of what is tolerable.

@@ -1,6 +1,6 @@
 //! Sixteen contacts of one colour, laid out for lanes.
 
-use kuzure_core::lanes::{At, Cell, Lanes, MAX_WIDTH};
+use kuzure_core::lanes::{At, Cell, Lanes, MAX_WIDTH, Scalar};
 use kuzure_core::math::{Real, Sym3, Vec3};
 
 use crate::body::{Mass, Twist};
@@ -44,6 +44,11 @@ pub(super) struct Point {
     pub impulse: Cell,
 }
 
+/// The share of a lane's dynamic body, which has the higher slot.
+pub(super) fn share([a, b]: &[[u32; MAX_WIDTH]; 2], at: At<Scalar>, shares: &[f32]) -> f32 {
+    shares[a[at.item(0)].max(b[at.item(0)]) as usize]
+}
+
 impl Block {
     pub fn clear(&mut self, count: usize, is_serial: bool) {
         (self.count, self.is_serial) = (count, is_serial);
@@ -55,6 +60,16 @@ impl Block {
     pub fn seat(&mut self, lane: usize, tie: &Tie) {
         [self.slots[0][lane], self.slots[1][lane]] = tie.slots;
         self.contacts[lane] = tie.contact;
+    }
+
+    /// Keeps a share of each contact's impulses, which its bodies' slots give.
+    pub fn scale(&mut self, shares: &[f32]) {
+        for at in At::each(Scalar, self.count) {
+            let share = share(&self.slots, at, shares);
+            self.points.iter_mut().for_each(|point| point.impulse.0[at.item(0)] *= share);
+            let grip = at.get(&self.grip) * share;
+            at.set(&mut self.grip, grip);
+        }
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 mod block;
+mod guard;
 mod joints;
 mod passes;
 mod prepare;
@@ -34,6 +35,7 @@ pub(super) struct Soft {
     stages: Vec<(Range<usize>, bool)>,
     /// The contacts that have no colour.
     overflow: Vec<Tie>,
+    guard: guard::Guard,
     hastened: Hastened,
     joints: joints::Joints,
     /// Each velocity as it was before the contacts of this substep acted.
@@ -76,6 +78,7 @@ impl Soft {
         let ties = if is_small { hastened.of(sheet) } else { &sheet.ties };
         self.pack(ties, shared, crew.workers() > 1);
         self.hastened = hastened;
+        self.guard.watch(sheet, shared);
         let (h, path) = (shared.step.dt / substeps as f32, shared.step.path);
         self.unchecked.clone_from(&sheet.velocity);
         // SAFETY: within a stage, no two blocks share a dynamic body, and only those are written.
@@ -86,10 +89,10 @@ impl Soft {
         let rows =
             Rows { velocity, drift, mobility: &sheet.mobility, fixed: sheet.fixed, h, shared };
         let (count, acceleration) = (sheet.bodies.len(), &sheet.acceleration[..]);
-        let joints = &mut self.joints;
-        let mut run = |pass: Pass| {
+        let (joints, blocks) = (&mut self.joints, &mut self.blocks[..]);
+        let run = |all: &mut [Block], pass: Pass| {
             for (range, is_shared) in &self.stages {
-                let (blocks, solo) = (&mut self.blocks[range.clone()], Crew::solo());
+                let (blocks, solo) = (&mut all[range.clone()], Crew::solo());
                 let crew = if *is_shared { crew } else { &solo };
                 crew.chunks(blocks, 1, |_, blocks| rows.run(pass, blocks));
             }
@@ -100,23 +103,31 @@ impl Soft {
                 kick(path, slots, [velocity, unchecked], acceleration, h)
             });
             if substep == 0 {
-                run(Pass::Prepare);
+                run(blocks, Pass::Prepare);
                 joints.prepare(&sheet.joints, &rows);
                 for _ in 0..if is_cold { COLD_PASSES } else { 0 } {
                     joints.relax(&rows);
-                    run(Pass::Relax);
+                    run(blocks, Pass::Relax);
                 }
             }
             joints.push(&rows);
-            run(Pass::Push);
+            run(blocks, Pass::Push);
             crew.split(count, MAX_WIDTH, |_, slots| advance(path, slots, [velocity, drift], h));
             joints.follow(&rows);
             joints.relax(&rows);
-            joints.tally(&rows);
             let is_last = substep + 1 == substeps;
-            run(if is_last { Pass::RelaxAndStore } else { Pass::Relax });
+            run(blocks, if is_last { Pass::RelaxAndStore } else { Pass::Relax });
+            if let Some(shares) = self.guard.restrain(&rows, unchecked) {
+                let used = self.stages.last().map_or(0, |stage| stage.0.end);
+                blocks[..used].iter_mut().for_each(|block| block.scale(shares));
+                joints.scale(shares);
+                if is_last {
+                    run(blocks, Pass::Store);
+                }
+            }
+            joints.tally(&rows);
             if shared.surplus.is_some() {
-                run(Pass::Tally(if is_last { 1.0 - substeps as f32 } else { 1.0 }));
+                run(blocks, Pass::Tally(if is_last { 1.0 - substeps as f32 } else { 1.0 }));
             }
         }
         joints.store(&rows);

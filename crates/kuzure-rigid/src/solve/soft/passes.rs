@@ -1,7 +1,7 @@
 //! The passes that a substep makes over the contacts.
 
 use kuzure_core::executor::Scattered;
-use kuzure_core::lanes::{At, Lanes, MAX_WIDTH, Path};
+use kuzure_core::lanes::{At, Lanes, MAX_WIDTH, Path, Scalar};
 use kuzure_core::math::{Real, Sym3, Vec3};
 use kuzure_core::with_lanes;
 
@@ -22,6 +22,7 @@ pub(super) enum Pass {
     /// Normal impulses without springs, and friction.
     Relax,
     RelaxAndStore,
+    Store,
     /// Adds this multiple of the substep's impulses to each contact's surplus.
     Tally(f32),
 }
@@ -90,6 +91,9 @@ impl Rows<'_> {
             Pass::Prepare => each!(prepare),
             Pass::Push => each!(push),
             Pass::Relax | Pass::RelaxAndStore => each!(relax, pass == Pass::RelaxAndStore),
+            Pass::Store => blocks.iter().for_each(|block| {
+                At::each(Scalar, block.count).for_each(|at| self.store(at, block));
+            }),
             Pass::Tally(factor) => blocks.iter().for_each(|block| self.tally(block, factor)),
         }
     }

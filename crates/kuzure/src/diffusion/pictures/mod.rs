@@ -2,7 +2,10 @@
 
 mod plot;
 mod row;
+mod sitting;
 mod slice;
+
+pub(super) use sitting::Sitting;
 
 use kuzure_core::progress::{Cancelled, Progress};
 use kuzure_render::{Align, Canvas, Flat};

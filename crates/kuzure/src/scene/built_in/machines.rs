@@ -70,7 +70,7 @@ pub(super) fn wrecker(count: usize, seed: u64) -> SceneSpec {
         let place = side.rotate(Vec3::new(across, 0.2 + 0.4 * course as f32, 1.0))
             + Vec3::new(2.6, 0.0, 0.0);
         let brick = block([0.49, 0.2, 0.24], place.into(), spectrum(course, courses));
-        BodySpec { rotation: side.into(), weight: Weight::Density(600.0), ..brick }
+        BodySpec { rotation: side.into(), weight: Weight::Density(160.0), ..brick }
     }));
     weather(&mut bodies[first..], seed);
     SceneSpec { joints, ..scene(7.0, bodies) }

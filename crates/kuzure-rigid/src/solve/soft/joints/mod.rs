@@ -161,6 +161,21 @@ impl Joints {
         self.solve_trees(bodies, 0.0);
     }
 
+    /// Keeps a share of each joint's impulses, which its bodies' slots give.
+    pub fn scale(&mut self, shares: &[f32]) {
+        for block in &mut self.blocks[..self.used] {
+            for at in At::each(Scalar, block.count) {
+                let share = super::block::share(&block.slots, at, shares);
+                let rows = &mut self.rows[block.rows.clone()];
+                rows.iter_mut().for_each(|row| row.impulse.0[at.item(0)] *= share);
+                for owed in &mut block.owed {
+                    let kept = at.get(owed) * share;
+                    at.set(owed, kept);
+                }
+            }
+        }
+    }
+
     /// Ends a substep.
     pub fn tally(&mut self, bodies: &Rows<'_>) {
         each!(&mut self.blocks[..self.used], self.rows, bodies, tally);

@@ -1,0 +1,89 @@
+//! Keeping joints from making energy.
+//!
+//! A substep starts by repeating the last one's impulses. After a rope has snapped taut, one pass cannot
+//! take that back, and would throw the rope. So where an island's impulses have added kinetic energy, they
+//! are all scaled to what leaves it the least.
+
+use std::ops::Range;
+
+use kuzure_core::executor::Scattered;
+use kuzure_core::math::{Real, Sym3, Vec3};
+
+use super::passes::Rows;
+use crate::body::{Mass, Twist};
+use crate::islands::{KINEMATIC, Span};
+use crate::joint::LOOSE;
+use crate::solve::sheet::{Shared, Sheet};
+
+#[derive(Debug, Default)]
+pub(super) struct Guard {
+    /// The slots of each island that is watched.
+    islands: Vec<Range<usize>>,
+    /// For each slot of those: its mass and inertia, and the share of its impulses that stays.
+    masses: Vec<Mass>,
+    shares: Vec<f32>,
+}
+
+impl Guard {
+    /// Watches the islands whose joints are not solved exactly, unless something drives them.
+    pub fn watch(&mut self, sheet: &Sheet, shared: Shared<'_>) {
+        self.islands.clear();
+        if sheet.joints.is_empty() {
+            return;
+        }
+        let (all, Range { start, end }) = (shared.islands, sheet.span.bodies.clone());
+        let is_watched = |island: &&Span| {
+            let (ties, joints) =
+                (&all.ties[island.ties.clone()], &all.joints[island.joints.clone()]);
+            let terms = joints
+                .iter()
+                .map(|tie| shared.links.read(tie.contact as usize, |it| it.joint.terms));
+            let is_inexact = || {
+                !ties.is_empty()
+                    || joints[0].colour == LOOSE
+                    || terms.clone().any(|it| it.is_free())
+            };
+            !joints.is_empty()
+                && is_inexact()
+                && terms.clone().all(|it| it.motor.is_none() && it.spring.is_none())
+                && ties.iter().chain(joints).all(|tie| !tie.slots.contains(&KINEMATIC))
+        };
+        let own = all.list[all.list.partition_point(|it| it.bodies.start < start)..].iter();
+        let slot = |body: usize| body - start + sheet.fixed;
+        let watched = own.take_while(|it| it.bodies.end <= end).filter(is_watched);
+        self.islands.extend(watched.map(|it| slot(it.bodies.start)..slot(it.bodies.end)));
+        self.masses.resize(sheet.bodies.len(), Mass::default());
+        for slot in self.islands.iter().cloned().flatten() {
+            let Mass { inertia, mass, damping } = sheet.mobility[slot];
+            let about_z = Vec3::new(0.0, 0.0, inertia.diagonal.z.inverse_or_zero());
+            let inertia =
+                if shared.step.planar { Sym3::from_diagonal(about_z) } else { inertia.inverse() };
+            self.masses[slot] = Mass { inertia, mass: mass.inverse_or_zero(), damping };
+        }
+    }
+
+    /// Given the velocities without impulses. If it scales any, it returns each slot's share.
+    pub fn restrain(&mut self, bodies: &Rows<'_>, free: Scattered<'_, Twist>) -> Option<&[f32]> {
+        self.shares.clear();
+        let read = |slot| (free.read(slot, |row| *row), bodies.velocity.read(slot, |row| *row));
+        for slots in &self.islands {
+            let (mut taken, mut square) = (0.0, 0.0);
+            for slot in slots.clone() {
+                let (before, after) = read(slot);
+                let impulse = self.masses[slot].respond(after - before, false);
+                (taken, square) =
+                    (taken - impulse.dot(before), square + impulse.dot(after - before));
+            }
+            if square > 2.0 * taken {
+                let share = (taken * square.inverse_or_zero()).greater(0.0);
+                self.shares.resize(self.masses.len(), 1.0);
+                for slot in slots.clone() {
+                    let (before, after) = read(slot);
+                    bodies.velocity.update(slot, |row| *row = before + (after - before) * share);
+                    self.shares[slot] = share;
+                }
+            }
+        }
+        (!self.shares.is_empty()).then_some(&self.shares)
+    }
+}

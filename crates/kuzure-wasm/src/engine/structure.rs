@@ -1,0 +1,127 @@
+//! Checking a building, and editing one.
+
+use kuzure::{
+    Block, CheckOptions, Diffusion, JobError, Model, ModelOptions, Progress, StructureSettings,
+    StructureUpdate,
+};
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::*;
+
+use super::triple;
+use crate::watched;
+
+/// A report, and each voxel's utilisation unless it floats.
+pub fn judge(
+    model: &Model,
+    diffusion: bool,
+    progress: &dyn Progress,
+) -> Result<(Value, Vec<Option<f64>>), JobError> {
+    let options = CheckOptions::default().per_voxel(true);
+    let (stands, peak, floating, overloaded, penalty, shares) = if diffusion {
+        let it = kuzure::check_diffusion(model, &Diffusion::default(), &options, progress)?;
+        let peak = it.worst().map_or(0.0, |peak| peak.utilisation());
+        (it.stands, peak, it.trapped_count, it.overloaded_count, it.penalty, it.utilisation)
+    } else {
+        let it = kuzure::check(model, &options, progress)?;
+        (
+            it.stands,
+            it.max_utilisation,
+            it.floating_count,
+            it.overloaded_count,
+            it.penalty,
+            it.utilisation,
+        )
+    };
+    let report = json!({
+        "stands": stands,
+        "maxUtilisation": peak,
+        "floatingCount": floating,
+        "overloadedCount": overloaded,
+        "penalty": penalty,
+    });
+    Ok((report, shares.unwrap_or_default()))
+}
+
+#[wasm_bindgen]
+pub fn check(
+    name: &str,
+    bytes: &[u8],
+    diffusion: bool,
+    listener: Option<js_sys::Function>,
+) -> Result<String, JsError> {
+    let model = Model::parse(name, bytes, &ModelOptions::default())?;
+    let (mut report, shares) = watched(listener, |progress| judge(&model, diffusion, progress))?;
+    report["utilisation"] = shares.into();
+    report["cells"] = model.voxels().into_iter().map(|voxel| json!(voxel.0)).collect();
+    Ok(report.to_string())
+}
+
+#[wasm_bindgen]
+pub struct Structure {
+    inner: kuzure::Structure,
+    settings: StructureSettings,
+}
+
+impl Structure {
+    fn block(&self, material: Option<String>, anchor: bool) -> Result<Option<Block>, JsError> {
+        let material = material.map(|name| self.settings.material(&name)).transpose()?;
+        Ok(material.map(if anchor { Block::anchor } else { Block::from }))
+    }
+}
+
+#[wasm_bindgen]
+impl Structure {
+    #[wasm_bindgen(constructor)]
+    pub fn new(voxel_size: f64, ground: Option<i32>, falls: bool) -> Result<Self, JsError> {
+        let settings =
+            StructureSettings::default().voxel_size(voxel_size).ground(ground).falls(falls);
+        Ok(Self { inner: kuzure::Structure::new(settings.clone())?, settings })
+    }
+
+    pub fn set(
+        &mut self,
+        cell: &[i32],
+        material: Option<String>,
+        anchor: bool,
+    ) -> Result<(), JsError> {
+        match self.block(material, anchor)? {
+            Some(block) => self.inner.place(triple("cell", cell)?, block)?,
+            None => self.inner.remove(triple("cell", cell)?)?,
+        };
+        Ok(())
+    }
+
+    pub fn solve(&mut self, budget: Option<u32>) -> String {
+        describe(&match budget {
+            Some(budget) => self.inner.solve(budget.into()),
+            None => self.inner.settle(),
+        })
+    }
+
+    pub fn preview(&self, cell: &[i32], material: Option<String>) -> Result<String, JsError> {
+        let block = self.block(material, false)?;
+        Ok(describe(&self.inner.preview(triple("cell", cell)?, block, u64::MAX)?))
+    }
+
+    pub fn utilisation(&self, cell: &[i32]) -> Result<f32, JsError> {
+        Ok(self.inner.utilisation(triple("cell", cell)?))
+    }
+
+    pub fn penalty(&self) -> f64 {
+        self.inner.penalty()
+    }
+}
+
+fn describe(update: &StructureUpdate) -> String {
+    let cells =
+        |piece: &kuzure::Piece| piece.blocks().map(|block| json!(block.0)).collect::<Value>();
+    json!({
+        "solved": update.solved,
+        "holds": update.holds(),
+        "pieces": update.pieces.iter().map(cells).collect::<Value>(),
+        "moves": update.moves,
+        "maxUtilisation": update.max_utilisation,
+        "penalty": update.penalty,
+    })
+    .to_string()
+}

@@ -1,0 +1,68 @@
+//! Debris that lands as a target.
+
+use kuzure::{AssembleOptions, AssembleReport, Outputs, Target};
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::*;
+
+use crate::watched;
+
+#[wasm_bindgen]
+pub struct Assembly {
+    report: AssembleReport,
+    outputs: Outputs,
+}
+
+#[wasm_bindgen]
+impl Assembly {
+    /// `subject` is the text, or else the name of the file. `options` is JSON.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        subject: &str,
+        file: Option<Vec<u8>>,
+        font: Option<Vec<u8>>,
+        options: &str,
+        listener: Option<js_sys::Function>,
+    ) -> Result<Self, JsError> {
+        let given: Value = serde_json::from_str(options)?;
+        let [width, height] = serde_json::from_value(given["size"].clone())?;
+        let outputs = Outputs::default().size(width, height);
+        let options = AssembleOptions::default()
+            .ending(given["ending"].as_str().unwrap_or_default().parse()?)
+            .text_color(serde_json::from_value(given["color"].clone())?)
+            .hold(serde_json::from_value(given["hold"].clone())?)
+            .seed(serde_json::from_value(given["seed"].clone())?)
+            .planar(given["planar"] == true)
+            .flat(given["flat"] == true)
+            .outputs(outputs.clone());
+        let pieces: Option<usize> = serde_json::from_value(given["pieces"].clone())?;
+        let land_at: Option<f32> = serde_json::from_value(given["landAt"].clone())?;
+        let options = pieces.into_iter().fold(options, AssembleOptions::pieces);
+        let options = land_at.into_iter().fold(options, AssembleOptions::land_at);
+        let report = watched(listener, |progress| {
+            let target = match (file, font) {
+                (Some(bytes), _) => Target::parse(subject, &bytes, progress)?,
+                (None, Some(font)) => Target::text_in_font(subject, font),
+                (None, None) => Target::text(subject),
+            };
+            kuzure::assemble(&target, &options, progress)
+        })?;
+        Ok(Self { report, outputs })
+    }
+
+    pub fn report(&self) -> String {
+        let AssembleReport { pieces, formed_frame, frames, dt, scale, notes, .. } = &self.report;
+        json!({
+            "pieces": pieces,
+            "formedFrame": formed_frame,
+            "frames": frames,
+            "dt": dt,
+            "scale": scale,
+            "notes": notes,
+        })
+        .to_string()
+    }
+
+    pub fn encode(&self, format: &str, fps: f64) -> Result<Vec<u8>, JsError> {
+        Ok(self.report.animation.encode(format, &self.outputs.clone().fps(fps), &())?)
+    }
+}

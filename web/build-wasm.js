@@ -1,0 +1,26 @@
+// Compiles the two WebAssembly modules, and writes their bindings into the npm package.
+//
+// KUZURE_WASM_RUST may name a Rust installation that has the target wasm32-unknown-unknown.
+
+import { execFileSync } from "node:child_process";
+import { delimiter, join, resolve } from "node:path";
+
+const TARGET = "wasm32-unknown-unknown";
+const root = resolve(import.meta.dirname, "..");
+const built = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
+const rust = process.env.KUZURE_WASM_RUST;
+
+const cargo = (words, env) =>
+  execFileSync("cargo", words, { cwd: root, stdio: "inherit", env: { ...process.env, ...env } });
+
+for (const module of ["engine", "unfall"]) {
+  const folder = join(built, "wasm");
+  const what = ["--package=kuzure-wasm", `--features=${module}`, "--release", "--locked"];
+  cargo(["build", ...what, `--target=${TARGET}`, `--target-dir=${folder}`], {
+    PATH: rust ? join(rust, "bin") + delimiter + process.env.PATH : process.env.PATH,
+    CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS: `-Ctarget-feature=+simd128 --remap-path-prefix=${root}=.`,
+  });
+  const tool = ["--manifest-path=web/bindgen/Cargo.toml", `--target-dir=${join(built, "bindgen")}`];
+  const file = join(folder, TARGET, "release/kuzure_wasm.wasm");
+  cargo(["run", "--quiet", "--locked", ...tool, "--", file, "web/kuzure/wasm", module]);
+}

@@ -1,0 +1,45 @@
+import * as wasm from "../wasm/engine.js";
+import type { Quaternion, Vector } from "./scene.js";
+
+/** One bar of a clock: a box that turns only about z. */
+export interface Bar {
+  position: Vector;
+  rotation: Quaternion;
+  halfExtents: Vector;
+  /** That of its second, as 0xrrggbb. */
+  color: number;
+  /** The seconds since it showed the time. They are negative while it is on its way. */
+  age: number;
+}
+
+const BAR = 12;
+
+/** Tumbling bars that meet as the time. It reads no clock itself, so the time may jump. */
+export class Clock {
+  #inner: wasm.Clock;
+
+  /** For a picture that is `aspect` times as wide as it is high, from 0.4 to 40. */
+  constructor(aspect: number, seed = 0) {
+    this.#inner = new wasm.Clock(aspect, seed);
+  }
+
+  /** The edges of the picture, in metres. No bar appears or vanishes between them. */
+  get view(): { left: number; bottom: number; right: number; top: number } {
+    const [left, bottom, right, top] = this.#inner.view();
+    return { left, bottom, right, top };
+  }
+
+  /** The bars at a time, in seconds since any midnight. */
+  bars(time: number): Bar[] {
+    const all = this.#inner.bars(time);
+    return Array.from({ length: all.length / BAR }, (_, bar) => {
+      const [x, y, z, a, b, c, d, width, height, depth, color, age] = all.subarray(bar * BAR);
+      return { position: [x, y, z], rotation: [a, b, c, d], halfExtents: [width, height, depth], color, age };
+    });
+  }
+
+  /** Gives its memory back now, and not whenever it is collected. */
+  free(): void {
+    this.#inner.free();
+  }
+}

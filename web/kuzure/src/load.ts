@@ -1,0 +1,12 @@
+/** The bytes of a module, or a way to get them. */
+export type Source = URL | Response | BufferSource | WebAssembly.Module;
+
+/** Hears the stage of a long job, and the share of it that is done. */
+export type Progress = (stage: string, share: number) => void;
+
+/** Node cannot fetch a file, so there it is read. */
+export async function readable(source: Source): Promise<Source> {
+  if (!(source instanceof URL) || source.protocol !== "file:") return source;
+  const name = "node:fs/promises";
+  return (await import(/* @vite-ignore */ /* webpackIgnore: true */ name)).readFile(source);
+}

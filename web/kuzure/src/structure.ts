@@ -1,0 +1,110 @@
+import * as wasm from "../wasm/engine.js";
+import type { Progress } from "./load.js";
+import type { Vector } from "./scene.js";
+
+/** The keys of a structure file. Voxels at y = 0 stand on the ground. */
+export interface Building {
+  voxels: readonly (readonly [x: number, y: number, z: number, material: string])[];
+  /** In metres; 1 by default. */
+  voxel_size?: number;
+  /** Voxels that are fixed and unbreakable. */
+  anchors?: readonly Vector[];
+  /** Materials of one's own, or changes to the built-in ones. */
+  materials?: Record<string, Record<string, number>>;
+}
+
+/** A utilisation is a stress over the matching strength: above 1, it breaks. */
+export interface CheckResult {
+  stands: boolean;
+  /** `null` if the solve did not converge. */
+  maxUtilisation: number | null;
+  floatingCount: number;
+  overloadedCount: number;
+  /** The damage of each block times its volume: 0 up to 0.8, 1 from 1, and 2 if it floats. */
+  penalty: number;
+  cells: Vector[];
+  /** For each of `cells`, or `null` where it floats. */
+  utilisation: (number | null)[];
+}
+
+/** Finds the stress in a building, or in the bytes of any voxel file, under its own weight. */
+export function check(
+  building: Building | Uint8Array,
+  { model = "frame", onProgress }: { model?: "frame" | "diffusion"; onProgress?: Progress } = {},
+): CheckResult {
+  if (model !== "frame" && model !== "diffusion") throw new RangeError("model must be frame or diffusion");
+  const bytes = building instanceof Uint8Array ? building : new TextEncoder().encode(JSON.stringify(building));
+  return JSON.parse(wasm.check("building", bytes, model === "diffusion", onProgress));
+}
+
+/** What came of solving a structure, or would come of an edit. */
+export interface Update {
+  /** Until it is, nothing is known to be safe. */
+  solved: boolean;
+  /** Whether all is solved, and nothing cracked or lost its support. */
+  holds: boolean;
+  /** The cells of each part that broke off, and has left the structure. */
+  pieces: Vector[][];
+  /** Each move of a block of sand. It goes to `null` if there is nothing to land on. */
+  moves: [from: Vector, to: Vector | null][];
+  maxUtilisation: number;
+  penalty: number;
+}
+
+function whole(cell: Vector): Int32Array {
+  if (cell.every((part) => part === (part | 0))) return Int32Array.from(cell);
+  throw new RangeError(`cell must be whole numbers, not ${cell.join(", ")}`);
+}
+
+/** Blocks that can be placed and removed, and that break where they are overloaded. */
+export class Structure {
+  #inner: wasm.Structure;
+
+  /**
+   * `ground` is the layer that stands on rigid ground, or `null` if only anchors hold anything. Unless it
+   * `falls`, nothing breaks, and only the penalty tells of what should.
+   */
+  constructor(options: { voxelSize?: number; ground?: number | null; falls?: boolean } = {}) {
+    const { voxelSize = 1, ground = 0, falls = true } = options;
+    this.#inner = new wasm.Structure(voxelSize, ground, falls);
+  }
+
+  /** Notes an edit, and solves nothing. An anchor is fixed and unbreakable. */
+  place(cell: Vector, material = "stone", { anchor = false } = {}): void {
+    this.#inner.set(whole(cell), material, anchor);
+  }
+
+  remove(cell: Vector): void {
+    this.#inner.set(whole(cell), null, false);
+  }
+
+  /** Solves until nothing is left to crack, fall or slump. */
+  settle(): Update {
+    return JSON.parse(this.#inner.solve());
+  }
+
+  /** Solves as far as a budget goes, in units of work of about 5 ns. */
+  solve(budget: number): Update {
+    return JSON.parse(this.#inner.solve(Math.min(Math.max(budget, 0), 2 ** 31)));
+  }
+
+  /** What would come of filling a cell, or of emptying it with `null`. */
+  preview(cell: Vector, material: string | null = "stone"): Update {
+    return JSON.parse(this.#inner.preview(whole(cell), material));
+  }
+
+  /** A block's stress over its strength, when it was last solved. */
+  utilisation(cell: Vector): number {
+    return this.#inner.utilisation(whole(cell));
+  }
+
+  /** All the damage that edits have caused, each block's times its volume. It never falls. */
+  get penalty(): number {
+    return this.#inner.penalty();
+  }
+
+  /** Gives its memory back now, and not whenever it is collected. */
+  free(): void {
+    this.#inner.free();
+  }
+}

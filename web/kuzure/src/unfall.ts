@@ -1,0 +1,57 @@
+// Debris that lands as text, an image or a model. It is a module of its own, since it holds a font.
+
+import start, * as wasm from "../wasm/unfall.js";
+import { type Progress, readable, type Source } from "./load.js";
+
+/** Loads this module. Await it once, before `assemble`. */
+export async function init(source: Source = new URL("../wasm/unfall_bg.wasm", import.meta.url)): Promise<void> {
+  await start({ module_or_path: await readable(source) });
+}
+
+/** Text, with the bytes of a TTF or OTF file if it needs its own font; or an image, model or scene file. */
+export type Target = { text: string; font?: Uint8Array } | { name: string; bytes: Uint8Array };
+
+/** The flags of `kuzure assemble`. */
+export interface AssembleOptions {
+  ending?: "rest" | "instant" | "pile";
+  pieces?: number;
+  planar?: boolean;
+  flat?: boolean;
+  /** Seconds from the empty first frame to the formed target. */
+  landAt?: number;
+  /** Seconds after that; 2 by default. */
+  hold?: number;
+  seed?: number;
+  /** That of text, in sRGB from 0 to 255. */
+  color?: readonly [number, number, number];
+  /** Of pictures, in pixels. Pieces start outside a view of this shape. */
+  size?: readonly [number, number];
+  onProgress?: Progress;
+}
+
+/** One possible past, to be played back. */
+export interface Assembly {
+  pieces: number;
+  /** The frame in which every piece is in its place, of `frames` that are `dt` seconds apart. */
+  formedFrame: number;
+  frames: number;
+  dt: number;
+  /** The factor by which the target was enlarged, to set the pace. */
+  scale: number;
+  notes: string[];
+  /** The bytes of a file. A `glb` has the camera, and one node a piece. */
+  encode(format: "glb" | "html" | "gif" | "png", fps?: number): Uint8Array;
+  /** Gives its memory back now, and not whenever it is collected. */
+  free(): void;
+}
+
+/** It can take seconds, so call it in a worker. */
+export function assemble(target: Target, options: AssembleOptions = {}): Assembly {
+  const { ending = "rest", hold = 2, seed = 0, color = [255, 138, 48], size = [640, 360], onProgress } = options;
+  const json = JSON.stringify({ ...options, ending, hold, seed, color, size });
+  const inner = "text" in target
+    ? new wasm.Assembly(target.text, null, target.font, json, onProgress)
+    : new wasm.Assembly(target.name, target.bytes, null, json, onProgress);
+  const report: Omit<Assembly, "encode" | "free"> = JSON.parse(inner.report());
+  return { ...report, encode: (format, fps = 30) => inner.encode(format, fps), free: () => inner.free() };
+}

@@ -1,0 +1,86 @@
+// What the pages share: elements, messages, the address and dropped files.
+
+/** The most bytes of a file that a page takes. */
+const MAX_FILE = 64 << 20;
+
+export function find<T extends Element = HTMLElement>(selector: string): T {
+  const element = document.querySelector<T>(selector);
+  if (!element) throw new Error(`The page lacks ${selector}.`);
+  return element;
+}
+
+/** Shows a message as text. An empty one clears it. */
+export function tell(text: string, isFault = false): void {
+  find("#message").textContent = text;
+  find("#message").classList.toggle("fault", isFault);
+}
+
+export function blame(error: unknown): void {
+  tell(error instanceof Error ? error.message : String(error), true);
+}
+
+/** A form whose values live in the address, so that a link brings them back. */
+export class Settings {
+  readonly form = find<HTMLFormElement>("form");
+  #defaults = new FormData(this.form);
+
+  constructor() {
+    for (const [name, value] of new URLSearchParams(location.search)) {
+      if (!this.#defaults.has(name)) continue;
+      const field = this.form.elements.namedItem(name) as HTMLInputElement;
+      field.value = value;
+      if (field.value === "" && field instanceof HTMLSelectElement) field.selectedIndex = 0;
+    }
+    this.form.addEventListener("change", () => this.save());
+    this.form.addEventListener("submit", (event) => event.preventDefault());
+  }
+
+  get(name: string): string {
+    return (this.form.elements.namedItem(name) as HTMLInputElement).value;
+  }
+
+  /** `undefined` for an empty field. */
+  number(name: string): number | undefined {
+    return this.get(name) === "" ? undefined : Number(this.get(name));
+  }
+
+  save(): void {
+    const changed = [...this.#defaults].filter(([name, usual]) => this.get(name) !== usual);
+    const address = new URL(location.href);
+    address.search = new URLSearchParams(changed.map(([name]) => [name, this.get(name)])).toString();
+    history.replaceState(null, "", address);
+  }
+}
+
+export interface Upload {
+  name: string;
+  bytes: Uint8Array;
+}
+
+/** Hears of each file that is chosen, or dropped anywhere on the page. */
+export function onFile(take: (file: Upload) => void): void {
+  const input = find<HTMLInputElement>("[type=file]");
+  const read = async (file?: File) => {
+    if (!file) return;
+    if (file.size > MAX_FILE) throw new Error(`${file.name} is over 64 MB; use the kuzure command.`);
+    take({ name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) });
+    input.value = "";
+  };
+  input.addEventListener("change", () => read(input.files?.[0]).catch(blame));
+  addEventListener("dragover", (event) => event.preventDefault());
+  addEventListener("drop", (event) => {
+    event.preventDefault();
+    read(event.dataTransfer?.files[0]).catch(blame);
+  });
+}
+
+/** Clears a canvas at the screen's resolution, for drawing in CSS pixels. */
+export function freshCanvas(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
+  const ratio = Math.min(devicePixelRatio, 2);
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * ratio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
+  pen.reset();
+  pen.scale(ratio, ratio);
+  return pen;
+}

@@ -1,0 +1,1 @@
+export * from "../../../crates/kuzure-render/viewer/viewer.js";

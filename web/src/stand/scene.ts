@@ -1,0 +1,44 @@
+// How a building site is drawn.
+
+import type { Body, Stage } from "../../../crates/kuzure-render/viewer/viewer.js";
+
+const PART = 7;
+const FLOATING = -1;
+
+/** The colours of the command's heat maps, from a thousandth of the strength to all of it. */
+export const RAMP = [
+  [48, 72, 150], [52, 118, 186], [66, 164, 190], [120, 198, 160], [214, 222, 112], [250, 192, 70], [242, 124, 44],
+];
+
+function heat(share: number): number[] {
+  if (share === FLOATING) return [150, 80, 210];
+  if (share > 1) return [206, 22, 44];
+  const place = Math.max(1 + Math.log10(share) / 3, 0) * (RAMP.length - 1);
+  const low = Math.min(Math.floor(place), RAMP.length - 2);
+  return RAMP[low].map((level, at) => level + (RAMP[low + 1][at] - level) * (place - low));
+}
+
+export function bodiesOf(parts: Float32Array, count: number, edge: number, byStress: boolean): Body[] {
+  const bodies: Body[] = Array.from({ length: count }, () => ({ color: [0, 0, 0], parts: [] }));
+  for (let at = 0; at < parts.length; at += PART) {
+    const [body, x, y, z, own, share, radius] = parts.subarray(at, at + PART);
+    const color = byStress && share >= FLOATING ? heat(share) : [own >> 16, (own >> 8) & 255, own & 255];
+    const half = radius || edge / 2;
+    bodies[body].parts.push({ form: radius ? "ball" : "box", half: [half, half, half], position: [x, y, z], color });
+  }
+  return bodies;
+}
+
+/** A stage that frames a building of this size in metres. */
+export function stageFor([width, height, depth]: number[]): Stage {
+  const fov = 0.5;
+  const distance = (0.6 * Math.hypot(width, height, depth, 4)) / Math.tan(fov / 2);
+  return {
+    camera: { target: [0, 0.42 * height, 0], distance, azimuth: 0.55, elevation: 0.3, fov, aspect: 1 },
+    ground: true,
+    grid: 10 ** Math.round(Math.log10(distance / 30)),
+    transparent: false,
+    backdrop: [214, 218, 226],
+    sun: [-0.33, 0.77, 0.55],
+  };
+}

@@ -1,0 +1,58 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { open, web } from "./site.js";
+
+const run = (cwd, program, ...words) => execFileSync(program, words, { cwd, encoding: "utf8", maxBuffer: 1 << 26 });
+
+test("a browser reaches the same state as the native build", async (t) => {
+  const serve = (route) => route.fulfill({ path: join(web, new URL(route.request().url()).pathname) });
+  const page = await open(t, "lab.html", { prepare: (it) => it.route("**/kuzure/{dist,wasm}/*", serve) });
+  const [program, ...words] = process.env.KUZURE ? [process.env.KUZURE] : "cargo run -q -p kuzure-cli --".split(" ");
+  for (const scene of ["pile", "jenga", "cart", "wrecker"]) {
+    const native = JSON.parse(run(web, program, ...words, "run", scene, "--steps", "150", "--json"));
+    const hash = await page.evaluate(async ([name, dt]) => {
+      const { init, World } = await import("/kuzure/dist/index.js");
+      await init();
+      const world = World.fromScene(name);
+      world.step(dt, 150);
+      return world.stateHash();
+    }, [scene, native.dt]);
+    assert.equal(hash, native.state_hash, scene);
+  }
+});
+
+test("the packed package runs its README's examples away from the checkout", (t) => {
+  const folder = mkdtempSync(join(tmpdir(), "kuzure-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const archive = run(join(web, "kuzure"), "npm", "pack", "--silent", "--pack-destination", folder).trim();
+  run(folder, "npm", "install", "--silent", "--offline", "--no-audit", "--prefix", ".", `./${archive}`);
+  const examples = readFileSync(join(web, "kuzure/README.md"), "utf8").matchAll(/```js\n(.*?)```/gs);
+  // Each says what it prints. A three.js mesh stands in the first.
+  const mesh = "const mesh = { position: { fromArray() {} }, quaternion: { fromArray() {} } };\n";
+  for (const [, code] of [...examples]) {
+    writeFileSync(join(folder, "example.mjs"), mesh + code);
+    const said = [...code.matchAll(/console\.log.*\/\/ (.*)/g)].map(([, line]) => `${line}\n`).join("");
+    assert.equal(run(folder, process.execPath, "example.mjs"), said);
+  }
+});
+
+test("the module refuses bad input by name, and a clock's memory does not grow", async () => {
+  const { init, Clock, Structure, World } = await import("kuzure");
+  await init();
+  assert.throws(() => new World().add({ shape: { type: "sphere", radius: 1 }, fricton: 1 }), /did you mean `friction`/);
+  assert.throws(() => new World().body(5n), /body/);
+  assert.throws(() => new Structure().place([0, 0.5, 0]), /cell/);
+  const { memory } = await (await import("../kuzure/wasm/engine.js")).default();
+  const clock = new Clock(16 / 9);
+  const after = (hours) => {
+    for (let second = 0; second < 200; second++) clock.bars(3600 * hours + second);
+    return memory.buffer.byteLength;
+  };
+  const [first, ...later] = [8, 20, 30, 47].map(after);
+  assert.ok(later.every((bytes) => bytes < first + (1 << 20)));
+});

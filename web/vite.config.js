@@ -1,0 +1,10 @@
+import { defineConfig } from "vite";
+
+const input = ["index", "unfall", "stand", "lab"].map((page) => `${page}.html`);
+
+export default defineConfig({
+  base: "./",
+  appType: "mpa",
+  build: { target: "es2022", rollupOptions: { input } },
+  worker: { format: "es" },
+});
