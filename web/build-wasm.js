@@ -1,8 +1,9 @@
-// Compiles the two WebAssembly modules, and writes their bindings into the npm package.
+// Compiles the WebAssembly modules, and writes their bindings into the npm package.
 //
 // KUZURE_WASM_RUST may name a Rust installation that has the target wasm32-unknown-unknown.
 
 import { execFileSync } from "node:child_process";
+import { copyFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 
 const TARGET = "wasm32-unknown-unknown";
@@ -13,7 +14,7 @@ const rust = process.env.KUZURE_WASM_RUST;
 const cargo = (words, env) =>
   execFileSync("cargo", words, { cwd: root, stdio: "inherit", env: { ...process.env, ...env } });
 
-for (const module of ["engine", "unfall"]) {
+for (const module of ["clock", "engine", "unfall"]) {
   const folder = join(built, "wasm");
   const what = ["--package=kuzure-wasm", `--features=${module}`, "--release", "--locked"];
   cargo(["build", ...what, `--target=${TARGET}`, `--target-dir=${folder}`], {
@@ -24,3 +25,4 @@ for (const module of ["engine", "unfall"]) {
   const file = join(folder, TARGET, "release/kuzure_wasm.wasm");
   cargo(["run", "--quiet", "--locked", ...tool, "--", file, "web/kuzure/wasm", module]);
 }
+for (const name of ["LICENSE-MIT", "LICENSE-APACHE"]) copyFileSync(join(root, name), join(root, "web/kuzure", name));

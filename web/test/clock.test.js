@@ -20,10 +20,11 @@ async function shown(page, label) {
   return masks.map((mask) => DIGITS.indexOf(mask)).join("");
 }
 
+const beforeMidnight = (page) => page.clock.setFixedTime("2026-10-24T21:59:59.5Z");
+
 for (const [screen, options] of [["desk", {}], ["phone", PHONE]]) {
   test(`on a ${screen}, the bars show the local time across midnight, a sleep and a change of clocks`, async (t) => {
-    const prepare = (page) => page.clock.setFixedTime("2026-10-24T21:59:59.5Z");
-    const page = await open(t, "", { ...options, timezoneId: "Europe/Berlin", prepare });
+    const page = await open(t, "", { ...options, timezoneId: "Europe/Berlin", prepare: beforeMidnight });
     for (const [utc, local] of [
       ["2026-10-24T21:59:59.5Z", "23:59:59"],
       ["2026-10-24T22:00:00.5Z", "00:00:00"],

@@ -8,9 +8,9 @@ import { test } from "node:test";
 import { open, web } from "./site.js";
 
 const run = (cwd, program, ...words) => execFileSync(program, words, { cwd, encoding: "utf8", maxBuffer: 1 << 26 });
+const serve = (route) => route.fulfill({ path: join(web, new URL(route.request().url()).pathname) });
 
 test("a browser reaches the same state as the native build", async (t) => {
-  const serve = (route) => route.fulfill({ path: join(web, new URL(route.request().url()).pathname) });
   const page = await open(t, "lab.html", { prepare: (it) => it.route("**/kuzure/{dist,wasm}/*", serve) });
   const [program, ...words] = process.env.KUZURE ? [process.env.KUZURE] : "cargo run -q -p kuzure-cli --".split(" ");
   for (const scene of ["pile", "jenga", "cart", "wrecker"]) {
@@ -34,20 +34,25 @@ test("the packed package runs its README's examples away from the checkout", (t)
   const examples = readFileSync(join(web, "kuzure/README.md"), "utf8").matchAll(/```js\n(.*?)```/gs);
   // Each says what it prints. A three.js mesh stands in the first.
   const mesh = "const mesh = { position: { fromArray() {} }, quaternion: { fromArray() {} } };\n";
-  for (const [, code] of [...examples]) {
+  for (const [, code] of examples) {
     writeFileSync(join(folder, "example.mjs"), mesh + code);
     const said = [...code.matchAll(/console\.log.*\/\/ (.*)/g)].map(([, line]) => `${line}\n`).join("");
     assert.equal(run(folder, process.execPath, "example.mjs"), said);
   }
 });
 
-test("the module refuses bad input by name, and a clock's memory does not grow", async () => {
-  const { init, Clock, Structure, World } = await import("kuzure");
+test("the module refuses bad input by name", async () => {
+  const { init, Structure, World } = await import("kuzure");
   await init();
   assert.throws(() => new World().add({ shape: { type: "sphere", radius: 1 }, fricton: 1 }), /did you mean `friction`/);
   assert.throws(() => new World().body(5n), /body/);
   assert.throws(() => new Structure().place([0, 0.5, 0]), /cell/);
-  const { memory } = await (await import("../kuzure/wasm/engine.js")).default();
+});
+
+test("a clock's memory does not grow", async () => {
+  const { init, Clock } = await import("kuzure/clock");
+  await init();
+  const { memory } = await (await import("../kuzure/wasm/clock.js")).default();
   const clock = new Clock(16 / 9);
   const after = (hours) => {
     for (let second = 0; second < 200; second++) clock.bars(3600 * hours + second);

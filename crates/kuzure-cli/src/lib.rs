@@ -11,13 +11,15 @@ mod flags;
 mod info;
 mod lab;
 mod model;
+mod play;
 mod run;
 mod watcher;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use watcher::Watcher;
 
@@ -65,6 +67,20 @@ enum Command {
     Clock(clock::Clock),
     /// Break what is overloaded in a voxel model, and let it fall
     Collapse(collapse::Collapse),
+    /// Make pictures or glTF from a stored trajectory
+    Play(play::Play),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Example:\n  source <(kuzure completions bash)")]
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
+}
+
+fn completions(shell: Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "kuzure", &mut script);
+    String::from_utf8_lossy(&script).into()
 }
 
 /// Writes a line to standard error. If that is closed, there is nobody left to tell.
@@ -89,6 +105,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         }),
         Command::Assemble(assemble) => assemble.execute(&watcher),
         Command::Clock(clock) => clock.execute(&watcher),
+        Command::Play(play) => play.execute(&watcher),
+        Command::Completions { shell } => Ok(completions(shell)),
     };
     drop(watcher);
     let (message, status) = match result.map(|text| writeln!(io::stdout(), "{text}")) {

@@ -12,4 +12,18 @@ pub mod table;
 pub mod trajectory;
 pub mod words;
 
+use kuzure_core::frames::Recording;
+
 pub use error::{FileError, read};
+
+/// A recording that moves to a temporary file as it grows long, where there are files.
+pub fn recording() -> Recording {
+    /// 120 MB of states.
+    const ROOM: usize = 2_000_000;
+
+    if cfg!(target_family = "wasm") {
+        Recording::default()
+    } else {
+        Recording::shelving(ROOM, tempfile::tempfile)
+    }
+}

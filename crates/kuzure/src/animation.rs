@@ -1,6 +1,7 @@
-//! Motion that is kept in memory, to read or to show.
+//! Motion that is kept, to read or to show.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use kuzure_core::executor::Executor;
@@ -32,6 +33,7 @@ pub struct Animation {
     recording: Arc<Recording>,
     look: Look,
     present: BTreeMap<BodyId, usize>,
+    file: Option<PathBuf>,
 }
 
 impl std::fmt::Debug for Animation {
@@ -52,7 +54,16 @@ impl Animation {
     }
 
     pub(crate) fn of(recording: Recording, look: Look) -> Self {
-        Self { recording: Arc::new(recording), look, present: BTreeMap::new() }
+        Self { recording: Arc::new(recording), look, present: BTreeMap::new(), file: None }
+    }
+
+    /// Reads a trajectory file. It holds no velocities or energies, so those are 0 in a `.csv` of it.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, JobError> {
+        let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
+        let bytes = kuzure_files::read(path).map_err(JobError::file)?;
+        let recording = kuzure_files::trajectory::read(&name, &bytes).map_err(JobError::file)?;
+        let look = Outputs::default().look(&name)?;
+        Ok(Self { file: Some(path.into()), ..Self::of(recording, look) })
     }
 
     /// Adds a frame. A body keeps the shape that it first had; a [`Part`](crate::Part) can have a colour.
@@ -99,7 +110,7 @@ impl Animation {
 
     /// Writes the outputs. After an error none of them is left half written.
     pub fn write(&self, outputs: &Outputs, progress: &dyn Progress) -> Result<(), JobError> {
-        let mut pending = outputs.prepare_for(&self.look.title, None)?;
+        let mut pending = outputs.prepare_for(&self.look.title, self.file.as_deref())?;
         pending.look = self.look(outputs)?;
         pending.write(&self.recording, &Executor::default(), progress)
     }
@@ -124,6 +135,7 @@ impl Animation {
         };
         render(&self.recording, &look, [output], &Executor::default(), progress)
             .map_err(failure)?;
+        self.recording.check().map_err(JobError::new)?;
         Ok(bytes)
     }
 

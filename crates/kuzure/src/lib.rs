@@ -95,3 +95,10 @@ pub use {
     clock::{ClockOptions, ClockReport, clock},
     collapse::demo,
 };
+
+/// The examples in the manual.
+#[cfg(all(doctest, feature = "unfall"))]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/engine.md")]
+#[doc = include_str!("../../../docs/games.md")]
+struct Manual;

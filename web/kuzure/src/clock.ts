@@ -1,5 +1,13 @@
-import * as wasm from "../wasm/engine.js";
+// The clock. It is a module of its own, so that its page loads quickly.
+
+import start, * as wasm from "../wasm/clock.js";
+import { readable, type Source } from "./load.js";
 import type { Quaternion, Vector } from "./scene.js";
+
+/** Loads the clock. Await it once, before anything else. */
+export async function init(source: Source = new URL("../wasm/clock_bg.wasm", import.meta.url)): Promise<void> {
+  await start({ module_or_path: await readable(source) });
+}
 
 /** One bar of a clock: a box that turns only about z. */
 export interface Bar {

@@ -1,9 +1,8 @@
-// Rigid bodies, voxel statics and the clock. Units are metres, kilograms, seconds and radians; y is up.
+// Rigid bodies and voxel statics. Units are metres, kilograms, seconds and radians; y is up.
 
 import start from "../wasm/engine.js";
 import { readable, type Source } from "./load.js";
 
-export { type Bar, Clock } from "./clock.js";
 export type { Progress, Source } from "./load.js";
 export type { Body, Joint, Quaternion, Scene, Shape, Vector } from "./scene.js";
 export { type Building, check, type CheckResult, Structure, type Update } from "./structure.js";

@@ -1,6 +1,6 @@
 // The live clock. Each frame is drawn from the time alone, so a sleep or a change of clocks needs no care.
 
-import { type Bar, Clock, init } from "kuzure";
+import { type Bar, Clock, init } from "kuzure/clock";
 
 import { blame, find, freshCanvas } from "../shared/page.ts";
 

@@ -32,7 +32,7 @@ function drop(): void {
 function step(): void {
   for (const stack of stacks) {
     stack.world.step();
-    const heights = (stack.heights = [...stack.world.poses().filter((_, at) => at % 7 === 1)]);
+    const heights = (stack.heights = Array.from(stack.world.poses()).filter((_, at) => at % 7 === 1));
     const depths = heights.map((y, level) => (heights[level - 1] ?? -HALF[1]) + 2 * HALF[1] - y);
     stack.overlaps = [...stack.overlaps.slice(1 - KEPT), Math.max(0, ...depths)];
     find(`#${stack.name}`).textContent = `${(1000 * Math.max(0, ...depths)).toFixed(1)} mm`;

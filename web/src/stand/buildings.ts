@@ -22,6 +22,7 @@ const house: Plan = (x, y, z) => {
   if (y < 4) return x === 4 && z === 3 && "stone";
   if (y === 4) return x <= 6 && "wood";
   if (y + z === 13 && x <= 6) return "brick";
+  if (y + z === 12 && x <= 6 && z <= 4) return "wood";
   if (!inside || !isWall || y + z > 13) return false;
   return y >= 6 && y <= 7 && (x === 2 || x === 3 || z <= 1) ? "pane" : "wood";
 };
@@ -36,6 +37,7 @@ const bridge: Plan = (x, y, z) => {
 const tower: Plan = (x, y, z) => {
   const out = Math.max(x, z);
   if (y < 5) return x === 2 && z === 2 && "brick";
+  if (y === 5) return out === 2 && "stone";
   if (y < 20) return out === 2 && (x === z || y % 5 < 2 || Math.min(x, z) > 0) && "brick";
   if (y === 20) return out <= 4 && "stone";
   if (y < 24) return (x === 3 && z === 3 && "wood") || (y === 21 && out === 4 && (x + z) % 2 === 0 && "stone");

@@ -7,6 +7,7 @@ mod diffusion;
 mod faults;
 mod info;
 mod lab;
+mod play;
 mod runs;
 mod unfall;
 

@@ -8,7 +8,7 @@ use super::{VOXEL_SIZES, builder, materials};
 use crate::FileError;
 use crate::document::{self, Fault, Field, LongList, Value};
 
-const KEYS: [&str; 4] = ["voxels", "voxel_size", "materials", "anchors"];
+const KEYS: [&str; 5] = ["version", "voxels", "voxel_size", "materials", "anchors"];
 
 /// Enough to see how a text starts, after any blank lines.
 const HEAD: usize = 1 << 12;
@@ -40,6 +40,7 @@ fn read(text: &str) -> Result<Model, Fault> {
         let cause = "this is no structure file: it has no `voxels`".into();
         return Err(Fault { at: 0, cause });
     };
+    root.get("version").map_or(Ok(()), |field| crate::scene::check_version(&field, 1))?;
     root.table(&KEYS)?;
     let mut model = Model { format: "json".into(), ..Model::new(Grid::default()) };
     if let Some(size) = root.get("voxel_size") {

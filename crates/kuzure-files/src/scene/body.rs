@@ -96,7 +96,7 @@ fn apply(body: &mut BodySpec, table: &Field) -> Result<(), Fault> {
 }
 
 /// Sets the friction or the restitution, as `key` says.
-pub(super) fn surface(surface: &mut Surface, key: &str, field: &Field) -> Result<(), Fault> {
+pub(crate) fn surface(surface: &mut Surface, key: &str, field: &Field) -> Result<(), Fault> {
     match key {
         "friction" => surface.friction = field.not_negative()?,
         _ => surface.restitution = field.share()?,
@@ -104,7 +104,7 @@ pub(super) fn surface(surface: &mut Surface, key: &str, field: &Field) -> Result
     Ok(())
 }
 
-fn kind(field: &Field) -> Result<BodyKind, Fault> {
+pub(crate) fn kind(field: &Field) -> Result<BodyKind, Fault> {
     Ok(match field.word("kind", &["dynamic", "static", "kinematic"])? {
         "dynamic" => BodyKind::Dynamic,
         "static" => BodyKind::Static,

@@ -3,15 +3,16 @@
 //! A file and an override are read alike: each key that is present changes a scene, which for a
 //! file starts from the defaults.
 
-mod body;
+pub(crate) mod body;
 mod joint;
 mod settings;
-mod shape;
+pub(crate) mod shape;
 
 use kuzure_core::frames::Surface;
 use kuzure_core::shape::{BodyKind, Shape};
 
 pub use joint::{JointSpec, JointType, SpringSpec};
+pub(crate) use settings::check_version;
 
 use crate::FileError;
 use crate::document::{self, Entry, Fault, Field, Node, Value};

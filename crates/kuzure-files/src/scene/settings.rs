@@ -22,13 +22,7 @@ pub(super) fn apply(scene: &mut SceneSpec, root: &Field) -> Result<(), Fault> {
         let name = format.text()?.escape_debug();
         return Err(format.fault(format_args!("says that this is a {name} file, not a scene")));
     }
-    if let Some(field) = root.get("version") {
-        let version = field.whole(1, u32::MAX)?;
-        if version > VERSION {
-            let advice = format!("this Kuzure reads up to {VERSION}; update it to open the file");
-            return Err(field.fault(format_args!("is {version}, but {advice}")));
-        }
-    }
+    root.get("version").map_or(Ok(()), |field| check_version(&field, VERSION))?;
     for (key, field) in root.table(&KEYS)? {
         match key {
             "gravity" => field.vector(&mut scene.gravity, Field::number)?,
@@ -47,6 +41,16 @@ pub(super) fn apply(scene: &mut SceneSpec, root: &Field) -> Result<(), Fault> {
     // Joints name bodies, so they are read last.
     root.get("joints")
         .map_or(Ok(()), |field| joint::apply_all(&mut scene.joints, &scene.bodies, &field))
+}
+
+/// Refuses a file from a later release.
+pub(crate) fn check_version(field: &Field, latest: u32) -> Result<(), Fault> {
+    let version = field.whole(1, u32::MAX)?;
+    if version > latest {
+        let advice = format!("this Kuzure reads up to {latest}; update it to open the file");
+        return Err(field.fault(format_args!("is {version}, but {advice}")));
+    }
+    Ok(())
 }
 
 fn ground(before: Option<Surface>, field: &Field) -> Result<Option<Surface>, Fault> {

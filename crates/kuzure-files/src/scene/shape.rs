@@ -21,7 +21,7 @@ const TYPES: [(&str, &[&str]); 9] = [
 const MAX_CELL: i32 = 1 << 20;
 
 /// Reads a shape. An override may leave out the type, and the sizes, that the shape `before` has.
-pub(super) fn read(before: Option<&Shape>, table: &Field) -> Result<Shape, Fault> {
+pub(crate) fn read(before: Option<&Shape>, table: &Field) -> Result<Shape, Fault> {
     let mut keys: Vec<_> =
         TYPES.iter().flat_map(|(_, keys)| keys.iter().copied()).chain(["type"]).collect();
     keys.sort_unstable();

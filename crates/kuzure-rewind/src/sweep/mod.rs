@@ -33,6 +33,8 @@ struct Sweep<'a> {
     states: Vec<State>,
     /// The pieces that have not left, and since when each has been out of sight.
     present: Vec<(usize, f64)>,
+    /// When each piece last had an impact.
+    struck: Vec<f64>,
     pairs: Pairs,
     /// The pairs to look at in this step.
     queue: VecDeque<usize>,
@@ -92,6 +94,7 @@ impl<'a> Sweep<'a> {
                 rattles: in_columns,
             },
             present: (0..states.len()).map(|piece| (piece, f64::INFINITY)).collect(),
+            struck: vec![0.0; states.len()],
             states,
             pairs: Pairs::new(model),
             queue: VecDeque::new(),
@@ -192,7 +195,7 @@ impl<'a> Sweep<'a> {
             if state.velocity.length() > RUNAWAY {
                 return Err(refuse(piece, format!("would have to come in far too fast; {CURE}")));
             }
-            self.states[piece] = state;
+            (self.states[piece], self.struck[piece]) = (state, state.time);
             self.past.paths[piece].branch(state);
             self.pairs.follow(model, piece, &state, state.time);
             self.pairs.wake_all_of(piece, &mut self.queue);
@@ -200,15 +203,16 @@ impl<'a> Sweep<'a> {
         Ok(())
     }
 
-    /// Ends the paths of the pieces that have been out of sight for long enough.
+    /// Ends the paths of the pieces that have flown freely, out of sight, for long enough. One that
+    /// bounced between its first two frames would seem to gain speed.
     fn retire(&mut self) {
         let time = self.time();
-        let Self { model, past, present, .. } = self;
+        let Self { model, past, present, struck, .. } = self;
         present.retain_mut(|(piece, since)| {
             let (solid, path) = (&model.solids[*piece], &mut past.paths[*piece]);
             let hidden = model.view.hides(path.last().position_at(time), solid.radius + SKIN);
             *since = if hidden { since.min(time) } else { f64::INFINITY };
-            let gone = time - *since >= f64::from(GRACE);
+            let gone = time - since.max(struck[*piece]) >= f64::from(GRACE);
             if gone {
                 path.extend(solid, time);
                 past.ends[*piece] = time;

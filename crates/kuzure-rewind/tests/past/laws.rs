@@ -7,10 +7,7 @@ use kuzure_rigid::collide;
 use crate::targets::{Take, VIEW, takes};
 
 /// The frames up to the formed one in which an actor was present a frame before too.
-fn steps<'a>(
-    take: &Take,
-    track: &'a Track,
-) -> impl Iterator<Item = (usize, &'a Motion, &'a Motion)> {
+fn steps(take: &Take, track: &Track) -> impl Iterator<Item = (usize, Motion, Motion)> {
     (1..=take.formed()).filter_map(|frame| Some((frame, track.at(frame - 1)?, track.at(frame)?)))
 }
 

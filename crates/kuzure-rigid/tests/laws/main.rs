@@ -10,6 +10,7 @@ mod flight;
 mod friction;
 mod games;
 mod joints;
+mod properties;
 mod queries;
 mod resting;
 mod scenes;

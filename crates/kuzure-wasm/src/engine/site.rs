@@ -10,8 +10,9 @@ use serde_json::json;
 use wasm_bindgen::prelude::*;
 
 use super::structure::judge;
+use super::triple;
 use super::world::pose;
-use super::{packed, triple};
+use crate::packed;
 use crate::watched;
 
 const DT: f32 = 1.0 / 60.0;

@@ -108,7 +108,7 @@ fn rewind(
     let start = Instant::now();
     let history = kuzure_rewind::solve(&formation.pieces, &wishes, progress).map_err(failure)?;
     let solve_ms = 1000.0 * start.elapsed().as_secs_f64();
-    let mut recording = Recording::default();
+    let mut recording = kuzure_files::recording();
     history.play(&mut recording, progress).map_err(failure)?;
     recording.reorder(history.order());
     let report = history.report();

@@ -53,7 +53,7 @@ impl AssembleReport {
         let peaks = |measure: fn(&Motion) -> f32| {
             let peak = |track: &&Track| {
                 let motions = (0..=take.formed_frame).filter_map(|frame| track.at(frame));
-                motions.map(measure).fold(0.0, f32::max)
+                motions.map(|motion| measure(&motion)).fold(0.0, f32::max)
             };
             let mut peaks: Vec<_> = pieces.iter().map(peak).collect();
             peaks.sort_unstable_by(f32::total_cmp);

@@ -134,7 +134,7 @@ pub fn clock(options: &ClockOptions, progress: &dyn Progress) -> Result<ClockRep
 
 /// One recording of layers that are a second apart, from the moment when the first is formed.
 fn overlay(layers: &[Recording]) -> io::Result<Recording> {
-    let mut film = Recording::default();
+    let mut film = kuzure_files::recording();
     film.begin(layers[0].stage())?;
     // For each bar of each layer, its number in the film while it is present.
     let mut cast: Vec<_> = layers.iter().map(|layer| vec![None; layer.tracks().len()]).collect();
@@ -144,10 +144,10 @@ fn overlay(layers: &[Recording]) -> io::Result<Recording> {
         for (index, layer) in layers.iter().enumerate().take(last + 1).skip(first) {
             for (track, actor) in layer.tracks().iter().zip(&mut cast[index]) {
                 match (track.at(frame + lead - index * RATE), *actor) {
-                    (Some(motion), Some(actor)) => film.moved(actor, motion)?,
+                    (Some(motion), Some(actor)) => film.moved(actor, &motion)?,
                     (Some(motion), None) => {
                         *actor = Some(film.tracks().len());
-                        film.spawn(track.actor(), motion)?;
+                        film.spawn(track.actor(), &motion)?;
                     }
                     (None, _) => actor.take().map_or(Ok(()), |actor| film.despawn(actor))?,
                 }

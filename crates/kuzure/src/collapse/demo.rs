@@ -114,7 +114,7 @@ fn resized(past: &Recording, scale: f32) -> io::Result<Recording> {
     let mut numbers = vec![None; past.tracks().len()];
     for frame in 0..=past.frame_count() {
         for (track, number) in past.tracks().iter().zip(&mut numbers) {
-            let motion = track.at(frame).filter(|_| frame < past.frame_count()).map(|&motion| {
+            let motion = track.at(frame).filter(|_| frame < past.frame_count()).map(|motion| {
                 let pose = Pose { position: motion.pose.position * scale, ..motion.pose };
                 Motion { pose, velocity: motion.velocity * scale, ..motion }
             });

@@ -87,7 +87,7 @@ pub fn collapse(
 
     let mut take = Take::new(&model.inner, options)?;
     if !outputs.is_empty() {
-        let mut recording = Recording::default();
+        let mut recording = kuzure_files::recording();
         recording.begin(&Film::stage()).map_err(JobError::new)?;
         take.film(recording);
     }

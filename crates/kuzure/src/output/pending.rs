@@ -92,6 +92,7 @@ impl Pending {
                 .write(|out| write(bodies.as_ref().unwrap_or(recording), out, progress))
                 .map_err(|error| failure(staged, error))?;
         }
+        recording.check().map_err(JobError::new)?;
         self.commit()
     }
 

@@ -7,7 +7,7 @@ mod report;
 use std::time::Duration;
 
 use kuzure_core::executor::Executor;
-use kuzure_core::frames::{Recording, Sink};
+use kuzure_core::frames::Sink;
 use kuzure_core::progress::{Progress, tick};
 use kuzure_files::scene::SceneSpec;
 use web_time::Instant;
@@ -127,7 +127,7 @@ pub fn run(
     let mut marks = Marks::new(&options.shown, spec, &world);
     marks.prepare(spec, &mut outputs.look);
     let mut ids: Vec<_> = ids.into_iter().map(Some).collect();
-    let mut recording = (!options.outputs.is_empty()).then(Recording::default);
+    let mut recording = (!options.outputs.is_empty()).then(kuzure_files::recording);
     let sink = recording.as_mut().map(|recording| recording as &mut dyn Sink);
     let busy = match options.backward {
         None => {
@@ -185,7 +185,8 @@ fn rewind(
 ) -> Result<Duration, JobError> {
     // A step of no length checks the options.
     world.step_backward(0.0, backward)?;
-    let (mut frames, mut busy) = (Vec::<Vec<_>>::new(), Duration::ZERO);
+    let (mut backward_in_time, mut busy) = (kuzure_files::recording(), Duration::ZERO);
+    introduce(&mut backward_in_time, spec, world, ids).map_err(JobError::new)?;
     for step in 0..=steps {
         if step > 0 {
             let start = Instant::now();
@@ -195,15 +196,17 @@ fn rewind(
             busy += start.elapsed();
         }
         if sink.is_some() {
-            frames.push(motions(world, ids).collect());
+            record(&mut backward_in_time, motions(world, ids), &[]).map_err(JobError::new)?;
         }
         tick(progress, "simulating", step as usize, steps as usize).map_err(JobError::cancelled)?;
     }
     if let Some(sink) = sink {
         introduce(sink, spec, world, ids).map_err(JobError::new)?;
-        while let Some(frame) = frames.pop() {
-            record(sink, frame.into_iter(), &[]).map_err(JobError::new)?;
+        for frame in (0..backward_in_time.frame_count()).rev() {
+            let motions = backward_in_time.tracks().iter().map(|track| track.at(frame));
+            record(sink, motions, &[]).map_err(JobError::new)?;
         }
+        backward_in_time.check().map_err(JobError::new)?;
     }
     Ok(busy)
 }

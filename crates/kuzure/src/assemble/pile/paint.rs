@@ -68,16 +68,16 @@ pub(super) fn replay(
     delay: usize,
     frames: usize,
 ) -> io::Result<Recording> {
-    let mut again = Recording::default();
+    let mut again = kuzure_files::recording();
     again.begin(first.stage())?;
     for frame in 0..frames {
         let then = frame.saturating_sub(delay);
         let tracks = if then < first.frame_count() { first.tracks() } else { &[] };
         for (actor, motion) in tracks.iter().map_while(|track| track.at(then)).enumerate() {
             if actor < again.tracks().len() {
-                again.moved(actor, motion)?;
+                again.moved(actor, &motion)?;
             } else {
-                again.spawn(&actors[actor], motion)?;
+                again.spawn(&actors[actor], &motion)?;
             }
         }
         again.end_frame()?;

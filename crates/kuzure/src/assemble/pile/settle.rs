@@ -64,7 +64,7 @@ impl Pour<'_> {
         };
         let settings = self.settings.clone().gravity(stage.gravity).ground(stage.ground);
         let mut world = World::new(settings.planar(stage.planar).solver(Solver::Soft).sleep(true))?;
-        let mut recording = Recording::default();
+        let mut recording = kuzure_files::recording();
         recording.begin(&stage).map_err(JobError::new)?;
         for wall in self.bin.walls() {
             let body = Body::cuboid(wall.size() * (0.5 * self.cell)).at(wall.centre() * self.cell);

@@ -1,4 +1,4 @@
-//! The trajectory file: the pose of every body at every step, as JSON.
+//! A recording as a trajectory file.
 
 use std::fmt;
 use std::io::{self, Write};
@@ -9,7 +9,7 @@ use kuzure_core::progress::{Progress, tick};
 use kuzure_core::shape::{self, BodyKind, Shape};
 
 /// The ground's box reaches at least this many metres from the origin, and down.
-const LEAST_GROUND: f32 = 100.0;
+pub(super) const LEAST_GROUND: f32 = 100.0;
 
 /// Writes a recording. The ground comes last, as a static box that is larger than all the motion.
 pub fn write(

@@ -1,0 +1,38 @@
+use crate::Desk;
+use crate::faults::assert_refused;
+
+#[test]
+fn a_trajectory_plays_back_as_it_was_written() {
+    let desk = Desk::new();
+    desk.ok("run scene.toml --seconds 1 --size 64x36 -o take.json -o first.png");
+    let report = desk.json("play take.json --size 64x36 -o again.json -o again.png");
+    assert_eq!((&report["bodies"], &report["frames"]), (&2.into(), &61.into()));
+    assert_eq!(desk.text("again.json"), desk.text("take.json"));
+    assert_eq!(desk.read("again.png"), desk.read("first.png"));
+}
+
+#[test]
+fn a_bad_trajectory_is_refused_with_its_cause() {
+    let desk = Desk::new();
+    desk.ok("run scene.toml --steps 2 -o take.json");
+    let take = desk.text("take.json");
+    let cases = [
+        (take.replace("\"version\":1", "\"version\":2"), "update it"),
+        (take.replace("[0.0,3.0,0.0,0.0,0.0,0.0,1.0],", ""), "for each of 3 bodies"),
+        (take.replace("3.0,0.0,0.0,0.0,0.0,1.0]", "3.0,0.0,0,0,0,0]"), "zero quaternion"),
+        (take[..take.len() - 9].into(), "ends too early"),
+        ("{}".into(), "no trajectory"),
+    ];
+    for (text, message) in cases {
+        desk.write("bad.json", text);
+        assert_refused(desk.command("play bad.json"), message);
+    }
+    assert_refused(desk.command("play take.json -o take.json"), "would replace the input");
+}
+
+#[test]
+fn completions_know_the_flags() {
+    for shell in ["bash", "zsh", "fish", "PowerShell"] {
+        assert!(Desk::new().ok(&format!("completions {shell}")).contains("land-at"));
+    }
+}

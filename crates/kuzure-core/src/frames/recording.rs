@@ -1,0 +1,213 @@
+//! A stream that is kept, to be read in any order.
+
+use std::fs::File;
+use std::io;
+use std::sync::Arc;
+
+use super::shelf::{Key, Shelf, Shelved};
+use super::{Actor, Motion, Sink, Stage};
+use crate::math::{Pose, Vec3};
+
+/// A whole stream. By default it is all in memory.
+#[derive(Clone, Debug)]
+pub struct Recording {
+    stage: Stage,
+    tracks: Vec<Track>,
+    frames: usize,
+    /// The moves since keys were last shelved.
+    unshelved: usize,
+    shelf: Option<Arc<Shelf>>,
+}
+
+/// The life of one actor in a [`Recording`].
+#[derive(Clone, Debug)]
+pub struct Track {
+    actor: Actor,
+    /// The frames in which the state changed, ascending, and the state from each on.
+    keys: Vec<Key>,
+    /// The keys before those.
+    earlier: Option<Box<Shelved>>,
+    gone_at: Option<usize>,
+}
+
+impl Default for Recording {
+    fn default() -> Self {
+        let stage = Stage { dt: 1.0 / 60.0, gravity: Vec3::ZERO, planar: false, ground: None };
+        Self { stage, tracks: Vec::new(), frames: 0, unshelved: 0, shelf: None }
+    }
+}
+
+impl Recording {
+    /// A recording that, after every `room` moves, puts them into a file, which `open` makes.
+    pub fn shelving(room: usize, open: fn() -> io::Result<File>) -> Self {
+        Self { shelf: Some(Arc::new(Shelf::new(room, open))), ..Self::default() }
+    }
+
+    /// Fails if anything that was asked of the tracks could not be read back from that file.
+    pub fn check(&self) -> io::Result<()> {
+        self.shelf.as_ref().map_or(Ok(()), |shelf| shelf.check())
+    }
+
+    /// What holds for the whole recording.
+    pub fn stage(&self) -> &Stage {
+        &self.stage
+    }
+
+    /// The actors, in the order in which they spawned.
+    pub fn tracks(&self) -> &[Track] {
+        &self.tracks
+    }
+
+    /// The number of finished frames. The first is the state at time 0.
+    pub fn frame_count(&self) -> usize {
+        self.frames
+    }
+
+    /// Seconds from the first frame to the last.
+    pub fn duration(&self) -> f64 {
+        self.frames.saturating_sub(1) as f64 * f64::from(self.stage.dt)
+    }
+
+    /// A copy with only the first so many actors.
+    pub fn first(&self, actors: usize) -> Self {
+        let tracks = self.tracks.iter().take(actors).cloned().collect();
+        Self { stage: self.stage.clone(), tracks, shelf: self.shelf.clone(), ..*self }
+    }
+
+    /// Sorts the tracks of a finished recording by `ranks`, which has a number for each.
+    pub fn reorder(&mut self, ranks: &[usize]) {
+        let mut ranked: Vec<_> = ranks.iter().zip(self.tracks.drain(..)).collect();
+        ranked.sort_by_key(|&(rank, _)| rank);
+        self.tracks.extend(ranked.into_iter().map(|(_, track)| track));
+    }
+
+    fn track(&mut self, actor: usize) -> io::Result<&mut Track> {
+        let absent = || io::Error::other(format!("actor {actor} is not in the recording"));
+        self.tracks.get_mut(actor).filter(|track| track.gone_at.is_none()).ok_or_else(absent)
+    }
+}
+
+impl Track {
+    /// What never changes about the actor.
+    pub fn actor(&self) -> &Actor {
+        &self.actor
+    }
+
+    /// The actor's state in a frame, if it is present then.
+    pub fn at(&self, frame: usize) -> Option<Motion> {
+        if self.gone_at.is_some_and(|gone| frame >= gone) {
+            return None;
+        }
+        Key::find(&self.keys, frame).or_else(|| self.earlier.as_ref()?.at(frame))
+    }
+
+    /// The actor's pose at a moment that is counted in frames and may lie between two.
+    pub fn pose_at(&self, frame: f64) -> Option<Pose> {
+        // A time that is a whole frame but for rounding must not fall into the frame before.
+        let whole = (frame + 1e-3).floor();
+        let (before, share) = (self.at(whole as usize)?.pose, (frame - whole) as f32);
+        Some(match self.at(whole as usize + 1) {
+            Some(Motion { pose: after, .. }) if share > 1e-3 && after != before => Pose {
+                position: before.position + (after.position - before.position) * share,
+                rotation: before.rotation.blend(after.rotation, share),
+            },
+            _ => before,
+        })
+    }
+}
+
+impl Sink for Recording {
+    fn begin(&mut self, stage: &Stage) -> io::Result<()> {
+        *self = Self { stage: stage.clone(), shelf: self.shelf.take(), ..Self::default() };
+        Ok(())
+    }
+
+    fn spawn(&mut self, actor: &Actor, motion: &Motion) -> io::Result<()> {
+        let keys = vec![Key { frame: self.frames as u32, motion: *motion }];
+        self.tracks.push(Track { actor: actor.clone(), keys, earlier: None, gone_at: None });
+        Ok(())
+    }
+
+    fn despawn(&mut self, actor: usize) -> io::Result<()> {
+        self.track(actor)?.gone_at = Some(self.frames);
+        Ok(())
+    }
+
+    fn moved(&mut self, actor: usize, motion: &Motion) -> io::Result<()> {
+        let frame = self.frames as u32;
+        let keys = &mut self.track(actor)?.keys;
+        if keys.last().is_none_or(|last| last.motion != *motion) {
+            keys.push(Key { frame, motion: *motion });
+            self.unshelved += 1;
+        }
+        Ok(())
+    }
+
+    fn end_frame(&mut self) -> io::Result<()> {
+        self.frames += 1;
+        let Some(shelf) = self.shelf.as_ref().filter(|shelf| self.unshelved >= shelf.room) else {
+            return Ok(());
+        };
+        self.unshelved = 0;
+        // A track with few keys is not worth a trip to the disk.
+        for track in self.tracks.iter_mut().filter(|track| track.keys.len() > 16) {
+            let earlier = track.earlier.get_or_insert_with(|| Box::new(Shelved::on(shelf)));
+            let newest = track.keys.len() - 1;
+            earlier.push(&track.keys[..newest])?;
+            track.keys = vec![track.keys[newest]];
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::frames::Surface;
+    use crate::shape::{BodyKind, Shape};
+
+    fn record(mut recording: Recording) -> io::Result<Recording> {
+        let motion = |x: usize| Motion {
+            pose: Pose { position: Vec3::new(x as f32, 1.0, 2.0), ..Pose::IDENTITY },
+            velocity: Vec3::new(3.0, 4.0, 5.0),
+            angular_velocity: Vec3::new(6.0, 7.0, 8.0),
+            energy: 9.0,
+        };
+        let (shape, kind, surface) = (Shape::sphere(1.0), BodyKind::Dynamic, Surface::default());
+        let actor = Actor { shape, kind, mass: 1.0, surface, color: [0; 3], name: None };
+        for frame in 0..500 {
+            // Actor n comes in frame n, and then moves in every (n + 1)th frame.
+            for number in 0..frame.min(9) {
+                recording.moved(number, &motion(frame / (number + 1)))?;
+            }
+            if frame < 9 {
+                recording.spawn(&actor, &motion(0))?;
+            }
+            recording.end_frame()?;
+        }
+        Ok(recording)
+    }
+
+    #[test]
+    fn a_shelved_recording_reads_as_one_in_memory() {
+        let plain = record(Recording::default()).unwrap();
+        let shelved = record(Recording::shelving(100, tempfile::tempfile)).unwrap();
+        assert!(shelved.tracks.iter().all(|track| track.keys.len() < 60));
+        for frame in (0..502).chain((0..502).map(|frame| frame * 37 % 502)) {
+            for (plain, shelved) in plain.tracks().iter().zip(shelved.tracks()) {
+                assert_eq!(plain.at(frame), shelved.at(frame), "frame {frame}");
+            }
+        }
+        shelved.check().unwrap();
+    }
+
+    #[test]
+    fn a_disk_that_fails_is_an_error() {
+        let full = record(Recording::shelving(100, || Err(io::ErrorKind::StorageFull.into())));
+        assert!(full.unwrap_err().to_string().contains("temporary folder"));
+
+        let write_only = || File::create(tempfile::NamedTempFile::new()?.path());
+        let unreadable = record(Recording::shelving(100, write_only)).unwrap();
+        assert!(unreadable.tracks()[0].at(5).is_none() && unreadable.check().is_err());
+    }
+}

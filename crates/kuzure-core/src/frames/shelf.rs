@@ -1,0 +1,133 @@
+//! The part of a long recording that is on disk.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::Motion;
+use crate::math::Pose;
+
+/// An actor's state from a frame on.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Key {
+    pub frame: u32,
+    pub motion: Motion,
+}
+
+/// A key as it lies in the file.
+type Words = [u32; 15];
+
+impl Key {
+    /// The state that ascending keys give in a frame.
+    pub fn find(keys: &[Self], frame: usize) -> Option<Motion> {
+        keys[..keys.partition_point(|key| key.frame as usize <= frame)].last().map(|key| key.motion)
+    }
+
+    fn pack(&self) -> Words {
+        let Motion { pose, velocity: v, angular_velocity: w, energy } = self.motion;
+        let (at, q) = (pose.position, pose.rotation);
+        let floats =
+            [0.0, at.x, at.y, at.z, q.v.x, q.v.y, q.v.z, q.w, v.x, v.y, v.z, w.x, w.y, w.z, energy];
+        let mut words = floats.map(f32::to_bits);
+        words[0] = self.frame;
+        words
+    }
+
+    fn unpack(words: &Words) -> Self {
+        let [_, x, y, z, qx, qy, qz, qw, vx, vy, vz, wx, wy, wz, energy] =
+            words.map(f32::from_bits);
+        let pose = Pose { position: [x, y, z].into(), rotation: [qx, qy, qz, qw].into() };
+        let (velocity, angular_velocity) = ([vx, vy, vz].into(), [wx, wy, wz].into());
+        Self { frame: words[0], motion: Motion { pose, velocity, angular_velocity, energy } }
+    }
+}
+
+/// A file that all the tracks of a recording share. It is made when it is first needed.
+#[derive(Debug)]
+pub(super) struct Shelf {
+    pub room: usize,
+    open: fn() -> io::Result<File>,
+    file: Mutex<Option<File>>,
+    /// Why a read failed, since those who read cannot report it.
+    fault: OnceLock<String>,
+}
+
+impl Shelf {
+    pub fn new(room: usize, open: fn() -> io::Result<File>) -> Self {
+        Self { room, open, file: Mutex::default(), fault: OnceLock::new() }
+    }
+
+    pub fn check(&self) -> io::Result<()> {
+        self.fault.get().map_or(Ok(()), |cause| Err(io::Error::other(cause.clone())))
+    }
+
+    fn with_file<T>(&self, act: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let opened = file.take().map_or_else(self.open, Ok);
+        opened.and_then(|opened| act(file.insert(opened))).map_err(|error| {
+            let folder = std::env::temp_dir();
+            let place = format!("the temporary folder {}", folder.display());
+            io::Error::other(format!("cannot keep the recording in {place}: {error}"))
+        })
+    }
+}
+
+/// Keys that lie together in the file.
+#[derive(Clone, Copy, Debug)]
+struct Run {
+    first_frame: u32,
+    count: u32,
+    offset: u64,
+}
+
+/// One track's keys on a shelf.
+#[derive(Debug)]
+pub(super) struct Shelved {
+    shelf: Arc<Shelf>,
+    runs: Vec<Run>,
+    /// The run that was read last, and its keys.
+    at_hand: Mutex<(Option<usize>, Vec<Key>)>,
+}
+
+impl Clone for Shelved {
+    fn clone(&self) -> Self {
+        Self { runs: self.runs.clone(), ..Self::on(&self.shelf) }
+    }
+}
+
+impl Shelved {
+    pub fn on(shelf: &Arc<Shelf>) -> Self {
+        Self { shelf: shelf.clone(), runs: Vec::new(), at_hand: Mutex::default() }
+    }
+
+    /// Adds at least one key.
+    pub fn push(&mut self, keys: &[Key]) -> io::Result<()> {
+        let words: Vec<Words> = keys.iter().map(Key::pack).collect();
+        let offset = self.shelf.with_file(|file| {
+            let end = file.seek(SeekFrom::End(0))?;
+            file.write_all(bytemuck::cast_slice(&words)).map(|()| end)
+        })?;
+        self.runs.push(Run { first_frame: keys[0].frame, count: keys.len() as u32, offset });
+        Ok(())
+    }
+
+    pub fn at(&self, frame: usize) -> Option<Motion> {
+        let index = self.runs.partition_point(|run| run.first_frame as usize <= frame);
+        let index = index.checked_sub(1)?;
+        let mut at_hand = self.at_hand.lock().unwrap_or_else(PoisonError::into_inner);
+        if at_hand.0 != Some(index) {
+            let note = |error: io::Error| self.shelf.fault.set(error.to_string());
+            *at_hand = (Some(index), self.read(self.runs[index]).map_err(note).ok()?);
+        }
+        Key::find(&at_hand.1, frame)
+    }
+
+    fn read(&self, run: Run) -> io::Result<Vec<Key>> {
+        let mut words = vec![Words::default(); run.count as usize];
+        self.shelf.with_file(|file| {
+            file.seek(SeekFrom::Start(run.offset))?;
+            file.read_exact(bytemuck::cast_slice_mut(&mut words))
+        })?;
+        Ok(words.iter().map(Key::unpack).collect())
+    }
+}
