@@ -17,6 +17,10 @@ import kuzure
 
 EPISODES = 100
 
+# Half of all random actions hang a block in the air. At full weight, that teaches an agent to wait
+# before it has found out that building pays.
+PENALTY_WEIGHT = 0.05
+
 
 def evaluate(agent: Any, task: str, physics: bool) -> dict[str, float]:
     """Means over episodes in which actions are drawn from the policy, as in training."""
@@ -47,18 +51,19 @@ def main() -> None:
     parser.add_argument("task", choices=["tower", "bridge", "shelter"])
     parser.add_argument("--physics", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--steps", type=int, default=400_000)
+    parser.add_argument("--steps", type=int, default=250_000)
     parser.add_argument("-o", "--output", help="a picture of one episode's building")
     options = parser.parse_args()
 
     task = {"task": options.task, "physics": options.physics}
-    envs = make_vec_env(lambda: kuzure.BuildEnv(**task), 32)
+    envs = make_vec_env(lambda: kuzure.BuildEnv(**task, penalty_weight=PENALTY_WEIGHT), 32)
     settings = {
         "n_steps": 128,
         "batch_size": 512,
         "n_epochs": 4,
         "learning_rate": 3e-3,
-        "gamma": 0.8,
+        "gamma": 0.5,
+        "gae_lambda": 0.5,
     }
     agent = PPO("MlpPolicy", envs, seed=options.seed, device="cpu", **settings).learn(options.steps)
     print(json.dumps(task | {"seed": options.seed} | evaluate(agent, **task)))

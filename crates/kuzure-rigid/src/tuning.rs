@@ -1,5 +1,7 @@
 //! Every tuning constant, with its reason.
 
+use kuzure_core::math::Real;
+
 /// The largest magnitude of any coordinate, speed or length. Its square and cube fit in `f32`.
 pub const MAX_MAGNITUDE: f32 = 1e9;
 
@@ -154,6 +156,9 @@ pub const VIOLENT: f32 = 0.1;
 /// fewer it would be squeezed like a spring, and rebound.
 pub const COLUMN_SAG: f32 = 0.2;
 
+/// The speed, in m/s, that contacts may give a whole island at rest in a substep. A stack needs that to settle.
+pub const SETTLING: f32 = 0.05;
+
 /// The most times its plain substeps that `auto` gives `soft`.
 pub const MAX_SUBSTEP_FACTOR: u16 = 8;
 
@@ -188,9 +193,13 @@ pub const SLEEP_WINDOW: f32 = 0.25;
 pub const SLEEP_NOISE: f32 = 5e-5;
 
 /// Speed in m/s under which a body may sleep, given how far it may drift.
-pub fn sleep_speed(tolerance: f32) -> f32 {
-    (5.0 * tolerance).max(0.01)
+#[inline(always)]
+pub fn sleep_speed<T: Real>(tolerance: T) -> T {
+    tolerance.times(5.0).greater(tolerance.lift(0.01))
 }
+
+/// How many times that speed a body may have if it only shivers in its place, as a wedged one can.
+pub const SHIVER: f32 = 4.0;
 
 /// Contacts plus bodies that one thread solves together through all substeps. Their 300 kB stay
 /// in the second-level cache.

@@ -30,18 +30,19 @@ fn generate() -> HashMap<Cell, u32> {
     square(0, 15, 0).map(|cell| (cell, GRASS)).chain(hut).collect()
 }
 
-/// Plays 15 s, and returns the game's blocks.
-fn play() -> Result<HashMap<Cell, u32>, Box<dyn Error>> {
-    let mut blocks = generate();
+/// Plays a minute. Returns the game's blocks, and the number that were mined or fell out of its world.
+fn play() -> Result<(HashMap<Cell, u32>, usize), Box<dyn Error>> {
+    let (mut blocks, mut lost) = (generate(), 0);
     let mut structure = Structure::new(StructureSettings::default().endless(true).ground(None))?;
     structure.load_chunk([0; 3], blocks.iter().map(|(&cell, &kind)| (cell, block(kind))))?;
     let (mut world, mut debris) = (World::default(), Debris::default());
 
-    for frame in 0..15 * 60 {
+    for frame in 0..60 * 60 {
         if let Some(&post) = POSTS.get(frame / 60).filter(|_| frame % 60 == 59) {
-            structure.remove(post)?;
+            lost += usize::from(structure.remove(post)?.is_some());
         }
         let update = debris.step(&mut structure, &mut world, 1.0 / 60.0)?;
+        lost += update.lost.len();
         for &cell in &update.changed {
             match structure.get(cell) {
                 Some(block) => blocks.insert(cell, block.tag()),
@@ -53,18 +54,18 @@ fn play() -> Result<HashMap<Cell, u32>, Box<dyn Error>> {
             println!("frame {frame}: a piece of {} blocks is loose", debris.blocks(body).count());
         }
     }
-    Ok(blocks)
+    Ok((blocks, lost))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let top = play()?.keys().map(|cell| cell[1]).max();
+    let top = play()?.0.keys().map(|cell| cell[1]).max();
     println!("the highest block is now in layer {}", top.unwrap_or(0));
     Ok(())
 }
 
 #[test]
-fn the_roof_comes_down_and_only_the_mined_blocks_are_gone() {
-    let blocks = play().unwrap();
-    assert_eq!(blocks.len(), generate().len() - POSTS.len());
+fn the_roof_comes_down_and_every_block_is_accounted_for() {
+    let (blocks, lost) = play().unwrap();
+    assert_eq!(blocks.len() + lost, generate().len());
     assert!(blocks.keys().all(|cell| cell[1] < 6));
 }

@@ -131,9 +131,9 @@ class StructuralPenalty(
             return np.zeros((0, 6), np.int32)
         blocks: given.Cells = self._structure._native.get(_cells(before))
         is_loose = (blocks[:, 3] >= 0) & (blocks[:, 4] == 0) & (blocks[:, 5] == FOUND)
-        blocks = blocks[is_loose & ~_within(blocks[:, :3], self._window)]
-        blocks[:, 4] = 1
-        return blocks
+        gone: given.Cells = blocks[is_loose & ~_within(blocks[:, :3], self._window)]
+        gone[:, 4] = 1
+        return gone
 
     def _reveal(self, blocks: given.Cells) -> float:
         """Of the damage that comes to light, only that to the agent's own blocks is charged."""

@@ -95,7 +95,7 @@ pub(crate) fn cast(
     pose: &Pose,
     (direction, length): (Vec3, f32),
 ) -> Option<(f32, Near)> {
-    let (mut travelled, mut earlier) = (0.0, None);
+    let (mut travelled, mut earlier, mut retreats) = (0.0, None, 0);
     for _ in 0..ADVANCES {
         let now = Pose { position: pose.position + direction * travelled, ..*pose };
         let mut near = nearest(a, b, &now, length - travelled + ARRIVED)?;
@@ -105,7 +105,11 @@ pub(crate) fn cast(
         }
         let closing = -direction.dot(near.normal);
         let arrived = ARRIVED.max(1e-6 * (travelled + now.position.length()));
-        if near.gap <= arrived {
+        // A normal that was a little off has let it go too far.
+        if near.gap < -arrived && earlier.is_some() && closing > 0.01 && retreats < 3 {
+            (travelled, retreats) = ((travelled + near.gap / closing).max(0.0), retreats + 1);
+            continue;
+        } else if near.gap <= arrived {
             return Some((travelled, near));
         } else if near.gap - arrived > closing * (length - travelled) {
             return None;

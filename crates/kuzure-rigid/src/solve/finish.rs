@@ -11,7 +11,7 @@ use kuzure_core::with_lanes;
 
 use super::sheet::{Shared, Sheet, kept, spread};
 use crate::body::{Mass, Place, Rest, Twist};
-use crate::tuning::{LEAP_DRIFTS, NEGLIGIBLE};
+use crate::tuning::{LEAP_DRIFTS, NEGLIGIBLE, SHIVER, sleep_speed};
 
 /// Parts into which a step's turn is cut. With two, a top at 20 rad/s keeps its axis to 0.1%.
 const TURN_PARTS: usize = 2;
@@ -86,6 +86,9 @@ fn store_batch<L: Lanes>(
     let fast = (pace * dt).above(rest.tolerance);
     let stale =
         (drift.reach(place.radius) + pace * dt).above(rest.tolerance) | rest.fast.above(zero);
+    // One that goes anywhere faster than a sleeper is stale at least once in each window.
+    let drowsy = sleep_speed(rest.tolerance).times(0.99);
+    let pace = L::F::select(stale | pace.above(drowsy.times(SHIVER)), pace, pace.lesser(drowsy));
     let rest = Rest {
         anchor: Vec3::select(stale, position, rest.anchor),
         stale: L::F::select(stale, one, zero),

@@ -52,7 +52,7 @@ fn clearance(world: &World, point: Vec3) -> f32 {
 
 #[test]
 fn casts_stop_where_brute_force_first_finds_a_surface() {
-    for seed in 0..4 {
+    for seed in 0..12 {
         let (scene, mut rng) = (disturbed_heap(seed), fastrand::Rng::with_seed(seed));
         let (world, mut bodies_met) = (&scene.world, 0);
         for take in 0..200 {

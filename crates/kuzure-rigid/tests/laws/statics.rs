@@ -130,6 +130,22 @@ fn a_tower_that_is_hit_falls_gains_no_energy_and_comes_to_rest() {
 }
 
 #[test]
+fn the_columns_of_a_falling_tower_do_not_rebound() {
+    for take in 0..12 {
+        let at = [-4.0, 3.0 + 0.2 * f32::from(take), 0.1];
+        let hammer = Body::cuboid([0.7; 3]).at(at).velocity([15.0, 0.0, 0.0]).density(3000.0);
+        let bodies = tower(14 + 4 * take, 0.005, 0.0).into_iter().chain([hammer]);
+        let mut scene = Scene::new(earth(), bodies);
+        let (start, mut least) = (scene.energy(), scene.energy());
+        for _ in 0..300 {
+            let gain = (scene.run(DT).energy() - least) / start;
+            assert!(gain < 0.02, "take {take} gained {gain}");
+            least = least.min(scene.energy());
+        }
+    }
+}
+
+#[test]
 fn a_solve_that_runs_out_of_iterations_adds_no_energy() {
     // Walls wedge light bodies under heavy ones, which takes more iterations than a step has.
     let mut rng = fastrand::Rng::with_seed(0);
@@ -153,7 +169,7 @@ fn a_solve_that_runs_out_of_iterations_adds_no_energy() {
 
 #[test]
 fn heaps_of_wildly_mixed_masses_fall_asleep_on_the_floor() {
-    for seed in 0..6 {
+    for seed in 0..40 {
         let mut rng = fastrand::Rng::with_seed(seed);
         // Balls would roll for ever without damping.
         let weigh = |body: Body| body.mass(10_f32.powf(4.5 * rng.f32())).angular_damping(1.0);

@@ -68,7 +68,7 @@ struct Scene<'a> {
 
 impl Method {
     /// The substeps of `soft` unless it is given more.
-    fn plain_substeps(dt: f32) -> u16 {
+    pub fn plain_substeps(dt: f32) -> u16 {
         // A step that is a whole number of substeps but for rounding gets no extra one.
         ((dt * SUBSTEP_RATE - 0.05).ceil() as u32).max(MIN_SUBSTEPS) as u16
     }

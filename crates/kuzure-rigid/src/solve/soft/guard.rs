@@ -1,8 +1,8 @@
-//! Keeping joints from making energy.
+//! Keeping joints and columns from making energy.
 //!
-//! A substep starts by repeating the last one's impulses. After a rope has snapped taut, one pass cannot
-//! take that back, and would throw the rope. So where an island's impulses have added kinetic energy, they
-//! are all scaled to what leaves it the least.
+//! A substep starts by repeating the last one's impulses. After a rope has snapped taut, or a column has
+//! landed, one pass cannot take that back, and would throw it. So where an island's impulses have added
+//! kinetic energy, they are all scaled to what leaves it the least.
 
 use std::ops::Range;
 
@@ -13,22 +13,26 @@ use super::passes::Rows;
 use crate::body::{Mass, Twist};
 use crate::islands::{KINEMATIC, Span};
 use crate::joint::LOOSE;
+use crate::solve::plan::Method;
 use crate::solve::sheet::{Shared, Sheet};
+use crate::tuning::SETTLING;
 
 #[derive(Debug, Default)]
 pub(super) struct Guard {
-    /// The slots of each island that is watched.
-    islands: Vec<Range<usize>>,
+    /// The slots of each island that is watched, and the square of the speed that it may gain.
+    islands: Vec<(Range<usize>, f32)>,
     /// For each slot of those: its mass and inertia, and the share of its impulses that stays.
     masses: Vec<Mass>,
     shares: Vec<f32>,
 }
 
 impl Guard {
-    /// Watches the islands whose joints are not solved exactly, unless something drives them.
-    pub fn watch(&mut self, sheet: &Sheet, shared: Shared<'_>) {
+    /// Watches the islands whose joints are not solved exactly, and those whose contacts needed more
+    /// substeps, unless something drives them.
+    pub fn watch(&mut self, sheet: &Sheet, substeps: u32, shared: Shared<'_>) {
         self.islands.clear();
-        if sheet.joints.is_empty() {
+        let has_more = substeps > Method::plain_substeps(shared.step.dt).into();
+        if sheet.joints.is_empty() && !has_more {
             return;
         }
         let (all, Range { start, end }) = (shared.islands, sheet.span.bodies.clone());
@@ -40,10 +44,10 @@ impl Guard {
                 .map(|tie| shared.links.read(tie.contact as usize, |it| it.joint.terms));
             let is_inexact = || {
                 !ties.is_empty()
-                    || joints[0].colour == LOOSE
+                    || joints.first().is_some_and(|it| it.colour == LOOSE)
                     || terms.clone().any(|it| it.is_free())
             };
-            !joints.is_empty()
+            (has_more || !joints.is_empty())
                 && is_inexact()
                 && terms.clone().all(|it| it.motor.is_none() && it.spring.is_none())
                 && ties.iter().chain(joints).all(|tie| !tie.slots.contains(&KINEMATIC))
@@ -51,9 +55,11 @@ impl Guard {
         let own = all.list[all.list.partition_point(|it| it.bodies.start < start)..].iter();
         let slot = |body: usize| body - start + sheet.fixed;
         let watched = own.take_while(|it| it.bodies.end <= end).filter(is_watched);
-        self.islands.extend(watched.map(|it| slot(it.bodies.start)..slot(it.bodies.end)));
+        let leeway = |it: &Span| if it.joints.is_empty() { SETTLING * SETTLING } else { 0.0 };
+        let entry = |it: &Span| (slot(it.bodies.start)..slot(it.bodies.end), leeway(it));
+        self.islands.extend(watched.map(entry));
         self.masses.resize(sheet.bodies.len(), Mass::default());
-        for slot in self.islands.iter().cloned().flatten() {
+        for slot in self.islands.iter().flat_map(|(slots, _)| slots.clone()) {
             let Mass { inertia, mass, damping } = sheet.mobility[slot];
             let about_z = Vec3::new(0.0, 0.0, inertia.diagonal.z.inverse_or_zero());
             let inertia =
@@ -66,15 +72,16 @@ impl Guard {
     pub fn restrain(&mut self, bodies: &Rows<'_>, free: Scattered<'_, Twist>) -> Option<&[f32]> {
         self.shares.clear();
         let read = |slot| (free.read(slot, |row| *row), bodies.velocity.read(slot, |row| *row));
-        for slots in &self.islands {
-            let (mut taken, mut square) = (0.0, 0.0);
+        for (slots, leeway) in &self.islands {
+            let (mut taken, mut square, mut mass) = (0.0, 0.0, 0.0);
             for slot in slots.clone() {
                 let (before, after) = read(slot);
+                mass += self.masses[slot].mass;
                 let impulse = self.masses[slot].respond(after - before, false);
                 (taken, square) =
                     (taken - impulse.dot(before), square + impulse.dot(after - before));
             }
-            if square > 2.0 * taken {
+            if square > 2.0 * taken + mass * leeway {
                 let share = (taken * square.inverse_or_zero()).greater(0.0);
                 self.shares.resize(self.masses.len(), 1.0);
                 for slot in slots.clone() {

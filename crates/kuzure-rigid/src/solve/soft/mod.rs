@@ -78,7 +78,7 @@ impl Soft {
         let ties = if is_small { hastened.of(sheet) } else { &sheet.ties };
         self.pack(ties, shared, crew.workers() > 1);
         self.hastened = hastened;
-        self.guard.watch(sheet, shared);
+        self.guard.watch(sheet, substeps, shared);
         let (h, path) = (shared.step.dt / substeps as f32, shared.step.path);
         self.unchecked.clone_from(&sheet.velocity);
         // SAFETY: within a stage, no two blocks share a dynamic body, and only those are written.
