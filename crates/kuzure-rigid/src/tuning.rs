@@ -139,11 +139,13 @@ pub const BALANCE_SPEED: f32 = 1e-5;
 /// the thinnest, or 2 cm.
 pub const SAG_DRIFTS: f32 = 2.0;
 
-/// A load is precarious once it bears this share of the way from its support's middle to the edge.
-pub const PRECARIOUS_SHARE: f32 = 0.6;
+/// The share of the way from a support's middle to its edge by which the tolerated sag could shift a
+/// load, with a wide allowance. Less sag shifts it less.
+pub const PRECARIOUS: f32 = 2.0;
 
-/// The share of the usual sag that a precarious island may have.
-pub const PRECARIOUS_SAG: f32 = 0.02;
+/// The mean square speed of an island's bodies against each other, in m²/s², under which that matters.
+/// One that is already tipping is past such fine points.
+pub const POISED: f32 = 1e-3;
 
 /// A body this many times as heavy as its support would, in an impact, go through it under `soft`.
 pub const CRUSHING: f32 = 50.0;
@@ -152,8 +154,8 @@ pub const CRUSHING: f32 = 50.0;
 /// prefers `soft`. It returns to `exact` at a fifth of that.
 pub const VIOLENT: f32 = 0.1;
 
-/// The share of the usual sag from which a column that is hit gets all the substeps that it may. With
-/// fewer it would be squeezed like a spring, and rebound.
+/// The share of the usual sag that a column may have while it is hit. With
+/// more it would be squeezed like a spring, and rebound.
 pub const COLUMN_SAG: f32 = 0.2;
 
 /// The speed, in m/s, that contacts may give a whole island at rest in a substep. A stack needs that to settle.

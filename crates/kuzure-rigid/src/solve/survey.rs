@@ -6,7 +6,7 @@ use super::Step;
 use crate::body::State;
 use crate::contact::{Graph, Manifold};
 use crate::islands::{KINEMATIC, Tie};
-use crate::tuning::{COLUMN_SLOPE, CONTACT_PHASE, FIXED_STIFFENING, PRECARIOUS_SHARE, SAG_DRIFTS};
+use crate::tuning::{COLUMN_SLOPE, CONTACT_PHASE, CRUSHING, FIXED_STIFFENING, SAG_DRIFTS};
 
 /// One island, to look at.
 pub(crate) struct Island<'a> {
@@ -45,15 +45,15 @@ impl<'a> Island<'a> {
 pub(super) struct Findings {
     /// The most that a body would sink under `soft`, over what is tolerable.
     pub sag: f32,
-    /// Whether some load bears near the edge of its only support, where a little sag tips it.
-    pub is_precarious: bool,
-    /// The most times its own mass that any body has directly on top of it.
+    /// How near any load bears to the edge of its only support, from either side, as a share of the
+    /// way from the middle. There a little sag decides whether it tips.
+    pub margin: f32,
+    /// The most times its own mass that any body has directly on top of it, or pressed into it.
     pub crush: f32,
     /// The mean square speed of the island's bodies against each other, in m²/s².
     pub agitation: f32,
-    /// Whether most bodies have one level support, and whether they have about one of any slope.
+    /// Whether most bodies have one level support.
     pub is_column: bool,
-    pub is_slender: bool,
     pub points: usize,
 }
 
@@ -101,10 +101,9 @@ impl Survey {
         self.find_supports(island, &mut findings);
         findings.agitation /= mass;
         let in_column = |it: &&Support| it.is_level && self.loads[it.upper].supports == 1;
-        findings.is_slender = 2 * self.supports.len() <= 3 * self.loads.len();
         findings.is_column =
             3 * self.supports.iter().filter(in_column).count() > 2 * self.loads.len();
-        findings.is_precarious = self.pass_loads_down(island);
+        findings.margin = self.pass_loads_down(island);
 
         let sag_per_share = island.step.gravity.length() * (substep / CONTACT_PHASE).powi(2);
         for support in self.supports.iter().rev() {
@@ -131,6 +130,15 @@ impl Survey {
             findings.agitation += mass * speed.dot(speed);
             findings.points += manifold.points().count();
 
+            let ratios = [0, 1].map(|end| ends[end].direct.mass * ends[1 - end].inverse.mass);
+            if ratios[0].max(ratios[1]) > CRUSHING {
+                let gaps = manifold.gaps(&manifold.axes(), ends[0].drift, ends[1].drift);
+                let deep = SAG_DRIFTS * ends[0].rest.tolerance.min(ends[1].rest.tolerance);
+                if manifold.points().any(|point| gaps[point] < -deep) {
+                    findings.crush = findings.crush.max(ratios[0].max(ratios[1]));
+                }
+            }
+
             let slope = manifold.plane.normal.dot(down);
             let (side, depths) =
                 (usize::from(slope < 0.0), ends.map(|end| end.place.position.dot(down)));
@@ -150,16 +158,15 @@ impl Survey {
                 });
                 self.loads[upper].stiffness += stiffness;
                 self.loads[upper].supports += 1;
-                findings.crush =
-                    findings.crush.max(ends[side].direct.mass * ends[1 - side].inverse.mass);
+                findings.crush = findings.crush.max(ratios[side]);
             }
         }
         self.supports.sort_unstable_by(|a, b| a.depth.total_cmp(&b.depth).then(a.tie.cmp(&b.tie)));
     }
 
-    /// Returns whether the island is precarious.
-    fn pass_loads_down(&mut self, island: &Island<'_>) -> bool {
-        let mut is_precarious = false;
+    /// Returns [`Findings::margin`].
+    fn pass_loads_down(&mut self, island: &Island<'_>) -> f32 {
+        let mut least = 1.0_f32;
         for support in &self.supports {
             let (load, manifold) =
                 (self.loads[support.upper], island.manifold(&island.ties[support.tie]));
@@ -168,7 +175,7 @@ impl Survey {
             let mut offset = Vec3::ZERO;
             if load.supports == 1 {
                 offset = load.moment * (1.0 / load.mass) - arms[support.side];
-                is_precarious |= is_near_edge(manifold, offset, island.step.gravity);
+                least = least.min(margin(manifold, offset, island.step.gravity));
             }
             if let Some(lower) = support.lower {
                 let share = load.mass * support.stiffness / load.stiffness;
@@ -176,12 +183,12 @@ impl Survey {
                 self.loads[lower].moment += (arms[1 - support.side] + offset) * share;
             }
         }
-        is_precarious
+        least
     }
 }
 
-/// Whether a weight at `offset` from the middle of a flat contact bears near its edge.
-fn is_near_edge(manifold: &Manifold, offset: Vec3, gravity: Vec3) -> bool {
+/// How near to its edge a weight bears, at `offset` from the middle of a flat contact.
+fn margin(manifold: &Manifold, offset: Vec3, gravity: Vec3) -> f32 {
     let (axes, spots) = (manifold.axes(), &manifold.spots);
     let foot = offset - gravity * (offset.dot(axes.normal) / gravity.dot(axes.normal));
     let (u, v) = (foot.dot(axes.first), foot.dot(axes.second));
@@ -189,5 +196,6 @@ fn is_near_edge(manifold: &Manifold, offset: Vec3, gravity: Vec3) -> bool {
         .points()
         .map(|point| spots.u[point] * u + spots.v[point] * v)
         .fold(0.0, Real::greater);
-    manifold.points().count() > 2 && u * u + v * v > PRECARIOUS_SHARE * edge
+    let is_flat = manifold.points().count() > 2 && edge > 0.0;
+    if is_flat { (1.0 - (u * u + v * v) / edge).abs() } else { 1.0 }
 }

@@ -8,8 +8,8 @@ use crate::solve::IslandSolver;
 use crate::solve::exact::{Balance, Ordering, iteration_work};
 use crate::solve::survey::{Findings, Island, Survey};
 use crate::tuning::{
-    COLUMN_SAG, CRUSHING, MAX_ITERATIONS, MAX_SUBSTEP_FACTOR, PRECARIOUS_SAG, RESERVED_ITERATIONS,
-    SURVEY_PERIOD, VIOLENT,
+    COLUMN_SAG, CRUSHING, MAX_ITERATIONS, MAX_SUBSTEP_FACTOR, POISED, PRECARIOUS,
+    RESERVED_ITERATIONS, SURVEY_PERIOD, VIOLENT,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -188,17 +188,18 @@ impl Need {
     /// Whatever an island `had`, it keeps until it is well clear of needing it.
     fn of(findings: &Findings, had_more: bool, had_exact: bool) -> Self {
         let sag = findings.sag * if had_more { 2.0 } else { 1.0 };
-        let is_wrong = sag > 1.0 || findings.is_precarious && sag > PRECARIOUS_SAG;
+        let is_poised = had_exact || findings.agitation < POISED;
+        let is_wrong = sag > 1.0 || is_poised && findings.margin < PRECARIOUS * sag.min(0.2);
         let is_violent = findings.agitation > if had_exact { VIOLENT } else { 0.2 * VIOLENT };
         if findings.crush > CRUSHING {
             return Self { wants_exact: true, is_violent, factor: MAX_SUBSTEP_FACTOR };
         }
-        let is_column = findings.is_column || had_more && findings.is_slender;
-        if is_violent && is_column && findings.sag > COLUMN_SAG {
-            return Self { wants_exact: false, is_violent, factor: MAX_SUBSTEP_FACTOR };
-        }
         // Sag falls with the square of the substeps. They aim for half of what is tolerable.
-        let factor = if sag > 1.0 { (2.0 * findings.sag).sqrt().ceil() as u16 } else { 1 };
+        let factor = match is_violent && findings.is_column {
+            true => (findings.sag / COLUMN_SAG).sqrt().ceil() as u16,
+            false if sag > 1.0 => (2.0 * findings.sag).sqrt().ceil() as u16,
+            false => 1,
+        };
         // `soft` is the better solver in a violent hit, which it spreads over its substeps.
         Self {
             wants_exact: is_wrong && !is_violent,
