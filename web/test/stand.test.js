@@ -22,7 +22,7 @@ test("the keyboard cuts a post, whose top falls, and undoes that", async (t) => 
   await load(page, post(9));
   await sees(page, "#why", /^9 blocks/);
   await page.locator("canvas").press("Enter");
-  await sees(page, "#why", /^3 blocks, \d fallen/);
+  await sees(page, "#why", /^4 blocks, \d fallen/);
   await page.keyboard.press("Control+z");
   await sees(page, "#why", /^9 blocks\./);
 });

@@ -299,7 +299,7 @@ function rod(round, steps) {
   const arc = (step) => [Math.cos((step * Math.PI) / 2 / steps), Math.sin((step * Math.PI) / 2 / steps)];
   const end = Array.from({ length: steps + 1 }, (_, step) => arc(step)).map(([x, y]) => [x, 1 + y]);
   const upper = round ? end : [[1, 1], [0, 1]];
-  const profile = [...upper.map(([x, y]) => [x, -y]).reverse(), ...upper];
+  const profile = [...upper.map(([x, y]) => [x, -y]).toReversed(), ...upper];
   const corners = [];
   for (let ring = 1; ring < profile.length; ring++) {
     for (let step = 0; step < 4 * steps; step++) {
@@ -449,7 +449,7 @@ class Painter {
       }
     });
     this.batches = [...kinds.values()].map((members) => new Batch(this.gl, members))
-      .sort((a, b) => Number(a.kind.glass ?? 0) - Number(b.kind.glass ?? 0));
+      .toSorted((a, b) => Number(a.kind.glass ?? 0) - Number(b.kind.glass ?? 0));
   }
 
   /**

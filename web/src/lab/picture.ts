@@ -47,7 +47,7 @@ function drawPlot(pen: Pen, stacks: Stack[], slop: number, [left, top, right, fl
   const level = (metres: number) => floor - (floor - top) * Math.min(Math.max(1 + Math.log10(metres) / 4, 0), 1);
   const across = (metres: number) => [left, right].map((x) => [x, level(metres)]);
   pen.fillStyle = FAINT;
-  pen.fillText("deepest overlap, last 6 s", (left + right) / 2, floor + 24);
+  pen.fillText("overlap over 6 s", (left + right) / 2, floor + 24);
   pen.textAlign = "right";
   ["0.1 mm", "1 mm", "1 cm", "10 cm", "1 m"].forEach((label, power) => {
     line(pen, LINE, across(10 ** (power - 4)));

@@ -23,7 +23,7 @@ const aim = [0.5, 0.5];
 
 function describe({ stands, maxUtilisation, floatingCount, overloadedCount, blocks, pieces }: Report): void {
   const peak = maxUtilisation === null ? "Its forces could not be found." : `The most loaded is at ${Math.round(100 * maxUtilisation)}%.`;
-  const faults = [`${overloadedCount} overloaded`, `${floatingCount} floating`, `${pieces} fallen pieces`];
+  const faults = [`${overloadedCount} overloaded`, `${floatingCount} floating`, `${pieces} fallen piece${pieces === 1 ? "" : "s"}`];
   const counts = [`${blocks} blocks`, ...faults.filter((fault) => !fault.startsWith("0"))];
   find("#verdict").textContent = pieces ? "It gave way" : stands ? "It stands" : "It is overloaded";
   find("#why").textContent = `${counts.join(", ")}. ${peak}`;
