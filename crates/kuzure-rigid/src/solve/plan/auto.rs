@@ -188,7 +188,8 @@ impl Need {
     /// Whatever an island `had`, it keeps until it is well clear of needing it.
     fn of(findings: &Findings, had_more: bool, had_exact: bool) -> Self {
         let sag = findings.sag * if had_more { 2.0 } else { 1.0 };
-        let is_poised = had_exact || findings.agitation < POISED;
+        // In a heap, loads are shared in ways that the survey does not know.
+        let is_poised = findings.is_column && (had_exact || findings.agitation < POISED);
         let is_wrong = sag > 1.0 || is_poised && findings.margin < PRECARIOUS * sag.min(0.2);
         let is_violent = findings.agitation > if had_exact { VIOLENT } else { 0.2 * VIOLENT };
         if findings.crush > CRUSHING {
