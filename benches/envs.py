@@ -30,7 +30,10 @@ def hut() -> NDArray[np.intp]:
 
 def play(seed: int) -> tuple[float, NDArray[np.int8]]:
     """Seconds a step, in which each site by turns loses a block and gets one back; and the last grids."""
-    envs = kuzure.BuildVectorEnv(SITES, task="shelter", size=SIZE, max_steps=10**6, threads=1)
+    # A roof of stone would soon come down, and leave fewer blocks.
+    envs = kuzure.BuildVectorEnv(
+        SITES, task="shelter", size=SIZE, material="wood", max_steps=10**6, threads=1
+    )
     grids, _ = envs.reset()
     cells, random = hut(), np.random.default_rng(seed)
     for cell in cells:
@@ -48,7 +51,7 @@ def play(seed: int) -> tuple[float, NDArray[np.int8]]:
 
 def refer(reference: Any, grids: NDArray[np.int8]) -> float:
     """Seconds a structure."""
-    files = [{"voxels": [[*cell, "stone"] for cell in np.argwhere(it).tolist()]} for it in grids]
+    files = [{"voxels": [[*cell, "wood"] for cell in np.argwhere(it).tolist()]} for it in grids]
     structures = [reference.parse(file) for file in files]
     start = time.perf_counter()
     for structure in structures:
