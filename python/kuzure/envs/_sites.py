@@ -51,7 +51,7 @@ class Sites:
         self._native = _native.Sites(*self._arguments)
         self.steps = np.zeros(count, np.int64)
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(AIR, TERRAIN, self.size, np.int8)
 
     def action_space(self) -> spaces.Discrete:  # type: ignore[type-arg,unused-ignore]
