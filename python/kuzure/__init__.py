@@ -6,11 +6,11 @@ environments `Kuzure/Tower-v0`, `Kuzure/Bridge-v0` and `Kuzure/Shelter-v0` with 
 
 from . import _native
 from ._animation import Animation, Assembly, assemble
-from ._check import CheckResult, check, check_batch
+from ._check import CheckReport, check, check_batch
 from ._materials import Material
 from ._model import Model, read
 from ._shapes import Box, Capsule, Cylinder, HeightField, Hull, Mesh, Sphere
-from ._structure import Structure, Update
+from ._structure import Structure, StructureUpdate
 from ._world import Contacts, Event, Hits, World
 from .envs import BuildEnv, BuildVectorEnv, StructuralPenalty
 
@@ -23,7 +23,7 @@ __all__ = [
     "BuildEnv",
     "BuildVectorEnv",
     "Capsule",
-    "CheckResult",
+    "CheckReport",
     "Contacts",
     "Cylinder",
     "Event",
@@ -36,10 +36,14 @@ __all__ = [
     "Sphere",
     "StructuralPenalty",
     "Structure",
-    "Update",
+    "StructureUpdate",
     "World",
     "assemble",
     "check",
     "check_batch",
     "read",
 ]
+
+# Pickles name a class by its module, and only this one is public.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

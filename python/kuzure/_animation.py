@@ -17,6 +17,11 @@ class Animation:
     def __init__(self, native: _native.Animation, size: tuple[int, int] = _pictures.SIZE) -> None:
         self._native, self._size = native, size
 
+    @staticmethod
+    def open(path: given.PathLike) -> "Animation":
+        """Reads a trajectory file, as `save` writes it to a .json."""
+        return Animation(_native.Animation.open(given.source("path", path)))
+
     @property
     def dt(self) -> float:
         """Seconds between frames."""
@@ -89,6 +94,10 @@ class Assembly(Animation):
     notes: list[str]
 
 
+def _color(name: str, value: object) -> Any:
+    return given.rows(name, value, 3, np.uint8)[0].tolist()
+
+
 def assemble(
     target: given.PathLike | Model | None = None,
     *,
@@ -98,23 +107,25 @@ def assemble(
     pieces: int | None = None,
     planar: bool = False,
     flat: bool = False,
+    lift: float | None = None,
     land_at: float | None = None,
     hold: float = 2.0,
     seed: int = 0,
     color: tuple[int, int, int] = (255, 138, 48),
+    filler_color: tuple[int, int, int] | None = None,
+    prop_color: tuple[int, int, int] | None = None,
     size: tuple[int, int] = _pictures.SIZE,
     camera: str | None = None,
 ) -> Assembly:
     """Lets debris land as an image, a model or a scene, or as `text`.
 
-    The options are the flags of `kuzure assemble`. Pieces start outside the view of `size` and
-    `camera`.
+    The options are the flags of `kuzure assemble`, with times in seconds and colours in sRGB from 0
+    to 255. Pieces start outside the view of `size` and `camera`.
     """
     if (target is None) == (text is None):
         raise ValueError("give either target or text")
     if not isinstance(text, str | None):
         raise TypeError(f"text must be a string, not {type(text).__name__}")
-    levels = given.rows("color", color, 3, np.uint8)
     wishes: dict[str, Any] = {
         "text": text,
         "font": None if font is None else given.source("font", font),
@@ -127,7 +138,10 @@ def assemble(
         "land_at": None if land_at is None else given.number("land_at", land_at, 0, 600),
         "hold": given.number("hold", hold, 0, 600),
         "seed": given.integer("seed", seed),
-        "color": levels[0].tolist(),
+        "lift": None if lift is None else given.number("lift", lift, 0),
+        "color": _color("color", color),
+        "filler_color": None if filler_color is None else _color("filler_color", filler_color),
+        "prop_color": None if prop_color is None else _color("prop_color", prop_color),
     }
     animation, report = _native.assemble(wishes, _pictures.look(size, camera=camera))
     assembly = Assembly(animation, size)

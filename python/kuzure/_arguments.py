@@ -118,3 +118,9 @@ def source(name: str, value: object) -> Path:
     if file.suffix or len(file.parts) != 1:
         file.stat()
     return file
+
+
+def snapshot(value: object) -> bytes:
+    if not isinstance(value, bytes):
+        raise TypeError(f"snapshot must be bytes, not {type(value).__name__}")
+    return value

@@ -18,7 +18,7 @@ BATCH = 1024
 
 
 @dataclass(frozen=True, eq=False)
-class CheckResult:
+class CheckReport:
     """What a check found. A utilisation is a stress over the matching strength: above 1, it breaks."""
 
     stands: bool
@@ -30,6 +30,7 @@ class CheckResult:
     penalty: float
     """The damage of each block times its volume: 0 up to 0.8, 1 from 1, and 2 if it floats."""
     mass: float
+    """In kilograms."""
     weakest: tuple[int, ...] | None
     """The index of the most loaded block."""
     cause: str | None
@@ -58,7 +59,7 @@ class _Job:
     wind: float | None
     """None for the diffusion model."""
 
-    def run(self, subjects: list[Any], threads: int | None) -> list[CheckResult]:
+    def run(self, subjects: list[Any], threads: int | None) -> list[CheckReport]:
         rules = _materials.rules(self.voxel_size, self.joins, 0, self.strength)
         palette = _materials.Palette(rules, self.materials)
         cases = [self.prepare(subject, rules, palette) for subject in subjects]
@@ -94,7 +95,7 @@ class _Job:
 
     def result(
         self, verdict: dict[str, Any], solid: NDArray[np.bool_] | None, picture: Callable[[], bytes]
-    ) -> CheckResult:
+    ) -> CheckReport:
         verdict["utilisation"][verdict["floating"]] = 0
         cell, cause = verdict.pop("weakest") or (None, None)
         if solid is not None:
@@ -107,7 +108,7 @@ class _Job:
             if cell is not None:
                 sides = zip(_grid.axes(self.up_axis), solid.shape, strict=True)
                 cell = [min(max(cell[axis], 0), side - 1) for axis, side in sides]
-        return CheckResult(**verdict, weakest=cell and tuple(cell), cause=cause, _picture=picture)
+        return CheckReport(**verdict, weakest=cell and tuple(cell), cause=cause, _picture=picture)
 
 
 def _wind(model: str, wind: float) -> float | None:
@@ -132,7 +133,7 @@ def check(
     joins: str = "faces",
     strength: float = 1.0,
     threads: int | None = None,
-) -> CheckResult:
+) -> CheckReport:
     """Finds the stress in a building under its own weight. Its lowest layer stands on the ground.
 
     Args:
@@ -168,14 +169,14 @@ def check_batch(
     joins: str = "faces",
     strength: float = 1.0,
     threads: int | None = None,
-) -> list[CheckResult]:
+) -> list[CheckReport]:
     """As `check` for each of many grids, or each along the first of four axes, on all cores."""
     if not isinstance(grids, Iterable) or isinstance(grids, np.ndarray) and grids.ndim != 4:
         raise ValueError("grids must be a sequence of grids, or an array with four axes")
     job = _Job(
         materials, up_axis, anchors, boundary, voxel_size, joins, strength, _wind(model, wind)
     )
-    results: list[CheckResult] = []
+    results: list[CheckReport] = []
     waiting = iter(grids)
     while batch := list(islice(waiting, BATCH)):
         results += job.run(batch, threads)

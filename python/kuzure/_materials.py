@@ -12,7 +12,10 @@ from . import _native
 
 @dataclass(frozen=True)
 class Material:
-    """A material of one's own. The defaults are stone's; strengths and the modulus are in pascals."""
+    """A material of one's own. The defaults are stone's.
+
+    The density is in kg/m³, and the strengths and the modulus are in pascals.
+    """
 
     density: float = 2400.0
     youngs_modulus: float = 30e9
@@ -34,7 +37,7 @@ def rules(
     return _native.Rules(
         given.number("voxel_size", voxel_size, 1e-3, 100),
         given.choice("joins", joins, ("faces", "touching")) == "touching",
-        None if ground is None else given.integer("ground", ground, -given.REACH, given.REACH),
+        None if ground is None else given.integer("ground_level", ground, -given.REACH, given.REACH),
         given.number("strength", strength, 1e-9, 1e9),
         bool(falls),
     )
@@ -55,7 +58,19 @@ class Palette:
             raise TypeError(
                 f"materials must map ids to names, and not be {type(materials).__name__}"
             )
-        self._ids, self._indices = np.array(sorted(({0: -1} | indices).items())).T
+        self._keep({0: -1} | indices)
+
+    @classmethod
+    def of(cls, table: dict[int, int]) -> "Palette":
+        palette = object.__new__(cls)
+        palette._keep(table)
+        return palette
+
+    def _keep(self, table: dict[int, int]) -> None:
+        self._ids, self._indices = np.array(sorted(table.items())).T
+
+    def table(self) -> dict[int, int]:
+        return dict(zip(self._ids.tolist(), self._indices.tolist(), strict=True))
 
     def look_up(self, name: str, ids: NDArray[np.int64]) -> given.Cells:
         places = np.searchsorted(self._ids, ids).clip(max=len(self._ids) - 1)

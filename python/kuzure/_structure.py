@@ -12,18 +12,22 @@ from ._model import Model
 
 
 @dataclass(frozen=True, eq=False)
-class Update:
+class StructureUpdate:
     """What came of solving a structure, or would come of an edit."""
 
     solved: bool
     """Until it is, nothing is known to be safe."""
     pieces: list[given.Cells]
     """The cells of each part that broke off, and has left the structure."""
+    moves: list[tuple[list[int], list[int] | None]]
+    """Each move of a block of sand, in order. It goes to None if there is nothing to land on."""
     unsupported: int
+    """The blocks that were found with no path to the ground."""
     cracked_bonds: int
     max_utilisation: float
+    """The highest in the buildings that were solved, before cracks relieved it."""
     penalty: float
-    """The rise of `Structure.penalty`."""
+    """The rise of `Structure.penalty`, in m³."""
 
     @property
     def holds(self) -> bool:
@@ -39,8 +43,9 @@ class Structure:
 
     Args:
         materials: The caller's own ids, as for `check`.
-        ground: The layer that stands on rigid ground, or None if only anchors hold anything.
+        ground_level: The layer that stands on rigid ground, or None if only anchors hold anything.
         falls: With False nothing breaks or moves, and only the penalty tells of what should.
+        voxel_size, joins, strength: As for `check`.
     """
 
     def __init__(
@@ -49,11 +54,11 @@ class Structure:
         materials: _materials.Materials | None = None,
         voxel_size: float = 1.0,
         joins: str = "faces",
-        ground: int | None = 0,
+        ground_level: int | None = 0,
         strength: float = 1.0,
         falls: bool = True,
     ) -> None:
-        rules = _materials.rules(voxel_size, joins, ground, strength, falls)
+        rules = _materials.rules(voxel_size, joins, ground_level, strength, falls)
         self._palette = _materials.Palette(rules, materials)
         self._native = _native.Structure(rules)
 
@@ -62,10 +67,22 @@ class Structure:
         """The blocks of a model, with its ids. Damage that the first solve finds is free."""
         if not isinstance(model, Model):
             raise TypeError(f"model must be a Model, not {type(model).__name__}")
-        structure = cls()
-        structure._native = _native.Structure.from_model(model._native)
-        structure._palette = _materials.Palette(structure._native.rules(), None)
+        return cls._around(_native.Structure.from_model(model._native))
+
+    @classmethod
+    def restore(cls, snapshot: bytes) -> "Structure":
+        """The structure of a `snapshot`. Its ids count its materials from 1."""
+        return cls._around(_native.Structure.restore(given.snapshot(snapshot)))
+
+    @classmethod
+    def _around(cls, native: _native.Structure) -> "Structure":
+        structure = object.__new__(cls)
+        structure._native, structure._palette = native, _materials.Palette(native.rules(), None)
         return structure
+
+    def snapshot(self) -> bytes:
+        """All of it but its solvers as bytes, which every later release can `restore`."""
+        return self._native.snapshot()
 
     def to_model(self) -> Model:
         """Its blocks, to check, save or assemble."""
@@ -103,15 +120,15 @@ class Structure:
         both = given.columns(np.float64, cells=given.cells("cells", cells), force=forces)
         self._native.set_loads(both[:, :3].astype(np.int32), both[:, 3:].copy())
 
-    def settle(self) -> Update:
+    def settle(self) -> StructureUpdate:
         """Solves until nothing is left to crack, fall or slump."""
-        return Update(**self._native.solve(None))
+        return StructureUpdate(**self._native.solve(None))
 
-    def solve(self, budget: int) -> Update:
+    def solve(self, budget: int) -> StructureUpdate:
         """Solves as far as a budget goes, in units of work of about 5 ns."""
-        return Update(**self._native.solve(given.integer("budget", budget)))
+        return StructureUpdate(**self._native.solve(given.integer("budget", budget)))
 
-    def preview(self, cell: ArrayLike, material: str | int | None = "stone") -> Update:
+    def preview(self, cell: ArrayLike, material: str | int | None = "stone") -> StructureUpdate:
         """What would come of filling a cell, or of emptying it with None."""
         rows = self._rows(
             given.cells("cell", cell), "stone" if material is None else material, False
@@ -119,7 +136,7 @@ class Structure:
         if len(rows) != 1:
             raise ValueError(f"cell must be one cell, not {len(rows)}")
         rows[:, 3] = -1 if material is None else rows[:, 3]
-        return Update(**self._native.preview(rows[0].tolist()))
+        return StructureUpdate(**self._native.preview(rows[0].tolist()))
 
     @property
     def cells(self) -> given.Cells:
@@ -159,12 +176,11 @@ class Structure:
         return self.__deepcopy__({})
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"snapshot": self._native.snapshot(), "palette": vars(self._palette)}
+        return {"snapshot": self.snapshot(), "ids": self._palette.table()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._native = _native.Structure.restore(state["snapshot"])
-        self._palette = object.__new__(_materials.Palette)
-        vars(self._palette).update(state["palette"])
+        self._palette = _materials.Palette.of(state["ids"])
 
     def __repr__(self) -> str:
         return f"<kuzure.Structure of {len(self)} blocks>"

@@ -65,6 +65,7 @@ class World:
     [x, y, z, w].
 
     Args:
+        gravity: In m/s².
         planar: Keeps all motion in x and y.
         ground: Whether there is a floor at y = 0, or its friction and restitution.
         solver: "auto", "soft", "exact" or "classic".
@@ -113,10 +114,8 @@ class World:
     @classmethod
     def restore(cls, snapshot: bytes, *, threads: int | None = None, simd: str = "auto") -> "World":
         """The world of a `snapshot`, which goes on with the same bits."""
-        if not isinstance(snapshot, bytes):
-            raise TypeError(f"snapshot must be bytes, not {type(snapshot).__name__}")
         world = cls(threads=threads, simd=simd)
-        world._native = _native.World.restore(snapshot, world._machine)
+        world._native = _native.World.restore(given.snapshot(snapshot), world._machine)
         return world
 
     def snapshot(self) -> bytes:
@@ -145,7 +144,11 @@ class World:
         layers: int = 1,
         mask: int = EVERY_LAYER,
     ) -> given.Ids:
-        """Adds a body for each row, and returns their ids. After an error, none has been added."""
+        """Adds a body for each row, and returns their ids. After an error, none has been added.
+
+        The options are the keys of a body in a scene file. `density` is in kg/m³, and a `mass` in
+        kilograms takes its place. Dampings are rates per second.
+        """
         form, sizes, shared, triangles = _shapes.unpack(shape)
         numbers = {
             **({"density": density} if mass is None else {"mass": mass}),
@@ -197,8 +200,9 @@ class World:
             kind: "fixed", "hinge", "ball", "slider" or "distance".
             anchor: In the world, as the bodies stand now. A distance runs from it to `anchor_b`.
             limits: The least and greatest angle, offset or length. A rope's are 0 and its length.
-            motor: Speed and strength.
-            spring: Rest, stiffness and damping.
+            motor: Speed in m/s or rad/s, and strength in N or N·m.
+            spring: Rest, stiffness in N/m or N·m/rad, and damping in the same times seconds.
+            breaking_force: In newtons.
         """
         kind = given.choice("kind", kind, ("fixed", "hinge", "ball", "slider", "distance"))
         if (kind == "distance") != (anchor_b is not None):
@@ -250,23 +254,23 @@ class World:
         return self._native.states(None if ids is None else _ids(ids).ravel())[:, columns].copy()
 
     def positions(self, ids: ArrayLike | None = None) -> given.Floats:
-        """Of some bodies or of all, of shape (n, 3)."""
+        """Of some bodies or of all, in metres, of shape (n, 3)."""
         return self._read(ids, slice(0, 3))
 
     def rotations(self, ids: ArrayLike | None = None) -> given.Floats:
-        """Of shape (n, 4)."""
+        """Unit quaternions, of shape (n, 4)."""
         return self._read(ids, slice(3, 7))
 
     def velocities(self, ids: ArrayLike | None = None) -> given.Floats:
-        """Of their centres of mass, of shape (n, 3)."""
+        """Of their centres of mass, in m/s, of shape (n, 3)."""
         return self._read(ids, slice(7, 10))
 
     def angular_velocities(self, ids: ArrayLike | None = None) -> given.Floats:
-        """Of shape (n, 3)."""
+        """In rad/s, of shape (n, 3)."""
         return self._read(ids, slice(10, 13))
 
     def masses(self, ids: ArrayLike | None = None) -> given.Floats:
-        """0 for a body that is not dynamic."""
+        """In kilograms, and 0 for a body that is not dynamic."""
         return self._read(ids, 13)
 
     def energies(self, ids: ArrayLike | None = None) -> given.Floats:

@@ -61,3 +61,13 @@ test("a clock's memory does not grow", async () => {
   const [first, ...later] = [8, 20, 30, 47].map(after);
   assert.ok(later.every((bytes) => bytes < first + (1 << 20)));
 });
+
+test("the snapshots of version 1 open", async () => {
+  const { init, Structure, World } = await import("kuzure");
+  await init();
+  const stored = (name) => readFileSync(join(web, "../crates/kuzure/tests/version-1", name));
+  assert.ok(World.restore(stored("world.snapshot")).ids().length > 0);
+  const structure = Structure.restore(stored("structure.snapshot"));
+  structure.place([40, 40, 40], "wood");
+  assert.equal(Structure.restore(structure.snapshot()).settle().unsupported, 1);
+});

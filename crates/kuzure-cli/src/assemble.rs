@@ -94,11 +94,13 @@ impl Assemble {
         let options = given(options, self.lift, AssembleOptions::lift);
         let options = given(options, self.land_at, AssembleOptions::land_at);
         let options = given(options, self.hold, AssembleOptions::hold);
-        let options = given(options, self.color, AssembleOptions::text_color);
+        let options = given(options, self.color, AssembleOptions::color);
         let options = given(options, self.filler_color, AssembleOptions::filler_color);
         let options = given(options, self.prop_color, AssembleOptions::prop_color);
         let options = options.planar(self.planar).flat(self.flat);
-        options.settings(self.common.settings()).outputs(self.pictures.outputs())
+        self.common
+            .apply(options, AssembleOptions::threads, AssembleOptions::simd)
+            .outputs(self.pictures.outputs())
     }
 
     fn as_json(&self, report: &AssembleReport) -> String {

@@ -93,8 +93,9 @@ impl Check {
         let options = given(options, self.wind, CheckOptions::wind);
         let options = given(options, self.wind_toward, CheckOptions::wind_toward);
         let options = given(options, self.slice, |options, (axis, at)| options.slice(axis, at));
-        let options = given(options, self.common.threads, CheckOptions::threads);
-        options.simd(self.common.simd).outputs(self.outputs())
+        self.common
+            .apply(options, CheckOptions::threads, CheckOptions::simd)
+            .outputs(self.outputs())
     }
 }
 

@@ -119,7 +119,9 @@ impl Job {
         let options = given(options, self.pieces, CollapseOptions::pieces);
         let options = given(options, self.steps, CollapseOptions::steps);
         let options = given(options, self.seconds, CollapseOptions::seconds);
-        options.settings(self.common.settings()).outputs(self.pictures.outputs())
+        self.common
+            .apply(options, CollapseOptions::threads, CollapseOptions::simd)
+            .outputs(self.pictures.outputs())
     }
 
     fn describe(&self, report: &CollapseReport, watcher: &Watcher) -> String {

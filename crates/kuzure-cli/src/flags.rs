@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use kuzure::{Outputs, RunOptions, Settings, Simd};
+use kuzure::{Outputs, RunOptions, Simd};
 
 /// Applies a flag to a builder, if it was given.
 pub fn given<B, T>(builder: B, flag: Option<T>, apply: impl FnOnce(B, T) -> B) -> B {
@@ -31,8 +31,9 @@ pub struct Common {
 }
 
 impl Common {
-    pub fn settings(&self) -> Settings {
-        given(Settings::default().simd(self.simd), self.threads, Settings::threads)
+    /// Gives a job its threads and instruction set, through its two builders.
+    pub fn apply<B>(&self, options: B, threads: fn(B, usize) -> B, simd: fn(B, Simd) -> B) -> B {
+        given(simd(options, self.simd), self.threads, threads)
     }
 }
 

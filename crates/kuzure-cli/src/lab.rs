@@ -51,7 +51,8 @@ impl Lab {
             Mistake::NoSlop => LabMistake::NoSlop,
             Mistake::Order => LabMistake::Order,
         });
-        let options = LabOptions::default().settings(self.common.settings());
+        let options =
+            self.common.apply(LabOptions::default(), LabOptions::threads, LabOptions::simd);
         let options = given(options, self.slop, LabOptions::slop);
         let options = given(options, self.percent, LabOptions::percent);
         let options = given(options, self.iterations, LabOptions::iterations);

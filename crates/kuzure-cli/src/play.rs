@@ -6,7 +6,7 @@ use clap::Args;
 use kuzure::{Animation, JobError};
 use serde_json::json;
 
-use crate::flags::{Common, Pictures};
+use crate::flags::{Common, Pictures, given};
 use crate::watcher::Watcher;
 
 const EXAMPLES: &str = "\
@@ -28,7 +28,8 @@ pub struct Play {
 impl Play {
     pub fn execute(self, watcher: &Watcher) -> Result<String, JobError> {
         let animation = Animation::open(&self.trajectory)?;
-        animation.write(&self.pictures.outputs(), watcher)?;
+        let animation = given(animation, self.common.threads, Animation::threads);
+        animation.save(&self.pictures.outputs(), watcher)?;
         let (bodies, frames, dt) =
             (animation.body_count(), animation.frame_count(), animation.dt());
         Ok(if self.common.json {

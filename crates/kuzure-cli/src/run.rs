@@ -53,7 +53,7 @@ struct Job {
     pieces: Option<usize>,
     /// The edge of a voxel [default: 1, or for .vox what keeps the model within 32 m]
     #[arg(long, value_name = "METRES")]
-    voxel_size: Option<f32>,
+    voxel_size: Option<f64>,
     /// Override a scene key, such as solver.type=soft or bodies.0.mass=2; may repeat
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
@@ -103,7 +103,7 @@ impl Job {
         watcher: &Watcher,
     ) -> Result<String, JobError> {
         scene.notes().iter().for_each(|note| watcher.note(note));
-        let options = self.film.options().settings(self.common.settings());
+        let options = self.common.apply(self.film.options(), RunOptions::threads, RunOptions::simd);
         let options = given(options, backward, RunOptions::backward);
         let options = self.show.iter().copied().fold(options, RunOptions::show);
         let report = kuzure::run(scene, &options, watcher)?;
@@ -129,7 +129,7 @@ fn as_json(scene: &Scene, report: &RunReport, pictures: &Pictures) -> String {
     let event = |EventReport { time, kind, bodies, joint, .. }: &EventReport| json!({"time": time, "type": kind.to_string(), "bodies": bodies, "joint": joint});
     let model = scene.model().map(|model| {
         json!({
-            "voxels": model.voxels,
+            "voxel_count": model.voxel_count,
             "voxel_size": model.voxel_size,
             "pieces": model.pieces,
             "coarseness": model.coarseness,
@@ -155,12 +155,12 @@ fn as_json(scene: &Scene, report: &RunReport, pictures: &Pictures) -> String {
 fn as_text(scene: &Scene, report: &RunReport, pictures: &Pictures) -> String {
     let mut rows = Vec::new();
     if let Some(model) = scene.model() {
-        let kuzure::ModelReport { voxels, voxel_size, pieces, coarseness, .. } = model;
+        let kuzure::ModelReport { voxel_count, voxel_size, pieces, coarseness, .. } = model;
         let detail =
             if *coarseness > 1 { format!(", coarsened {coarseness} times") } else { String::new() };
         rows.push((
             "model",
-            format!("{voxels} voxels of {voxel_size} m as {pieces} bricks{detail}"),
+            format!("{voxel_count} voxels of {voxel_size} m as {pieces} bricks{detail}"),
         ));
     }
     if let Some(count @ 1..) = scene.model().map(|model| model.unsupported) {

@@ -25,6 +25,11 @@ pub struct Animation(pub kuzure::Animation);
 
 #[pymethods]
 impl Animation {
+    #[staticmethod]
+    fn open(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        py.detach(|| kuzure::Animation::open(path)).map(Self).map_err(refuse)
+    }
+
     /// Frames, bodies, and the seconds between frames.
     fn extent(&self) -> (usize, usize, f32) {
         (self.0.frame_count(), self.0.body_count(), self.0.dt())
@@ -51,7 +56,7 @@ impl Animation {
     }
 
     fn write(&self, py: Python<'_>, path: PathBuf, look: Look) -> PyResult<()> {
-        watched(py, |progress| self.0.write(&outputs(look).path(path), progress))
+        watched(py, |progress| self.0.save(&outputs(look).path(path), progress))
     }
 
     fn encode(&self, py: Python<'_>, format: &str, look: Look) -> PyResult<Vec<u8>> {
@@ -77,7 +82,10 @@ pub struct Wishes {
     land_at: Option<f32>,
     hold: f32,
     seed: u64,
+    lift: Option<f32>,
     color: [u8; 3],
+    filler_color: Option<[u8; 3]>,
+    prop_color: Option<[u8; 3]>,
 }
 
 #[pyfunction]
@@ -93,9 +101,12 @@ pub fn assemble(
             (.., Some(model)) => model.get().0.clone().try_into()?,
             _ => Target::open(it.path.unwrap_or_default(), progress)?,
         };
-        let options = AssembleOptions::default().ending(it.ending.parse()?).text_color(it.color);
+        let options = AssembleOptions::default().ending(it.ending.parse()?).color(it.color);
         let options = it.pieces.into_iter().fold(options, AssembleOptions::pieces);
         let options = it.land_at.into_iter().fold(options, AssembleOptions::land_at);
+        let options = it.lift.into_iter().fold(options, AssembleOptions::lift);
+        let options = it.filler_color.into_iter().fold(options, AssembleOptions::filler_color);
+        let options = it.prop_color.into_iter().fold(options, AssembleOptions::prop_color);
         let options = options.planar(it.planar).flat(it.flat).hold(it.hold).seed(it.seed);
         kuzure::assemble(&target, &options.outputs(outputs(look)), progress)
     })?;

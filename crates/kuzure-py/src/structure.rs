@@ -29,7 +29,7 @@ impl Rules {
     ) -> Self {
         let joins = if touching { Joins::Touching } else { Joins::Faces };
         let settings = StructureSettings::default().voxel_size(voxel_size).joins(joins);
-        Self(settings.ground(ground).strength(strength).falls(falls))
+        Self(settings.ground_level(ground).strength(strength).falls(falls))
     }
 
     fn find(&self, name: &str) -> PyResult<usize> {
@@ -129,6 +129,7 @@ impl Structure {
                 let mut next = self.0.solve(left(&all).min(STRIDE));
                 more = goes_on(&next);
                 all.pieces.append(&mut next.pieces);
+                all.moves.append(&mut next.moves);
                 all.solved = next.solved;
                 all.unsupported += next.unsupported;
                 all.cracked_bonds += next.cracked_bonds;
@@ -178,6 +179,7 @@ fn describe<'py>(py: Python<'py>, update: &StructureUpdate) -> PyResult<Bound<'p
     let all = PyDict::new(py);
     all.set_item("solved", update.solved)?;
     all.set_item("pieces", update.pieces.iter().map(cells).collect::<PyResult<Vec<_>>>()?)?;
+    all.set_item("moves", &update.moves)?;
     all.set_item("unsupported", update.unsupported)?;
     all.set_item("cracked_bonds", update.cracked_bonds)?;
     all.set_item("max_utilisation", update.max_utilisation)?;

@@ -143,6 +143,9 @@ pub const SAG_DRIFTS: f32 = 2.0;
 /// load, with a wide allowance. Less sag shifts it less.
 pub const PRECARIOUS: f32 = 2.0;
 
+/// The share of the tolerated sag from which that allowance grows no further.
+pub const PRECARIOUS_SAG: f32 = 0.2;
+
 /// The mean square speed of an island's bodies against each other, in m²/s², under which that matters.
 /// One that is already tipping is past such fine points.
 pub const POISED: f32 = 1e-3;
@@ -151,8 +154,9 @@ pub const POISED: f32 = 1e-3;
 pub const CRUSHING: f32 = 50.0;
 
 /// The mean square speed of an island's bodies against each other, in m²/s², from which `auto`
-/// prefers `soft`. It returns to `exact` at a fifth of that.
+/// prefers `soft`, and that under which it returns to `exact`.
 pub const VIOLENT: f32 = 0.1;
+pub const CALM: f32 = 0.2 * VIOLENT;
 
 /// The share of the usual sag that a column may have while it is hit. With
 /// more it would be squeezed like a spring, and rebound.

@@ -2,8 +2,6 @@
 
 use wasm_bindgen::prelude::*;
 
-use crate::packed;
-
 #[wasm_bindgen]
 pub struct Clock(kuzure::Clock);
 
@@ -21,8 +19,8 @@ impl Clock {
     /// For each bar: position, rotation, half extents, colour and age.
     pub fn bars(&mut self, time: f64) -> Result<Vec<f32>, JsError> {
         let row = |bar: kuzure::Bar| {
-            let rest = [packed(bar.color) as f32, bar.age];
-            [&bar.position[..], &bar.rotation, &bar.half_extents, &rest].concat()
+            let color = bar.color.map(f32::from);
+            [&bar.position[..], &bar.rotation, &bar.half_extents, &color, &[bar.age]].concat()
         };
         Ok(self.0.bars(time)?.into_iter().flat_map(row).collect())
     }

@@ -7,11 +7,6 @@ mod engine;
 #[cfg(feature = "unfall")]
 mod unfall;
 
-#[cfg(any(feature = "clock", feature = "engine"))]
-fn packed([red, green, blue]: [u8; 3]) -> u32 {
-    u32::from_be_bytes([0, red, green, blue])
-}
-
 /// Tells a JavaScript function of the stage of a job, and of the share of it that is done.
 #[cfg(any(feature = "engine", feature = "unfall"))]
 fn watched<T>(

@@ -1,6 +1,7 @@
 //! Debris that lands as a target.
 
 use kuzure::{AssembleOptions, AssembleReport, Outputs, Target};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
@@ -28,16 +29,17 @@ impl Assembly {
         let outputs = Outputs::default().size(width, height);
         let options = AssembleOptions::default()
             .ending(given["ending"].as_str().unwrap_or_default().parse()?)
-            .text_color(serde_json::from_value(given["color"].clone())?)
+            .color(serde_json::from_value(given["color"].clone())?)
             .hold(serde_json::from_value(given["hold"].clone())?)
             .seed(serde_json::from_value(given["seed"].clone())?)
             .planar(given["planar"] == true)
             .flat(given["flat"] == true)
             .outputs(outputs.clone());
-        let pieces: Option<usize> = serde_json::from_value(given["pieces"].clone())?;
-        let land_at: Option<f32> = serde_json::from_value(given["landAt"].clone())?;
-        let options = pieces.into_iter().fold(options, AssembleOptions::pieces);
-        let options = land_at.into_iter().fold(options, AssembleOptions::land_at);
+        let options = optional(options, &given["pieces"], AssembleOptions::pieces)?;
+        let options = optional(options, &given["lift"], AssembleOptions::lift)?;
+        let options = optional(options, &given["landAt"], AssembleOptions::land_at)?;
+        let options = optional(options, &given["fillerColor"], AssembleOptions::filler_color)?;
+        let options = optional(options, &given["propColor"], AssembleOptions::prop_color)?;
         let report = watched(listener, |progress| {
             let target = match (file, font) {
                 (Some(bytes), _) => Target::parse(subject, &bytes, progress)?,
@@ -65,4 +67,12 @@ impl Assembly {
     pub fn encode(&self, format: &str, fps: f64) -> Result<Vec<u8>, JsError> {
         Ok(self.report.animation.encode(format, &self.outputs.clone().fps(fps), &())?)
     }
+}
+
+fn optional<T: serde::de::DeserializeOwned>(
+    options: AssembleOptions,
+    value: &Value,
+    set: fn(AssembleOptions, T) -> AssembleOptions,
+) -> Result<AssembleOptions, JsError> {
+    Ok(Option::<T>::deserialize(value)?.into_iter().fold(options, set))
 }

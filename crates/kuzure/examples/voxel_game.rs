@@ -33,7 +33,8 @@ fn generate() -> HashMap<Cell, u32> {
 /// Plays a minute. Returns the game's blocks, and the number that were mined or fell out of its world.
 fn play() -> Result<(HashMap<Cell, u32>, usize), Box<dyn Error>> {
     let (mut blocks, mut lost) = (generate(), 0);
-    let mut structure = Structure::new(StructureSettings::default().endless(true).ground(None))?;
+    let mut structure =
+        Structure::new(StructureSettings::default().endless(true).ground_level(None))?;
     structure.load_chunk([0; 3], blocks.iter().map(|(&cell, &kind)| (cell, block(kind))))?;
     let (mut world, mut debris) = (World::default(), Debris::default());
 

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use kuzure_core::executor::Executor;
 use kuzure_core::frames::{Recording, Sink, Stage};
 use kuzure_core::progress::Progress;
 use kuzure_render::{Options as Look, Output, render};
 
+use crate::machine::executor;
 use crate::run::{actor, motion};
 use crate::{BodyId, JobError, Outputs, World};
 
@@ -34,6 +34,7 @@ pub struct Animation {
     look: Look,
     present: BTreeMap<BodyId, usize>,
     file: Option<PathBuf>,
+    threads: Option<usize>,
 }
 
 impl std::fmt::Debug for Animation {
@@ -54,7 +55,13 @@ impl Animation {
     }
 
     pub(crate) fn of(recording: Recording, look: Look) -> Self {
-        Self { recording: Arc::new(recording), look, present: BTreeMap::new(), file: None }
+        Self {
+            recording: Arc::new(recording),
+            look,
+            present: BTreeMap::new(),
+            file: None,
+            threads: None,
+        }
     }
 
     /// Reads a trajectory file. It holds no velocities or energies, so those are 0 in a `.csv` of it.
@@ -108,11 +115,17 @@ impl Animation {
         self.recording.tracks().get(body).map(|it| (&it.actor().shape, it.actor().color))
     }
 
+    /// The threads that paint it. The default is one a core, and the result is the same.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
     /// Writes the outputs. After an error none of them is left half written.
-    pub fn write(&self, outputs: &Outputs, progress: &dyn Progress) -> Result<(), JobError> {
+    pub fn save(&self, outputs: &Outputs, progress: &dyn Progress) -> Result<(), JobError> {
         let mut pending = outputs.prepare_for(&self.look.title, self.file.as_deref())?;
         pending.look = self.look(outputs)?;
-        pending.write(&self.recording, &Executor::default(), progress)
+        pending.write(&self.recording, &executor(self.threads)?, progress)
     }
 
     /// The bytes of a `png`, `gif`, `html` or `glb` file. `outputs` gives the look, and needs no path.
@@ -133,7 +146,7 @@ impl Animation {
                 return Err(JobError::new(cause));
             }
         };
-        render(&self.recording, &look, [output], &Executor::default(), progress)
+        render(&self.recording, &look, [output], &executor(self.threads)?, progress)
             .map_err(failure)?;
         self.recording.check().map_err(JobError::new)?;
         Ok(bytes)

@@ -44,6 +44,8 @@ mod job_error;
 #[cfg(feature = "render")]
 mod lab;
 #[cfg(feature = "files")]
+mod machine;
+#[cfg(feature = "files")]
 mod model;
 #[cfg(feature = "render")]
 mod output;

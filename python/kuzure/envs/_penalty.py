@@ -36,7 +36,7 @@ class StructuralPenalty(
         terrain: The ids that are fixed and unbreakable where they are found.
         boundary: With "fixed", blocks that are found on the grid's faces are held by the world
             beyond. That is the default if it moves. The agent's own never are.
-        ground: The world's layer that stands on rigid ground, or None if it has none.
+        ground_level: The world's layer that stands on rigid ground, or None if it has none.
         materials, up_axis, voxel_size, joins, strength: As for `kuzure.check`.
     """
 
@@ -51,13 +51,13 @@ class StructuralPenalty(
         terrain: Collection[int] = (),
         up_axis: int | str = 1,
         boundary: str | bool | None = None,
-        ground: int | None = 0,
+        ground_level: int | None = 0,
         voxel_size: float = 1.0,
         joins: str = "faces",
         strength: float = 1.0,
     ) -> None:
-        rules: dict[str, Any] = {"materials": materials, "ground": ground, "voxel_size": voxel_size}
-        rules |= {"joins": joins, "strength": strength}
+        rules: dict[str, Any] = {"materials": materials, "ground_level": ground_level}
+        rules |= {"voxel_size": voxel_size, "joins": joins, "strength": strength}
         view = {"grid": grid, "origin": origin, "up_axis": up_axis, "boundary": boundary}
         gymnasium.utils.RecordConstructorArgs.__init__(
             self, _disable_deepcopy=True, weight=weight, terrain=terrain, **view, **rules

@@ -2,7 +2,7 @@
 
 import start, * as wasm from "../wasm/clock.js";
 import { readable, type Source } from "./load.js";
-import type { Quaternion, Vector } from "./scene.js";
+import type { Color, Quaternion, Vector } from "./scene.js";
 
 /** Loads the clock. Await it once, before anything else. */
 export async function init(source: Source = new URL("../wasm/clock_bg.wasm", import.meta.url)): Promise<void> {
@@ -14,13 +14,13 @@ export interface Bar {
   position: Vector;
   rotation: Quaternion;
   halfExtents: Vector;
-  /** That of its second, as 0xrrggbb. */
-  color: number;
+  /** That of its second, in sRGB from 0 to 255. */
+  color: Color;
   /** The seconds since it showed the time. They are negative while it is on its way. */
   age: number;
 }
 
-const BAR = 12;
+const BAR = 14;
 
 /** Tumbling bars that meet as the time. It reads no clock itself, so the time may jump. */
 export class Clock {
@@ -41,7 +41,8 @@ export class Clock {
   bars(time: number): Bar[] {
     const all = this.#inner.bars(time);
     return Array.from({ length: all.length / BAR }, (_, bar) => {
-      const [x, y, z, a, b, c, d, width, height, depth, color, age] = all.subarray(bar * BAR);
+      const [x, y, z, a, b, c, d, width, height, depth, red, green, blue, age] = all.subarray(bar * BAR);
+      const color = [red, green, blue] as const;
       return { position: [x, y, z], rotation: [a, b, c, d], halfExtents: [width, height, depth], color, age };
     });
   }

@@ -4,8 +4,8 @@ import start from "../wasm/engine.js";
 import { readable, type Source } from "./load.js";
 
 export type { Progress, Source } from "./load.js";
-export type { Body, Joint, Quaternion, Scene, Shape, Vector } from "./scene.js";
-export { type Building, check, type CheckResult, Structure, type Update } from "./structure.js";
+export type { Body, Color, Joint, Quaternion, Scene, Shape, Vector } from "./scene.js";
+export { type Building, check, type CheckReport, Structure, type StructureUpdate } from "./structure.js";
 export { type BodyId, type BodyState, type Hit, World } from "./world.js";
 
 /** Loads the engine. Await it once, before anything else. */

@@ -1,6 +1,7 @@
 // The keys of a scene file. Units are metres, kilograms, seconds and radians, and y is up.
 
 export type Vector = readonly [x: number, y: number, z: number];
+export type Color = readonly [red: number, green: number, blue: number];
 export type Quaternion = readonly [x: number, y: number, z: number, w: number];
 
 export type Shape =

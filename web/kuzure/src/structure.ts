@@ -14,7 +14,7 @@ export interface Building {
 }
 
 /** A utilisation is a stress over the matching strength: above 1, it breaks. */
-export interface CheckResult {
+export interface CheckReport {
   stands: boolean;
   /** `null` if the solve did not converge. */
   maxUtilisation: number | null;
@@ -31,14 +31,14 @@ export interface CheckResult {
 export function check(
   building: Building | Uint8Array,
   { model = "frame", onProgress }: { model?: "frame" | "diffusion"; onProgress?: Progress } = {},
-): CheckResult {
+): CheckReport {
   if (model !== "frame" && model !== "diffusion") throw new RangeError("model must be frame or diffusion");
   const bytes = building instanceof Uint8Array ? building : new TextEncoder().encode(JSON.stringify(building));
   return JSON.parse(wasm.check("building", bytes, model === "diffusion", onProgress));
 }
 
 /** What came of solving a structure, or would come of an edit. */
-export interface Update {
+export interface StructureUpdate {
   /** Until it is, nothing is known to be safe. */
   solved: boolean;
   /** Whether all is solved, and nothing cracked or lost its support. */
@@ -47,7 +47,12 @@ export interface Update {
   pieces: Vector[][];
   /** Each move of a block of sand. It goes to `null` if there is nothing to land on. */
   moves: [from: Vector, to: Vector | null][];
+  /** The blocks that were found with no path to the ground. */
+  unsupported: number;
+  crackedBonds: number;
+  /** The highest in the buildings that were solved, before cracks relieved it. */
   maxUtilisation: number;
+  /** The rise of the structure's own, in m³. */
   penalty: number;
 }
 
@@ -61,12 +66,25 @@ export class Structure {
   #inner: wasm.Structure;
 
   /**
-   * `ground` is the layer that stands on rigid ground, or `null` if only anchors hold anything. Unless it
-   * `falls`, nothing breaks, and only the penalty tells of what should.
+   * `voxelSize` is in metres. `groundLevel` is the layer that stands on rigid ground, or `null` if only anchors hold
+   * anything. Unless it `falls`, nothing breaks, and only the penalty tells of what should.
    */
-  constructor(options: { voxelSize?: number; ground?: number | null; falls?: boolean } = {}) {
-    const { voxelSize = 1, ground = 0, falls = true } = options;
-    this.#inner = new wasm.Structure(voxelSize, ground, falls);
+  constructor(options: { voxelSize?: number; groundLevel?: number | null; falls?: boolean } = {}) {
+    const { voxelSize = 1, groundLevel = 0, falls = true } = options;
+    this.#inner = new wasm.Structure(voxelSize, groundLevel, falls);
+  }
+
+  /** The structure of a `snapshot`, from any platform. */
+  static restore(snapshot: Uint8Array): Structure {
+    const [inner, structure] = [wasm.Structure.restore(snapshot), new Structure()];
+    structure.free();
+    structure.#inner = inner;
+    return structure;
+  }
+
+  /** All of it but its solvers as bytes, which every later release can `restore`. */
+  snapshot(): Uint8Array {
+    return this.#inner.snapshot();
   }
 
   /** Notes an edit, and solves nothing. An anchor is fixed and unbreakable. */
@@ -79,23 +97,28 @@ export class Structure {
   }
 
   /** Solves until nothing is left to crack, fall or slump. */
-  settle(): Update {
+  settle(): StructureUpdate {
     return JSON.parse(this.#inner.solve());
   }
 
   /** Solves as far as a budget goes, in units of work of about 5 ns. */
-  solve(budget: number): Update {
+  solve(budget: number): StructureUpdate {
     return JSON.parse(this.#inner.solve(Math.min(Math.max(budget, 0), 2 ** 31)));
   }
 
   /** What would come of filling a cell, or of emptying it with `null`. */
-  preview(cell: Vector, material: string | null = "stone"): Update {
+  preview(cell: Vector, material: string | null = "stone"): StructureUpdate {
     return JSON.parse(this.#inner.preview(whole(cell), material));
   }
 
   /** A block's stress over its strength, when it was last solved. */
   utilisation(cell: Vector): number {
     return this.#inner.utilisation(whole(cell));
+  }
+
+  /** A block's record: 0 up to a utilisation of 0.8, 1 from 1, and 2 once it has floated. */
+  damage(cell: Vector): number {
+    return this.#inner.damage(whole(cell));
   }
 
   /** All the damage that edits have caused, each block's times its volume. It never falls. */

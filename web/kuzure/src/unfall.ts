@@ -2,6 +2,7 @@
 
 import start, * as wasm from "../wasm/unfall.js";
 import { type Progress, readable, type Source } from "./load.js";
+import type { Color } from "./scene.js";
 
 /** Loads this module. Await it once, before `assemble`. */
 export async function init(source: Source = new URL("../wasm/unfall_bg.wasm", import.meta.url)): Promise<void> {
@@ -17,13 +18,17 @@ export interface AssembleOptions {
   pieces?: number;
   planar?: boolean;
   flat?: boolean;
+  /** For `instant`, how far above the floor the pieces meet, as a share of the target's height. */
+  lift?: number;
   /** Seconds from the empty first frame to the formed target. */
   landAt?: number;
   /** Seconds after that; 2 by default. */
   hold?: number;
   seed?: number;
-  /** That of text, in sRGB from 0 to 255. */
-  color?: readonly [number, number, number];
+  /** Those of text, filler and props, in sRGB from 0 to 255. */
+  color?: Color;
+  fillerColor?: Color;
+  propColor?: Color;
   /** Of pictures, in pixels. Pieces start outside a view of this shape. */
   size?: readonly [number, number];
   onProgress?: Progress;

@@ -5,11 +5,14 @@ import type { Body, Quaternion, Scene, Vector } from "./scene.js";
 export type BodyId = bigint;
 
 export interface BodyState {
+  /** In metres. */
   position: Vector;
   rotation: Quaternion;
+  /** In m/s. */
   velocity: Vector;
+  /** In rad/s. */
   angularVelocity: Vector;
-  /** 0 unless it is dynamic. */
+  /** In kilograms, and 0 unless it is dynamic. */
   mass: number;
   asleep: boolean;
 }

@@ -14,7 +14,7 @@ let aspect = 0;
 function paint(pen: CanvasRenderingContext2D, { position, rotation, halfExtents, color, age }: Bar): void {
   const [[x, y], [width, height]] = [position, halfExtents];
   const glow = Math.exp(-((age / 0.42) ** 2));
-  const levels = [16, 8, 0].map((shift) => (color >> shift) & 255).map((it) => it + (255 - it) * 0.4 * glow ** 4);
+  const levels = color.map((it) => it + (255 - it) * 0.4 * glow ** 4);
   pen.save();
   pen.translate(x, y);
   pen.rotate(2 * Math.atan2(rotation[2], rotation[3]));

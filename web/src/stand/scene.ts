@@ -1,6 +1,6 @@
 // How a building site is drawn.
 
-import type { Body, Stage } from "../../../crates/kuzure-render/viewer/viewer.js";
+import type { Body, Stage } from "../shared/viewer.ts";
 
 const PART = 7;
 const FLOATING = -1;

@@ -54,7 +54,10 @@ impl Clock {
         }
         let options = ClockOptions::default().at(self.at.unwrap_or_else(|| now() as u32));
         let options = given(options, self.seconds, ClockOptions::seconds).seed(self.common.seed);
-        let options = options.settings(self.common.settings()).outputs(self.pictures.outputs());
+        let options = self
+            .common
+            .apply(options, ClockOptions::threads, ClockOptions::simd)
+            .outputs(self.pictures.outputs());
         let report = kuzure::clock(&options, watcher)?;
         if !self.common.json {
             let (first, last) = (&report.times[0], &report.times[report.times.len() - 1]);

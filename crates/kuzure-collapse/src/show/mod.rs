@@ -206,11 +206,8 @@ impl<'a> Collapse<'a> {
 
     /// Simulates one step.
     pub fn step(&mut self) -> Result<(), Error> {
-        self.live.set_detail(Detail {
-            exact: MOVING_BLOCKS,
-            blocks: MOVING_BLOCKS,
-            least: self.least,
-        });
+        let (exact, blocks, least) = (MOVING_BLOCKS, MOVING_BLOCKS, self.least);
+        self.live.set_detail(Detail { exact, blocks, least, ..Detail::default() });
         let events = self.debris.step(&mut self.live, &mut self.world, DT, u64::MAX)?;
         self.take_in(events)
     }

@@ -81,6 +81,24 @@ impl Recording {
         self.tracks.extend(ranked.into_iter().map(|(_, track)| track));
     }
 
+    /// Gives an actor its motion in this frame, or takes it off if it has none. `number` is its
+    /// number while it is present. `actor` is asked for when it spawns.
+    pub fn follow(
+        &mut self,
+        number: &mut Option<usize>,
+        motion: Option<Motion>,
+        actor: impl FnOnce() -> Actor,
+    ) -> io::Result<()> {
+        match (*number, motion) {
+            (Some(number), Some(motion)) => self.moved(number, &motion),
+            (None, Some(motion)) => {
+                *number = Some(self.tracks.len());
+                self.spawn(&actor(), &motion)
+            }
+            (_, None) => number.take().map_or(Ok(()), |number| self.despawn(number)),
+        }
+    }
+
     fn track(&mut self, actor: usize) -> io::Result<&mut Track> {
         let absent = || io::Error::other(format!("actor {actor} is not in the recording"));
         self.tracks.get_mut(actor).filter(|track| track.gone_at.is_none()).ok_or_else(absent)

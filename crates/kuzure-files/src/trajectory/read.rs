@@ -55,15 +55,10 @@ fn parse(text: &str) -> Result<Recording, Fault> {
                 recording.begin(&Stage { dt, gravity: gravity.into(), planar: false, ground })?;
             }
             for (body, (actor, number)) in actors.iter().zip(&mut numbers).enumerate() {
-                match (&motions[body], *number) {
-                    (Some(motion), Some(number)) => recording.moved(number, motion)?,
-                    (Some(motion), None) => {
-                        *number = Some(ranks.len());
-                        ranks.push(body);
-                        recording.spawn(actor, motion)?;
-                    }
-                    (None, _) => number.take().map_or(Ok(()), |it| recording.despawn(it))?,
-                }
+                recording.follow(number, motions[body], || {
+                    ranks.push(body);
+                    actor.clone()
+                })?;
             }
             recording.end_frame()
         };

@@ -5,6 +5,8 @@ mod task;
 
 use kuzure::{Body, BodyKind, Part, Settings, Shape, StructureSettings, Surface, World};
 use kuzure_core::executor::Executor;
+use kuzure_statics::cracking::Voxel;
+use kuzure_voxel::Materials;
 use numpy::{PyArray1, PyArray2, PyReadonlyArray1};
 use pyo3::prelude::*;
 
@@ -35,9 +37,10 @@ impl Sites {
         let (task, size, material, physics) = brief;
         let task =
             Task::named(&task).ok_or_else(|| refuse("task must be tower, bridge or shelter"))?;
-        let material = StructureSettings::default().material(&material).map_err(refuse)?;
+        let known = StructureSettings::default().material(&material).map_err(refuse)?;
+        let (material, _) = Materials::default().iter().nth(known.index()).expect("it is built in");
         let brief = Brief { task, size: Size(size), material };
-        let empty = Site::new(&brief, physics).map_err(refuse)?;
+        let empty = Site::new(&brief, physics);
         let executor = threads.map_or_else(Executor::default, Executor::new);
         Ok(Self { brief, sites: vec![empty.clone(); count], empty, executor })
     }
@@ -49,13 +52,13 @@ impl Sites {
         actions: PyReadonlyArray1<i64>,
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
         let (actions, Self { brief, empty, sites, executor }) = (actions.as_slice()?, self);
-        let mut turns: Vec<_> = sites.iter_mut().map(|site| (site, Ok([0.0; 5]))).collect();
+        let mut turns: Vec<_> = sites.iter_mut().map(|site| (site, [0.0; 5])).collect();
         let take = |at: usize, (site, tally): &mut (&mut Site, _)| match actions[at].try_into() {
             Ok(action) => *tally = site.act(brief, action),
             Err(_) => site.clone_from(empty),
         };
         py.detach(|| executor.for_each(&mut turns, take));
-        table(py, turns.into_iter().map(|turn| turn.1).collect::<Result<_, _>>().map_err(refuse)?)
+        table(py, turns.into_iter().map(|turn| turn.1).collect())
     }
 
     fn grids<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i8>> {
@@ -69,23 +72,19 @@ impl Sites {
         self.sites.iter().map(|site| site.actions.clone()).collect()
     }
 
-    fn replay(&mut self, histories: Vec<Vec<u32>>) -> PyResult<()> {
+    fn replay(&mut self, histories: Vec<Vec<u32>>) {
         for (site, actions) in self.sites.iter_mut().zip(histories) {
-            let mut actions = actions.into_iter();
-            actions
-                .try_for_each(|action| site.act(&self.brief, action).map(drop))
-                .map_err(refuse)?;
+            actions.into_iter().for_each(|action| _ = site.act(&self.brief, action));
         }
-        Ok(())
     }
 
     /// A site as one frame, with the blocks that have floated or been overloaded in red.
     fn picture(&self, site: usize) -> PyResult<Animation> {
-        let own = StructureSettings::default().color(self.brief.material).unwrap_or(TERRAIN);
-        let part = |(cell, block, has_failed): ([i32; 3], kuzure::Block, bool)| {
+        let own = Materials::default()[self.brief.material].color;
+        let part = |(cell, block, has_failed): ([i32; 3], Voxel, bool)| {
             let color = if has_failed {
                 FAILED
-            } else if block.is_anchor() {
+            } else if block.anchor {
                 TERRAIN
             } else {
                 own

@@ -1,13 +1,15 @@
 //! One web page that holds the player and a clip for it.
 //!
-//! A clip is one line of JSON and then the keys of each body in turn, deflated. A key is a
+//! A clip is the keys of each body in turn, some JSON, and the length of that in four bytes, all
+//! deflated. In this order it is written as it is made. A key is a
 //! position and a quaternion in whole steps. Each number is stored as its difference from a
 //! straight line through the two keys before, which is nearly 0 in flight and at rest.
 
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::prelude::BASE64_STANDARD;
+use base64::write::EncoderWriter;
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use kuzure_core::frames::Track;
@@ -28,10 +30,36 @@ const MOVE_STEPS: [f32; 2] = [128.0, 2048.0];
 /// player takes quaternions of any length.
 const TURN_STEPS: [f64; 2] = [256.0, 32768.0];
 
+/// The player's modules, each after those that it imports.
+const MODULES: [&str; 8] = [
+    include_str!("../../viewer/clip.js"),
+    include_str!("../../viewer/vectors.js"),
+    include_str!("../../viewer/shaders.js"),
+    include_str!("../../viewer/meshes.js"),
+    include_str!("../../viewer/batch.js"),
+    include_str!("../../viewer/painter.js"),
+    include_str!("../../viewer/viewer.js"),
+    include_str!("../../viewer/player.js"),
+];
+
 pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Result<(), Error> {
+    let template = include_str!("../../viewer/player.html");
+    let (before, after) = template.split_once("{{clip}}").expect("the page has a place for it");
+    out.write_all(fill(before, &[("title", &escape(&shot.options.title))]).as_bytes())?;
+    let text = EncoderWriter::new(&mut *out, &BASE64_STANDARD);
+    let mut clip = ZlibEncoder::new(text, Compression::new(4));
+    write_clip(&mut clip, shot, progress)?;
+    clip.finish()?.finish()?;
+    // Without their imports, the modules are one.
+    let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
+    let viewer: String = lines.filter(|line| !line.starts_with("import ")).collect();
+    Ok(out.write_all(fill(after, &[("viewer", &viewer)]).as_bytes())?)
+}
+
+fn write_clip(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Result<(), Error> {
     let move_step = (shot.grain / MOVE_STEPS[0]).min(shot.view.reach() / MOVE_STEPS[1]);
     let move_step = f64::from(move_step).max(1e-6);
-    let (tracks, mut bodies, mut keys) = (shot.recording.tracks(), Vec::new(), Vec::new());
+    let (tracks, mut bodies) = (shot.recording.tracks(), Vec::new());
     for (actor, track) in tracks.iter().enumerate() {
         tick(progress, "writing the player", actor, tracks.len())?;
         let poses = shot.poses(track);
@@ -44,7 +72,7 @@ pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Resul
         while matches!(steps[..], [.., before, last] if before == last) {
             steps.pop();
         }
-        pack(&steps, &mut keys);
+        out.write_all(&pack(&steps))?;
         let (color, parts) = (track.actor().color, parts(shot, actor, track));
         bodies.push(
             json!({"color": color, "parts": parts, "from": first, "to": end, "keys": steps.len()}),
@@ -56,16 +84,10 @@ pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Resul
         "moveStep": move_step,
         "stage": stage(shot),
         "bodies": bodies,
-    });
-    let mut clip = ZlibEncoder::new(Vec::new(), Compression::new(4));
-    clip.write_all(format!("{head}\n").as_bytes())?;
-    clip.write_all(&keys)?;
-    let values = [
-        ("title", &*escape(&shot.options.title)),
-        ("viewer", include_str!("../../viewer/viewer.js")),
-        ("clip", &BASE64_STANDARD.encode(clip.finish()?)),
-    ];
-    Ok(out.write_all(fill(include_str!("../../viewer/player.html"), &values).as_bytes())?)
+    })
+    .to_string();
+    out.write_all(head.as_bytes())?;
+    Ok(out.write_all(&(head.len() as u32).to_le_bytes())?)
 }
 
 fn stage(shot: &Shot) -> Value {
@@ -133,9 +155,10 @@ fn in_steps(pose: Pose, move_step: f64, turn_steps: f64) -> [i64; 7] {
     [x, y, z, a, b, c, d].map(|steps| steps.round() as i64)
 }
 
-/// Appends all of the keys' first numbers, then all the second, and so on. Each difference has
+/// All of the keys' first numbers, then all the second, and so on. Each difference has
 /// its sign in its lowest bit and takes seven bits a byte, the lowest first.
-fn pack(keys: &[[i64; 7]], bytes: &mut Vec<u8>) {
+fn pack(keys: &[[i64; 7]]) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(8 * keys.len());
     for part in 0..7 {
         let (mut last, mut speed) = (0, 0);
         for (index, key) in keys.iter().enumerate() {
@@ -149,4 +172,5 @@ fn pack(keys: &[[i64; 7]], bytes: &mut Vec<u8>) {
             bytes.push(rest as u8);
         }
     }
+    bytes
 }

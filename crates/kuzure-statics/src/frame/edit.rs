@@ -174,6 +174,7 @@ impl Frame {
             }
         }
         self.solver.touch(voxel.cell);
+        self.compliances.get_mut(bond.node.index()).map(Option::take);
     }
 
     fn set_index(&mut self, cell: Cell, node: Option<Node>) {

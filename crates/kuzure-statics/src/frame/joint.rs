@@ -3,7 +3,7 @@
 use kuzure_voxel::Material;
 
 use super::step::{self, Step};
-use crate::solve::block::Six;
+use crate::solve::block::{self, Six};
 
 /// The share of a square section that resists shear.
 const SHEAR_AREA: f64 = 5.0 / 6.0;
@@ -89,6 +89,7 @@ pub struct Joint {
     /// One over the area, the bending modulus and the torsion modulus.
     per_section: [f64; 3],
     per_strength: [f64; 3],
+    per_spring: Six,
     /// No square at a corner is the same in every mirror, so it bends alike in all directions.
     round: bool,
 }
@@ -102,14 +103,32 @@ impl Joint {
         let [e, g] = [0, 1].map(|at| 2.0 / (size * (a.softness[at] + b.softness[at])));
         let (shear, bending) = (SHEAR_AREA * g * area, e * area * area / 12.0);
         let strengths = [0, 1, 2].map(|at| a.strengths[at].min(b.strengths[at]));
+        let springs =
+            [e * area, shear, shear, TORSION_CONSTANT * g * area * area, bending, bending];
         Self {
-            springs: [e * area, shear, shear, TORSION_CONSTANT * g * area * area, bending, bending],
+            springs,
+            per_spring: springs.map(f64::recip),
             side,
             strengths,
             per_section: [area, area * side / 6.0, TORSION_MODULUS * area * side].map(f64::recip),
             per_strength: strengths.map(f64::recip),
             round: slant == 3,
         }
+    }
+
+    /// Twice the energy in joules that it stores under these forces.
+    #[inline(always)]
+    pub fn energy(&self, forces: Six) -> f64 {
+        block::dot(&block::entrywise(forces, &forces), &self.per_spring)
+    }
+
+    /// The highest utilisation under any forces whose [`Joint::energy`] is 1.
+    pub fn frailty(&self) -> f64 {
+        let ([n, v, _, t, m, _], [area, bending, torsion]) = (self.springs, self.per_section);
+        let [tension, compression, shear] = self.per_strength;
+        let normal = (n * area * area + 2.0 * m * bending * bending).sqrt();
+        let across = (v * area * area + t * torsion * torsion).sqrt();
+        (normal * tension.max(compression)).max(across * shear)
     }
 
     /// The stresses under these forces, in N and N·m.

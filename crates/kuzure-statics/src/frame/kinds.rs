@@ -25,6 +25,9 @@ pub(super) struct Kind {
     /// That of the stiffness.
     diagonal: Six,
     pub spring: Spring,
+    /// The spring's blocks of these names.
+    pub own_block: Block,
+    pub coupling: Block,
     pub joint: Joint,
     /// Its axes, with the sign that turns what this end sees into what the lower end sees.
     axes: [[f64; 3]; 3],
@@ -82,6 +85,7 @@ pub(super) struct Kinds {
     size: f64,
     solids: Vec<Solid>,
     kinds: Vec<Kind>,
+    frailty: f64,
     intact: FxHashMap<Ends, u32>,
     /// By the intact kind that they replace, and the bits of their stiffness.
     altered: FxHashMap<(u32, [[u64; 6]; 6]), u32>,
@@ -99,7 +103,7 @@ impl Index<u32> for Kinds {
 impl Kinds {
     pub fn new(size: f64) -> Self {
         let (intact, altered) = Default::default();
-        Self { size, solids: vec![Solid::RIGID], kinds: Vec::new(), intact, altered }
+        Self { size, solids: vec![Solid::RIGID], kinds: Vec::new(), frailty: 0.0, intact, altered }
     }
 
     pub fn define(&mut self, solid: Solid) -> Substance {
@@ -110,6 +114,11 @@ impl Kinds {
     /// The spring of every kind.
     pub fn springs(&self) -> Vec<Spring> {
         self.kinds.iter().map(|kind| kind.spring).collect()
+    }
+
+    /// The highest [`Joint::frailty`] of any kind.
+    pub fn frailty(&self) -> f64 {
+        self.frailty
     }
 
     /// An intact kind that has been asked for before.
@@ -155,8 +164,10 @@ impl Kinds {
         let intact = *local == block::diagonal(joint.springs);
         let face = (0..3).find(|&axis| axes[0][axis] == 1.0);
         let grounded = other == Substance::ANCHOR;
+        self.frailty = self.frailty.max(joint.frailty());
         for step in [step, step.map(|part| -part)] {
             let higher_end = step::number(step) < step::STAY;
+            let spring = Spring { stiffness, arm: step.map(|part| 0.5 * f64::from(part)) };
             self.kinds.push(Kind {
                 step,
                 grounded,
@@ -164,7 +175,9 @@ impl Kinds {
                 intact,
                 diagonal: std::array::from_fn(|row| stiffness[row][row]),
                 face: face.filter(|_| intact).map(|axis| axis as u8),
-                spring: Spring { stiffness, arm: step.map(|part| 0.5 * f64::from(part)) },
+                spring,
+                own_block: spring.own_block(),
+                coupling: spring.coupling(),
                 joint,
                 axes: if higher_end { axes.map(|axis| axis.map(|part| -part)) } else { axes },
             });

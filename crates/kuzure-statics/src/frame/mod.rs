@@ -3,6 +3,7 @@
 //! A [`Frame`] holds the voxels that carry load. Edits are only noted; [`Frame::solve`] applies
 //! their net effect, starting from the last solution. To try an edit, make it on a clone.
 
+mod bound;
 mod build;
 mod direct;
 mod dissect;
@@ -29,7 +30,7 @@ pub use solver::{Method, Status};
 pub use standing::{Bed, Grain, Standing};
 pub use step::{Step, beyond, bonded_steps};
 
-use crate::solve::block::Six;
+use crate::solve::block::{Block, Six};
 use crate::solve::spring::{GROUND, Link};
 use kinds::Kinds;
 
@@ -149,6 +150,8 @@ pub struct Frame {
     motion: Vec<Six>,
     /// Empty, or a part of the motion that is kept apart, so that the rest has digits to spare.
     settled: Vec<Six>,
+    /// By node, what sweeps have worked out since its bonds last changed.
+    compliances: Vec<Option<Block>>,
     solver: solver::Solver,
 }
 
@@ -170,6 +173,7 @@ impl Frame {
             loads: Vec::new(),
             motion: Vec::new(),
             settled: Vec::new(),
+            compliances: Vec::new(),
             solver: solver::Solver::default(),
         }
     }

@@ -106,10 +106,15 @@ impl Frame {
 
     #[inline(always)]
     fn link_stress(&self, node: Node, link: Link) -> Stress {
-        let (size, local) = (self.setup.voxel_size, self.respond(node, link).1);
-        self.kinds[link.kind]
-            .joint
-            .stress(block::entrywise(local, &[1.0, 1.0, 1.0, size, size, size]))
+        self.pull_and_stress(node, link).1
+    }
+
+    /// What a bond does to this end's centre, in cells, and its stresses.
+    #[inline(always)]
+    pub(super) fn pull_and_stress(&self, node: Node, link: Link) -> (Six, Stress) {
+        let (size, (pull, local)) = (self.setup.voxel_size, self.respond(node, link));
+        let forces = block::entrywise(local, &[1.0, 1.0, 1.0, size, size, size]);
+        (pull, self.kinds[link.kind].joint.stress(forces))
     }
 
     #[inline(always)]

@@ -34,11 +34,14 @@ pub struct Detail {
     pub blocks: usize,
     /// About the fewest voxels in a grain.
     pub least: usize,
+    /// Whether to leave a building unsolved if it is proved to take no damage. The same things fall
+    /// and the penalty is the same, but utilisations are not kept up to date.
+    pub screens: bool,
 }
 
 impl Default for Detail {
     fn default() -> Self {
-        Self { exact: 2000, blocks: 600, least: 1 }
+        Self { exact: 2000, blocks: 600, least: 1, screens: false }
     }
 }
 

@@ -18,6 +18,9 @@ const RECORD_WORK: u64 = 12;
 /// The most overloaded bonds that get a seam of their own, for each block.
 const WEAK_BONDS: usize = 2;
 
+/// From this utilisation, a proof that the next edit does no damage fails too often to be worth trying.
+const HOPEFUL: f64 = 0.55;
+
 /// What a part must do next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -47,6 +50,8 @@ pub(super) struct Part {
     pub stage: Stage,
     pub blamed: bool,
     corner_steps: u32,
+    /// The highest utilisation in its last solve.
+    peak: f64,
 }
 
 impl Part {
@@ -66,6 +71,7 @@ impl Part {
             stage,
             blamed,
             corner_steps,
+            peak: 0.0,
         }
     }
 
@@ -99,7 +105,8 @@ impl Part {
     pub fn advance(&mut self, state: &mut State, detail: Detail, budget: u64, update: &mut Update) {
         let spent =
             |part: &Self| part.frame().work() + part.grains.as_ref().map_or(0, |it| it.work);
-        if self.stage == Stage::Edited || self.frame().len() > detail.exact && !self.coarse {
+        let edited = self.stage == Stage::Edited;
+        if edited || self.frame().len() > detail.exact && !self.coarse {
             self.restart(state, detail);
         }
         if self.shaken {
@@ -111,7 +118,9 @@ impl Part {
         }
         self.apply_loads();
         let before = spent(self);
+        let screened = detail.screens && edited && self.is_harmless();
         match self.stage {
+            _ if screened => self.stage = Stage::Settled,
             Stage::Survey => self.survey(state, budget, update),
             _ => self.round(state, budget, update),
         }
@@ -185,6 +194,11 @@ impl Part {
         }
     }
 
+    fn is_harmless(&mut self) -> bool {
+        let hopeful = !self.cracked && !self.coarse && self.peak < HOPEFUL;
+        hopeful && self.exact.frame.proves_under(ONSET)
+    }
+
     fn survey(&mut self, state: &mut State, budget: u64, update: &mut Update) {
         match self.exact.frame.solve(budget) {
             Status::Unfinished => {}
@@ -244,7 +258,7 @@ impl Part {
     }
 
     /// Keeps each voxel's utilisation and damage, and says whether any is overloaded.
-    fn record(&self, state: &mut State, update: &mut Update) -> bool {
+    fn record(&mut self, state: &mut State, update: &mut Update) -> bool {
         let (mut utilisations, mut peak) = (Vec::new(), 0.0_f64);
         self.frame().utilisations(&mut utilisations);
         for node in self.free_nodes() {
@@ -254,7 +268,7 @@ impl Part {
             peak = peak.max(utilisation);
         }
         update.work += RECORD_WORK * utilisations.len() as u64;
-        update.peak = update.peak.max(peak);
+        (self.peak, update.peak) = (peak, update.peak.max(peak));
         overloads(peak)
     }
 

@@ -6,6 +6,6 @@ pub mod block;
 pub mod cholesky;
 pub(crate) mod multigrid;
 pub(crate) mod parts;
-mod products;
-mod registers;
+pub(crate) mod products;
+pub(crate) mod registers;
 pub(crate) mod spring;

@@ -119,7 +119,7 @@ fn grains_of_one_voxel_break_as_voxels_do() {
 #[test]
 fn a_large_building_loses_just_the_arm_that_is_too_long() {
     let mut live = world();
-    live.set_detail(Detail { exact: 100, blocks: 20, least: 8 });
+    live.set_detail(Detail { exact: 100, blocks: 20, least: 8, ..Detail::default() });
     fill(&mut live, span([-5, 0, 0], [0, 11, 5]), STONE);
     fill(&mut live, span([1, 9, 1], [6, 9, 1]), STONE);
     fill(&mut live, span([1, 9, 4], [5, 9, 4]), STONE);

@@ -40,7 +40,7 @@ fn edits_in_any_budget_end_with_the_stresses_of_a_fresh_solve() {
 fn no_voxel_is_lost_whatever_is_edited() {
     for (joins, exact) in [(Joins::Faces, 2000), (Joins::Touching, 2000), (Joins::Touching, 10)] {
         let mut live = Live::new(rules(Setup { joins, ..Setup::default() }), false, true);
-        live.set_detail(kuzure_statics::live::Detail { exact, blocks: 8, least: 1 });
+        live.set_detail(kuzure_statics::live::Detail { exact, blocks: 8, ..Default::default() });
         let (mut rng, mut update, mut count) = (fastrand::Rng::with_seed(3), Update::default(), 0);
         for _ in 0..2000 {
             let (cell, voxel) = edit(&mut rng);
@@ -109,4 +109,26 @@ fn the_state_alone_goes_on_as_the_whole_does_even_in_mid_solve() {
     assert!(fallen(&settle(&mut live)) > 0);
     live.restore(saved);
     assert!(live.voxels().eq(copy.voxels()) && live.scars().eq(copy.scars()));
+}
+
+#[test]
+fn screening_spares_solves_and_changes_nothing_that_falls_or_is_charged() {
+    for (joins, falls) in [(Joins::Faces, true), (Joins::Touching, true), (Joins::Faces, false)] {
+        let mut plain = Live::new(rules(Setup { joins, ..Setup::default() }), false, falls);
+        let (mut screened, mut rng, mut spared) = (plain.clone(), fastrand::Rng::with_seed(5), 0);
+        screened.set_detail(kuzure_statics::live::Detail { screens: true, ..Default::default() });
+        for round in 0..3000 {
+            let (cell, voxel) = edit(&mut rng);
+            // Dirt is always near its strength, so it comes late.
+            let voxel = voxel.filter(|it| it.material != MaterialId::DIRT || round > 1500);
+            let [exact, quick] = [&mut plain, &mut screened].map(|live| {
+                live.set(cell, voxel);
+                settle(live)
+            });
+            assert_eq!((exact.cracked, &exact.pieces), (quick.cracked, &quick.pieces), "{round}");
+            assert!((exact.penalty - quick.penalty).abs() < 1e-4, "{round}");
+            spared += usize::from(exact.peak > 0.0 && quick.peak == 0.0);
+        }
+        assert!(spared > 300 && plain.penalty() > 10.0, "{spared}");
+    }
 }

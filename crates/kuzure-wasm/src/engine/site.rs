@@ -12,7 +12,6 @@ use wasm_bindgen::prelude::*;
 use super::structure::judge;
 use super::triple;
 use super::world::pose;
-use crate::packed;
 use crate::watched;
 
 const DT: f32 = 1.0 / 60.0;
@@ -269,4 +268,8 @@ fn shows([x, y, z]: Cell, is_filled: impl Fn(Cell) -> bool) -> bool {
     let around =
         [[x - 1, y, z], [x + 1, y, z], [x, y - 1, z], [x, y + 1, z], [x, y, z - 1], [x, y, z + 1]];
     !around.into_iter().all(is_filled)
+}
+
+fn packed([red, green, blue]: [u8; 3]) -> u32 {
+    u32::from_be_bytes([0, red, green, blue])
 }

@@ -74,7 +74,7 @@ impl Structure {
     #[wasm_bindgen(constructor)]
     pub fn new(voxel_size: f64, ground: Option<i32>, falls: bool) -> Result<Self, JsError> {
         let settings =
-            StructureSettings::default().voxel_size(voxel_size).ground(ground).falls(falls);
+            StructureSettings::default().voxel_size(voxel_size).ground_level(ground).falls(falls);
         Ok(Self { inner: kuzure::Structure::new(settings.clone())?, settings })
     }
 
@@ -107,6 +107,19 @@ impl Structure {
         Ok(self.inner.utilisation(triple("cell", cell)?))
     }
 
+    pub fn damage(&self, cell: &[i32]) -> Result<f32, JsError> {
+        Ok(self.inner.damage(triple("cell", cell)?))
+    }
+
+    pub fn snapshot(&self) -> Vec<u8> {
+        self.inner.snapshot()
+    }
+
+    pub fn restore(bytes: &[u8]) -> Result<Self, JsError> {
+        let inner = kuzure::Structure::restore(bytes, StructureSettings::default())?;
+        Ok(Self { settings: inner.settings(), inner })
+    }
+
     pub fn penalty(&self) -> f64 {
         self.inner.penalty()
     }
@@ -120,6 +133,8 @@ fn describe(update: &StructureUpdate) -> String {
         "holds": update.holds(),
         "pieces": update.pieces.iter().map(cells).collect::<Value>(),
         "moves": update.moves,
+        "unsupported": update.unsupported,
+        "crackedBonds": update.cracked_bonds,
         "maxUtilisation": update.max_utilisation,
         "penalty": update.penalty,
     })

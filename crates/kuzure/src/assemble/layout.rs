@@ -126,7 +126,7 @@ pub(super) fn artwork<'a>(
 ) -> Result<Box<dyn Artwork + 'a>, JobError> {
     Ok(match &target.source {
         Source::Text { text, font } => {
-            Box::new(Text::new(text, font.as_deref(), options.text_color).map_err(failure)?)
+            Box::new(Text::new(text, font.as_deref(), options.color).map_err(failure)?)
         }
         Source::Image(picture) => Box::new(picture.clone()),
         Source::Model(grid) => Box::new(kuzure_targets::front_of_model(grid)),

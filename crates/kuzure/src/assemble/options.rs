@@ -63,7 +63,7 @@ pub struct AssembleOptions {
     pub(super) land_at: Option<f32>,
     pub(super) hold: f32,
     pub(super) seed: u64,
-    pub(super) text_color: [u8; 3],
+    pub(super) color: [u8; 3],
     pub(super) filler_color: Option<[u8; 3]>,
     pub(super) prop_color: Option<[u8; 3]>,
     pub(super) settings: Settings,
@@ -81,7 +81,7 @@ impl Default for AssembleOptions {
             land_at: None,
             hold: 2.0,
             seed: 0,
-            text_color: [255, 138, 48],
+            color: [255, 138, 48],
             filler_color: None,
             prop_color: None,
             settings: Settings::default(),
@@ -133,8 +133,8 @@ impl AssembleOptions {
     }
 
     /// The colour of text, in sRGB.
-    pub fn text_color(self, color: [u8; 3]) -> Self {
-        Self { text_color: color, ..self }
+    pub fn color(self, color: [u8; 3]) -> Self {
+        Self { color, ..self }
     }
 
     /// The colour of filler, in sRGB. By default it is dark or light, against the artwork.
@@ -147,10 +147,7 @@ impl AssembleOptions {
         Self { prop_color: Some(color), ..self }
     }
 
-    /// Takes the threads and the SIMD path from these settings.
-    pub fn settings(self, settings: Settings) -> Self {
-        Self { settings, ..self }
-    }
+    crate::machine::machine_options!();
 
     /// What to write.
     pub fn outputs(self, outputs: Outputs) -> Self {

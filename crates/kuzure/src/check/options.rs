@@ -1,6 +1,6 @@
 //! How a model is checked.
 
-use kuzure_core::executor::{Executor, MAX_THREADS};
+use kuzure_core::executor::Executor;
 use kuzure_core::lanes::Path;
 
 use crate::{JobError, Simd};
@@ -78,14 +78,9 @@ impl CheckOptions {
     }
 
     pub(crate) fn machine(&self) -> Result<(Executor, Path), JobError> {
-        if let Some(threads) = self.threads.filter(|count| !(1..=MAX_THREADS).contains(count)) {
-            return Err(JobError::new(format!(
-                "threads must be from 1 to {MAX_THREADS}, not {threads}"
-            )));
-        }
         let lacking = || JobError::new(format!("this processor lacks {}", self.simd));
         let path = Path::new(self.simd).ok_or_else(lacking)?;
-        Ok((self.threads.map_or_else(Executor::default, Executor::new), path))
+        Ok((crate::machine::executor(self.threads)?, path))
     }
 
     /// Each sideways load to try, along x and z. There is at least one.

@@ -52,10 +52,7 @@ impl ClockOptions {
         Self { seed, ..self }
     }
 
-    /// Takes the threads that paint from these settings.
-    pub fn settings(self, settings: Settings) -> Self {
-        Self { settings, ..self }
-    }
+    crate::machine::machine_options!();
 
     /// What to write. The clock sets its own camera, and a PNG shows the last of the times.
     pub fn outputs(self, outputs: Outputs) -> Self {
@@ -143,14 +140,9 @@ fn overlay(layers: &[Recording]) -> io::Result<Recording> {
         let (first, last) = (frame.saturating_sub(lead) / RATE, (frame + lead) / RATE);
         for (index, layer) in layers.iter().enumerate().take(last + 1).skip(first) {
             for (track, actor) in layer.tracks().iter().zip(&mut cast[index]) {
-                match (track.at(frame + lead - index * RATE), *actor) {
-                    (Some(motion), Some(actor)) => film.moved(actor, &motion)?,
-                    (Some(motion), None) => {
-                        *actor = Some(film.tracks().len());
-                        film.spawn(track.actor(), &motion)?;
-                    }
-                    (None, _) => actor.take().map_or(Ok(()), |actor| film.despawn(actor))?,
-                }
+                film.follow(actor, track.at(frame + lead - index * RATE), || {
+                    track.actor().clone()
+                })?;
             }
         }
         film.end_frame()?;

@@ -46,7 +46,7 @@ pub fn demo(
     let mut pictures = outputs.prepare_for(&model.name, None)?;
 
     let mut take = Take::new(&model.inner, options)?;
-    take.collapse.crack(progress)?;
+    take.collapse.crack(progress).map_err(super::failure)?;
     if !outputs.is_empty() {
         let (bricks, bounds) = bricks(&model.inner, take.collapse.origin(), options, progress)?;
         pictures.look.hold = Some(bounds);
@@ -118,16 +118,12 @@ fn resized(past: &Recording, scale: f32) -> io::Result<Recording> {
                 let pose = Pose { position: motion.pose.position * scale, ..motion.pose };
                 Motion { pose, velocity: motion.velocity * scale, ..motion }
             });
-            match (*number, motion, &track.actor().shape) {
-                (Some(number), Some(motion), _) => recording.moved(number, &motion)?,
-                (Some(_), None, _) => number.take().map_or(Ok(()), |it| recording.despawn(it))?,
-                (None, Some(motion), Shape::Cuboid { half_extents }) => {
-                    let shape = Shape::cuboid(half_extents.map(|half| half * scale));
-                    *number = Some(recording.tracks().len());
-                    recording.spawn(&Actor { shape, ..track.actor().clone() }, &motion)?;
+            recording.follow(number, motion, || match track.actor().clone() {
+                actor @ Actor { shape: Shape::Cuboid { half_extents }, .. } => {
+                    Actor { shape: Shape::cuboid(half_extents.map(|half| half * scale)), ..actor }
                 }
-                _ => {}
-            }
+                actor => actor,
+            })?;
         }
         if frame < past.frame_count() {
             recording.end_frame()?;

@@ -51,15 +51,13 @@ pub struct CollapseReport {
     pub notes: Vec<String>,
 }
 
-impl From<show::Error> for JobError {
-    fn from(error: show::Error) -> Self {
-        match error {
-            show::Error::Cancelled(cancelled) => Self::cancelled(cancelled),
-            show::Error::Rigid(error) => error.into(),
-            show::Error::Unsolved => Self::new(
-                "the forces could not be found; bring the materials' moduli closer together",
-            ),
-        }
+fn failure(error: show::Error) -> JobError {
+    match error {
+        show::Error::Cancelled(cancelled) => JobError::cancelled(cancelled),
+        show::Error::Rigid(error) => error.into(),
+        show::Error::Unsolved => JobError::new(
+            "the forces could not be found; bring the materials' moduli closer together",
+        ),
     }
 }
 
@@ -136,19 +134,19 @@ impl<'a> Take<'a> {
         progress: &dyn Progress,
     ) -> Result<u64, JobError> {
         self.collapse.remove(damage);
-        self.collapse.crack(progress)?;
-        self.collapse.launch(damage)?;
+        self.collapse.crack(progress).map_err(failure)?;
+        self.collapse.launch(damage).map_err(failure)?;
         let (most, mut still, mut step) = (steps.unwrap_or(LONGEST), 0, 0);
         if most == 0 {
-            self.collapse.finish()?;
+            self.collapse.finish().map_err(failure)?;
         }
         let mut last = most == 0;
         while !last {
-            self.collapse.step()?;
+            self.collapse.step().map_err(failure)?;
             (step, still) = (step + 1, if self.collapse.is_still() { still + 1 } else { 0 });
             last = step == most || steps.is_none() && still == STILL_STEPS;
             if last {
-                self.collapse.finish()?;
+                self.collapse.finish().map_err(failure)?;
             }
             self.frame()?;
             tick(progress, "collapsing", step as usize, most as usize)

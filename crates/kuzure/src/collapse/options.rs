@@ -42,10 +42,10 @@ impl CollapseOptions {
         self
     }
 
-    /// Removes the voxels whose cells lie within `radius` cells of `centre`, and throws what that
+    /// Removes the voxels whose cells lie within `radius` cells of `center`, and throws what that
     /// loosens nearby.
-    pub fn blast(mut self, centre: [f64; 3], radius: f64) -> Self {
-        self.damage.blasts.push(Blast { centre, radius });
+    pub fn blast(mut self, center: [f64; 3], radius: f64) -> Self {
+        self.damage.blasts.push(Blast { centre: center, radius });
         self
     }
 
@@ -82,10 +82,7 @@ impl CollapseOptions {
         Self { diffusion: Some(diffusion), ..self }
     }
 
-    /// Takes the threads and the SIMD path from these settings.
-    pub fn settings(self, settings: Settings) -> Self {
-        Self { settings, ..self }
-    }
+    crate::machine::machine_options!();
 
     /// What to write. A path that ends in `.vox` or `.schem` gets what still stands.
     pub fn outputs(self, outputs: Outputs) -> Self {

@@ -60,10 +60,7 @@ impl LabOptions {
         Self { mistake: Some(mistake), ..self }
     }
 
-    /// Takes the threads and the SIMD path from these settings.
-    pub fn settings(self, settings: Settings) -> Self {
-        Self { settings, ..self }
-    }
+    crate::machine::machine_options!();
 
     /// Writes the lab's files into a folder. It may be called again for a copy.
     pub fn folder(mut self, folder: impl Into<PathBuf>) -> Self {

@@ -54,10 +54,7 @@ impl RunOptions {
         Self { length: Some(Length::Seconds(seconds)), ..self }
     }
 
-    /// Takes the threads and the SIMD path from these settings. The scene gives the rest.
-    pub fn settings(self, settings: Settings) -> Self {
-        Self { settings, ..self }
-    }
+    crate::machine::machine_options!();
 
     /// What to write. Without outputs, nothing is recorded.
     pub fn outputs(self, outputs: Outputs) -> Self {
@@ -186,7 +183,9 @@ fn rewind(
     // A step of no length checks the options.
     world.step_backward(0.0, backward)?;
     let (mut backward_in_time, mut busy) = (kuzure_files::recording(), Duration::ZERO);
-    introduce(&mut backward_in_time, spec, world, ids).map_err(JobError::new)?;
+    if sink.is_some() {
+        introduce(&mut backward_in_time, spec, world, ids).map_err(JobError::new)?;
+    }
     for step in 0..=steps {
         if step > 0 {
             let start = Instant::now();

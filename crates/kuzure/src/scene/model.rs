@@ -21,9 +21,9 @@ const SECONDS: f32 = 7.0;
 #[non_exhaustive]
 pub struct ModelReport {
     /// The voxels in the model, without liquids and attached blocks such as torches.
-    pub voxels: usize,
+    pub voxel_count: usize,
     /// The edge of a voxel, in metres.
-    pub voxel_size: f32,
+    pub voxel_size: f64,
     /// The bricks that they became.
     pub pieces: usize,
     /// The edge, in voxels, of the smallest detail that was kept. At 1 the shape is exact.
@@ -42,11 +42,11 @@ pub(super) fn bricks(
         .map_err(JobError::cancelled)?;
     let bounds = masonry.bricks.iter().map(|brick| brick.region).reduce(Region::union);
     let bounds = bounds.ok_or_else(|| JobError::new("the model has no blocks that carry load"))?;
-    let voxel_size = options.voxel_size.unwrap_or(model.voxel_size as f32);
+    let voxel_size = options.voxel_size.unwrap_or(model.voxel_size);
 
     // Counted in half voxels, the middle of the model's foot is a whole number.
     let foot = [bounds.min[0] + bounds.max[0], 2 * bounds.min[1], bounds.min[2] + bounds.max[2]];
-    let metres = |half_voxels: i32| half_voxels as f32 * 0.5 * voxel_size;
+    let metres = |half_voxels: i32| half_voxels as f32 * 0.5 * voxel_size as f32;
     let body = |&Brick { region, block, .. }: &Brick| {
         let centre = [0, 1, 2].map(|axis| metres(region.min[axis] + region.max[axis] - foot[axis]));
         BodySpec {
@@ -57,7 +57,7 @@ pub(super) fn bricks(
     };
     let bodies: Vec<_> = masonry.bricks.iter().map(body).collect();
     let model = ModelReport {
-        voxels: grid.len(),
+        voxel_count: grid.len(),
         voxel_size,
         pieces: bodies.len(),
         coarseness: masonry.coarseness as u32,

@@ -6,14 +6,14 @@ use crate::JobError;
 const MAX_PIECES: usize = 1_000_000;
 
 /// The sizes of voxel, in metres, that single precision and the contact tolerances can serve.
-const VOXEL_SIZES: std::ops::RangeInclusive<f32> = 0.001..=100.0;
+const VOXEL_SIZES: std::ops::RangeInclusive<f64> = 0.001..=100.0;
 
 /// How an input becomes a [`Scene`](crate::Scene).
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct SceneOptions {
     pub(super) pieces: Option<usize>,
-    pub(super) voxel_size: Option<f32>,
+    pub(super) voxel_size: Option<f64>,
     pub(super) seed: u64,
     pub(super) ball: bool,
     pub(super) overrides: Vec<(String, String)>,
@@ -27,7 +27,7 @@ impl SceneOptions {
 
     /// The edge of a voxel in metres. The default is that of
     /// [`ModelOptions::voxel_size`](crate::ModelOptions::voxel_size).
-    pub fn voxel_size(self, metres: f32) -> Self {
+    pub fn voxel_size(self, metres: f64) -> Self {
         Self { voxel_size: Some(metres), ..self }
     }
 

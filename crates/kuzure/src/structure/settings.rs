@@ -76,7 +76,7 @@ impl StructureSettings {
     }
 
     /// The layer that stands on rigid ground, or `None` if only anchors hold anything.
-    pub fn ground(mut self, layer: Option<i32>) -> Self {
+    pub fn ground_level(mut self, layer: Option<i32>) -> Self {
         self.setup.ground = layer;
         self
     }
@@ -142,7 +142,10 @@ impl StructureSettings {
     #[cfg(feature = "files")]
     pub(crate) fn of(model: &kuzure_voxel::Model) -> Self {
         let settings = Self { materials: model.materials.clone(), ..Self::default() };
-        settings.voxel_size(model.voxel_size).joins(model.joins).ground(Some(model.ground_level))
+        settings
+            .voxel_size(model.voxel_size)
+            .joins(model.joins)
+            .ground_level(Some(model.ground_level))
     }
 
     pub(super) fn of_live(live: &Live) -> Self {

@@ -77,8 +77,11 @@ impl Structure {
     pub fn restore(bytes: &[u8], base: StructureSettings) -> Result<Self, StructureError> {
         let it = unseal(bytes)?;
         let joins = if it.is_touching { Joins::Touching } else { Joins::Faces };
-        let mut settings =
-            base.voxel_size(it.voxel_size).joins(joins).ground(it.ground).strength(it.strength);
+        let mut settings = base
+            .voxel_size(it.voxel_size)
+            .joins(joins)
+            .ground_level(it.ground)
+            .strength(it.strength);
         settings.materials = Default::default();
         let define =
             |(name, [density, modulus, ratio, a, b, c], color, loose): (String, [f64; 6], _, _)| {

@@ -1,6 +1,7 @@
 //! The tables and the buffer of a glTF file, in which equal things are stored once.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
@@ -12,17 +13,44 @@ const UNSIGNED_INT: u32 = 5125;
 const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
+/// The most bytes of the buffer that are kept in memory.
+const MAX_KEPT: usize = 32 << 20;
+
 #[derive(Default)]
-pub struct Document {
+pub struct Document<'a> {
     tables: BTreeMap<&'static str, Vec<Value>>,
     /// The index of each shared entry, by its table and text.
     shared: HashMap<(&'static str, String), usize>,
-    /// The index of each accessor, by its description and bytes.
-    stored: HashMap<(String, Vec<u8>), usize>,
-    buffer: Vec<u8>,
+    /// The index of each accessor, by 128 bits of hash of its description and bytes.
+    stored: HashMap<[u64; 2], usize>,
+    /// The length of the buffer, and its start.
+    length: usize,
+    kept: Vec<u8>,
+    /// Where the buffer goes in place of memory, and how that went.
+    stream: Option<(&'a mut dyn Write, io::Result<()>)>,
 }
 
-impl Document {
+/// Writes the file that `build` makes, with one scene that holds every node. The tables must come
+/// first, so a buffer that is too large to keep is built a second time, straight into the file.
+pub fn write(
+    out: &mut dyn Write,
+    name: &str,
+    build: impl Fn(&mut Document) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let mut first = Document::default();
+    build(&mut first)?;
+    let (length, kept) = (first.length, std::mem::take(&mut first.kept));
+    first.write_tables(out, name)?;
+    if kept.len() == length {
+        return Ok(out.write_all(&kept)?);
+    }
+    drop(kept);
+    let mut second = Document { stream: Some((out, Ok(()))), ..Document::default() };
+    build(&mut second)?;
+    Ok(second.stream.map_or(Ok(()), |stream| stream.1)?)
+}
+
+impl Document<'_> {
     /// Appends an entry to a table, and returns its index.
     pub fn add(&mut self, table: &'static str, entry: Value) -> usize {
         let entries = self.tables.entry(table).or_default();
@@ -70,30 +98,35 @@ impl Document {
     }
 
     fn store(&mut self, mut accessor: Value, bytes: Vec<u8>, target: Option<u32>) -> usize {
-        let key = (accessor.to_string(), bytes);
+        let (hasher, text) = (BuildHasherDefault::<DefaultHasher>::new(), accessor.to_string());
+        let key = [0_u8, 1].map(|salt| hasher.hash_one((salt, &text, &bytes)));
         if let Some(&index) = self.stored.get(&key) {
             return index;
         }
-        let mut view =
-            json!({"buffer": 0, "byteOffset": self.buffer.len(), "byteLength": key.1.len()});
+        let mut view = json!({"buffer": 0, "byteOffset": self.length, "byteLength": bytes.len()});
         if let Some(target) = target {
             view["target"] = target.into();
         }
-        self.buffer.extend_from_slice(&key.1);
+        self.length += bytes.len();
+        match &mut self.stream {
+            Some((out, result @ Ok(()))) => *result = out.write_all(&bytes),
+            None if self.length <= MAX_KEPT => self.kept.extend(bytes),
+            _ => {}
+        }
         accessor["bufferView"] = self.add("bufferViews", view).into();
         let index = self.add("accessors", accessor);
         *self.stored.entry(key).or_insert(index)
     }
 
-    /// Writes the file, with one scene that holds every node.
-    pub fn write(mut self, out: &mut dyn Write, name: &str) -> Result<(), Error> {
+    /// Writes all that comes before the buffer's bytes.
+    fn write_tables(mut self, out: &mut dyn Write, name: &str) -> Result<(), Error> {
         let all = self.tables.get("nodes").map_or(&[][..], Vec::as_slice);
         let children = all.iter().filter_map(|node| node["children"].as_array()).flatten();
         let children: BTreeSet<_> = children.filter_map(Value::as_u64).collect();
         let nodes: Vec<_> = (0..all.len() as u64).filter(|node| !children.contains(node)).collect();
         let scene = self.add("scenes", json!({"name": name, "nodes": nodes}));
-        if !self.buffer.is_empty() {
-            self.add("buffers", json!({"byteLength": self.buffer.len()}));
+        if self.length > 0 {
+            self.add("buffers", json!({"byteLength": self.length}));
         }
         let mut root = Value::from_iter(self.tables);
         root["asset"] = json!({"version": "2.0", "generator": "Kuzure"});
@@ -101,16 +134,38 @@ impl Document {
         let mut text = serde_json::to_vec(&root).map_err(io::Error::from)?;
         text.resize(text.len().next_multiple_of(4), b' ');
 
-        let mut chunks = vec![(b"JSON", text), (b"BIN\0", self.buffer)];
-        chunks.retain(|(_, bytes)| !bytes.is_empty());
-        let length = 12 + chunks.iter().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>();
+        let length = 20 + text.len() + if self.length > 0 { 8 + self.length } else { 0 };
         let too_long = |_| Error::Invalid("a glTF file holds at most 4 GiB; lower the fps".into());
-        let length = u32::try_from(length).map_err(too_long)?;
-        out.write_all([*b"glTF", 2u32.to_le_bytes(), length.to_le_bytes()].as_flattened())?;
-        for (kind, bytes) in chunks {
-            out.write_all([(bytes.len() as u32).to_le_bytes(), *kind].as_flattened())?;
-            out.write_all(&bytes)?;
+        let [length, tables, buffer] = [length, text.len(), self.length].map(u32::try_from);
+        let word = |length: Result<u32, _>| length.map(u32::to_le_bytes).map_err(too_long);
+        let header = [*b"glTF", 2u32.to_le_bytes(), word(length)?, word(tables)?, *b"JSON"];
+        out.write_all(header.as_flattened())?;
+        out.write_all(&text)?;
+        if self.length > 0 {
+            out.write_all([word(buffer)?, *b"BIN\0"].as_flattened())?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_buffer_too_large_to_keep_is_written_whole_and_in_order() {
+        let (mut file, count) = (Vec::new(), MAX_KEPT / 32 + 1);
+        let build = |document: &mut Document| {
+            for value in [1.0, 2.0, 1.0, 3.0] {
+                document.keys(&vec![[value; 4]; count]);
+            }
+            Ok(())
+        };
+        write(&mut file, "", build).unwrap();
+        let word = |at: usize| u32::from_le_bytes(file[at..at + 4].try_into().unwrap());
+        let start = 28 + word(12) as usize;
+        assert_eq!([word(8), word(start - 8)], [file.len() as u32, 48 * count as u32]);
+        let firsts = [0, 1, 2].map(|at| f32::from_bits(word(start + 16 * count * at)));
+        assert_eq!((firsts, file.len()), ([1.0, 2.0, 3.0], start + 48 * count));
     }
 }

@@ -21,15 +21,18 @@ use crate::shot::Shot;
 
 const GLASS_OPACITY: f32 = 0.15;
 
-struct Builder<'a> {
+struct Builder<'a, 'out> {
     shot: &'a Shot<'a>,
-    document: Document,
+    document: &'a mut Document<'out>,
     samplers: Vec<Value>,
     channels: Vec<Value>,
 }
 
 pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Result<(), Error> {
-    let document = Document::default();
+    document::write(out, &shot.options.title, |document| build(document, shot, progress))
+}
+
+fn build(document: &mut Document, shot: &Shot, progress: &dyn Progress) -> Result<(), Error> {
     let mut builder = Builder { shot, document, samplers: Vec::new(), channels: Vec::new() };
     let tracks = shot.recording.tracks();
     for (actor, track) in tracks.iter().enumerate() {
@@ -41,19 +44,19 @@ pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Resul
         builder.add_ground();
     }
     builder.add_groups();
-    let Builder { mut document, samplers, channels, .. } = builder;
+    let Builder { document, samplers, channels, .. } = builder;
     if !channels.is_empty() {
         let animation = json!({"name": "motion", "samplers": samplers, "channels": channels});
         document.add("animations", animation);
     }
-    document.write(out, &shot.options.title)
+    Ok(())
 }
 
 fn group(actor: &Actor) -> Option<&str> {
     Some(actor.name.as_ref()?.split_once('/')?.0)
 }
 
-impl Builder<'_> {
+impl Builder<'_, '_> {
     fn add_groups(&mut self) {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (node, track) in self.shot.recording.tracks().iter().enumerate() {

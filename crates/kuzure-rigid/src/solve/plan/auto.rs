@@ -8,8 +8,8 @@ use crate::solve::IslandSolver;
 use crate::solve::exact::{Balance, Ordering, iteration_work};
 use crate::solve::survey::{Findings, Island, Survey};
 use crate::tuning::{
-    COLUMN_SAG, CRUSHING, MAX_ITERATIONS, MAX_SUBSTEP_FACTOR, POISED, PRECARIOUS,
-    RESERVED_ITERATIONS, SURVEY_PERIOD, VIOLENT,
+    CALM, COLUMN_SAG, CRUSHING, MAX_ITERATIONS, MAX_SUBSTEP_FACTOR, POISED, PRECARIOUS,
+    PRECARIOUS_SAG, RESERVED_ITERATIONS, SURVEY_PERIOD, VIOLENT,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -190,8 +190,9 @@ impl Need {
         let sag = findings.sag * if had_more { 2.0 } else { 1.0 };
         // In a heap, loads are shared in ways that the survey does not know.
         let is_poised = findings.is_column && (had_exact || findings.agitation < POISED);
-        let is_wrong = sag > 1.0 || is_poised && findings.margin < PRECARIOUS * sag.min(0.2);
-        let is_violent = findings.agitation > if had_exact { VIOLENT } else { 0.2 * VIOLENT };
+        let is_wrong =
+            sag > 1.0 || is_poised && findings.margin < PRECARIOUS * sag.min(PRECARIOUS_SAG);
+        let is_violent = findings.agitation > if had_exact { VIOLENT } else { CALM };
         if findings.crush > CRUSHING {
             return Self { wants_exact: true, is_violent, factor: MAX_SUBSTEP_FACTOR };
         }
