@@ -6,12 +6,15 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const folder = mkdtempSync(join(tmpdir(), "kuzure-checks-"));
+export const folder = mkdtempSync(join(tmpdir(), "kuzure-checks-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
 
 const manifest = fileURLToPath(new URL("../crates/kuzure-cli/Cargo.toml", import.meta.url));
 const cargo = ["cargo", "run", "--quiet", "--manifest-path", manifest, "--"];
 const [program, ...first] = process.env.KUZURE ? [process.env.KUZURE] : cargo;
+
+/** Runs the command, and returns what it prints. */
+export const kuzure = (...words) => execFileSync(program, [...first, ...words], { stdio: "pipe", encoding: "utf8" });
 
 /**
  * Runs a built-in scene by name, or a scene given as an object, and returns the output's path.
@@ -23,7 +26,7 @@ export function run(scene, output, ...flags) {
   const input = typeof scene === "string" ? scene : join(folder, "scene.json");
   if (input !== scene) writeFileSync(input, JSON.stringify(scene));
   const path = join(folder, output);
-  execFileSync(program, [...first, "run", input, "-o", path, ...flags], { stdio: "pipe" });
+  kuzure("run", input, "-o", path, ...flags);
   return path;
 }
 

@@ -1,25 +1,21 @@
 // Runs the commands of examples/lesson, and holds them to the figures that it gives.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
-const example = fileURLToPath(new URL("../examples/lesson/", import.meta.url));
-const folder = mkdtempSync(join(tmpdir(), "kuzure-lesson-"));
-after(() => rmSync(folder, { recursive: true, force: true }));
+import { open } from "./browser.js";
+import { folder, kuzure } from "./kuzure.js";
 
-const cargo = ["cargo", "run", "--quiet", "--manifest-path", join(example, "../../crates/kuzure-cli/Cargo.toml"), "--"];
-const [program, ...first] = process.env.KUZURE ? [process.env.KUZURE] : cargo;
+const example = fileURLToPath(new URL("../examples/lesson/", import.meta.url));
 
 /** Runs a command, and returns the solver that the top box had and its rows of the table. */
 function run(command) {
   const words = command.split(" ").slice(1).map((word) =>
     word.endsWith(".toml") ? join(example, word) : /\.(csv|html)$/.test(word) ? join(folder, word) : word);
-  const { bodies } = JSON.parse(execFileSync(program, [...first, ...words, "--json"], { stdio: "pipe" }));
+  const { bodies } = JSON.parse(kuzure(...words, "--json"));
   const table = readFileSync(words.find((word) => word.endsWith(".csv")), "utf8");
   const [columns, ...lines] = table.trim().split(/\r?\n/).map((line) => line.replaceAll('"', "").split(","));
   const rows = lines.map((cells) => Object.fromEntries(columns.map((column, at) => [column, cells[at]])));
@@ -66,4 +62,14 @@ test("with correction, the stack keeps its height although it has a speed", () =
 test("the default is soft for the light stack, and exact under the tonne", () => {
   const chosen = [soft, exact].map(({ command }) => run(command.replace(/ --set solver=\w+/, "")).solver);
   assert.deepEqual(chosen, ["soft", "exact"]);
+});
+
+test("the lab's page shows the heights of its three stacks", async (t) => {
+  const { classic } = JSON.parse(kuzure("lab", "-o", join(folder, "lab"), "--json"));
+  const page = await open(t, join(folder, "lab/lesson.html"), { reducedMotion: "reduce" });
+  const [bare, corrected, firm] = (await page.locator("output").allTextContents()).map(parseFloat);
+  assert.ok(Math.abs(corrected - 100 * (4.5 - classic["06-stack.txt"].y5)) < 0.1, `${corrected} cm`);
+  assert.ok(bare > 3 * corrected && firm < 1, `${bare} and ${firm} cm`);
+  await page.locator("input").fill("0");
+  assert.equal(await page.locator("output").first().textContent(), "440.0 cm above");
 });

@@ -1,9 +1,7 @@
 // Runs the command of examples/logo, and plays its glTF on that example's page, in three.js.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
@@ -11,14 +9,10 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 import { launchOptions, watch } from "./chromium.js";
+import { folder, kuzure } from "./kuzure.js";
 
 const checks = fileURLToPath(new URL(".", import.meta.url));
 const example = join(checks, "../examples/logo");
-const folder = mkdtempSync(join(tmpdir(), "kuzure-logo-"));
-after(() => rmSync(folder, { recursive: true, force: true }));
-
-const cargo = ["cargo", "run", "--quiet", "--manifest-path", join(checks, "../crates/kuzure-cli/Cargo.toml"), "--"];
-const [program, ...first] = process.env.KUZURE ? [process.env.KUZURE] : cargo;
 
 /** Where a file of the example is, with its outputs and its packages kept out of its folder. */
 function locate(name) {
@@ -28,7 +22,7 @@ function locate(name) {
 
 const [, command] = readFileSync(locate("README.md"), "utf8").match(/^kuzure (.*)/m);
 const words = command.split(" ").map((word) => (word.startsWith("logo.") ? locate(word) : word));
-const report = JSON.parse(execFileSync(program, [...first, ...words, "--json"], { stdio: "pipe" }));
+const report = JSON.parse(kuzure(...words, "--json"));
 
 const browser = await chromium.launch(launchOptions);
 after(() => browser.close());
@@ -54,12 +48,12 @@ const bricks = async (seconds) => JSON.parse(await page.evaluate((time) => {
 // The clip wraps round at its very end.
 const final = await bricks(5.999);
 
-/** How many bricks are absent, or over 6 mm or 1° from their final pose. A brick is 39 mm high. */
+/** How many bricks are absent, or over 1.5 mm or 1° from their final pose. A brick is 39 mm high. */
 async function astray(seconds) {
   return (await bricks(seconds)).filter(({ position, rotation, present }, at) => {
     const distance = Math.hypot(...position.map((value, axis) => value - final[at].position[axis]));
     const cosine = Math.abs(rotation.reduce((sum, value, axis) => sum + value * final[at].rotation[axis], 0));
-    return !present || distance > 0.006 || cosine < Math.cos(Math.PI / 360);
+    return !present || distance > 0.0015 || cosine < Math.cos(Math.PI / 360);
   }).length;
 }
 
@@ -116,4 +110,13 @@ test("the page draws the teal peak on recoloured filler, without a complaint", a
   });
   assert.ok(teal > 0.05 && purple > 0.05, `${teal} is teal, and ${purple} purple`);
   assert.deepEqual(faults, []);
+});
+
+test("a viewer that plays nothing shows the formed logo", () => {
+  const file = readFileSync(locate("logo.glb"));
+  const { nodes } = JSON.parse(file.subarray(20, 20 + file.readUInt32LE(12)));
+  const pieces = nodes.filter(({ name }) => name.includes("/"));
+  assert.equal(pieces.length, report.pieces);
+  const [left, bottom, , right, top] = report.view;
+  for (const { scale, translation: [x, y] } of pieces) assert.ok(scale[0] === 1 && left < x && x < right && bottom < y && y < top);
 });

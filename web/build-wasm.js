@@ -7,6 +7,8 @@ import { copyFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 
 const TARGET = "wasm32-unknown-unknown";
+// With the last two, shared dependencies have the same features in every module, and are compiled once.
+const PACKAGES = ["wasm", "render", "targets"].map((name) => `--package=kuzure-${name}`);
 const root = resolve(import.meta.dirname, "..");
 const built = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
 const rust = process.env.KUZURE_WASM_RUST;
@@ -16,7 +18,7 @@ const cargo = (words, env) =>
 
 for (const module of ["clock", "engine", "unfall"]) {
   const folder = join(built, "wasm");
-  const what = ["--package=kuzure-wasm", `--features=${module}`, "--release", "--locked"];
+  const what = [...PACKAGES, `--features=kuzure-wasm/${module}`, "--release", "--locked"];
   cargo(["build", ...what, `--target=${TARGET}`, `--target-dir=${folder}`], {
     PATH: rust ? join(rust, "bin") + delimiter + process.env.PATH : process.env.PATH,
     CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS: `-Ctarget-feature=+simd128 --remap-path-prefix=${root}=.`,

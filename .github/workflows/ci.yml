@@ -44,6 +44,12 @@ jobs:
             target/release/kuzure.exe
             wheels/*.whl
 
+  bevy:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo clippy --manifest-path examples/bevy/Cargo.toml -- -D warnings
+
   # The checker does not follow re-exports, so it also gets the crates that define public items.
   compatibility:
     if: github.event_name == 'pull_request'

@@ -25,7 +25,6 @@ def stage(glb: Path) -> None:
     filler = scene.objects["filler"].children[0].active_material
     filler.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = FILLER
 
-    scene.objects["ground"].scale *= 20  # Puts its edge at the horizon.
     scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (0.6, 0.63, 0.68, 1.0)
     bpy.ops.object.light_add(type="SUN", rotation=(0.9, 0.0, -0.6))
     bpy.context.object.data.energy = 2.0

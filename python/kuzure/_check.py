@@ -39,10 +39,23 @@ class CheckReport:
     """For each entry of the grid, or each of a model's `cells`. Air and what floats have 0."""
     floating: NDArray[np.bool_] = field(repr=False)
     """Likewise, whether it has no path to the ground."""
-    _picture: Callable[[], bytes] = field(repr=False)
+    _model: Callable[[], _native.Model] = field(repr=False)
+    _wind: float | None = field(repr=False)
+
+    def save(
+        self,
+        path: given.PathLike,
+        *,
+        size: tuple[int, int] = _pictures.SIZE,
+        camera: str | None = None,
+    ) -> None:
+        """Writes the heat map as a .png or an .html file."""
+        self._model().draw(
+            given.path("path", path), _pictures.look(size, camera=camera), self._wind
+        )
 
     def _repr_png_(self) -> bytes:
-        return self._picture()
+        return _pictures.heat_map(self._model(), self._wind)
 
 
 @dataclass(frozen=True)
@@ -70,14 +83,14 @@ class _Job:
 
     def prepare(
         self, subject: object, rules: _native.Rules, palette: _materials.Palette
-    ) -> tuple[_native.Model, NDArray[np.bool_] | None, Callable[[], bytes]]:
-        """The model, where its blocks are in the caller's grid, and how to draw it."""
+    ) -> tuple[_native.Model, NDArray[np.bool_] | None, Callable[[], _native.Model]]:
+        """The model, where its blocks are in the caller's grid, and how to make it again."""
         if isinstance(subject, Model):
             if self != _Job(None, 1, None, "open", 1.0, "faces", 1.0, self.wind):
                 raise ValueError(
                     "a Model has its own materials, scale and ground; give them to read"
                 )
-            return subject._native, None, partial(_pictures.heat_map, subject._native, self.wind)
+            return subject._native, None, partial(getattr, subject, "_native")
         ids, axes = _grid.grid("grid", subject), _grid.axes(self.up_axis)
         indices = palette.look_up("grid", ids)
         solid, fixed = indices >= 0, _grid.anchors(self.anchors, ids.shape)
@@ -86,15 +99,18 @@ class _Job:
         blocks[:, 4] = fixed[solid]
         if _grid.is_held(self.boundary) and solid.size:
             blocks = np.concatenate([blocks, _grid.beyond(solid.transpose(axes))])
-        return _native.Model(rules, blocks), solid, partial(self.draw, blocks)
+        return _native.Model(rules, blocks), solid, partial(self.rebuild, blocks)
 
-    def draw(self, blocks: given.Cells) -> bytes:
+    def rebuild(self, blocks: given.Cells) -> _native.Model:
         rules = _materials.rules(self.voxel_size, self.joins, 0, self.strength)
         _materials.Palette(rules, self.materials)
-        return _pictures.heat_map(_native.Model(rules, blocks), self.wind)
+        return _native.Model(rules, blocks)
 
     def result(
-        self, verdict: dict[str, Any], solid: NDArray[np.bool_] | None, picture: Callable[[], bytes]
+        self,
+        verdict: dict[str, Any],
+        solid: NDArray[np.bool_] | None,
+        model: Callable[[], _native.Model],
     ) -> CheckReport:
         verdict["utilisation"][verdict["floating"]] = 0
         cell, cause = verdict.pop("weakest") or (None, None)
@@ -108,7 +124,9 @@ class _Job:
             if cell is not None:
                 sides = zip(_grid.axes(self.up_axis), solid.shape, strict=True)
                 cell = [min(max(cell[axis], 0), side - 1) for axis, side in sides]
-        return CheckReport(**verdict, weakest=cell and tuple(cell), cause=cause, _picture=picture)
+        return CheckReport(
+            **verdict, weakest=cell and tuple(cell), cause=cause, _model=model, _wind=self.wind
+        )
 
 
 def _wind(model: str, wind: float) -> float | None:

@@ -37,7 +37,9 @@ def rules(
     return _native.Rules(
         given.number("voxel_size", voxel_size, 1e-3, 100),
         given.choice("joins", joins, ("faces", "touching")) == "touching",
-        None if ground is None else given.integer("ground_level", ground, -given.REACH, given.REACH),
+        None
+        if ground is None
+        else given.integer("ground_level", ground, -given.REACH, given.REACH),
         given.number("strength", strength, 1e-9, 1e9),
         bool(falls),
     )

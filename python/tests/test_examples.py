@@ -1,10 +1,14 @@
+import csv
 import json
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+import kuzure
 
 ROOT = Path(__file__).parents[2]
 
@@ -15,6 +19,20 @@ def test_the_examples_in_the_docs_run(page, tmp_path, monkeypatch):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     assert blocks
     exec("\n".join(blocks), {})
+
+
+def test_the_scoring_example_agrees_with_single_checks(tmp_path, monkeypatch):
+    script = ROOT / "python/examples/score.py"
+    monkeypatch.chdir(tmp_path)
+    subprocess.run([sys.executable, script, "40"], check=True)
+    example = runpy.run_path(str(script))
+    with open("scores.csv", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == 40 and {row["stands"] for row in rows} == {"True", "False"}
+    for row in rows:
+        alone = kuzure.check(example["generate"](int(row["seed"])), materials=example["MATERIALS"])
+        assert float(row["max_utilisation"]) == alone.max_utilisation
+    assert Path("best.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_the_cluster_example_reports_a_bad_file_and_resumes(tmp_path):

@@ -130,8 +130,10 @@ impl Assemble {
         let extras: String =
             extras.map(|(count, kind)| format!(", {count} of them {kind}")).collect();
         let [formed, length] = [report.formed_frame, report.frames - 1].map(|at| at as f32 * dt);
+        let [x, y, z] = [0, 1, 2].map(|axis| report.view[1][axis] - report.view[0][axis]);
         format!(
             "pieces  {pieces}{extras}\n\
+             size    about {x:.1} x {y:.1} x {z:.1} m\n\
              time    formed at {formed:.2} s of {length:.2} s, at up to {peak_speed:.0} m/s\n\
              solved  in {solve_ms:.0} ms\n\
              wrote   {}",

@@ -86,27 +86,39 @@ fn as_json(report: &LabReport) -> String {
     .to_string()
 }
 
+/// What each of the lab's files is about.
+const TITLES: [&str; 4] = [
+    "One box sinks, since impulses only stop an overlap from growing",
+    "A correction of positions takes back all but the slop",
+    "Three boxes overlap less with more sweeps",
+    "Five boxes, whose centres should be at 0.5 to 4.5",
+];
+
 fn as_text(report: &LabReport, folders: &[PathBuf]) -> String {
     let LabReport { slop, percent, iterations, classic, default, .. } = report;
-    let row = |label: &str, a: f32, b: f32| format!("{label:<34} {a:>9.5} {b:>9.5}");
+    let row = |label: &str, a: f32, b: f32| format!("  {label:<32} {a:>9.5} {b:>9.5}");
     let mut lines = vec![
-        format!("slop {slop} m, percent {percent}, {iterations} iterations for the five boxes\n"),
-        format!("{:<34} {:>9} {:>9}", "metres, under the solver", "classic", "default"),
+        format!(
+            "slop: {slop} m, percent: {percent}, iterations for the five boxes: {iterations}\n"
+        ),
+        format!("{:<34} {:>9} {:>9}", "In metres, under the solver", "classic", "default"),
     ];
-    for ((file, ours), (_, theirs)) in classic.files().into_iter().zip(default.files()) {
-        let pairs = ours.into_iter().zip(theirs);
-        lines.extend(pairs.map(|((key, a), (_, b))| row(&format!("{file:<13} {key}"), a, b)));
+    let files = classic.files().into_iter().zip(default.files());
+    for (title, ((file, ours), (_, theirs))) in TITLES.into_iter().zip(files) {
+        lines.push(format!("\n{title} ({file})"));
+        lines.extend(ours.into_iter().zip(theirs).map(|((key, a), (_, b))| row(&key, a, b)));
     }
     let pixels = "  and in pixels";
     lines.extend([
         row("highest rebound", classic.rebound, default.rebound),
         row("shake in the last second", classic.shake, default.shake),
         row("the last two frames differ by", classic.last_move, default.last_move),
-        format!("{pixels:<34} {:>9} {:>9}\n", classic.last_pixels, default.last_pixels),
+        format!("  {pixels:<32} {:>9} {:>9}\n", classic.last_pixels, default.last_pixels),
     ]);
-    lines.extend(
-        folders.iter().map(|folder| format!("wrote {}", folder.join("index.html").display())),
-    );
+    lines.extend(folders.iter().map(|folder| {
+        let [lesson, book] = ["lesson.html", "index.html"].map(|page| folder.join(page));
+        format!("wrote {}, and the flip book {}", lesson.display(), book.display())
+    }));
     if folders.is_empty() {
         lines.push("wrote nothing; add -o DIR for the files and pictures".into());
     }

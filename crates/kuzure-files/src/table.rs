@@ -23,7 +23,9 @@ pub fn write(
     writeln!(out, "{HEADER}")?;
     for frame in 0..recording.frame_count() {
         tick(progress, "writing rows", frame, recording.frame_count()).map_err(io::Error::other)?;
-        let time = (frame as f32 * recording.stage().dt).to_string();
+        // Seven digits are all that the step has, and more would show 5 s as 5.0000005.
+        let time = format!("{:.6e}", frame as f64 * f64::from(recording.stage().dt));
+        let time = time.parse::<f64>().map_err(io::Error::other)?.to_string();
         for (body, (track, name)) in tracks.iter().zip(&names).enumerate() {
             let Some(motion) = track.at(frame) else { continue };
             write!(out, "{time},{body},{name}")?;

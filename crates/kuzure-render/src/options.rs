@@ -33,6 +33,8 @@ pub struct Options {
     pub see_through: Vec<usize>,
     /// The time in seconds that a PNG shows, if not the end.
     pub still: Option<f64>,
+    /// The time in seconds that glTF shows where its animation is not played.
+    pub poster: f64,
     /// The instruction set to paint with. Every one gives the same bytes.
     pub simd: Simd,
     /// The title of web pages and the name of the glTF scene.
@@ -51,6 +53,7 @@ impl Default for Options {
             first_mark: None,
             see_through: Vec::new(),
             still: None,
+            poster: 0.0,
             simd: Simd::Auto,
             title: "Kuzure".into(),
         }

@@ -50,9 +50,9 @@ export async function decodeClip(base64) {
   const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
   const end = bytes.length - 4;
-  const start = end - new DataView(bytes.buffer).getUint32(end, true);
+  const headAt = end - new DataView(bytes.buffer).getUint32(end, true);
   /** @type {Clip & {moveStep: number, bodies: {from: number, to: number, keys: number}[]}} */
-  const head = JSON.parse(new TextDecoder().decode(bytes.subarray(start, end)));
+  const head = JSON.parse(new TextDecoder().decode(bytes.subarray(headAt, end)));
   let at = 0;
 
   // Arithmetic in place of shifts, since a far body's steps do not fit in 32 bits.

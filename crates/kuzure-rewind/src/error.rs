@@ -18,7 +18,9 @@ pub enum Error {
         problem: String,
     },
     /// The pieces cannot arrive in time.
-    #[error("the pieces cannot land by {asked} s; the earliest that works is {earliest} s")]
+    #[error(
+        "the pieces cannot land by {asked} s; the earliest that works is {earliest} s, or use fewer pieces"
+    )]
     TooEarly {
         /// The time that was asked for, in seconds.
         asked: f32,

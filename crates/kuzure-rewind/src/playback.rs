@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::flight::FALL;
 use crate::history::History;
 use crate::options::Ending;
-use crate::tuning::{MAX_SECONDS, SURFACE};
+use crate::tuning::{FIRM_STRETCH, MAX_SECONDS, SURFACE};
 
 impl History {
     /// Sends the whole stream to a sink: an empty frame, the past, and the hold.
@@ -76,12 +76,15 @@ impl History {
         for (actor, &piece) in self.order().iter().enumerate() {
             present.push((actor, world.add(self.body(piece))?));
         }
+        // A wall sags by the same length at any scale, unless small pieces get shorter steps.
+        let stands = self.options.ending == Ending::Rest;
+        let splits = if stands { (FIRM_STRETCH / self.timing.stretch).ceil() as u32 } else { 1 };
         for frame in 0..frames {
             tick(progress, "falling", frame, frames)?;
             if passing {
                 self.retire(&mut world, &mut present, sink)?;
             }
-            world.step(stage.dt)?;
+            (0..splits).try_for_each(|_| world.step(stage.dt / splits as f32))?;
             for &(actor, id) in &present {
                 let body = world.body(id)?;
                 let pose =

@@ -223,3 +223,7 @@ pub const LANE_HOPS: f32 = 0.6;
 
 /// The restitution of those hops. They must reach the formation, so they are bouncier than most.
 pub const LANE_RESTITUTIONS: (f32, f32) = (0.7, BOUNCIEST);
+
+/// The least stretch, that of pieces 0.25 m thick, at which a standing target's sag is too small to
+/// see with one step a frame.
+pub const FIRM_STRETCH: f64 = 0.5;

@@ -85,3 +85,32 @@ fn ctrl_c_keeps_the_earlier_file_and_leaves_no_draft() {
     assert_eq!(desk.list("."), ["a.csv", "scene.toml"]);
     assert_eq!(desk.text("a.csv"), "earlier");
 }
+
+/// A limit on the size of files fails a write as a full disk does.
+#[cfg(unix)]
+#[test]
+fn a_full_disk_keeps_the_earlier_file_and_leaves_no_draft() {
+    for name in ["a.png", "a.gif", "a.html", "a.glb", "a.json", "a.csv", "a/"] {
+        let desk = Desk::new();
+        let earlier = name.replace('/', "/0000.png");
+        std::fs::create_dir_all(desk.path(&earlier).parent().unwrap()).unwrap();
+        desk.write(&earlier, "earlier");
+        let script =
+            format!("trap '' XFSZ; ulimit -f 2; exec \"$0\" run tower --steps 9 -o {name}");
+        let mut command = Command::new("sh");
+        command.args(["-c", &script, env!("CARGO_BIN_EXE_kuzure")]).current_dir(desk.path("."));
+        assert_refused(command, "cannot write it");
+        assert_eq!(desk.list("."), [name.trim_end_matches('/'), "scene.toml"]);
+        assert_eq!(desk.text(&earlier), "earlier");
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_no_fault_and_the_output_is_whole() {
+    let (desk, (reader, writer)) = (Desk::new(), std::io::pipe().unwrap());
+    drop(reader);
+    let mut command = desk.command("run tower --steps 2 --json -o a.csv");
+    let status = command.stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap();
+    assert!(status.success());
+    assert_eq!(desk.text("a.csv").lines().count(), 1 + 3 * 20);
+}

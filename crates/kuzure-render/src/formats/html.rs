@@ -6,7 +6,7 @@
 //! straight line through the two keys before, which is nearly 0 in flight and at rest.
 
 use std::collections::BTreeMap;
-use std::io::Write;
+use std::io::{self, Write};
 
 use base64::prelude::BASE64_STANDARD;
 use base64::write::EncoderWriter;
@@ -46,7 +46,7 @@ pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Resul
     let template = include_str!("../../viewer/player.html");
     let (before, after) = template.split_once("{{clip}}").expect("the page has a place for it");
     out.write_all(fill(before, &[("title", &escape(&shot.options.title))]).as_bytes())?;
-    let text = EncoderWriter::new(&mut *out, &BASE64_STANDARD);
+    let text = EncoderWriter::new(Whole(out), &BASE64_STANDARD);
     let mut clip = ZlibEncoder::new(text, Compression::new(4));
     write_clip(&mut clip, shot, progress)?;
     clip.finish()?.finish()?;
@@ -54,6 +54,19 @@ pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Resul
     let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
     let viewer: String = lines.filter(|line| !line.starts_with("import ")).collect();
     Ok(out.write_all(fill(after, &[("viewer", &viewer)]).as_bytes())?)
+}
+
+/// Writes all or fails. `EncoderWriter` would try for ever on a writer that takes nothing.
+struct Whole<'a>(&'a mut dyn Write);
+
+impl Write for Whole<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write_all(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 fn write_clip(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Result<(), Error> {

@@ -1,10 +1,11 @@
 //! The `classic` solver: impulses that are neither accumulated nor warm-started, and a correction
 //! of positions. It shows why stacks sink, and how the first engines stopped them.
 
-use kuzure_core::math::Real;
+use kuzure_core::math::{Real, Vec3};
 
 use super::point::{Columns, Point};
 use super::sheet::{Shared, Sheet};
+use crate::contact::Forces;
 use crate::settings::{Classic, Mistake};
 use crate::tuning::BOUNCE_THRESHOLD;
 
@@ -39,6 +40,12 @@ struct Overlap {
     mass: f32,
     friction: f32,
     restitution: f32,
+    /// Its contact, and its place in that.
+    contact: usize,
+    index: usize,
+    /// All its impulses along the normal and across it, which are only reported.
+    pushed: f32,
+    rubbed: Vec3,
 }
 
 impl Sweeps {
@@ -56,6 +63,24 @@ impl Sweeps {
             advance(sheet, dt);
         }
         separate(sheet, settings, shared);
+        self.report(sheet, shared);
+    }
+
+    /// Leaves the mean forces of the step in the manifolds. The next step does not start from them.
+    fn report(&self, sheet: &Sheet, shared: Shared<'_>) {
+        let (mut points, per_second) = (self.points.iter().peekable(), 1.0 / shared.step.dt);
+        for contact in sheet.ties.iter().map(|tie| tie.contact as usize) {
+            let (mut normal, mut friction) = ([0.0; 4], Vec3::ZERO);
+            while let Some(point) = points.next_if(|point| point.contact == contact) {
+                normal[point.index] = point.pushed * per_second;
+                friction += point.rubbed * per_second;
+            }
+            shared.manifolds.update(contact, |manifold| {
+                let axes = manifold.axes();
+                let grip = Vec3::new(friction.dot(axes.first), friction.dot(axes.second), 0.0);
+                manifold.forces = Forces::new(normal, grip, &axes);
+            });
+        }
     }
 
     fn sweep(&mut self, sheet: &mut Sheet, iterations: u32, shared: Shared<'_>) {
@@ -71,17 +96,30 @@ impl Sweeps {
                 let point = Point::new(slots, &axes, &manifold.spots, index);
                 let (friction, restitution) = (manifold.plane.friction, manifold.arms.restitution);
                 let mass = point.mass_along(point.normal, bodies);
-                self.points.push(Overlap { point, mass, friction, restitution });
+                let (contact, pushed, rubbed) = (tie.contact as usize, 0.0, Vec3::ZERO);
+                self.points.push(Overlap {
+                    point,
+                    mass,
+                    friction,
+                    restitution,
+                    contact,
+                    index,
+                    pushed,
+                    rubbed,
+                });
             }
         }
         for _ in 0..iterations {
-            for Overlap { point, mass, friction, restitution } in &self.points {
+            for Overlap { point, mass, friction, restitution, pushed, rubbed, .. } in
+                &mut self.points
+            {
                 let approach = -point.opening(bodies.velocity);
                 if approach > 0.0 {
                     let bounce = if approach > BOUNCE_THRESHOLD { *restitution } else { 0.0 };
-                    let impulse = (1.0 + bounce) * approach * mass;
+                    let impulse = (1.0 + bounce) * approach * *mass;
                     point.apply(point.normal * impulse, bodies);
-                    point.rub(friction * impulse, bodies);
+                    *pushed += impulse;
+                    *rubbed += point.rub(*friction * impulse, bodies);
                 }
             }
         }

@@ -218,7 +218,7 @@ impl Contact {
         self.depth
     }
 
-    /// The force along the normal at the end of the step, in newtons. The classic solver has none.
+    /// The force along the normal at the end of the step, in newtons.
     pub fn force(&self) -> f32 {
         self.force
     }

@@ -16,5 +16,6 @@ mod resting;
 mod scenes;
 mod shapes;
 mod sleeping;
+mod snapshots;
 mod statics;
 mod voxels;

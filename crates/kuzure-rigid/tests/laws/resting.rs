@@ -97,3 +97,16 @@ fn the_classic_solver_has_friction_rotation_and_restitution() {
     assert_near(scene.run(1.5).position(1).y, 0.5 + 1.25, 0.15);
     assert_near(scene.velocity(0).x, 5.0, 0.05);
 }
+
+#[test]
+fn the_classic_solver_reports_the_weight_that_it_carries() {
+    let settings = earth().sleep(false).solver(Solver::Classic(Classic::default().iterations(60)));
+    let boxes = [0.5, 1.5].map(|y| cube(0.0, y, 0.0).mass(2.0).lock_rotation(true));
+    let mut scene = Scene::new(settings, boxes);
+    scene.run(2.0);
+    assert_eq!(scene.world.contacts().count(), 2);
+    for contact in scene.world.contacts() {
+        let weight = G * if contact.bodies()[0].is_none() { 4.0 } else { 2.0 };
+        assert_near(contact.force(), weight, 1e-3 * weight);
+    }
+}

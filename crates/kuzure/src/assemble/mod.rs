@@ -62,11 +62,12 @@ pub fn assemble(
     options.check()?;
     let threads = World::new(options.settings.clone())?.threads();
     let mut outputs = options.outputs.prepare_for(&target.name, target.file.as_deref())?;
-    let take = if options.ending == Ending::Pile {
+    let mut take = if options.ending == Ending::Pile {
         pile::pour(&*layout::artwork(target, options, progress)?, options, &outputs.look, progress)?
     } else {
         rewind(Formation::of(target, options, progress)?, options, &outputs.look, progress)?
     };
+    take.look.poster = take.formed_frame as f64 * f64::from(take.recording.stage().dt);
     outputs.look = take.look.clone();
     outputs.write(&take.recording, &Executor::new(threads), progress)?;
     Ok(AssembleReport::of(take, &target.notes))

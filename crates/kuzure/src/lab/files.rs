@@ -31,12 +31,18 @@ impl LabResults {
     }
 }
 
-pub(super) fn write(folder: &Path, results: &LabResults, stack: &Trial) -> io::Result<()> {
+pub(super) fn write(
+    folder: &Path,
+    results: &LabResults,
+    stack: &Trial,
+    lesson: &str,
+) -> io::Result<()> {
     for (name, values) in results.files() {
         let lines: String =
             values.iter().map(|(key, value)| format!("{key}={value:.6}\n")).collect();
         fs::write(folder.join(name), lines)?;
     }
+    fs::write(folder.join("lesson.html"), lesson)?;
     let save = |name: &str, Picture { side, pixels }| {
         let mut bytes = Vec::new();
         kuzure_render::write_png(&mut bytes, [side as u32; 2], pixels.as_flattened())

@@ -2,6 +2,7 @@
 
 mod experiment;
 mod files;
+mod lesson;
 mod picture;
 
 use std::path::PathBuf;
@@ -14,6 +15,10 @@ use experiment::Trial;
 
 /// The sweeps that the three boxes are given, one run each.
 const SWEEPS: [u32; 3] = [1, 4, 10];
+
+/// The heights from which the five boxes fall, in metres, and the steps that they are given.
+const STARTS: [f32; 5] = [2.5, 4.1, 5.7, 7.3, 8.9];
+const STEPS: usize = 900;
 
 /// A classic mistake in a solver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,14 +131,22 @@ pub fn lab(options: &LabOptions, progress: &dyn Progress) -> Result<LabReport, J
     let classic = |sweeps, corrected: bool| {
         Solver::Classic(base.iterations(sweeps).percent(if corrected { percent } else { 0.0 }))
     };
+    let bare = options.settings.clone().solver(classic(iterations, false));
     let (classic, stack) = experiments(options, iterations, &classic, progress)?;
-    let (default, _) = experiments(options, iterations, &|_, _| Solver::default(), progress)?;
+    let (default, firm) = experiments(options, iterations, &|_, _| Solver::default(), progress)?;
+    let report = LabReport { slop, percent, iterations, classic, default };
     for folder in folders {
-        files::write(folder.draft(), &classic, &stack)
-            .map_err(|error| JobError::file(folder.failure(&error)))?;
+        let stacks = [&Trial::run(bare.clone(), &STARTS, STEPS)?, &stack, &firm];
+        files::write(
+            folder.draft(),
+            &report.classic,
+            &stack,
+            &lesson::page(&report, options.mistake, stacks),
+        )
+        .map_err(|error| JobError::file(folder.failure(&error)))?;
         folder.commit().map_err(JobError::file)?;
     }
-    Ok(LabReport { slop, percent, iterations, classic, default })
+    Ok(report)
 }
 
 /// Runs each experiment with the `solver` for its sweeps and for whether it is corrected.
@@ -151,7 +164,7 @@ fn experiments(
         let settings = options.settings.clone().solver(solver(sweeps, corrected));
         Trial::run(settings, starts, steps).map_err(JobError::from)
     };
-    let stack = trial(&[2.5, 4.1, 5.7, 7.3, 8.9], 900, iterations, true)?;
+    let stack = trial(&STARTS, STEPS, iterations, true)?;
     let sink = trial(&[1.5], 600, 10, false)?.depth();
     let fixed = trial(&[1.5], 600, 10, true)?.depth();
     let mut sweeps = [0.0; 3];

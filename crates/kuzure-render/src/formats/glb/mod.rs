@@ -81,7 +81,9 @@ impl Builder<'_, '_> {
             scales.push([f32::from(pose.is_some()); 3]);
         }
         let name = track.actor().name.clone().unwrap_or_else(|| format!("body {actor}"));
-        let mut node = json!({"name": name, "translation": places[0], "rotation": turns[0], "scale": scales[0]});
+        let at = (self.shot.options.poster * self.shot.options.fps - 1e-3).ceil() as usize;
+        let at = at.min(places.len() - 1);
+        let mut node = json!({"name": name, "translation": places[at], "rotation": turns[at], "scale": scales[at]});
 
         let mut meshes = BTreeMap::<_, Mesh>::new();
         for part in self.shot.parts.of(actor) {
@@ -165,7 +167,8 @@ impl Builder<'_, '_> {
 
     fn add_ground(&mut self) {
         let view = self.shot.view;
-        let floor = self.primitive(&Mesh::floor(4.0 * view.distance), None, look::BACKDROP, 1.0);
+        let floor =
+            self.primitive(&Mesh::floor(40.0 * view.distance), Some("ground"), look::BACKDROP, 1.0);
         let mesh = self.document.share("meshes", json!({"primitives": [floor]}));
         let middle = [view.target.x, 0.0, view.target.z];
         self.document.add("nodes", json!({"name": "ground", "mesh": mesh, "translation": middle}));

@@ -1,0 +1,42 @@
+"""What users stored must open in every later release. The files in `version-1` never change."""
+
+import pickle
+from pathlib import Path
+
+import pytest
+
+import kuzure
+
+STORED = Path(__file__).parents[2] / "crates/kuzure/tests/version-1"
+
+
+def unpickle(name):
+    return pickle.loads((STORED / f"{name}.pickle").read_bytes())
+
+
+def test_the_snapshots_and_the_trajectory_open():
+    assert len(kuzure.World.restore((STORED / "world.snapshot").read_bytes())) == 10
+    assert len(kuzure.Structure.restore((STORED / "structure.snapshot").read_bytes())) == 9
+    assert kuzure.Animation.open(STORED / "trajectory.json").poses.shape == (5, 10, 7)
+
+
+def test_a_pickled_world_goes_on():
+    world = unpickle("world")
+    world.step(steps=120)
+    assert world.positions()[:, 1] == pytest.approx([0.5], abs=0.01)
+
+
+def test_a_pickled_structure_keeps_its_ids():
+    structure = unpickle("structure")
+    structure.place([0, 1, 0], 7)
+    assert structure.settle().holds and structure.materials().tolist() == ["wood", "wood"]
+
+
+def test_a_pickled_environment_goes_on():
+    _, reward, _, _, info = unpickle("tower").step(3)
+    assert (reward, info["score"], info["placed"]) == (1, 2, 2)
+
+
+def test_a_pickled_report_has_its_figures():
+    report = unpickle("report")
+    assert report.stands and report.mass == 4800 and report.utilisation.shape == (1, 2, 1)
