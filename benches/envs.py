@@ -42,7 +42,7 @@ def play(building: str, seed: int) -> tuple[float, NDArray[np.int8]]:
     """Seconds a step, in which each site loses or gains a random block; and the last grids."""
     size, hollow, material = BUILDINGS[building]
     envs = kuzure.BuildVectorEnv(
-        SITES, task="shelter", size=size, material=material, max_steps=10**6, threads=1
+        SITES, task="shelter", size=size, material=material, max_episode_steps=10**6, threads=1
     )
     grids, _ = envs.reset()
     cells, random = plan(size, hollow), np.random.default_rng(seed)

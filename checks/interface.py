@@ -104,7 +104,7 @@ def javascript() -> Iterator[str]:
 
 def output(words: str) -> str:
     program = [sys.executable, "-m", "kuzure", *words.split()]
-    return subprocess.run(program, capture_output=True, encoding="utf-8").stdout
+    return subprocess.run(program, stdout=subprocess.PIPE, encoding="utf-8").stdout
 
 
 def keys(value: object) -> Iterator[str]:

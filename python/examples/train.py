@@ -8,6 +8,7 @@ import argparse
 import json
 from typing import Any
 
+import gymnasium
 import numpy as np
 from PIL import Image
 from stable_baselines3 import PPO
@@ -39,11 +40,11 @@ def evaluate(agent: Any, task: str, physics: bool) -> dict[str, float]:
 
 
 def picture(agent: Any, task: str, physics: bool) -> Any:
-    env = kuzure.BuildEnv(task, physics=physics, render_mode="rgb_array")
+    env = gymnasium.make(f"Kuzure/{task.title()}-v0", physics=physics, render_mode="rgb_array")
     (grid, _), is_over = env.reset(), False
     while not is_over:
         grid, _, _, is_over, _ = env.step(np.int64(agent.predict(grid)[0]))
-    return Image.fromarray(env.render())
+    return Image.fromarray(np.asarray(env.render()))
 
 
 def main() -> None:
@@ -56,7 +57,8 @@ def main() -> None:
     options = parser.parse_args()
 
     task = {"task": options.task, "physics": options.physics}
-    envs = make_vec_env(lambda: kuzure.BuildEnv(**task, penalty_weight=PENALTY_WEIGHT), 32)
+    wishes = {"physics": options.physics, "penalty_weight": PENALTY_WEIGHT, "render_mode": None}
+    envs = make_vec_env(f"Kuzure/{options.task.title()}-v0", 32, env_kwargs=wishes)
     settings = {
         "n_steps": 128,
         "batch_size": 512,

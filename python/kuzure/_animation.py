@@ -1,6 +1,7 @@
 """Recorded motion, and debris that lands as a target."""
 
 import os
+import re
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 from . import _arguments as given
 from . import _native, _pictures
 from ._model import Model
+
+Color = tuple[int, int, int] | str
 
 
 class Animation:
@@ -95,6 +98,10 @@ class Assembly(Animation):
 
 
 def _color(name: str, value: object) -> Any:
+    if isinstance(value, str):
+        if not re.fullmatch("#?[0-9a-fA-F]{6}", value):
+            raise ValueError(f'{name} must be three levels, or such as "#ff8a30", not {value!r}')
+        return list(bytes.fromhex(value[-6:]))
     return given.rows(name, value, 3, np.uint8)[0].tolist()
 
 
@@ -111,16 +118,16 @@ def assemble(
     land_at: float | None = None,
     hold: float = 2.0,
     seed: int = 0,
-    color: tuple[int, int, int] = (255, 138, 48),
-    filler_color: tuple[int, int, int] | None = None,
-    prop_color: tuple[int, int, int] | None = None,
+    color: Color = (255, 138, 48),
+    filler_color: Color | None = None,
+    prop_color: Color | None = None,
     size: tuple[int, int] = _pictures.SIZE,
     camera: str | None = None,
 ) -> Assembly:
     """Lets debris land as an image, a model or a scene, or as `text`.
 
     The options are the flags of `kuzure assemble`, with times in seconds and colours in sRGB from 0
-    to 255. Pieces start outside the view of `size` and `camera`.
+    to 255 or as hex. Pieces start outside the view of `size` and `camera`.
     """
     if (target is None) == (text is None):
         raise ValueError("give either target or text")

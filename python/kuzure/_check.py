@@ -31,7 +31,7 @@ class CheckReport:
     """The damage of each block times its volume: 0 up to 0.8, 1 from 1, and 2 if it floats."""
     mass: float
     """In kilograms."""
-    weakest: tuple[int, ...] | None
+    max_at: tuple[int, ...] | None
     """The index of the most loaded block."""
     cause: str | None
     """Its stress: tension, compression or shear; or energy in the diffusion model."""
@@ -54,6 +54,15 @@ class CheckReport:
             given.path("path", path), _pictures.look(size, camera=camera), self._wind
         )
 
+    def __bool__(self) -> bool:
+        return self.stands
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_model": _native.Structure.from_model(self._model()).snapshot()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _model=lambda: _native.Structure.restore(state["_model"]).model())
+
     def _repr_png_(self) -> bytes:
         return _pictures.heat_map(self._model(), self._wind)
 
@@ -66,33 +75,42 @@ class _Job:
     up_axis: int | str
     anchors: ArrayLike | None
     boundary: str | bool
-    voxel_size: float
-    joins: str
+    voxel_size: float | None
+    joins: str | None
     strength: float
     wind: float | None
     """None for the diffusion model."""
 
-    def run(self, subjects: list[Any], threads: int | None) -> list[CheckReport]:
-        rules = _materials.rules(self.voxel_size, self.joins, 0, self.strength)
-        palette = _materials.Palette(rules, self.materials)
-        cases = [self.prepare(subject, rules, palette) for subject in subjects]
+    @property
+    def edge(self) -> float:
+        return 1.0 if self.voxel_size is None else self.voxel_size
+
+    def rules(self) -> tuple[_native.Rules, _materials.Palette]:
+        joins = "faces" if self.joins is None else self.joins
+        rules = _materials.rules(self.edge, joins, 0, self.strength)
+        return rules, _materials.Palette(rules, self.materials)
+
+    def run(self, subjects: Iterable[tuple[str, Any]], threads: int | None) -> list[CheckReport]:
+        """Each subject is read before the next is drawn, since a generator may reuse its array."""
+        rules, palette = self.rules()
+        cases = [self.prepare(name, subject, rules, palette) for name, subject in subjects]
         verdicts = _native.check([case[0] for case in cases], self.wind, given.threads(threads))
         return [
             self.result(verdict, *case[1:]) for verdict, case in zip(verdicts, cases, strict=True)
         ]
 
     def prepare(
-        self, subject: object, rules: _native.Rules, palette: _materials.Palette
+        self, name: str, subject: object, rules: _native.Rules, palette: _materials.Palette
     ) -> tuple[_native.Model, NDArray[np.bool_] | None, Callable[[], _native.Model]]:
         """The model, where its blocks are in the caller's grid, and how to make it again."""
         if isinstance(subject, Model):
-            if self != _Job(None, 1, None, "open", 1.0, "faces", 1.0, self.wind):
+            if self != _Job(None, 1, None, "open", None, None, 1.0, self.wind):
                 raise ValueError(
                     "a Model has its own materials, scale and ground; give them to read"
                 )
             return subject._native, None, partial(getattr, subject, "_native")
-        ids, axes = _grid.grid("grid", subject), _grid.axes(self.up_axis)
-        indices = palette.look_up("grid", ids)
+        ids, axes = _grid.grid(name, subject), _grid.axes(self.up_axis)
+        indices = palette.look_up(name, ids)
         solid, fixed = indices >= 0, _grid.anchors(self.anchors, ids.shape)
         blocks = np.zeros((np.count_nonzero(solid), 6), np.int32)
         blocks[:, :3], blocks[:, 3] = np.argwhere(solid)[:, axes], indices[solid]
@@ -102,9 +120,9 @@ class _Job:
         return _native.Model(rules, blocks), solid, partial(self.rebuild, blocks)
 
     def rebuild(self, blocks: given.Cells) -> _native.Model:
-        rules = _materials.rules(self.voxel_size, self.joins, 0, self.strength)
-        _materials.Palette(rules, self.materials)
-        return _native.Model(rules, blocks)
+        # Two swapped axes make a mirror image, which only a picture would show.
+        sides = [1, 1, 1 if _grid.axes(self.up_axis) == (0, 1, 2) else -1, 1, 1, 1]
+        return _native.Model(self.rules()[0], blocks * np.array(sides, np.int32))
 
     def result(
         self,
@@ -115,9 +133,9 @@ class _Job:
         verdict["utilisation"][verdict["floating"]] = 0
         cell, cause = verdict.pop("weakest") or (None, None)
         if solid is not None:
-            count = np.count_nonzero(solid)
+            count = int(np.count_nonzero(solid))
             outside = len(verdict["floating"]) - count
-            verdict["mass"] -= outside * _materials.Material.density * self.voxel_size**3
+            verdict["mass"] -= outside * _materials.Material.density * self.edge**3
             for key in ("utilisation", "floating"):
                 listed, verdict[key] = verdict[key], np.zeros(solid.shape, verdict[key].dtype)
                 verdict[key][solid] = listed[:count]
@@ -125,7 +143,7 @@ class _Job:
                 sides = zip(_grid.axes(self.up_axis), solid.shape, strict=True)
                 cell = [min(max(cell[axis], 0), side - 1) for axis, side in sides]
         return CheckReport(
-            **verdict, weakest=cell and tuple(cell), cause=cause, _model=model, _wind=self.wind
+            **verdict, max_at=cell and tuple(cell), cause=cause, _model=model, _wind=self.wind
         )
 
 
@@ -147,8 +165,8 @@ def check(
     boundary: str | bool = "open",
     model: str = "frame",
     wind: float = 0.0,
-    voxel_size: float = 1.0,
-    joins: str = "faces",
+    voxel_size: float | None = None,
+    joins: str | None = None,
     strength: float = 1.0,
     threads: int | None = None,
 ) -> CheckReport:
@@ -163,15 +181,15 @@ def check(
             on its sides and top. With "open" there is only air around it.
         model: "frame" or "diffusion".
         wind: A sideways load as a share of weight. The worst of four directions counts.
-        voxel_size: The edge of a block in metres.
-        joins: "faces", or "touching" if blocks also hold at edges and corners.
+        voxel_size: The edge of a block in metres, 1 by default.
+        joins: "faces" by default, or "touching" if blocks also hold at edges and corners.
         strength: A factor on all strengths.
         threads: By default, one a core. The result is the same.
     """
     job = _Job(
         materials, up_axis, anchors, boundary, voxel_size, joins, strength, _wind(model, wind)
     )
-    return job.run([grid], threads)[0]
+    return job.run([("grid", grid)], threads)[0]
 
 
 def check_batch(
@@ -183,8 +201,8 @@ def check_batch(
     boundary: str | bool = "open",
     model: str = "frame",
     wind: float = 0.0,
-    voxel_size: float = 1.0,
-    joins: str = "faces",
+    voxel_size: float | None = None,
+    joins: str | None = None,
     strength: float = 1.0,
     threads: int | None = None,
 ) -> list[CheckReport]:
@@ -195,7 +213,7 @@ def check_batch(
         materials, up_axis, anchors, boundary, voxel_size, joins, strength, _wind(model, wind)
     )
     results: list[CheckReport] = []
-    waiting = iter(grids)
-    while batch := list(islice(waiting, BATCH)):
-        results += job.run(batch, threads)
+    waiting = ((f"grids[{index}]", grid) for index, grid in enumerate(grids))
+    while batch := job.run(islice(waiting, BATCH), threads):
+        results += batch
     return results

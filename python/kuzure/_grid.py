@@ -26,11 +26,13 @@ def axes(up_axis: object) -> tuple[int, int, int]:
 
 
 def anchors(value: object, shape: tuple[int, ...]) -> NDArray[np.bool_]:
-    """A mask, from a mask or a list of indices."""
+    """A mask, from a mask, a list of indices, or a tuple of an array for each axis."""
     mask = np.zeros(shape, bool)
     if value is None:
         return mask
     marks = given.array("anchors", value, np.int64)
+    if isinstance(value, tuple) and marks.ndim == 2 and isinstance(value[0], np.ndarray):
+        marks = marks.T  # As np.nonzero gives them.
     if marks.ndim == 3:
         if marks.shape != shape:
             raise ValueError(f"anchors must have the grid's shape {shape}, not {marks.shape}")

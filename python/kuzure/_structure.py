@@ -67,17 +67,23 @@ class Structure:
         """The blocks of a model, with its ids. Damage that the first solve finds is free."""
         if not isinstance(model, Model):
             raise TypeError(f"model must be a Model, not {type(model).__name__}")
-        return cls._around(_native.Structure.from_model(model._native))
+        return cls._around(_native.Structure.from_model(model._native), None)
 
     @classmethod
-    def restore(cls, snapshot: bytes) -> "Structure":
-        """The structure of a `snapshot`. Its ids count its materials from 1."""
-        return cls._around(_native.Structure.restore(given.snapshot(snapshot)))
+    def restore(
+        cls, snapshot: bytes, *, materials: _materials.Materials | None = None
+    ) -> "Structure":
+        """The structure of a `snapshot`. That holds no ids, so give the `materials` again."""
+        return cls._around(_native.Structure.restore(given.snapshot(snapshot)), materials)
 
     @classmethod
-    def _around(cls, native: _native.Structure) -> "Structure":
-        structure = object.__new__(cls)
-        structure._native, structure._palette = native, _materials.Palette(native.rules(), None)
+    def _around(
+        cls, native: _native.Structure, materials: _materials.Materials | None
+    ) -> "Structure":
+        structure, rules = object.__new__(cls), native.rules()
+        structure._native, structure._palette = native, _materials.Palette(rules, materials)
+        if rules.names() != native.rules().names():
+            raise ValueError("materials has a Material that the snapshot lacks")
         return structure
 
     def snapshot(self) -> bytes:

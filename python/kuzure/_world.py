@@ -104,7 +104,10 @@ class World:
         threads: int | None = None,
         simd: str = "auto",
     ) -> "World":
-        """Opens a scene file, a built-in scene, or a voxel model as bricks, as `kuzure run` does."""
+        """Opens a scene file, a built-in scene, or a voxel model as bricks.
+
+        It takes the physics. A scene's `dt`, names, colours and `remove_at` are for `kuzure run`.
+        """
         world = cls(threads=threads, simd=simd)
         pieces = None if pieces is None else given.integer("pieces", pieces, 1)
         options = (pieces, bool(ball), given.integer("seed", seed))
@@ -191,7 +194,9 @@ class World:
         limits: ArrayLike | None = None,
         motor: ArrayLike | None = None,
         spring: ArrayLike | None = None,
+        cone: float | None = None,
         breaking_force: float | None = None,
+        breaking_torque: float | None = None,
         collide: bool = False,
     ) -> given.Ids:
         """Joins each of `b` to one of `a`, or to the world for None or 0, and returns the joints' ids.
@@ -202,7 +207,8 @@ class World:
             limits: The least and greatest angle, offset or length. A rope's are 0 and its length.
             motor: Speed in m/s or rad/s, and strength in N or N·m.
             spring: Rest, stiffness in N/m or N·m/rad, and damping in the same times seconds.
-            breaking_force: In newtons.
+            cone: How far a ball joint's axis may swing, in radians.
+            breaking_force, breaking_torque: In N and N·m.
         """
         kind = given.choice("kind", kind, ("fixed", "hinge", "ball", "slider", "distance"))
         if (kind == "distance") != (anchor_b is not None):
@@ -212,15 +218,17 @@ class World:
         vectors = {name: _floats(name, it) for name, it in {"anchor": anchor, **second}.items()}
         places = given.columns(np.float32, **ends, **vectors)[:, 2:].copy()
         bodies = given.columns(np.uint64, **ends, anchor=places[:, :0])
-        terms: dict[str, Any] = {"kind": kind, "collide": bool(collide), "breaking_force": None}
+        terms: dict[str, Any] = {"kind": kind, "collide": bool(collide)}
         for name, value, length in [
             ("limits", limits, 2),
             ("motor", motor, 2),
             ("spring", spring, 3),
         ]:
             terms[name] = None if value is None else given.vector(name, value, length)
-        if breaking_force is not None:
-            terms["breaking_force"] = given.number("breaking_force", breaking_force, 0)
+        most = {"cone": cone, "breaking_force": breaking_force, "breaking_torque": breaking_torque}
+        terms |= {
+            name: None if it is None else given.number(name, it, 0) for name, it in most.items()
+        }
         return self._native.join((bodies, places), terms)
 
     def remove(self, ids: ArrayLike) -> None:
@@ -291,8 +299,11 @@ class World:
         table = given.columns(np.float32, ids=bodies[:, :0], **tables)
         self._native.change(method, np.resize(bodies, len(table)), table)
 
-    def set_pose(self, ids: ArrayLike, position: ArrayLike, rotation: ArrayLike = UPRIGHT) -> None:
-        """Moves bodies at once."""
+    def set_pose(
+        self, ids: ArrayLike, position: ArrayLike, rotation: ArrayLike | None = None
+    ) -> None:
+        """Moves bodies at once. Without a rotation, they keep theirs."""
+        rotation = self.rotations(ids) if rotation is None else rotation
         self._change("set_pose", ids, position=position, rotation=rotation)
 
     def set_velocity(self, ids: ArrayLike, velocity: ArrayLike) -> None:
@@ -334,7 +345,7 @@ class World:
         return Contacts(bodies, points[:, :3], points[:, 3:6], points[:, 6:])
 
     def events(self) -> list[Event]:
-        """What happened in the last step."""
+        """What happened in the last call of `step` or `record`, in order."""
         return [Event(kind, (a, b)) for kind, a, b in self._native.events()]
 
     def state_hash(self) -> str:

@@ -13,7 +13,7 @@ NAMES = ["Kuzure/Tower-v0", "Kuzure/Bridge-v0", "Kuzure/Shelter-v0"]
 
 def play(name, place=(), then_remove=(), **options):
     """The return of some actions, and the last info."""
-    env = gymnasium.make(name, max_steps=999, **options)
+    env = gymnasium.make(name, max_episode_steps=999, **options)
     grid, info = env.reset()
     actions = [np.ravel_multi_index(cell, grid.shape) for cell in place]
     actions += [grid.size + np.ravel_multi_index(cell, grid.shape) for cell in then_remove]
@@ -70,8 +70,8 @@ def test_a_bridge_stands_only_if_its_roots_are_thickened():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_vector_environment_agrees_with_single_ones_across_episodes(name):
-    native = gymnasium.make_vec(name, 3, max_steps=30)
-    plain = gymnasium.make_vec(name, 3, "sync", max_steps=30)
+    native = gymnasium.make_vec(name, 3, max_episode_steps=30)
+    plain = gymnasium.make_vec(name, 3, "sync", max_episode_steps=30)
     assert isinstance(native, kuzure.BuildVectorEnv)
     assert (native.reset(seed=1)[0] == plain.reset(seed=1)[0]).all()
     native.action_space.seed(2)
@@ -164,3 +164,21 @@ def test_a_moving_window_charges_nothing_for_a_walk_and_holds_nothing_of_the_age
     other = pickle.loads(pickle.dumps(env))
     for each in (env, other):
         assert each.step(({(14, 3, 1): 0}, 11))[4]["penalty"] == 2
+
+
+@pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
+@pytest.mark.parametrize(("options", "length"), [({}, 24), ({"max_episode_steps": 40}, 40)])
+def test_episodes_are_as_long_as_asked(mode, options, length):
+    envs = gymnasium.make_vec(NAMES[0], 1, mode, **options)
+    envs.reset()
+    assert [envs.step(np.array([0]))[3][0] for _ in range(length)] == [False] * (length - 1) + [
+        True
+    ]
+
+
+def test_terrain_needs_no_material():
+    env = kuzure.StructuralPenalty(
+        gymnasium.make(NAMES[1], physics=False), terrain=[2], materials={1: "wood"}
+    )
+    env.reset()
+    assert env.step(7)[4]["penalty"] == 0

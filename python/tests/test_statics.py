@@ -21,7 +21,7 @@ ROOT = [[0, 3, 0]]
 def test_a_column_bears_the_weight_above_it():
     result = kuzure.check(np.ones((1, 10, 1), bool))
     assert result.utilisation[0, :, 0] == pytest.approx(2400 * 9.81 * np.arange(10, 0, -1) / 20e6)
-    assert (result.stands, result.penalty, result.weakest) == (True, 0, (0, 0, 0))
+    assert (result.stands, result.penalty, result.max_at) == (True, 0, (0, 0, 0))
     assert result._repr_png_().startswith(b"\x89PNG")
 
 
@@ -29,7 +29,7 @@ def test_a_stone_arm_of_five_stands_and_one_of_six_does_not():
     five, six = kuzure.check_batch([gallows(5), gallows(6)], anchors=ROOT)
     assert five.stands and not six.stands
     assert six.max_utilisation == pytest.approx(3 * 2400 * 9.81 * 36 / 2e6)
-    assert (six.weakest, six.cause, six.overloaded_count) == ((1, 3, 0), "tension", 1)
+    assert (six.max_at, six.cause, six.overloaded_count) == ((1, 3, 0), "tension", 1)
 
 
 def test_what_floats_is_marked_and_costs_two_a_block():
@@ -53,7 +53,7 @@ def test_the_callers_own_ids_and_axes_give_the_same_result(up_axis, axes):
         np.array([-4, 70, 0])[grid].transpose(axes), materials=materials, up_axis=up_axis
     )
     assert own.utilisation.transpose(axes) == pytest.approx(plain.utilisation)
-    assert own.weakest == tuple(plain.weakest[axis] for axis in axes)
+    assert own.max_at == tuple(plain.max_at[axis] for axis in axes)
 
 
 def test_a_batch_agrees_with_single_checks_under_either_model():
@@ -146,3 +146,52 @@ def test_real_files_hold_what_their_manifest_says(shared):
             assert kuzure.read(shared / "models" / row["file"]).info["blocks"] == int(
                 row["non_air"]
             )
+
+
+def test_a_batch_may_come_from_one_reused_array():
+    def grids():
+        shared = gallows(0)
+        for length in (0, 7, 0):
+            shared[:] = gallows(length)
+            yield shared
+
+    assert [it.floating_count for it in kuzure.check_batch(grids())] == [1, 8, 1]
+    with pytest.raises(ValueError, match=r"grids\[1\] holds the id 99"):
+        kuzure.check_batch([gallows(1), 99 * gallows(1)])
+
+
+@pytest.mark.parametrize("option", [{"joins": "faces"}, {"voxel_size": 1.0}])
+def test_no_option_of_a_model_is_silently_ignored(option):
+    with pytest.raises(ValueError, match="give them to read"):
+        kuzure.check(kuzure.read("castle"), **option)
+
+
+def test_anchors_may_come_as_nonzero_gives_them():
+    grid = np.zeros((3, 4, 3), int)
+    grid[0, 3, 0] = grid[1, 2, 0] = grid[2, 1, 1] = 1
+    assert kuzure.check(grid, anchors=np.nonzero(grid)) and not kuzure.check(grid)
+
+
+def test_the_report_of_a_model_can_be_pickled_and_still_drawn():
+    report = kuzure.check(arm(4).to_model())
+    twin = pickle.loads(pickle.dumps(report))
+    assert twin.max_utilisation == report.max_utilisation
+    assert twin._repr_png_() == report._repr_png_()
+
+
+def test_a_grid_with_z_up_is_drawn_turned_and_not_mirrored():
+    upright = np.zeros((3, 2, 4), int)
+    upright[:, 0, 0] = upright[0, 0, :] = upright[0, 1, 3] = 1
+    turned = kuzure.check(np.rot90(upright, axes=(1, 2)), up_axis="z")
+    cells = turned._model().voxels()[0][:, :3]
+    assert sorted((cells - cells.min(axis=0)).tolist()) == np.argwhere(upright).tolist()
+
+
+def test_a_restored_structure_takes_its_ids_again():
+    own = {7: "wood", 8: kuzure.Material(density=10)}
+    snapshot = kuzure.Structure(materials=own).snapshot()
+    structure = kuzure.Structure.restore(snapshot, materials=own)
+    structure.place([[0, 0, 0], [1, 0, 0]], [7, 8])
+    assert structure.materials().tolist() == ["wood", "material 8"]
+    with pytest.raises(ValueError, match="snapshot lacks"):
+        kuzure.Structure.restore(snapshot, materials={9: kuzure.Material()})

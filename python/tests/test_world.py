@@ -161,3 +161,32 @@ def test_the_command_is_installed_and_agrees_with_the_library():
     world.step(steps=30)
     assert world.state_hash() in command("run", "dominoes", "--steps", "30", "--json").stdout
     assert command("run", "absent.toml").returncode == 2
+
+
+def test_no_event_of_a_call_with_many_steps_is_lost():
+    world = kuzure.World()
+    world.add(kuzure.Sphere(), [0, 1, 0], report_contacts=True)
+    world.step(steps=60)
+    assert [event.type for event in world.events()] == ["contact_began"]
+    world.step()
+    assert world.events() == []
+
+
+def test_a_body_that_is_only_moved_keeps_its_rotation():
+    world = kuzure.World()
+    body = world.add(kuzure.Box(), rotation=[0, 0.6, 0, 0.8])
+    world.set_pose(body, [1, 2, 3])
+    assert world.rotations()[0] == pytest.approx([0, 0.6, 0, 0.8])
+
+
+def test_a_joint_breaks_above_its_torque():
+    world = kuzure.World(ground=False)
+    arms = world.add(kuzure.Box(), [[1, 0, 0], [1, 0, 5]], mass=[1, 3])
+    joints = world.add_joints("fixed", None, arms, [[0, 0, 0], [0, 0, 5]], breaking_torque=20)
+    world.step(steps=20)
+    assert [event.ids[0] for event in world.events()] == [joints[1]]
+
+
+def test_a_colour_may_be_hex():
+    take = kuzure.assemble(text="I", pieces=30, hold=0, color="#ff0000", filler_color=(0, 0, 255))
+    assert {tuple(color) for color in take.colors.tolist()} <= {(255, 0, 0), (0, 0, 255)}

@@ -28,10 +28,16 @@ enum RuleFlag {
 #[command(next_help_heading = "Diffusion model")]
 pub struct DiffusionFlags {
     /// What judges the building
-    #[arg(long = "model", id = "judge", value_name = "MODEL", default_value = "frame")]
+    #[arg(
+        long = "model",
+        id = "judge",
+        value_name = "MODEL",
+        default_value = "frame",
+        ignore_case = true
+    )]
     model: ModelFlag,
     /// How energy moves [default: push]
-    #[arg(long, value_name = "RULE")]
+    #[arg(long, value_name = "RULE", ignore_case = true)]
     rule: Option<RuleFlag>,
     /// Make exactly so many sweeps [default: until the fields settle]
     #[arg(long, value_name = "N")]

@@ -30,7 +30,7 @@ pub struct ModelFlags {
     #[arg(long, value_name = "Y", allow_negative_numbers = true)]
     ground_level: Option<i32>,
     /// Whether blocks also hold at edges and corners [default: touching; faces for JSON]
-    #[arg(long, value_name = "HOW")]
+    #[arg(long, value_name = "HOW", ignore_case = true)]
     joins: Option<JoinsFlag>,
     /// Multiply all strengths [default: 1]
     #[arg(long, value_name = "FACTOR", allow_negative_numbers = true)]

@@ -111,6 +111,20 @@ impl Staged {
     }
 }
 
+/// Refuses an output that is one of the inputs, by whatever name.
+pub fn spare<'a>(
+    output: &Path,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<(), FileError> {
+    let real = |path: &Path| path.canonicalize().ok();
+    match real(output) {
+        Some(target) if inputs.into_iter().filter_map(real).any(|input| input == target) => {
+            Err(FileError::new(output.display(), "the output would replace the input"))
+        }
+        _ => Ok(()),
+    }
+}
+
 fn parent(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -68,8 +68,12 @@ impl Animation {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, JobError> {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
         let bytes = kuzure_files::read(path).map_err(JobError::file)?;
-        let recording = kuzure_files::trajectory::read(&name, &bytes).map_err(JobError::file)?;
-        let look = Outputs::default().look(&name)?;
+        let (recording, staging) =
+            kuzure_files::trajectory::read(&name, &bytes).map_err(JobError::file)?;
+        let look = staging.camera.into_iter().fold(Outputs::default(), Outputs::camera).look(&name);
+        let look =
+            look.map_err(|cause| JobError::file(kuzure_files::FileError::new(&name, cause)))?;
+        let look = Look { ruin: staging.ruin, ..look };
         Ok(Self { file: Some(path.into()), ..Self::of(recording, look) })
     }
 

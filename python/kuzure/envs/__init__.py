@@ -8,10 +8,11 @@ from ._sites import TASKS
 
 __all__ = ["BuildEnv", "BuildVectorEnv", "StructuralPenalty"]
 
-for _task in TASKS:
+for _task, (_, _length) in TASKS.items():
     gymnasium.register(
         f"Kuzure/{_task.title()}-v0",
         entry_point="kuzure.envs:BuildEnv",
         vector_entry_point="kuzure.envs:BuildVectorEnv",
+        max_episode_steps=_length,
         kwargs={"task": _task},
     )

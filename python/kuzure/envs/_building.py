@@ -1,5 +1,6 @@
 """The building tasks as Gymnasium environments."""
 
+import math
 from typing import Any
 
 import gymnasium
@@ -9,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from .. import _arguments as given
-from ._sites import Grid, Sites
+from ._sites import TASKS, Grid, Sites
 
 METADATA = {"render_modes": ["rgb_array"], "render_fps": 8}
 
@@ -25,13 +26,13 @@ class BuildEnv(gymnasium.Env[Grid, np.int64]):
 
     It sees the site as a grid indexed [x, y, z], with 0 for air, 1 for a block and 2 for terrain. Of
     its n cells in C order, action i fills cell i, n + i empties it, and 2n waits. The reward is the
-    rise of the score, less the weighted penalty.
+    rise of the score, less the weighted penalty. It never ends by itself: `gymnasium.make` adds a
+    time limit, and takes `max_episode_steps`.
 
     Args:
         task: "tower", "bridge" or "shelter".
         physics: With False nothing falls, and the penalty is reported but not charged.
         size: The site's cells along x, y and z.
-        max_steps: The length of an episode.
         material: What the blocks are made of.
         penalty_weight: The reward that a unit of penalty costs.
     """
@@ -44,22 +45,12 @@ class BuildEnv(gymnasium.Env[Grid, np.int64]):
         *,
         physics: bool = True,
         size: tuple[int, int, int] | None = None,
-        max_steps: int | None = None,
         material: str = "stone",
         penalty_weight: float = 1.0,
         render_mode: str | None = None,
     ) -> None:
         self.render_mode = _mode(render_mode)
-        self._sites = Sites(
-            1,
-            1,
-            task,
-            physics=physics,
-            size=size,
-            max_steps=max_steps,
-            material=material,
-            penalty_weight=penalty_weight,
-        )
+        self._sites = Sites(1, 1, task, physics, size, material, penalty_weight)
         self.observation_space = self._sites.observation_space()
         self.action_space = self._sites.action_space()
 
@@ -79,7 +70,7 @@ class BuildEnv(gymnasium.Env[Grid, np.int64]):
     def step(self, action: np.int64 | int) -> tuple[Grid, float, bool, bool, dict[str, Any]]:
         """Takes an action, and lets the site settle."""
         grid, reward, info = self._take(self._sites.actions("action", action))
-        return grid, reward, False, bool(self._sites.steps[0] >= self._sites.max_steps), info
+        return grid, reward, False, False, info
 
     def action_masks(self) -> Flags:
         """The actions that would change the site, and waiting."""
@@ -91,7 +82,12 @@ class BuildEnv(gymnasium.Env[Grid, np.int64]):
 
 
 class BuildVectorEnv(VectorEnv[Grid, NDArray[np.int64], Any]):
-    """Many of `BuildEnv`, stepped in one native call. It takes the same options, and `threads`."""
+    """Many of `BuildEnv`, stepped in one native call. It takes the same options, and these.
+
+    Args:
+        max_episode_steps: The length of an episode. By default it is the task's, and -1 is no end.
+        threads: By default, one a core.
+    """
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
@@ -99,15 +95,21 @@ class BuildVectorEnv(VectorEnv[Grid, NDArray[np.int64], Any]):
         self,
         num_envs: int = 1,
         *,
-        threads: int | None = None,
+        task: str = "tower",
+        physics: bool = True,
+        size: tuple[int, int, int] | None = None,
+        material: str = "stone",
+        penalty_weight: float = 1.0,
         render_mode: str | None = None,
-        **options: Any,
+        max_episode_steps: int | None = None,
+        threads: int | None = None,
     ) -> None:
         self.num_envs = given.integer("num_envs", num_envs, 1, 2**20)
         self.render_mode = _mode(render_mode)
-        if "max_episode_steps" in options:
-            options["max_steps"] = options.pop("max_episode_steps")
-        self._sites = Sites(self.num_envs, threads, **options)
+        self._sites = Sites(self.num_envs, threads, task, physics, size, material, penalty_weight)
+        length = TASKS[self._sites.task][1] if max_episode_steps is None else max_episode_steps
+        self._length = math.inf if length == -1 else given.integer("max_episode_steps", length, 1)
+        self._steps = np.zeros(self.num_envs, np.int64)
         self.single_observation_space = self._sites.observation_space()
         self.single_action_space = self._sites.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -115,6 +117,7 @@ class BuildVectorEnv(VectorEnv[Grid, NDArray[np.int64], Any]):
 
     def _take(self, actions: NDArray[np.int64]) -> tuple[Grid, Any, dict[str, Any]]:
         rewards, told = self._sites.step(actions)
+        self._steps = np.where(actions < 0, 0, self._steps + 1)
         present = {f"_{key}": np.ones(self.num_envs, bool) for key in told}
         return self._sites.grids(), rewards, told | present
 
@@ -130,10 +133,9 @@ class BuildVectorEnv(VectorEnv[Grid, NDArray[np.int64], Any]):
 
     def step(self, actions: NDArray[np.int64]) -> tuple[Grid, Any, Flags, Flags, dict[str, Any]]:
         """Takes an action at each site. One whose episode ended in the last step is cleared instead."""
-        sites = self._sites
-        actions = np.where(sites.steps >= sites.max_steps, -1, sites.actions("actions", actions))
+        actions = np.where(self._steps >= self._length, -1, self._sites.actions("actions", actions))
         grids, rewards, info = self._take(actions)
-        return grids, rewards, np.zeros(self.num_envs, bool), sites.steps >= sites.max_steps, info
+        return grids, rewards, np.zeros(self.num_envs, bool), self._steps >= self._length, info
 
     def action_masks(self) -> Flags:
         """For each site, the actions that would change it, and waiting."""

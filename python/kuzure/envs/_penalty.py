@@ -1,7 +1,7 @@
 """The structural penalty, for anyone's environment."""
 
 import copy
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, SupportsFloat
 
 import gymnasium
@@ -56,6 +56,9 @@ class StructuralPenalty(
         joins: str = "faces",
         strength: float = 1.0,
     ) -> None:
+        self._terrain = given.array("terrain", list(terrain), np.int64)
+        if isinstance(materials, Mapping):
+            materials = dict.fromkeys(self._terrain.ravel().tolist(), "stone") | dict(materials)
         rules: dict[str, Any] = {"materials": materials, "ground_level": ground_level}
         rules |= {"voxel_size": voxel_size, "joins": joins, "strength": strength}
         view = {"grid": grid, "origin": origin, "up_axis": up_axis, "boundary": boundary}
@@ -65,7 +68,6 @@ class StructuralPenalty(
         super().__init__(env)
         self._readers, self._axes = (grid, origin), _grid.axes(up_axis)
         self._weight = given.number("weight", weight, 0)
-        self._terrain = given.array("terrain", list(terrain), np.int64)
         self._is_held = origin is not None if boundary is None else _grid.is_held(boundary)
         self._empty = Structure(**rules, falls=False)
         self._clear()

@@ -26,13 +26,11 @@ class Sites:
         self,
         count: int,
         threads: int | None,
-        task: str = "tower",
-        *,
-        physics: bool = True,
-        size: tuple[int, int, int] | None = None,
-        max_steps: int | None = None,
-        material: str = "stone",
-        penalty_weight: float = 1.0,
+        task: str,
+        physics: bool,
+        size: tuple[int, int, int] | None,
+        material: str,
+        penalty_weight: float,
     ) -> None:
         task = given.choice("task", task, TASKS)
         sides = given.array("size", TASKS[task][0] if size is None else size, np.int64)
@@ -44,12 +42,10 @@ class Sites:
             raise TypeError(f"material must be a name, not {material!r}")
         if material.strip().lower() in ("sand", "gravel"):
             raise ValueError(f"material must hold together, and {material} does not")
-        steps = TASKS[task][1] if max_steps is None else max_steps
-        self.max_steps = given.integer("max_steps", steps, 1)
         self.weight = given.number("penalty_weight", penalty_weight, 0) if physics else 0.0
         self._arguments = (task, self.size, material, bool(physics)), count, given.threads(threads)
         self._native = _native.Sites(*self._arguments)
-        self.steps = np.zeros(count, np.int64)
+        self.task, self.count = task, count
 
     def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(AIR, TERRAIN, self.size, np.int8)
@@ -59,8 +55,8 @@ class Sites:
 
     def actions(self, name: str, value: object) -> NDArray[np.int64]:
         actions = given.rows(name, value, 0, np.int64).ravel()
-        if len(actions) != len(self.steps):
-            raise ValueError(f"{name} must have {len(self.steps)} entries, not {len(actions)}")
+        if len(actions) != self.count:
+            raise ValueError(f"{name} must have {self.count} entries, not {len(actions)}")
         if not 0 <= actions.min() <= actions.max() <= 2 * self.volume:
             raise ValueError(f"{name} must be from 0 to {2 * self.volume}")
         return actions
@@ -68,7 +64,6 @@ class Sites:
     def step(self, actions: NDArray[np.int64]) -> tuple[NDArray[np.float64], dict[str, Any]]:
         """The rewards, and what else is told. A negative action starts its site afresh."""
         score, gain, penalty, placed, failed = self._native.step(actions).T
-        self.steps = np.where(actions < 0, 0, self.steps + 1)
         told = {"score": score, "task_reward": gain, "penalty": penalty}
         counts = {"placed": placed.astype(np.int64), "failed": failed.astype(np.int64)}
         return gain - self.weight * penalty, told | counts

@@ -11,6 +11,7 @@ export type Shape =
   | { type: "hull"; points: readonly Vector[] }
   | { type: "mesh"; vertices: readonly Vector[]; triangles: readonly Vector[] }
   | { type: "height_field"; heights: readonly (readonly number[])[]; spacing?: number | [number, number] }
+  | { type: "voxels"; size?: number; cells: readonly (Vector | readonly [...Vector, weight: number])[] }
   | { type: "compound"; parts: readonly { shape: Shape; position?: Vector; rotation?: Quaternion }[] };
 
 export interface Body {
@@ -30,6 +31,9 @@ export interface Body {
   linear_damping?: number;
   angular_damping?: number;
   gravity_scale?: number;
+  /** One bit a layer. Two bodies collide if each is in the other's `mask`. */
+  layers?: number;
+  mask?: number;
   asleep?: boolean;
   /** What the scene's joints call it. */
   name?: string;

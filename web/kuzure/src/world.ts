@@ -97,8 +97,8 @@ export class World {
     this.#inner.change(method, id, Float32Array.from(value), Float32Array.from(rotation));
   }
 
-  /** Moves a body at once. */
-  setPose(id: BodyId, position: Vector, rotation: Quaternion = [0, 0, 0, 1]): void {
+  /** Moves a body at once. Without a rotation, it keeps its own. */
+  setPose(id: BodyId, position: Vector, rotation: Quaternion = this.body(id).rotation): void {
     this.#change("setPose", id, position, rotation);
   }
 

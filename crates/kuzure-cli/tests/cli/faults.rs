@@ -66,6 +66,9 @@ fn an_output_never_replaces_the_input() {
     let desk = Desk::new();
     desk.write("a.json", "{}");
     assert_refused(desk.command("run a.json -o ./a.json"), "would replace the input");
+    desk.write("post.json", r#"{"voxels": [[0, 0, 0, "wood"]]}"#);
+    let command = desk.command("collapse post.json --materials a.json -o a.json");
+    assert_refused(command, "would replace the input");
     assert_eq!(desk.text("a.json"), "{}");
 }
 

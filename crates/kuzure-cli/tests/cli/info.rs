@@ -60,3 +60,17 @@ fn bad_models_and_flags_end_with_status_2_and_their_cause() {
     }
     assert_eq!(desk.list(""), ["a.vox", "post.json", "scene.toml"]);
 }
+
+#[test]
+fn capitals_make_no_difference_to_materials_or_flags() {
+    let desk = Desk::new();
+    let post = r#""voxels": [[0, 0, 0, "wood"]]"#;
+    desk.write("plain.json", format!("{{{post}}}"));
+    desk.write("own.json", format!(r#"{{{post}, "materials": {{"Wood": {{"density": 100}}}}}}"#));
+    desk.write("light.toml", "[materials.WOOD]\ndensity = 100");
+    for input in ["own.json", "plain.json --materials light.toml --joins Touching"] {
+        assert_eq!(desk.json(&format!("info {input}"))["mass"], 100.0);
+    }
+    desk.ok("check plain.json --model Diffusion --rule PUSH");
+    assert_eq!(desk.json("info Castle")["blocks"], desk.json("info castle")["blocks"]);
+}

@@ -36,3 +36,23 @@ fn completions_know_the_flags() {
         assert!(Desk::new().ok(&format!("completions {shell}")).contains("land-at"));
     }
 }
+
+#[test]
+fn a_trajectory_keeps_its_camera_and_the_colours_of_its_parts() {
+    let desk = Desk::new();
+    let voxels =
+        r#"[[0, 0, 0, "wood"], [1, 0, 0, "glass"], [0, 1, 0, "brick"], [1, 3, 0, "leaves"]]"#;
+    desk.write("hut.json", format!(r#"{{"voxels": {voxels}}}"#));
+    let jobs = [
+        "collapse hut.json --steps 60",
+        "assemble --text I --pieces 30",
+        "run scene.toml --camera 20,40",
+    ];
+    for job in jobs {
+        desk.ok(&format!("{job} --size 96x54 -o take.json -o first.png"));
+        desk.ok("play take.json --size 96x54 -o again.png");
+        let [first, again] = ["first.png", "again.png"].map(|name| desk.pixels(name).1.concat());
+        let unlike = first.iter().zip(again).filter(|(a, b)| a.abs_diff(*b) > 16).count();
+        assert!(unlike < first.len() / 200, "{job}: {unlike}");
+    }
+}

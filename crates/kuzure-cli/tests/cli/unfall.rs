@@ -192,3 +192,15 @@ fn what_cannot_land_gets_status_2_and_its_cause() {
     }
     assert_eq!(desk.list("."), ["blank.svg", "scene.toml"]);
 }
+
+#[test]
+fn a_few_large_pieces_find_their_way_out_of_a_small_view() {
+    for (text, pieces) in [("I", 20), ("H", 80), ("T", 50), ("0", 50), ("■", 20)] {
+        for seed in 0..3 {
+            let flags = format!("--pieces {pieces} --seed {seed} --ending instant --hold 0");
+            let report = Desk::new().json(&format!("assemble --text {text} {flags}"));
+            let seconds = report["formed_frame"].as_f64().unwrap() * report["dt"].as_f64().unwrap();
+            assert!(seconds < 30.0, "{text} {flags}: {seconds} s");
+        }
+    }
+}

@@ -36,7 +36,8 @@ pub fn find_material(materials: &Materials, name: &str) -> Result<MaterialId, St
 
 /// Adds a table of materials to another, or changes those that it has.
 pub(super) fn define_all(materials: &mut Materials, table: &Field) -> Result<(), Fault> {
-    entries(table)?.try_for_each(|(name, field)| define(materials, name, &field))
+    let known = materials.iter().len();
+    entries(table)?.try_for_each(|(name, field)| define(materials, known, name, &field))
 }
 
 fn entries<'a>(table: &'a Field) -> Result<impl Iterator<Item = (&'a str, Field<'a>)>, Fault> {
@@ -47,15 +48,18 @@ fn entries<'a>(table: &'a Field) -> Result<impl Iterator<Item = (&'a str, Field<
     }
 }
 
-fn define(materials: &mut Materials, name: &str, table: &Field) -> Result<(), Fault> {
+/// A name stands for one of the first `known` materials whatever its capitals.
+fn define(materials: &mut Materials, known: usize, name: &str, table: &Field) -> Result<(), Fault> {
     let fields = table.table(&KEYS)?;
-    let existing = materials.find(name);
+    let alike = || materials.iter().take(known).find(|(_, it)| words::same(name, &it.name));
+    let existing = materials.find(name).or_else(|| Some(alike()?.0));
     let missing = KEYS[..6].iter().find(|key| fields.iter().all(|(given, _)| given != *key));
     if let (None, Some(key)) = (existing, missing) {
         return Err(table.fault(format_args!("is a new material, so it needs `{key}`")));
     }
     let base = materials[existing.unwrap_or(MaterialId::STONE)].clone();
-    let mut material = Material { name: name.to_string().into(), ..base };
+    let name = if existing.is_some() { base.name.clone() } else { name.to_string().into() };
+    let mut material = Material { name, ..base };
     for (key, field) in fields {
         match key {
             "density" => material.density = field.within(LEAST, MOST)?,
@@ -95,14 +99,14 @@ fn apply(root: &Field, model: &mut Model) -> Result<Vec<String>, Fault> {
         return Err(Fault { at: root.at(), cause: "a materials file must be a table".into() });
     }
     let top: Vec<_> = entries(root)?.collect();
-    let mut rules = Vec::new();
+    let (mut rules, known) = (Vec::new(), model.materials.iter().len());
     for (key, field) in &top {
         match field.value() {
             Value::Table(_) if words::same(key, "materials") => {
                 define_all(&mut model.materials, field)?;
             }
             Value::Table(_) if words::same(key, "blocks") => rules.extend(entries(field)?),
-            Value::Table(_) => define(&mut model.materials, key, field)?,
+            Value::Table(_) => define(&mut model.materials, known, key, field)?,
             _ => rules.push((*key, *field)),
         }
     }

@@ -93,3 +93,15 @@ fn minecraft(bytes: &[u8]) -> Result<Model, String> {
 fn damaged(cause: impl std::fmt::Display) -> String {
     format!("the file is damaged: {cause}")
 }
+
+/// Writes a model in some format.
+pub type Writer = fn(&Model, &mut dyn std::io::Write) -> std::io::Result<()>;
+
+/// The writer that a path's ending asks for, if it is that of a model.
+pub fn writer(path: &std::path::Path) -> Option<Writer> {
+    match path.extension().filter(|_| !path.to_string_lossy().ends_with(std::path::is_separator))? {
+        vox if vox.eq_ignore_ascii_case("vox") => Some(write_vox),
+        schem if schem.eq_ignore_ascii_case("schem") => Some(write_schem),
+        _ => None,
+    }
+}

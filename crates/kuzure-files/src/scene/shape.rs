@@ -140,15 +140,17 @@ fn voxels(size: f32, cells: &Field) -> Result<Shape, Fault> {
 
 fn part(table: &Field) -> Result<Part, Fault> {
     let (mut shape, mut position, mut turn) = (None, [0.0; 3], [0.0, 0.0, 0.0, 1.0]);
-    for (key, field) in table.table(&["shape", "position", "rotation"])? {
+    let mut color = None;
+    for (key, field) in table.table(&["shape", "position", "rotation", "color"])? {
         match key {
+            "color" => color = Some(field.color()?),
             "shape" => shape = Some(read(None, &field)?),
             "position" => field.vector(&mut position, Field::number)?,
             _ => rotation(&mut turn, &field)?,
         }
     }
     let shape = shape.ok_or_else(|| table.fault("needs a `shape`"))?;
-    Ok(Part::new(shape).at(position).rotated(turn))
+    Ok(color.into_iter().fold(Part::new(shape).at(position).rotated(turn), Part::colored))
 }
 
 /// Sets a quaternion, which may have any length but 0.

@@ -4,21 +4,23 @@ use kuzure_core::frames::{Actor, Motion, Recording, Sink, Stage, Surface};
 use kuzure_core::math::{Pose, Quat, Vec3};
 use kuzure_core::shape::{BodyKind, Shape};
 
+use super::Staging;
 use crate::FileError;
 use crate::document::{self, Fault, Field};
 use crate::scene;
 
-const KEYS: [&str; 6] = ["format", "version", "dt", "gravity", "bodies", "frames"];
+const KEYS: [&str; 9] =
+    ["format", "version", "dt", "gravity", "planar", "ruin", "camera", "bodies", "frames"];
 const BODY_KEYS: [&str; 7] = ["kind", "shape", "mass", "friction", "restitution", "color", "name"];
 
 /// Reads a trajectory. It holds no velocities or energies, so those are 0.
-pub fn read(name: &str, bytes: &[u8]) -> Result<Recording, FileError> {
+pub fn read(name: &str, bytes: &[u8]) -> Result<(Recording, Staging), FileError> {
     let (text, undecodable) = document::decode(bytes);
     let recording = undecodable.map_or_else(|| parse(&text), Err);
     recording.map_err(|fault| FileError::new(name, fault.cause).at(&text, fault.at))
 }
 
-fn parse(text: &str) -> Result<Recording, Fault> {
+fn parse(text: &str) -> Result<(Recording, Staging), Fault> {
     let (root, frames) = document::parse_with_long_list(text, "frames")?;
     let root = Field::root(&root);
     let need = |key: &str| {
@@ -28,6 +30,9 @@ fn parse(text: &str) -> Result<Recording, Fault> {
     need("format")?.word("format", &["kuzure-trajectory"])?;
     scene::check_version(&need("version")?, 1)?;
     root.table(&KEYS)?;
+    let flag = |key: &str| root.get(key).map_or(Ok(false), |field| field.flag());
+    let camera = root.get("camera").map(|field| field.text().map(String::from)).transpose()?;
+    let (planar, staging) = (flag("planar")?, Staging { camera, ruin: flag("ruin")? });
     let mut gravity = [0.0; 3];
     need("gravity")?.vector(&mut gravity, Field::number)?;
     let (dt, bodies, listed) = (need("dt")?.positive()?, need("bodies")?, need("frames")?);
@@ -52,7 +57,7 @@ fn parse(text: &str) -> Result<Recording, Fault> {
                 let last = motions.last().copied().flatten();
                 let ground = actors.pop_if(|actor| last.is_some_and(|it| is_ground(actor, &it)));
                 let ground = ground.map(|ground| ground.surface);
-                recording.begin(&Stage { dt, gravity: gravity.into(), planar: false, ground })?;
+                recording.begin(&Stage { dt, gravity: gravity.into(), planar, ground })?;
             }
             for (body, (actor, number)) in actors.iter().zip(&mut numbers).enumerate() {
                 recording.follow(number, motions[body], || {
@@ -65,7 +70,7 @@ fn parse(text: &str) -> Result<Recording, Fault> {
         keep().map_err(|error| fault(error.to_string()))?;
     }
     recording.reorder(&ranks);
-    Ok(recording)
+    Ok((recording, staging))
 }
 
 fn actor(body: &Field) -> Result<Actor, Fault> {

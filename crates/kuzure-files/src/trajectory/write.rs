@@ -8,12 +8,15 @@ use kuzure_core::math::{Pose, Vec3};
 use kuzure_core::progress::{Progress, tick};
 use kuzure_core::shape::{self, BodyKind, Shape};
 
+use super::Staging;
+
 /// The ground's box reaches at least this many metres from the origin, and down.
 pub(super) const LEAST_GROUND: f32 = 100.0;
 
 /// Writes a recording. The ground comes last, as a static box that is larger than all the motion.
 pub fn write(
     recording: &Recording,
+    staging: &Staging,
     out: &mut dyn Write,
     progress: &dyn Progress,
 ) -> io::Result<()> {
@@ -34,6 +37,12 @@ pub fn write(
 
     let (dt, gravity) = (stage.dt, stage.gravity.to_array());
     write!(out, r#"{{"format":"kuzure-trajectory","version":1,"dt":{dt},"gravity":{gravity:?},"#)?;
+    for (key, _) in [("planar", stage.planar), ("ruin", staging.ruin)].iter().filter(|it| it.1) {
+        write!(out, r#""{key}":true,"#)?;
+    }
+    if let Some(camera) = &staging.camera {
+        write!(out, r#""camera":{},"#, serde_json::to_string(camera)?)?;
+    }
     write!(out, "\n\"bodies\":")?;
     let actors = tracks.iter().map(Track::actor).chain(ground.iter().map(|(actor, _)| actor));
     list(out, ",\n", actors, write_actor)?;
@@ -95,17 +104,21 @@ fn write_actor(out: &mut dyn Write, actor: &Actor) -> io::Result<()> {
     };
     write!(out, r#"{{"kind":"{kind}","shape":"#)?;
     write_shape(out, &actor.shape)?;
-    let Actor { mass, surface, color: [r, g, b], .. } = actor;
+    let Actor { mass, surface, color, .. } = actor;
     write!(
         out,
         r#","mass":{mass},"friction":{},"restitution":{}"#,
         surface.friction, surface.restitution
     )?;
-    write!(out, r##","color":"#{r:02x}{g:02x}{b:02x}""##)?;
+    write_color(out, *color)?;
     if let Some(name) = &actor.name {
         write!(out, r#","name":{}"#, serde_json::to_string(name)?)?;
     }
     write!(out, "}}")
+}
+
+fn write_color(out: &mut dyn Write, [r, g, b]: [u8; 3]) -> io::Result<()> {
+    write!(out, r##","color":"#{r:02x}{g:02x}{b:02x}""##)
 }
 
 /// Writes a shape as a scene file would give it.
@@ -147,6 +160,7 @@ fn write_shape(out: &mut dyn Write, shape: &Shape) -> io::Result<()> {
             list(out, ",", parts.iter(), |out, part| {
                 write!(out, r#"{{"shape":"#)?;
                 write_shape(out, part.shape())?;
+                part.color().map_or(Ok(()), |color| write_color(out, color))?;
                 write!(
                     out,
                     r#","position":{:?},"rotation":{:?}}}"#,

@@ -47,7 +47,7 @@ fn names(folder: &Path) -> Vec<String> {
 #[test]
 fn a_trajectory_has_every_frame_and_ends_with_the_ground() {
     let mut bytes = Vec::new();
-    trajectory::write(&recording().unwrap(), &mut bytes, &()).unwrap();
+    trajectory::write(&recording().unwrap(), &Default::default(), &mut bytes, &()).unwrap();
     let file: Value = serde_json::from_slice(&bytes).unwrap();
     assert_eq!((&file["format"], &file["dt"]), (&json!("kuzure-trajectory"), &json!(0.5)));
     assert_eq!(file["bodies"][0]["name"], "=\"a\",b");

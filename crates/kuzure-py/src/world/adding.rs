@@ -27,7 +27,9 @@ pub struct Terms {
     limits: Option<[f32; 2]>,
     motor: Option<[f32; 2]>,
     spring: Option<[f32; 3]>,
+    cone: Option<f32>,
     breaking_force: Option<f32>,
+    breaking_torque: Option<f32>,
     collide: bool,
 }
 
@@ -100,6 +102,8 @@ pub fn joints(
         let joint = terms.limits.iter().fold(joint, |it, &[low, high]| it.limits(low, high));
         let joint = terms.motor.iter().fold(joint, |it, &[speed, most]| it.motor(speed, most));
         let joint = terms.spring.iter().fold(joint, |it, &[rest, k, c]| it.spring(rest, k, c));
+        let joint = terms.cone.into_iter().fold(joint, Joint::cone);
+        let joint = terms.breaking_torque.into_iter().fold(joint, Joint::breaking_torque);
         terms.breaking_force.into_iter().fold(joint, Joint::breaking_force).collide(terms.collide)
     };
     let add = |world: &mut World, joint| world.add_joint(joint).map(JointId::to_bits);

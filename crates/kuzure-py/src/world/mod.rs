@@ -20,8 +20,9 @@ type Numbers<'py> = Bound<'py, PyArray2<f32>>;
 /// Threads and the SIMD path.
 type Machine = (Option<usize>, String);
 
+/// A world, and the events of all the steps of the last call.
 #[pyclass(module = "kuzure._native")]
-pub struct World(kuzure::World);
+pub struct World(kuzure::World, Vec<Event>);
 
 fn settings((threads, simd): Machine) -> PyResult<Settings> {
     let settings = Settings::default().simd(simd.parse().map_err(refuse)?);
@@ -33,6 +34,10 @@ fn bits(body: Option<BodyId>) -> u64 {
 }
 
 impl World {
+    fn around(world: kuzure::World) -> Self {
+        Self(world, Vec::new())
+    }
+
     /// Refuses all of some ids if one is stale.
     fn known(&self, ids: &Ids) -> PyResult<Vec<BodyId>> {
         let known = |&bits: &u64| {
@@ -62,7 +67,7 @@ impl World {
         };
         let ground = ground.map(|(friction, restitution)| Surface::new(friction, restitution));
         let settings = settings(machine)?.gravity(gravity).planar(switches.0).sleep(switches.1);
-        kuzure::World::new(settings.ground(ground).solver(solver)).map(Self).map_err(refuse)
+        kuzure::World::new(settings.ground(ground).solver(solver)).map(Self::around).map_err(refuse)
     }
 
     #[staticmethod]
@@ -76,12 +81,12 @@ impl World {
         let options = pieces.into_iter().fold(SceneOptions::default(), SceneOptions::pieces);
         let (options, settings) = (options.ball(ball).seed(seed), settings(machine)?);
         watched(py, |progress| Scene::open(scene, &options, progress)?.world(settings))
-            .map(|(world, _)| Self(world))
+            .map(|(world, _)| Self::around(world))
     }
 
     #[staticmethod]
     fn restore(bytes: &[u8], machine: Machine) -> PyResult<Self> {
-        kuzure::World::restore(bytes, settings(machine)?).map(Self).map_err(refuse)
+        kuzure::World::restore(bytes, settings(machine)?).map(Self::around).map_err(refuse)
     }
 
     fn snapshot(&self) -> Vec<u8> {
@@ -132,10 +137,12 @@ impl World {
         steps: u64,
         film: bool,
     ) -> PyResult<Option<Animation>> {
+        self.1.clear();
         watched(py, |progress| {
             let mut animation = film.then(|| kuzure::Animation::new(&self.0, dt));
             for _ in (0..steps).take_while(|&step| step == 0 || progress.report("", step, steps)) {
                 self.0.step(dt)?;
+                self.1.extend(self.0.events());
                 animation.iter_mut().for_each(|animation| animation.capture(&self.0));
             }
             Ok::<_, Error>(animation.map(Animation))
@@ -248,6 +255,6 @@ impl World {
             Event::SetAside(body) => Some(("set_aside", body.to_bits(), 0)),
             _ => None,
         };
-        self.0.events().iter().filter_map(event).collect()
+        self.1.iter().filter_map(event).collect()
     }
 }

@@ -17,7 +17,8 @@ use crate::error::{Error, refuse};
 use crate::flight::{FALL, State, time_to_fall};
 use crate::model::{Model, Past};
 use crate::tuning::{
-    BOUNCIEST, EXIT_SPEED, GRAVITY, LANE_HOPS, LANE_RESTITUTIONS, LANE_WIDTH, SKIN, WIDEST_FAN,
+    BOUNCIEST, EXIT_SPEED, GRACE, GRAVITY, LANE_HOPS, LANE_RESTITUTIONS, LANE_WIDTH, SKIN,
+    WIDEST_FAN,
 };
 
 pub(crate) struct Lanes<'a> {
@@ -97,7 +98,11 @@ impl<'a> Lanes<'a> {
             let mut rise = fall / self.chance.between(least, most);
             let leaves = hops == 0 || rise > 0.9 * escape;
             if leaves {
+                // One that is out of sight already must still be clear of the floor when it ends.
+                let clearing = (solid.radius - state.pose.position.y) / GRACE + GRAVITY * GRACE;
+                let is_hidden = self.model.view.hides(state.pose.position, 0.0);
                 rise = (EXIT_SPEED.0 * escape).max(fall / BOUNCIEST);
+                rise = if is_hidden { rise.max(clearing) } else { rise };
             }
             let bounce = Bounce::upright((solid, &state), seat, rise);
             route.path.branch(bounce.after);

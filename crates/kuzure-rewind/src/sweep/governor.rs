@@ -102,7 +102,12 @@ impl<'a> Governor<'a> {
             let Some((solid, state)) = body else { continue };
             let velocity = state.velocity + impulse * (1.0 / solid.mass);
             let energy = 0.5 * velocity.dot(velocity) + GRAVITY * state.pose.position.y.max(0.0);
-            let excess = 10.0 * (energy / self.model.escape - HOTTEST).max(0.0);
+            // One that skips away towards the horizon must climb higher, on top of its level speed.
+            let climb = GRAVITY * self.model.view.ceiling(state.pose.position, solid.radius);
+            let level = Vec3 { y: 0.0, ..state.velocity };
+            let strays = a.is_none() && climb > self.model.escape;
+            let escape = if strays { climb + 0.5 * level.dot(level) } else { self.model.escape };
+            let excess = 10.0 * (energy / escape - HOTTEST).max(0.0);
             cost += excess * excess + THRIFT * energy;
         }
         cost

@@ -31,7 +31,7 @@ impl CheckOptions {
 
 /// Refuses, before any work, a slice that misses the model and outputs that cannot be written.
 pub(super) fn prepare(model: &Model, options: &CheckOptions) -> Result<Pending, JobError> {
-    let mut pending = options.outputs.prepare_for(model.name(), model.file())?;
+    let mut pending = options.outputs.prepare_for(model.name(), model.inputs())?;
     pending.only_stills("a heat map")?;
     let Some((at, _)) = options.plane(model)? else { return Ok(pending) };
     if pending.look.camera == Camera::default() {

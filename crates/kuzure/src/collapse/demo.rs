@@ -42,7 +42,7 @@ pub fn demo(
     let steps = options.check()?.unwrap_or(FALL);
     let model = Model::castle(&ModelOptions::default())?;
     let mut outputs = options.outputs.clone();
-    let remains = Remains::take(&mut outputs, None)?;
+    let remains = Remains::take(&mut outputs, &model)?;
     let mut pictures = outputs.prepare_for(&model.name, None)?;
 
     let mut take = Take::new(&model.inner, options)?;

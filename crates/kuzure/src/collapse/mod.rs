@@ -79,8 +79,8 @@ pub fn collapse(
 ) -> Result<CollapseReport, JobError> {
     let steps = options.check()?;
     let mut outputs = options.outputs.clone();
-    let remains = Remains::take(&mut outputs, model.file())?;
-    let mut pictures = outputs.prepare_for(&model.name, model.file())?;
+    let remains = Remains::take(&mut outputs, model)?;
+    let mut pictures = outputs.prepare_for(&model.name, model.inputs())?;
     pictures.look.ruin = true;
 
     let mut take = Take::new(&model.inner, options)?;

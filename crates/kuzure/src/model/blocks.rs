@@ -45,7 +45,13 @@ impl Model {
         inner.ground_level = settings.setup.ground.unwrap_or_else(beneath);
         (inner.voxel_size, inner.joins) = (settings.setup.voxel_size, settings.setup.joins);
         (inner.anchors, inner.order) = (anchors.into_iter().collect(), Some(order));
-        Ok(Self { inner, name: "structure".into(), file: None, notes: Vec::new() })
+        Ok(Self {
+            inner,
+            name: "structure".into(),
+            file: None,
+            materials_file: None,
+            notes: Vec::new(),
+        })
     }
 
     /// Its materials, scale, joins and ground.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use kuzure_core::progress::{Progress, tick};
 use kuzure_files::FileError;
-use kuzure_files::staged::Staged;
+use kuzure_files::staged::{Staged, spare};
 
 use crate::JobError;
 pub use info::{BlockCount, ModelInfo};
@@ -36,6 +36,7 @@ pub struct Model {
     pub(crate) inner: kuzure_voxel::Model,
     pub(crate) name: String,
     file: Option<PathBuf>,
+    materials_file: Option<PathBuf>,
     notes: Vec<String>,
 }
 
@@ -49,7 +50,7 @@ impl Model {
         let path = input.as_ref();
         let name = path.to_string_lossy();
         options.check()?;
-        let model = if name == "castle" && !path.is_file() {
+        let model = if name.eq_ignore_ascii_case("castle") && !path.is_file() {
             Self::castle(options)?
         } else {
             let bytes = kuzure_files::read(path).map_err(JobError::file)?;
@@ -84,7 +85,13 @@ impl Model {
         ];
         let notes = notes.into_iter().filter(|(_, names)| !names.is_empty());
         let notes = notes.map(|(what, names)| format!("{what}: {}", listing(names))).collect();
-        Ok(Self { inner, name: name.into(), file: None, notes })
+        Ok(Self {
+            inner,
+            name: name.into(),
+            file: None,
+            materials_file: options.materials.clone(),
+            notes,
+        })
     }
 
     /// What the model holds.
@@ -102,20 +109,19 @@ impl Model {
 
     /// Writes the model under a hidden name.
     pub(crate) fn draft(&self, path: &Path) -> Result<Staged, JobError> {
-        let refuse = |cause| Err(JobError::file(FileError::new(path.display(), cause)));
-        let write = match path.extension().unwrap_or_default() {
-            vox if vox.eq_ignore_ascii_case("vox") => kuzure_files::model::write_vox,
-            schem if schem.eq_ignore_ascii_case("schem") => kuzure_files::model::write_schem,
-            _ => return refuse("unknown kind of output; end the path in .vox or .schem"),
-        };
-        let real = |path: &Path| path.canonicalize().ok();
-        if self.file().and_then(real).is_some_and(|input| Some(input) == real(path)) {
-            return refuse("the output would replace the input");
-        }
+        let unknown = "unknown kind of output; end the path in .vox or .schem";
+        let write = kuzure_files::model::writer(path)
+            .ok_or_else(|| JobError::file(FileError::new(path.display(), unknown)))?;
+        spare(path, self.inputs()).map_err(JobError::file)?;
         let staged = Staged::file(path).map_err(JobError::file)?;
         let written = staged.write(|out| write(&self.inner, out));
         written.map_err(|error| JobError::file(staged.failure(&error)))?;
         Ok(staged)
+    }
+
+    /// The files that it was made from.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.file.iter().chain(&self.materials_file).map(PathBuf::as_path)
     }
 
     /// The name that it was opened or parsed under.

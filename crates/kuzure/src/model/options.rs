@@ -15,7 +15,7 @@ const STRENGTHS: RangeInclusive<f64> = 1e-6..=1e9;
 #[must_use]
 pub struct ModelOptions {
     material: Option<String>,
-    materials: Option<PathBuf>,
+    pub(super) materials: Option<PathBuf>,
     voxel_size: Option<f64>,
     ground_level: Option<i32>,
     joins: Option<Joins>,

@@ -70,9 +70,13 @@ impl Outputs {
         self.prepare_for(&scene.name, scene.file())
     }
 
-    /// The same for a subject of any kind, which may have come from a file.
-    pub(crate) fn prepare_for(&self, name: &str, file: Option<&Path>) -> Result<Pending, JobError> {
-        Pending::new(&self.paths, file, self.look(name)?)
+    /// The same for a subject of any kind, which may have come from files.
+    pub(crate) fn prepare_for<'a>(
+        &self,
+        name: &str,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<Pending, JobError> {
+        Pending::new(&self.paths, &Vec::from_iter(inputs), self.look(name)?)
     }
 
     pub(crate) fn has_camera(&self) -> bool {

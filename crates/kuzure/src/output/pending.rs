@@ -1,5 +1,6 @@
 //! Outputs that have been checked and wait for their recording.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -7,9 +8,9 @@ use std::path::{Path, PathBuf};
 use kuzure_core::executor::Executor;
 use kuzure_core::frames::Recording;
 use kuzure_core::progress::{Cancelled, Progress};
-use kuzure_files::staged::Staged;
+use kuzure_files::staged::{Staged, spare};
 use kuzure_files::{FileError, table, trajectory};
-use kuzure_render::{Error, Flat, Format, Options, Output, render, render_flat};
+use kuzure_render::{Camera, Error, Flat, Format, Options, Output, render, render_flat};
 
 use super::kind::Kind;
 use crate::JobError;
@@ -22,15 +23,12 @@ pub(crate) struct Pending {
 impl Pending {
     pub(super) fn new(
         paths: &[PathBuf],
-        input: Option<&Path>,
+        inputs: &[&Path],
         look: Options,
     ) -> Result<Self, JobError> {
-        let input = input.and_then(|input| input.canonicalize().ok());
         let stage = |path: &PathBuf| {
             let kind = Kind::of(path)?;
-            if input.is_some() && path.canonicalize().ok() == input {
-                return Err(FileError::new(path.display(), "the output would replace the input"));
-            }
+            spare(path, inputs.iter().copied())?;
             if let Kind::Picture(format) = kind {
                 format.check(&look).map_err(|error| FileError::new(path.display(), error))?;
             }
@@ -81,16 +79,21 @@ impl Pending {
     ) -> Result<(), JobError> {
         self.draw(|outputs| render(recording, &self.look, outputs, executor, progress).map(drop))?;
         for (kind, staged) in &self.outputs {
-            let write = match kind {
-                Kind::Trajectory => trajectory::write,
-                Kind::Table => table::write,
-                Kind::Picture(_) => continue,
+            let bodies = || match self.look.first_mark {
+                Some(first) if first < recording.tracks().len() => {
+                    Cow::Owned(recording.first(first))
+                }
+                _ => Cow::Borrowed(recording),
             };
-            let bodies = self.look.first_mark.filter(|&first| first < recording.tracks().len());
-            let bodies = bodies.map(|count| recording.first(count));
-            staged
-                .write(|out| write(bodies.as_ref().unwrap_or(recording), out, progress))
-                .map_err(|error| failure(staged, error))?;
+            match kind {
+                Kind::Trajectory => {
+                    let staging = staging(recording, &self.look)?;
+                    staged.write(|out| trajectory::write(&bodies(), &staging, out, progress))
+                }
+                Kind::Table => staged.write(|out| table::write(&bodies(), out, progress)),
+                Kind::Picture(_) => continue,
+            }
+            .map_err(|error| failure(staged, error))?;
         }
         recording.check().map_err(JobError::new)?;
         self.commit()
@@ -167,6 +170,17 @@ impl Pending {
             file.map_or(Ok(()), |mut file| file.flush()).map_err(|error| failure(staged, error))
         })
     }
+}
+
+/// A camera is kept unless it only follows the action, which can be done again.
+fn staging(recording: &Recording, look: &Options) -> Result<trajectory::Staging, JobError> {
+    let is_chosen = look.hold.is_some() || look.camera != Camera::default();
+    let view = is_chosen.then(|| kuzure_render::view(recording, look)).transpose();
+    let camera = view.map_err(JobError::new)?.map(|view| {
+        let ([x, y, z], [a, b, c]) = (view.eye(), view.target());
+        format!("{x},{y},{z}:{a},{b},{c}:{}", view.fov().to_degrees())
+    });
+    Ok(trajectory::Staging { camera, ruin: look.ruin })
 }
 
 fn failure(staged: &Staged, error: io::Error) -> JobError {

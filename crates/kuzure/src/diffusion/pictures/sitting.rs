@@ -19,7 +19,7 @@ pub struct Sitting {
 impl Sitting {
     pub fn new(model: &Model, options: &CheckOptions) -> Result<Self, JobError> {
         let (outputs, plane) = (&options.outputs, options.plane(model)?);
-        let pending = outputs.prepare_for(&model.name, model.file())?;
+        let pending = outputs.prepare_for(&model.name, model.inputs())?;
         pending.expect_flat()?;
         let pending = (!outputs.is_empty()).then_some(pending);
         let row = (pending.is_some() && plane.is_none()).then(|| Row::of(&model.inner)).flatten();
