@@ -23,6 +23,9 @@ RECORD = ROOT / "checks/interface.txt"
 # Traits that only the compiler implements, and that differ between its versions.
 UNPROMISED = re.compile(r"impl\S* (!|Structural|Freeze|\w*Unpin|\w*UnwindSafe)")
 
+# Lines of the type declarations that users cannot reach.
+INTERNAL = ("import ", "#private", "function readable")
+
 # A quick run of each report.
 REPORTS = [
     "run cart --steps 1",
@@ -96,7 +99,9 @@ def javascript() -> Iterator[str]:
             line = re.sub(r"^(export )?(declare )?", "", line.strip())
             if line.startswith("}"):
                 within.pop()
-            if re.search(r"\w", line) and not line.startswith(("import ", "#private")):
+            if exported := re.match(r"(?:type )?\{(.*)\} from", line):
+                yield from (f"index: {name.split()[-1]}" for name in exported[1].split(","))
+            elif re.search(r"\w", line) and not line.startswith(INTERNAL):
                 yield " ".join([f"{file.name.split('.')[0]}:", *within, line])
             if line.endswith("{"):
                 within.append(line)

@@ -244,7 +244,7 @@ fn every_path_and_thread_count_gives_the_same_bits() {
             (peaks, field.voxels().map(|(_, e)| [e.g, e.m].map(f64::to_bits)).collect::<Vec<_>>())
         };
         let expected = bits(1, Path::Scalar);
-        for (path, threads) in Simd::ALL.into_iter().filter_map(Path::new).zip(1..) {
+        for (path, threads) in Simd::ALL.iter().copied().filter_map(Path::new).zip(1..) {
             assert!(bits(1 + threads % 3, path) == expected, "{rule:?} on {path:?}");
         }
     }

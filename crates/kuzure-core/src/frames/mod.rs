@@ -28,6 +28,7 @@ pub struct Stage {
 
 /// How a surface grips and bounces.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Surface {
     /// The coefficient of friction.
     pub friction: f32,

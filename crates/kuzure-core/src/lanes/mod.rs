@@ -91,7 +91,7 @@ mod tests {
 
     #[test]
     fn rows_keep_their_lane_and_fields_on_every_path() {
-        for path in Simd::ALL.into_iter().filter_map(Path::new) {
+        for path in Simd::ALL.iter().copied().filter_map(Path::new) {
             let numbers: Vec<f32> = (0..8 * MAX_WIDTH).map(|n| n as f32).collect();
             let read = |row: &[f32]| bytemuck::must_cast(<[f32; 8]>::try_from(row).unwrap());
             let before: Vec<Sample> = numbers.chunks(8).map(read).collect();

@@ -32,7 +32,7 @@ pub enum Simd {
 
 impl Simd {
     /// Every choice. On any one processor, later ones are faster.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: &[Self] = &[
         Self::Auto,
         Self::Scalar,
         Self::Sse2,
@@ -70,14 +70,14 @@ impl fmt::Display for Simd {
 
 /// A name that is not one of [`Simd`]'s.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown instruction set `{}`; use one of {}", .0, Simd::ALL.map(Simd::name).join(", "))]
+#[error("unknown instruction set `{}`; use one of {}", .0, Vec::from_iter(Simd::ALL.iter().map(|it| it.name())).join(", "))]
 pub struct UnknownSimd(String);
 
 impl FromStr for Simd {
     type Err = UnknownSimd;
 
     fn from_str(name: &str) -> Result<Self, UnknownSimd> {
-        let known = Self::ALL.into_iter().find(|simd| simd.name().eq_ignore_ascii_case(name));
+        let known = Self::ALL.iter().copied().find(|simd| simd.name().eq_ignore_ascii_case(name));
         known.ok_or_else(|| UnknownSimd(name.into()))
     }
 }

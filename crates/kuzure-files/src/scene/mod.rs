@@ -21,7 +21,7 @@ use crate::document::{self, Entry, Fault, Field, Node, Value};
 pub const VERSION: u32 = 1;
 
 /// The surface of bodies and of the ground, unless a scene says otherwise.
-pub const SURFACE: Surface = Surface { friction: 0.6, restitution: 0.0 };
+pub const SURFACE: Surface = Surface::new(0.6, 0.0);
 
 /// All that a scene file can say.
 #[derive(Clone, Debug, PartialEq)]

@@ -28,7 +28,7 @@ fn everything(recording: &Recording, options: &Options, threads: usize) -> ([Vec
 fn the_bytes_are_the_same_at_any_thread_count_and_lane_width() {
     let (recording, options) = (busy(0.7), Options { size: [157, 99], ..Options::default() });
     let (first, _) = everything(&recording, &options, 1);
-    let paths = Simd::ALL.into_iter().filter(|simd| simd.is_available());
+    let paths = Simd::ALL.iter().copied().filter(|simd| simd.is_available());
     for (simd, threads) in paths.zip(2..) {
         let (files, _) = everything(&recording, &Options { simd, ..options.clone() }, threads);
         assert!(files == first, "{simd} on {threads} threads");

@@ -10,7 +10,7 @@ use kuzure_render::{Error, Options, Output, Report, View, render};
 
 pub const RED: [u8; 3] = [220, 40, 40];
 pub const BACKDROP: [u8; 4] = [214, 219, 227, 255];
-const SURFACE: Surface = Surface { friction: 0.6, restitution: 0.0 };
+const SURFACE: Surface = Surface::new(0.6, 0.0);
 
 /// An actor and its pose at each second, if it is present then.
 pub struct Role {

@@ -30,8 +30,11 @@ fn assert_same_on_every_path(settings: &Settings, count: u16) {
         busy(settings.clone().simd(simd).threads(threads), count).world.state_hash()
     };
     let expected = hash(Simd::Scalar, 1);
-    for (simd, threads) in
-        Simd::ALL.into_iter().filter(|simd| simd.is_available()).zip([1, 2, 3].into_iter().cycle())
+    for (simd, threads) in Simd::ALL
+        .iter()
+        .copied()
+        .filter(|simd| simd.is_available())
+        .zip([1, 2, 3].into_iter().cycle())
     {
         assert_eq!(hash(simd, threads), expected, "{simd} on {threads} threads");
     }

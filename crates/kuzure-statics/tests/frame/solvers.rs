@@ -48,7 +48,7 @@ fn every_instruction_set_and_thread_count_gives_the_same_bits() {
             assert!(all.iter().any(|&share| share > 0.0));
             all.into_iter().map(f64::to_bits).collect::<Vec<_>>()
         };
-        let paths = Simd::ALL.into_iter().filter_map(Path::new);
+        let paths = Simd::ALL.iter().copied().filter_map(Path::new);
         let results: Vec<_> = [1, 2, 3].into_iter().cycle().zip(paths).map(bits).collect();
         assert!(results.iter().all(|result| *result == results[0]));
     }

@@ -59,7 +59,7 @@ pub(super) fn cradle(count: usize, _: u64) -> SceneSpec {
     /// Metres of free rail at each end of the row.
     const SWING: f32 = 1.2;
     const RAIL: f32 = 0.2;
-    const ELASTIC: Surface = Surface { friction: 0.0, restitution: 1.0 };
+    const ELASTIC: Surface = Surface::new(0.0, 1.0);
     let row = (count - 1) as f32 * PITCH / 2.0;
     let ball = |index: usize| {
         let (lead, speed) = if index == 0 { (0.9 * SWING, 2.5) } else { (0.0, 0.0) };
