@@ -37,6 +37,16 @@ def test_a_pickled_environment_goes_on():
     assert (reward, info["score"], info["placed"]) == (1, 2, 2)
 
 
+def test_a_pickled_vector_environment_ends_its_episode_on_time():
+    _, rewards, _, truncated, _ = unpickle("towers").step([3, 1])
+    assert (rewards.tolist(), truncated.tolist()) == ([1, 0], [True, True])
+
+
+def test_a_pickled_wrapper_charges_only_new_damage():
+    env = unpickle("wrapper")
+    assert [env.step(action)[4]["penalty"] for action in (216, 20)] == [0, 2]
+
+
 def test_a_pickled_report_has_its_figures():
     report = unpickle("report")
     assert report.stands and report.mass == 4800 and report.utilisation.shape == (1, 2, 1)

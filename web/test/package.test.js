@@ -8,6 +8,7 @@ import { test } from "node:test";
 import { open, web } from "./site.js";
 
 const run = (cwd, program, ...words) => execFileSync(program, words, { cwd, encoding: "utf8", maxBuffer: 1 << 26 });
+const stored = (name) => readFileSync(join(web, "../crates/kuzure/tests/version-1", name));
 const serve = (route) => route.fulfill({ path: join(web, new URL(route.request().url()).pathname) });
 
 test("a browser reaches the same state as the native build", async (t) => {
@@ -65,7 +66,6 @@ test("a clock's memory does not grow", async () => {
 test("the snapshots of version 1 open", async () => {
   const { init, Structure, World } = await import("kuzure");
   await init();
-  const stored = (name) => readFileSync(join(web, "../crates/kuzure/tests/version-1", name));
   assert.ok(World.restore(stored("world.snapshot")).ids().length > 0);
   const structure = Structure.restore(stored("structure.snapshot"));
   structure.place([40, 40, 40], "wood");

@@ -24,8 +24,8 @@ const SWEEP_WORK: u64 = 4;
 const BOUND_WORK: u64 = 12;
 
 impl Frame {
-    /// Whether every utilisation is proved to be under `limit`. `false` says
-    /// nothing. All bonds must be intact. The frame is left unsolved.
+    /// Whether every utilisation is proved to be under `limit`. `false` says nothing. All bonds must
+    /// be intact. The frame is left unsolved.
     pub fn proves_under(&mut self, limit: f64) -> bool {
         self.find_floating();
         if !self.settled.is_empty() {
