@@ -12,11 +12,13 @@ use crate::solve::registers::{Registers, with_registers};
 use crate::solve::spring::{GROUND, Link, force_from};
 
 /// How far a sweep moves a voxel past its own balance.
-const OVERSHOOT: f64 = 1.65;
+const OVERSHOOT: f64 = 1.85;
+/// The last sweeps do not overshoot, since a tree carries a rough residual badly.
+const SMOOTHING_SWEEPS: u32 = 2;
 /// The sweeps over the voxels that an edit has touched.
 const LOCAL_SWEEPS: u32 = 3;
-/// The fewest sweeps between two bounds, and the most in all, which cost about as much as a solve.
-const SWEEPS: [u32; 2] = [4, 32];
+/// The fewest sweeps between two bounds, and the most in all, which cost a few solves.
+const SWEEPS: [u32; 2] = [8, 64];
 /// Once the doubt is this share of the peak, more sweeps would change little.
 const SHARP: f64 = 0.25;
 /// The work for each voxel of a sweep, and of a bound.
@@ -129,8 +131,8 @@ impl Frame {
     fn relax(&mut self, voxels: &[(Node, Link)], sweeps: u32) {
         self.solver.reload();
         self.solver.work += SWEEP_WORK * u64::from(sweeps) * voxels.len() as u64;
-        with_registers!(self.path, on => for _ in 0..sweeps {
-            self.sweep(on, voxels);
+        with_registers!(self.path, on => for left in (0..sweeps).rev() {
+            self.sweep(on, voxels, if left < SMOOTHING_SWEEPS { 1.0 } else { OVERSHOOT });
         });
     }
 
@@ -144,8 +146,8 @@ impl Frame {
     }
 
     #[inline(always)]
-    fn sweep<R: Registers>(&mut self, on: R, tree: &[(Node, Link)]) {
-        for &(node, _) in tree {
+    fn sweep<R: Registers>(&mut self, on: R, voxels: &[(Node, Link)], overshoot: f64) {
+        for &(node, _) in voxels {
             let Some(compliance) = &self.compliances[node.index()] else { continue };
             let mut load = Column::new(on, &self.load(node));
             for link in self.links_of(node) {
@@ -155,7 +157,7 @@ impl Frame {
             }
             let old = Column::new(on, &self.motion[node.index()]);
             let step = Left::new(on, compliance).apply(&load.get()).minus(old);
-            self.motion[node.index()] = old.plus(step.scaled(on, OVERSHOOT)).get();
+            self.motion[node.index()] = old.plus(step.scaled(on, overshoot)).get();
         }
     }
 }
