@@ -76,12 +76,18 @@ impl std::error::Error for FileError {}
 
 /// The bytes of an input file.
 pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes))
-        .map_err(|error| FileError::io(path, "read it", &error))?;
-    if bytes.len() as u64 > MAX_FILE_SIZE {
-        let cause = format!("the file is over the limit of {} MiB", MAX_FILE_SIZE >> 20);
+    read_at_most(path, MAX_FILE_SIZE)
+}
+
+/// The same with a limit of its own.
+pub(crate) fn read_at_most(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
+    let fault = |error| FileError::io(path, "read it", &error);
+    let (file, mut bytes) = (std::fs::File::open(path).map_err(fault)?, Vec::new());
+    // A pipe tells its length only by being read.
+    let stated = file.metadata().map_err(fault)?.len();
+    if stated > limit || file.take(limit + 1).read_to_end(&mut bytes).map_err(fault)? as u64 > limit
+    {
+        let cause = format!("the file is over the limit of {} MiB", limit >> 20);
         return Err(FileError::new(path.display(), cause));
     }
     Ok(bytes)

@@ -67,9 +67,7 @@ impl Animation {
     /// Reads a trajectory file. It holds no velocities or energies, so those are 0 in a `.csv` of it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, JobError> {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
-        let bytes = kuzure_files::read(path).map_err(JobError::file)?;
-        let (recording, staging) =
-            kuzure_files::trajectory::read(&name, &bytes).map_err(JobError::file)?;
+        let (recording, staging) = kuzure_files::trajectory::read(path).map_err(JobError::file)?;
         let look = staging.camera.into_iter().fold(Outputs::default(), Outputs::camera).look(&name);
         let look =
             look.map_err(|cause| JobError::file(kuzure_files::FileError::new(&name, cause)))?;

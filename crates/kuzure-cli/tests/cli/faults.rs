@@ -117,3 +117,13 @@ fn a_closed_pipe_is_no_fault_and_the_output_is_whole() {
     assert!(status.success());
     assert_eq!(desk.text("a.csv").lines().count(), 1 + 3 * 20);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_over_the_limit_is_refused_unread() {
+    let desk = Desk::new();
+    // It is sparse, and takes no room.
+    std::fs::File::create(desk.path("huge.json")).unwrap().set_len(17 << 30).unwrap();
+    assert_refused(desk.command("run huge.json"), "over the limit of 512 MiB");
+    assert_refused(desk.command("play huge.json"), "over the limit of 16384 MiB");
+}

@@ -1,5 +1,7 @@
 //! A trajectory file as a recording.
 
+use std::path::Path;
+
 use kuzure_core::frames::{Actor, Motion, Recording, Sink, Stage, Surface};
 use kuzure_core::math::{Pose, Quat, Vec3};
 use kuzure_core::shape::{BodyKind, Shape};
@@ -13,11 +15,15 @@ const KEYS: [&str; 9] =
     ["format", "version", "dt", "gravity", "planar", "ruin", "camera", "bodies", "frames"];
 const BODY_KEYS: [&str; 7] = ["kind", "shape", "mass", "friction", "restitution", "color", "name"];
 
+/// The largest file, in bytes. The longest recording that a job allows takes about half of it.
+const MAX_SIZE: u64 = 16 << 30;
+
 /// Reads a trajectory. It holds no velocities or energies, so those are 0.
-pub fn read(name: &str, bytes: &[u8]) -> Result<(Recording, Staging), FileError> {
-    let (text, undecodable) = document::decode(bytes);
+pub fn read(path: &Path) -> Result<(Recording, Staging), FileError> {
+    let bytes = crate::error::read_at_most(path, MAX_SIZE)?;
+    let (text, undecodable) = document::decode(&bytes);
     let recording = undecodable.map_or_else(|| parse(&text), Err);
-    recording.map_err(|fault| FileError::new(name, fault.cause).at(&text, fault.at))
+    recording.map_err(|fault| FileError::new(path.display(), fault.cause).at(&text, fault.at))
 }
 
 fn parse(text: &str) -> Result<(Recording, Staging), Fault> {
