@@ -98,6 +98,9 @@ pub const ROOM: f32 = 0.02;
 /// Impulses for one pair in a step, at most. Each is admissible alone, so stopping early is safe.
 pub const KICKS_A_STEP: u32 = 8;
 
+/// The sweeps that are tried before a target is refused. About one in a hundred fails by chance.
+pub const SWEEP_ATTEMPTS: u64 = 3;
+
 /// Seconds after which a piece that is still in view counts as trapped.
 pub const LONGEST_SWEEP: f64 = 120.0;
 

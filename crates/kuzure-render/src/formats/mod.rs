@@ -1,5 +1,6 @@
 //! One file for each kind of output.
 
+mod clip;
 pub mod flip_book;
 pub mod frames;
 pub mod gif;

@@ -18,7 +18,7 @@ use crate::model::{Model, Past};
 use crate::proximity::{Placed, for_each_touch, time_aloft, time_apart, time_balls_apart};
 use crate::tuning::{
     DRIFT, GRACE, KICKS_A_STEP, LONGEST_SWEEP, MOST_IMPACTS, RESTITUTION, RUNAWAY, SKIN, STEP,
-    WINDOW,
+    SWEEP_ATTEMPTS, WINDOW,
 };
 use governor::Governor;
 use pairs::{FLOOR, Pairs};
@@ -43,7 +43,15 @@ struct Sweep<'a> {
     step: u32,
 }
 
+/// A sweep that jams or runs away may only have been unlucky, so it starts again with other chances.
 pub(crate) fn sweep(model: &Model, seed: u64, progress: &dyn Progress) -> Result<Past, Error> {
+    (1..SWEEP_ATTEMPTS).fold(attempt(model, seed, progress), |last, turn| match last {
+        Err(Error::Piece { .. }) => attempt(model, seed ^ turn << 48, progress),
+        done => done,
+    })
+}
+
+fn attempt(model: &Model, seed: u64, progress: &dyn Progress) -> Result<Past, Error> {
     let mut sweep = Sweep::new(model, seed);
     while !sweep.present.is_empty() {
         sweep.run_window(progress)?;
