@@ -142,10 +142,10 @@ impl Direct {
             }
         }
         while let Some((cell, member, kind, parent)) = self.next_to_hang(frame, &mut born) {
-            let spring = &frame.kinds[kind].spring;
-            let carry = lever(spring.arm.map(|part| -2.0 * part));
+            let tether = &frame.kinds[kind];
+            let carry = lever(tether.spring.arm.map(|part| -2.0 * part));
             let parent = (parent != GROUND).then_some((parent, &carry));
-            self.member_at.insert(cell, self.factor.push_leaf(&spring.own_block(), parent)?);
+            self.member_at.insert(cell, self.factor.push_leaf(&tether.own_block, parent)?);
             self.members.push(member);
             changes.push(change(frame, cell, kind, -1));
         }

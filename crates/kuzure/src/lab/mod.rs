@@ -135,15 +135,14 @@ pub fn lab(options: &LabOptions, progress: &dyn Progress) -> Result<LabReport, J
     let (classic, stack) = experiments(options, iterations, &classic, progress)?;
     let (default, firm) = experiments(options, iterations, &|_, _| Solver::default(), progress)?;
     let report = LabReport { slop, percent, iterations, classic, default };
+    if folders.is_empty() {
+        return Ok(report);
+    }
+    let stacks = [&Trial::run(bare, &STARTS, STEPS)?, &stack, &firm];
+    let page = lesson::page(&report, options.mistake, stacks);
     for folder in folders {
-        let stacks = [&Trial::run(bare.clone(), &STARTS, STEPS)?, &stack, &firm];
-        files::write(
-            folder.draft(),
-            &report.classic,
-            &stack,
-            &lesson::page(&report, options.mistake, stacks),
-        )
-        .map_err(|error| JobError::file(folder.failure(&error)))?;
+        files::write(folder.draft(), &report.classic, &stack, &page)
+            .map_err(|error| JobError::file(folder.failure(&error)))?;
         folder.commit().map_err(JobError::file)?;
     }
     Ok(report)
