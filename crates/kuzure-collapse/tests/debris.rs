@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kuzure_collapse::debris::{Debris, Events, Options};
 use kuzure_core::executor::Executor;
-use kuzure_core::lanes::Path;
+use kuzure_core::lanes::SimdLevel;
 use kuzure_rigid::{Body, Settings, World};
 use kuzure_statics::cracking::{Rules, Voxel};
 use kuzure_statics::frame::Setup;
@@ -22,8 +22,12 @@ struct Site {
 
 impl Site {
     fn new(options: Options) -> Self {
-        let rules =
-            Rules::new(Setup::default(), Materials::default(), &Executor::new(1), Path::default());
+        let rules = Rules::new(
+            Setup::default(),
+            Materials::default(),
+            &Executor::new(1),
+            SimdLevel::default(),
+        );
         let (live, debris) = (Live::new(Arc::new(rules), false, true), Debris::new(options));
         Self { live, world: World::new(Settings::default().threads(1)).unwrap(), debris }
     }

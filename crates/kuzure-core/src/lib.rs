@@ -1,4 +1,4 @@
-//! What every other Kuzure crate stands on: maths, lanes, threads, shapes and frame streams.
+//! What every other Kuzure crate builds on: maths, SIMD lanes, threads, shapes and frame streams.
 //!
 //! This crate promises nothing. Depend on `kuzure` instead.
 
@@ -7,4 +7,6 @@ pub mod frames;
 pub mod lanes;
 pub mod math;
 pub mod progress;
+pub mod random;
 pub mod shape;
+pub mod union_find;

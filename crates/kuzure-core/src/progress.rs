@@ -25,6 +25,11 @@ impl<F: Fn(&str, u64, u64) -> bool + Sync> Progress for F {
 pub struct Cancelled;
 
 /// Reports progress, and turns a wish to stop into an error that `?` can pass up.
-pub fn tick(to: &dyn Progress, stage: &str, done: usize, total: usize) -> Result<(), Cancelled> {
+pub fn report_progress(
+    to: &dyn Progress,
+    stage: &str,
+    done: usize,
+    total: usize,
+) -> Result<(), Cancelled> {
     if to.report(stage, done as u64, total as u64) { Ok(()) } else { Err(Cancelled) }
 }

@@ -24,6 +24,6 @@ pub fn recording() -> Recording {
     if cfg!(target_family = "wasm") {
         Recording::default()
     } else {
-        Recording::shelving(ROOM, tempfile::tempfile)
+        Recording::spilling(ROOM, tempfile::tempfile)
     }
 }

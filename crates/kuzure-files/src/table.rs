@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use kuzure_core::frames::Recording;
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 
 use crate::trajectory::pose_numbers;
 
@@ -22,9 +22,10 @@ pub fn write(
         .collect();
     writeln!(out, "{HEADER}")?;
     for frame in 0..recording.frame_count() {
-        tick(progress, "writing rows", frame, recording.frame_count()).map_err(io::Error::other)?;
+        report_progress(progress, "writing rows", frame, recording.frame_count())
+            .map_err(io::Error::other)?;
         // Seven digits are all that the step has, and more would show 5 s as 5.0000005.
-        let time = format!("{:.6e}", frame as f64 * f64::from(recording.stage().dt));
+        let time = format!("{:.6e}", frame as f64 * f64::from(recording.header().dt));
         let time = time.parse::<f64>().map_err(io::Error::other)?.to_string();
         for (body, (track, name)) in tracks.iter().zip(&names).enumerate() {
             let Some(motion) = track.at(frame) else { continue };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use kuzure_core::executor::Executor;
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 
 use crate::error::Error;
 use crate::options::Options;
@@ -74,14 +74,14 @@ impl<'a> Film<'a> {
         let total = self.shot.frames;
         let wanted = if reels.is_empty() { 0 } else { total };
         for first in (0..wanted).step_by(self.batch) {
-            tick(progress, "rendering", first, total)?;
+            report_progress(progress, "rendering", first, total)?;
             let frames = first..total.min(first + self.batch);
             self.prepare(frames.clone());
             let images: Vec<_> = frames.filter_map(|frame| self.ready.remove(&frame)).collect();
             reels.iter_mut().try_for_each(|reel| reel.add(first, &images, self.executor))?;
         }
         reels.into_iter().try_for_each(Reel::finish)?;
-        tick(progress, "rendering", total, total)?;
+        report_progress(progress, "rendering", total, total)?;
         Ok(self.painted)
     }
 

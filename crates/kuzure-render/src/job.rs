@@ -5,7 +5,7 @@ use std::path::Path;
 
 use kuzure_core::executor::Executor;
 use kuzure_core::frames::Recording;
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 
 use crate::camera::{Action, View, fit};
 use crate::error::{Error, require};
@@ -90,7 +90,7 @@ pub struct Report {
 /// the recording needs no frames yet.
 pub fn view(recording: &Recording, options: &Options) -> Result<View, Error> {
     options.check()?;
-    fit(&Action::of(&Parts::new(recording), options), recording.stage().planar, options)
+    fit(&Action::of(&Parts::new(recording), options), recording.header().planar, options)
 }
 
 /// The pixels that a PNG would hold: rows from the top, in sRGB with straight alpha.
@@ -114,7 +114,7 @@ pub fn render<'a>(
     if outputs.iter().any(|output| output.format() != Format::Png) {
         shot.check_length()?;
     }
-    tick(progress, "rendering", 0, shot.frames)?;
+    report_progress(progress, "rendering", 0, shot.frames)?;
 
     let mut film = Film::new(&shot, executor);
     let mut reels: Vec<Box<dyn Reel + '_>> = Vec::new();

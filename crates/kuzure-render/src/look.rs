@@ -42,5 +42,5 @@ pub fn srgb(light: f32) -> u8 {
 /// ground lies on this one curve, so a few entries of a palette show them all.
 pub fn ground(lit_color: Vec3, share: f32) -> Vec3 {
     let cool = Vec3::new(-0.17, 0.0, 0.30) * (1.0 - share) + Vec3::splat(1.0);
-    lit_color.scaled(cool) * share
+    lit_color.component_mul(cool) * share
 }

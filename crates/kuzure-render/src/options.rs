@@ -69,7 +69,7 @@ impl Options {
             format!("cannot show {} frames a second; choose from {least} to {most}", self.fps)
         })?;
         require(self.simd.is_available(), || format!("this processor lacks {}", self.simd))?;
-        let sound = |hold: Aabb| hold.size().is_finite() && hold.size().smallest() >= 0.0;
+        let sound = |hold: Aabb| hold.size().is_finite() && hold.size().min_element() >= 0.0;
         require(self.hold.is_none_or(sound), || {
             "the box to hold in view needs finite corners, the least one first".into()
         })

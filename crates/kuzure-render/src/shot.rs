@@ -32,7 +32,7 @@ impl<'a> Shot<'a> {
     /// The options must have been checked.
     pub fn new(recording: &'a Recording, options: &'a Options) -> Result<Self, Error> {
         require(recording.frame_count() > 0, || "the recording has no frames to show".into())?;
-        let (dt, planar) = (recording.stage().dt, recording.stage().planar);
+        let (dt, planar) = (recording.header().dt, recording.header().planar);
         require(dt.is_finite() && dt >= 0.0, || format!("cannot show steps of {dt} s"))?;
         // The step is an f32, so three seconds of steps are a hair more than three seconds.
         let intervals = (recording.duration() * options.fps * (1.0 - 2e-7)).ceil();
@@ -62,7 +62,7 @@ impl<'a> Shot<'a> {
         if frame + 1 >= self.frames {
             return (self.recording.frame_count() - 1) as f64;
         }
-        frame as f64 / (self.options.fps * f64::from(self.recording.stage().dt))
+        frame as f64 / (self.options.fps * f64::from(self.recording.header().dt))
     }
 
     /// An actor's pose in each frame. Of the two quaternions for a rotation, each pose has the one
@@ -72,7 +72,7 @@ impl<'a> Shot<'a> {
         let pose = |frame| {
             let Pose { position, rotation } = track.pose_at(self.moment(frame)).filter(is_sound)?;
             let sign = 1f32.copysign(rotation.dot(last));
-            last = Quat { v: rotation.v * sign, w: rotation.w * sign }.unit();
+            last = Quat { v: rotation.v * sign, w: rotation.w * sign }.normalized();
             Some(Pose { position, rotation: last })
         };
         (0..self.frames).map(pose).collect()
@@ -80,7 +80,7 @@ impl<'a> Shot<'a> {
 
     /// Whether there is a ground.
     pub fn has_ground(&self) -> bool {
-        self.recording.stage().ground.is_some()
+        self.recording.header().ground.is_some()
     }
 
     /// The azimuth and elevation of the sun.

@@ -102,7 +102,7 @@ fn take_apart(actor: &Actor) -> Arc<[Solid]> {
         let color = colors.next().unwrap_or(actor.color);
         let mut add = |primitive, form, pose| {
             let half = half_extents(primitive);
-            let has_size = half.smallest() > 0.0 || matches!(form, Form::Triangle(_));
+            let has_size = half.min_element() > 0.0 || matches!(form, Form::Triangle(_));
             if is_sound(&pose) && has_size && half.length() < WORLD_LIMIT {
                 solids.push(Solid { id: (0, solids.len()), primitive, form, pose, color });
             }

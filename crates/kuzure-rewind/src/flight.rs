@@ -54,7 +54,7 @@ impl State {
             if uneven {
                 spin = solid.spin(turned(spin * 0.5), self.momentum);
             }
-            rotation = turned(spin).unit();
+            rotation = turned(spin).normalized();
             if uneven {
                 spin = solid.spin(rotation, self.momentum);
             }

@@ -49,7 +49,7 @@ impl Impact {
 
     pub fn at(point: Vec3, normal: Vec3, a: Option<Placed>, b: Placed) -> Self {
         let none = Mat3 { x: Vec3::ZERO, y: Vec3::ZERO, z: Vec3::ZERO };
-        let normal = b.0.lever(normal).unit();
+        let normal = b.0.lever(normal).normalized();
         let spins = [(Vec3::ZERO, none); 2];
         let mut impact = Self { point, normal, relative: Vec3::ZERO, response: none, spins };
         for (side, (body, sign)) in [(a, -1.0), (Some(b), 1.0)].into_iter().enumerate() {

@@ -1,8 +1,8 @@
 //! Plays a past forward, and hands the formed target to the ordinary world.
 
-use kuzure_core::frames::{Motion, Sink, Stage};
+use kuzure_core::frames::{FrameSink, Motion, StreamHeader};
 use kuzure_core::math::Pose;
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 use kuzure_rigid::{Body, BodyId, World};
 
 use crate::error::Error;
@@ -13,8 +13,8 @@ use crate::tuning::{FIRM_STRETCH, MAX_SECONDS, SURFACE};
 
 impl History {
     /// Sends the whole stream to a sink: an empty frame, the past, and the hold.
-    pub fn play(&self, sink: &mut dyn Sink, progress: &dyn Progress) -> Result<(), Error> {
-        let stage = Stage {
+    pub fn play(&self, sink: &mut dyn FrameSink, progress: &dyn Progress) -> Result<(), Error> {
+        let stage = StreamHeader {
             dt: self.report().dt,
             gravity: FALL,
             planar: self.model.planar,
@@ -25,10 +25,10 @@ impl History {
         self.play_future(&stage, sink, progress)
     }
 
-    fn play_past(&self, sink: &mut dyn Sink, progress: &dyn Progress) -> Result<(), Error> {
+    fn play_past(&self, sink: &mut dyn FrameSink, progress: &dyn Progress) -> Result<(), Error> {
         let formed = self.timing.formed_frame;
         for frame in 0..=formed {
-            tick(progress, "playing", frame, formed)?;
+            report_progress(progress, "playing", frame, formed)?;
             let time = self.timing.time_of(frame);
             for (actor, &piece) in self.order().iter().enumerate() {
                 let first = self.timing.first_frame(self.past.ends[piece]);
@@ -60,8 +60,8 @@ impl History {
 
     fn play_future(
         &self,
-        stage: &Stage,
-        sink: &mut dyn Sink,
+        stage: &StreamHeader,
+        sink: &mut dyn FrameSink,
         progress: &dyn Progress,
     ) -> Result<(), Error> {
         let passing = self.options.ending == Ending::Passing;
@@ -80,7 +80,7 @@ impl History {
         let stands = self.options.ending == Ending::Rest;
         let splits = if stands { (FIRM_STRETCH / self.timing.stretch).ceil() as u32 } else { 1 };
         for frame in 0..frames {
-            tick(progress, "falling", frame, frames)?;
+            report_progress(progress, "falling", frame, frames)?;
             if passing {
                 self.retire(&mut world, &mut present, sink)?;
             }
@@ -122,7 +122,7 @@ impl History {
         &self,
         world: &mut World,
         present: &mut Vec<(usize, BodyId)>,
-        sink: &mut dyn Sink,
+        sink: &mut dyn FrameSink,
     ) -> Result<(), Error> {
         let shrink = (1.0 / (self.timing.stretch * self.timing.stretch)) as f32;
         for (actor, id) in std::mem::take(present) {

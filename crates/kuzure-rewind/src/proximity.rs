@@ -34,7 +34,8 @@ pub(crate) fn time_balls_apart((a, key_a): Placed, (b, key_b): Placed, time: f64
     let offset = key_b.position_at(time) - key_a.position_at(time);
     let gap = offset.length() - a.radius - b.radius;
     (gap > 0.1 * a.radius).then(|| {
-        let (axis, velocity) = (offset.unit(), key_a.velocity_at(time) - key_b.velocity_at(time));
+        let (axis, velocity) =
+            (offset.normalized(), key_a.velocity_at(time) - key_b.velocity_at(time));
         time_to_close(gap, velocity.dot(axis), (key_a.acceleration - key_b.acceleration).dot(axis))
     })
 }
@@ -79,7 +80,7 @@ pub(crate) fn separation(a: (Primitive, Pose), b: (Primitive, Pose), enough: f32
     let offset = back.rotate(b.1.position - a.1.position);
     let (gap, axis) = if round_b > 0.0 {
         let outside = offset - offset.max(-half_a).min(half_a);
-        (outside.length() - round_a - round_b, outside.unit())
+        (outside.length() - round_a - round_b, outside.normalized())
     } else {
         between_boxes(half_a, half_b, offset, (back * b.1.rotation).matrix(), enough)
     };
@@ -91,7 +92,8 @@ fn between_boxes(half_a: Vec3, half_b: Vec3, offset: Vec3, axes: Mat3, enough: f
     let own = [Vec3::new(1.0, 0.0, 0.0), UP, Vec3::new(0.0, 0.0, 1.0)];
     let (other, spread) = ([axes.x, axes.y, axes.z], axes.abs());
     let gaps_a = (offset.abs() - half_a - spread * half_b).to_array();
-    let gaps_b = (axes.project(offset).abs() - half_b - spread.project(half_a)).to_array();
+    let gaps_b =
+        (axes.transpose_mul(offset).abs() - half_b - spread.transpose_mul(half_a)).to_array();
     let mut best = (f32::NEG_INFINITY, UP);
     for face in 0..3 {
         for candidate in [(gaps_a[face], own[face]), (gaps_b[face], other[face])] {
@@ -103,7 +105,7 @@ fn between_boxes(half_a: Vec3, half_b: Vec3, offset: Vec3, axes: Mat3, enough: f
     }
     for edge in own {
         for axis in other.map(|other| edge.cross(other)) {
-            let width = axis.abs().dot(half_a) + axes.project(axis).abs().dot(half_b);
+            let width = axis.abs().dot(half_a) + axes.transpose_mul(axis).abs().dot(half_b);
             let (gap, length) = (axis.dot(offset).abs() - width, axis.length());
             if length > 0.03 && gap > best.0 * length {
                 best = (gap / length, axis * (1.0 / length));

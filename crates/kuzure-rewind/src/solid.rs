@@ -59,7 +59,8 @@ impl Scales {
         };
         let (x, y, z) = (column([1., 0., 0.])?, column([0., 1., 0.])?, column([0., 0., 1.])?);
         self.0.remove(id)?;
-        let inertia = Sym3 { diagonal: Vec3::new(x.x, y.y, z.z), mixed: Vec3::new(y.z, x.z, x.y) };
+        let inertia =
+            Sym3 { diagonal: Vec3::new(x.x, y.y, z.z), off_diagonal: Vec3::new(y.z, x.z, x.y) };
 
         let (mut parts, mut radius) = (Vec::new(), 0.0_f32);
         let about_centre = Pose { position: -centre, rotation: Quat::IDENTITY };
@@ -67,8 +68,9 @@ impl Scales {
             radius = radius.max(pose.position.length() + reach(part));
             parts.push((part, pose));
         });
-        let largest = inertia.diagonal.largest();
-        let uneven = (largest - inertia.diagonal.smallest() + inertia.mixed.length()) / largest;
+        let largest = inertia.diagonal.max_element();
+        let uneven =
+            (largest - inertia.diagonal.min_element() + inertia.off_diagonal.length()) / largest;
         let axle = upright.inverse().rotate(Vec3::new(0.0, 0.0, 1.0));
         let steady = (planar || uneven < 1e-5).then(|| 1.0 / axle.dot(inertia * axle));
         let stride =
@@ -112,7 +114,7 @@ impl Solid {
 
     /// A box around the centre of mass that holds the piece however it turns, with room to spare.
     pub fn ball(&self, room: f32) -> Aabb {
-        Aabb::around(Vec3::ZERO, Vec3::splat(self.radius + room))
+        Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(self.radius + room))
     }
 
     /// The primitives of the piece when its centre of mass is at `pose`.
@@ -140,7 +142,7 @@ pub(crate) fn thickness(shape: &Shape) -> f32 {
     let mut least = f32::INFINITY;
     shape::for_each_primitive(shape, &Pose::IDENTITY, &mut |part, _| {
         least = least.min(match part {
-            Primitive::Cuboid(half) => 2.0 * half.smallest(),
+            Primitive::Cuboid(half) => 2.0 * half.min_element(),
             Primitive::Sphere(radius) => 2.0 * radius,
         });
     });

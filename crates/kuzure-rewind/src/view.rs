@@ -14,7 +14,8 @@ pub struct View {
 impl View {
     /// What lies behind each plane, given as a normal that points out and a point on it.
     pub fn from_planes(planes: impl IntoIterator<Item = (Vec3, Vec3)>) -> Self {
-        let plane = |(normal, point): (Vec3, Vec3)| (normal.unit(), normal.unit().dot(point));
+        let plane =
+            |(normal, point): (Vec3, Vec3)| (normal.normalized(), normal.normalized().dot(point));
         Self { planes: planes.into_iter().map(plane).collect() }
     }
 
@@ -27,9 +28,10 @@ impl View {
     /// What a camera that does not roll can see. `fov` is in radians from the picture's bottom to
     /// its top, and `aspect` is its width over its height. Seen from straight above, +x is right.
     pub fn frustum(eye: Vec3, target: Vec3, fov: f32, aspect: f32) -> Self {
-        let ahead = (target - eye).unit();
+        let ahead = (target - eye).normalized();
         let level = ahead.cross(Vec3::new(0.0, 1.0, 0.0));
-        let right = if level.length() > 1e-4 { level.unit() } else { Vec3::new(1.0, 0.0, 0.0) };
+        let right =
+            if level.length() > 1e-4 { level.normalized() } else { Vec3::new(1.0, 0.0, 0.0) };
         let (up, slope) = (right.cross(ahead), libm::tanf(0.5 * fov));
         let sides = [(up, slope), (-up, slope), (right, slope * aspect), (-right, slope * aspect)];
         Self::from_planes(sides.map(|(side, slope)| (side - ahead * slope, eye)))

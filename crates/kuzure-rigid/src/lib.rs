@@ -33,4 +33,5 @@ pub use settings::{Auto, Backward, Classic, Mistake, Settings, Solver};
 pub use solve::{IslandSolver, correct};
 pub use world::{
     BodyMut, BodyRef, Contact, ContactPoint, Event, Filter, Hit, Impulse, JointRef, World,
+    executor_of,
 };

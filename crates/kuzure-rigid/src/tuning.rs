@@ -201,7 +201,7 @@ pub const SLEEP_NOISE: f32 = 5e-5;
 /// Speed in m/s under which a body may sleep, given how far it may drift.
 #[inline(always)]
 pub fn sleep_speed<T: Real>(tolerance: T) -> T {
-    tolerance.times(5.0).greater(tolerance.lift(0.01))
+    tolerance.times(5.0).simd_max(tolerance.splat(0.01))
 }
 
 /// How many times that speed a body may have if it only shivers in its place, as a wedged one can.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use kuzure_core::executor::Executor;
-use kuzure_core::lanes::{Path, Simd};
+use kuzure_core::lanes::{Simd, SimdLevel};
 use kuzure_core::progress::Cancelled;
 use kuzure_statics::diffusion::{Energy, Field, Outcome, Params, Rule};
 use kuzure_voxel::{Cell, MaterialId, Model, Region};
@@ -243,8 +243,8 @@ fn every_path_and_thread_count_gives_the_same_bits() {
             let peaks: Vec<_> = (0..12).map(|_| field.sweep()).collect();
             (peaks, field.voxels().map(|(_, e)| [e.g, e.m].map(f64::to_bits)).collect::<Vec<_>>())
         };
-        let expected = bits(1, Path::Scalar);
-        for (path, threads) in Simd::ALL.iter().copied().filter_map(Path::new).zip(1..) {
+        let expected = bits(1, SimdLevel::Scalar);
+        for (path, threads) in Simd::ALL.iter().copied().filter_map(SimdLevel::new).zip(1..) {
             assert!(bits(1 + threads % 3, path) == expected, "{rule:?} on {path:?}");
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use kuzure_core::frames::{Recording, Sink, Stage};
+use kuzure_core::frames::{FrameSink, Recording, StreamHeader};
 use kuzure_core::progress::Progress;
 use kuzure_render::{Options as Look, Output, render};
 
@@ -48,7 +48,7 @@ impl Animation {
     pub fn new(world: &World, dt: f32) -> Self {
         let (gravity, planar, ground) = (world.gravity().into(), world.is_planar(), world.ground());
         let mut recording = Recording::default();
-        _ = recording.begin(&Stage { dt, gravity, planar, ground });
+        _ = recording.begin(&StreamHeader { dt, gravity, planar, ground });
         let mut animation = Self::of(recording, Look::default());
         animation.capture(world);
         animation
@@ -98,7 +98,7 @@ impl Animation {
 
     /// Seconds between frames.
     pub fn dt(&self) -> f32 {
-        self.recording.stage().dt
+        self.recording.header().dt
     }
 
     /// The number of bodies that ever appear.

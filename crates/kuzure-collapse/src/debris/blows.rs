@@ -90,8 +90,8 @@ impl Blows {
             // A fast body has moved on since it touched, but the point was on this cell.
             let half = Vec3::splat(0.5 * size);
             let arm = local(blow.point - pose.position) - centre(cell, [0; 3], size);
-            let force = local(blow.force * sign).widen();
-            let torque = arm.max(-half).min(half).widen().cross(force);
+            let force = local(blow.force * sign).to_f64();
+            let torque = arm.max(-half).min(half).to_f64().cross(force);
             *loads.entry(cell).or_default() += Load { force, torque };
         }
         loads

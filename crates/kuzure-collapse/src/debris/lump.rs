@@ -74,9 +74,9 @@ impl Lump {
             let density = rules.materials()[voxel.material].density;
             voxels.set(offset(cell, corner), density as f32);
             mass += density;
-            moment += centre(cell, flight.cell, size).widen() * density;
+            moment += centre(cell, flight.cell, size).to_f64() * density;
         }
-        let arm = flight.pose.rotation.rotate((moment * (1.0 / mass)).narrow());
+        let arm = flight.pose.rotation.rotate((moment * (1.0 / mass)).to_f32());
         let origin = offset(corner, flight.cell).map(|part| part as f32 * size);
         let body = Body::new(Shape::Voxels(voxels))
             .density(1.0)

@@ -96,7 +96,7 @@ impl Damage {
         let bounds = free().map(|(cell, _)| Region::of(cell)).reduce(Region::union)?;
         let (mut mass, mut height, mut tall, mut top) = (0.0, 0.0, 0.0, Vec3::splat(0.0));
         for (cell, voxel) in free() {
-            let (own, at) = (live.rules().mass(voxel), centre(cell, origin, size).widen());
+            let (own, at) = (live.rules().mass(voxel), centre(cell, origin, size).to_f64());
             let weight = (at.y * at.y) * (at.y * at.y);
             (mass, height, tall, top) =
                 (mass + own, height + own * at.y, tall + weight, top + at * weight);
@@ -105,7 +105,7 @@ impl Damage {
         let radius = (RADIUS * libm::cbrtf(extent.x * extent.y * extent.z)).max(0.75 * size);
         let aim = Vec3 {
             y: (HEIGHT * (height / mass) as f32).max(1.2 * radius),
-            ..(top * (1.0 / tall)).narrow()
+            ..(top * (1.0 / tall)).to_f32()
         };
         // That point may be in the air, between two towers.
         let places = free().map(|(cell, _)| centre(cell, origin, size));
@@ -116,9 +116,9 @@ impl Damage {
             (self.seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as f32 / (1 << 24) as f32;
         let (sin, cos) = libm::sincosf(BEARING.0 + BEARING.1 * chance);
         let (heading, gravity) = (Vec3::new(cos, 0.0, -sin), GRAVITY as f32);
-        let speed = SPEED * (gravity * extent.largest()).sqrt();
+        let speed = SPEED * (gravity * extent.max_element()).sqrt();
         let edge = (bounds.min[0] - origin[0]) as f32 * size;
-        let distance = (aim.x - edge + radius) / cos + RUN_UP * extent.largest();
+        let distance = (aim.x - edge + radius) / cos + RUN_UP * extent.max_element();
         let velocity = heading * speed + Vec3::new(0.0, 0.5 * gravity * distance / speed, 0.0);
         Some(
             Body::sphere(radius)

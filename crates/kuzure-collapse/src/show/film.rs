@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
-use kuzure_core::frames::{Actor, Motion, Sink, Stage, Surface};
+use kuzure_core::frames::{Actor, FrameSink, Motion, StreamHeader, Surface};
 use kuzure_core::math::{Pose, Vec3};
 use kuzure_core::shape::{BodyKind, Part, Shape};
 use kuzure_rigid::{BodyId, BodyRef};
@@ -49,9 +49,9 @@ fn actor(shape: Shape, mass: f32, color: Color, name: String) -> Actor {
 
 impl Film {
     /// What a film's stream must begin with.
-    pub fn stage() -> Stage {
+    pub fn stage() -> StreamHeader {
         let gravity = Vec3::new(0.0, -GRAVITY as f32, 0.0);
-        Stage { dt: DT, gravity, planar: false, ground: Some(Surface::default()) }
+        StreamHeader { dt: DT, gravity, planar: false, ground: Some(Surface::default()) }
     }
 
     /// Starts on a stream that has spawned `actors` actors already.
@@ -61,7 +61,7 @@ impl Film {
     }
 
     /// Sends one frame.
-    pub fn frame(&mut self, collapse: &mut Collapse, sink: &mut dyn Sink) -> io::Result<()> {
+    pub fn frame(&mut self, collapse: &mut Collapse, sink: &mut dyn FrameSink) -> io::Result<()> {
         let mut changed = std::mem::take(&mut collapse.changed);
         if self.tiles.is_empty() {
             changed.extend(collapse.live.voxels().map(|voxel| voxel.0));
@@ -94,7 +94,7 @@ impl Film {
         collapse: &Collapse,
         cells: Vec<Cell>,
         paint: &dyn Fn(Cell, Color) -> Color,
-        sink: &mut dyn Sink,
+        sink: &mut dyn FrameSink,
     ) -> io::Result<()> {
         let mould = self.mould;
         let tile_of = |cell| mould.brick(cell).min.map(|part| part.div_euclid(TILE));
@@ -138,7 +138,12 @@ impl Film {
         actor(shape, mass, color, format!("pieces/{}", self.actors))
     }
 
-    fn spawn(&mut self, actor: &Actor, motion: &Motion, sink: &mut dyn Sink) -> io::Result<usize> {
+    fn spawn(
+        &mut self,
+        actor: &Actor,
+        motion: &Motion,
+        sink: &mut dyn FrameSink,
+    ) -> io::Result<usize> {
         sink.spawn(actor, motion)?;
         self.actors += 1;
         Ok(self.actors - 1)

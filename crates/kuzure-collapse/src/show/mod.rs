@@ -8,9 +8,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use kuzure_core::executor::Executor;
-use kuzure_core::lanes::Path;
+use kuzure_core::lanes::SimdLevel;
 use kuzure_core::math::Vec3;
-use kuzure_core::progress::{Cancelled, Progress, tick};
+use kuzure_core::progress::{Cancelled, Progress, report_progress};
 use kuzure_rigid::{BodyId, World};
 use kuzure_statics::cracking::{Rules, Voxel};
 use kuzure_statics::frame::{Setup, Status};
@@ -109,7 +109,7 @@ impl<'a> Collapse<'a> {
     pub fn new(model: &'a Model, world: World, pieces: usize) -> Self {
         let Model { voxel_size, joins, ground_level, .. } = *model;
         let setup = Setup { voxel_size, joins, ground: Some(ground_level), ..Setup::default() };
-        let (executor, path) = (Executor::new(world.threads()), Path::new(world.simd()));
+        let (executor, path) = (Executor::new(world.threads()), SimdLevel::new(world.simd()));
         let rules = Rules::new(setup, model.materials.clone(), &executor, path.unwrap_or_default());
         let (mut live, mut blocks) = (Live::new(Arc::new(rules), false, true), BTreeMap::new());
         for (cell, voxel) in structural(model) {
@@ -184,7 +184,7 @@ impl<'a> Collapse<'a> {
         while self.live.status() == Status::Unfinished {
             // Nobody knows how many rounds there will be, so the bar only nears its end.
             let slices = (events.update.work / SLICE) as usize;
-            tick(progress, "cracking", slices, slices + 20).map_err(Error::Cancelled)?;
+            report_progress(progress, "cracking", slices, slices + 20).map_err(Error::Cancelled)?;
             self.live.solve(SLICE, &mut events.update);
         }
         self.debris.release(&mut self.live, &mut self.world, &mut events)?;

@@ -5,7 +5,7 @@
 //! no fixed table of bodies and sleepers cost nothing.
 
 mod recording;
-mod shelf;
+mod spill;
 
 use std::io;
 
@@ -15,7 +15,7 @@ pub use recording::{Recording, Track};
 
 /// What holds for a whole stream.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Stage {
+pub struct StreamHeader {
     /// Seconds between frames.
     pub dt: f32,
     /// Acceleration of free fall, in m/s².
@@ -81,9 +81,9 @@ pub struct Motion {
 }
 
 /// Receives a stream. Actors are numbered from 0 in the order in which they spawn.
-pub trait Sink {
+pub trait FrameSink {
     /// Opens the stream.
-    fn begin(&mut self, stage: &Stage) -> io::Result<()>;
+    fn begin(&mut self, header: &StreamHeader) -> io::Result<()>;
     /// A new actor is present from this frame on.
     fn spawn(&mut self, actor: &Actor, motion: &Motion) -> io::Result<()>;
     /// An actor is absent from this frame on.

@@ -4,19 +4,19 @@ use std::fs::File;
 use std::io;
 use std::sync::Arc;
 
-use super::shelf::{Key, Shelf, Shelved};
-use super::{Actor, Motion, Sink, Stage};
+use super::spill::{Keyframe, SpillFile, SpilledKeys};
+use super::{Actor, FrameSink, Motion, StreamHeader};
 use crate::math::{Pose, Vec3};
 
 /// A whole stream. By default it is all in memory.
 #[derive(Clone, Debug)]
 pub struct Recording {
-    stage: Stage,
+    header: StreamHeader,
     tracks: Vec<Track>,
     frames: usize,
     /// The moves since keys were last shelved.
-    unshelved: usize,
-    shelf: Option<Arc<Shelf>>,
+    unspilled: usize,
+    spill: Option<Arc<SpillFile>>,
 }
 
 /// The life of one actor in a [`Recording`].
@@ -24,33 +24,34 @@ pub struct Recording {
 pub struct Track {
     actor: Actor,
     /// The frames in which the state changed, ascending, and the state from each on.
-    keys: Vec<Key>,
+    keys: Vec<Keyframe>,
     /// The keys before those.
-    earlier: Option<Box<Shelved>>,
+    earlier: Option<Box<SpilledKeys>>,
     gone_at: Option<usize>,
 }
 
 impl Default for Recording {
     fn default() -> Self {
-        let stage = Stage { dt: 1.0 / 60.0, gravity: Vec3::ZERO, planar: false, ground: None };
-        Self { stage, tracks: Vec::new(), frames: 0, unshelved: 0, shelf: None }
+        let header =
+            StreamHeader { dt: 1.0 / 60.0, gravity: Vec3::ZERO, planar: false, ground: None };
+        Self { header: header, tracks: Vec::new(), frames: 0, unspilled: 0, spill: None }
     }
 }
 
 impl Recording {
-    /// A recording that, after every `room` moves, puts them into a file, which `open` makes.
-    pub fn shelving(room: usize, open: fn() -> io::Result<File>) -> Self {
-        Self { shelf: Some(Arc::new(Shelf::new(room, open))), ..Self::default() }
+    /// A recording that, after every `capacity` moves, puts them into a file, which `open` makes.
+    pub fn spilling(capacity: usize, open: fn() -> io::Result<File>) -> Self {
+        Self { spill: Some(Arc::new(SpillFile::new(capacity, open))), ..Self::default() }
     }
 
     /// Fails if anything that was asked of the tracks could not be read back from that file.
     pub fn check(&self) -> io::Result<()> {
-        self.shelf.as_ref().map_or(Ok(()), |shelf| shelf.check())
+        self.spill.as_ref().map_or(Ok(()), |spill| spill.check())
     }
 
     /// What holds for the whole recording.
-    pub fn stage(&self) -> &Stage {
-        &self.stage
+    pub fn header(&self) -> &StreamHeader {
+        &self.header
     }
 
     /// The actors, in the order in which they spawned.
@@ -65,13 +66,13 @@ impl Recording {
 
     /// Seconds from the first frame to the last.
     pub fn duration(&self) -> f64 {
-        self.frames.saturating_sub(1) as f64 * f64::from(self.stage.dt)
+        self.frames.saturating_sub(1) as f64 * f64::from(self.header.dt)
     }
 
     /// A copy with only the first so many actors.
-    pub fn first(&self, actors: usize) -> Self {
+    pub fn truncated(&self, actors: usize) -> Self {
         let tracks = self.tracks.iter().take(actors).cloned().collect();
-        Self { stage: self.stage.clone(), tracks, shelf: self.shelf.clone(), ..*self }
+        Self { header: self.header.clone(), tracks, spill: self.spill.clone(), ..*self }
     }
 
     /// Sorts the tracks of a finished recording by `ranks`, which has a number for each.
@@ -83,7 +84,7 @@ impl Recording {
 
     /// Gives an actor its motion in this frame, or takes it off if it has none. `number` is its
     /// number while it is present. `actor` is asked for when it spawns.
-    pub fn follow(
+    pub fn set_motion(
         &mut self,
         number: &mut Option<usize>,
         motion: Option<Motion>,
@@ -116,7 +117,7 @@ impl Track {
         if self.gone_at.is_some_and(|gone| frame >= gone) {
             return None;
         }
-        Key::find(&self.keys, frame).or_else(|| self.earlier.as_ref()?.at(frame))
+        Keyframe::find(&self.keys, frame).or_else(|| self.earlier.as_ref()?.at(frame))
     }
 
     /// The actor's pose at a moment that is counted in frames and may lie between two.
@@ -127,21 +128,21 @@ impl Track {
         Some(match self.at(whole as usize + 1) {
             Some(Motion { pose: after, .. }) if share > 1e-3 && after != before => Pose {
                 position: before.position + (after.position - before.position) * share,
-                rotation: before.rotation.blend(after.rotation, share),
+                rotation: before.rotation.nlerp(after.rotation, share),
             },
             _ => before,
         })
     }
 }
 
-impl Sink for Recording {
-    fn begin(&mut self, stage: &Stage) -> io::Result<()> {
-        *self = Self { stage: stage.clone(), shelf: self.shelf.take(), ..Self::default() };
+impl FrameSink for Recording {
+    fn begin(&mut self, header: &StreamHeader) -> io::Result<()> {
+        *self = Self { header: header.clone(), spill: self.spill.take(), ..Self::default() };
         Ok(())
     }
 
     fn spawn(&mut self, actor: &Actor, motion: &Motion) -> io::Result<()> {
-        let keys = vec![Key { frame: self.frames as u32, motion: *motion }];
+        let keys = vec![Keyframe { frame: self.frames as u32, motion: *motion }];
         self.tracks.push(Track { actor: actor.clone(), keys, earlier: None, gone_at: None });
         Ok(())
     }
@@ -155,21 +156,22 @@ impl Sink for Recording {
         let frame = self.frames as u32;
         let keys = &mut self.track(actor)?.keys;
         if keys.last().is_none_or(|last| last.motion != *motion) {
-            keys.push(Key { frame, motion: *motion });
-            self.unshelved += 1;
+            keys.push(Keyframe { frame, motion: *motion });
+            self.unspilled += 1;
         }
         Ok(())
     }
 
     fn end_frame(&mut self) -> io::Result<()> {
         self.frames += 1;
-        let Some(shelf) = self.shelf.as_ref().filter(|shelf| self.unshelved >= shelf.room) else {
+        let Some(spill) = self.spill.as_ref().filter(|spill| self.unspilled >= spill.capacity)
+        else {
             return Ok(());
         };
-        self.unshelved = 0;
+        self.unspilled = 0;
         // A track with few keys is not worth a trip to the disk.
         for track in self.tracks.iter_mut().filter(|track| track.keys.len() > 16) {
-            let earlier = track.earlier.get_or_insert_with(|| Box::new(Shelved::on(shelf)));
+            let earlier = track.earlier.get_or_insert_with(|| Box::new(SpilledKeys::on(spill)));
             let newest = track.keys.len() - 1;
             earlier.push(&track.keys[..newest])?;
             track.keys = vec![track.keys[newest]];
@@ -207,25 +209,25 @@ mod tests {
     }
 
     #[test]
-    fn a_shelved_recording_reads_as_one_in_memory() {
+    fn a_spilled_recording_reads_as_one_in_memory() {
         let plain = record(Recording::default()).unwrap();
-        let shelved = record(Recording::shelving(100, tempfile::tempfile)).unwrap();
-        assert!(shelved.tracks.iter().all(|track| track.keys.len() < 60));
+        let spilled = record(Recording::spilling(100, tempfile::tempfile)).unwrap();
+        assert!(spilled.tracks.iter().all(|track| track.keys.len() < 60));
         for frame in (0..502).chain((0..502).map(|frame| frame * 37 % 502)) {
-            for (plain, shelved) in plain.tracks().iter().zip(shelved.tracks()) {
-                assert_eq!(plain.at(frame), shelved.at(frame), "frame {frame}");
+            for (plain, spilled) in plain.tracks().iter().zip(spilled.tracks()) {
+                assert_eq!(plain.at(frame), spilled.at(frame), "frame {frame}");
             }
         }
-        shelved.check().unwrap();
+        spilled.check().unwrap();
     }
 
     #[test]
     fn a_disk_that_fails_is_an_error() {
-        let full = record(Recording::shelving(100, || Err(io::ErrorKind::StorageFull.into())));
+        let full = record(Recording::spilling(100, || Err(io::ErrorKind::StorageFull.into())));
         assert!(full.unwrap_err().to_string().contains("temporary folder"));
 
         let write_only = || File::create(tempfile::NamedTempFile::new()?.path());
-        let unreadable = record(Recording::shelving(100, write_only)).unwrap();
+        let unreadable = record(Recording::spilling(100, write_only)).unwrap();
         assert!(unreadable.tracks()[0].at(5).is_none() && unreadable.check().is_err());
     }
 }

@@ -4,18 +4,18 @@
 //! that it calls. [`with_lanes!`](crate::with_lanes) compiles it once for each instruction set.
 //! Lanes never mix, so every width gives the same bits.
 
-mod cell;
-mod path;
-mod row;
+mod array;
+mod level;
+mod record;
 mod wide;
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 mod x86;
 
+pub use array::{LaneArray, LaneSlice, LaneStorage};
 pub use bytemuck;
-pub use cell::{At, Cell, Stored};
-pub use path::{Path, Simd, UnknownSimd};
-pub use row::{Field, Row};
-pub use wide::Vector;
+pub use level::{Simd, SimdLevel, UnknownSimd};
+pub use record::{LaneRecord, RecordField};
+pub use wide::SimdLanes;
 
 use crate::math::Real;
 
@@ -36,9 +36,9 @@ pub trait Lanes: Copy {
     /// Overwrites the first [`Lanes::WIDTH`] values of a slice.
     fn store(self, lanes: Self::F, values: &mut [f32]);
     /// Turns one row a lane into one register a field.
-    fn gather<R: Row>(self, row: impl Fn(usize) -> R) -> R::Wide<Self::F>;
+    fn gather<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> R::Wide<Self::F>;
     /// Turns one register a field into one row a lane, and hands over each in lane order.
-    fn scatter<R: Row>(self, fields: R::Wide<Self::F>, put: impl FnMut(usize, R));
+    fn scatter<R: LaneRecord>(self, fields: R::Wide<Self::F>, put: impl FnMut(usize, R));
 }
 
 /// One lane: plain `f32` arithmetic.
@@ -62,11 +62,11 @@ impl Lanes for Scalar {
         values[0] = lanes;
     }
     #[inline(always)]
-    fn gather<R: Row>(self, row: impl Fn(usize) -> R) -> R::Wide<f32> {
+    fn gather<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> R::Wide<f32> {
         R::from_fields(bytemuck::must_cast(row(0)))
     }
     #[inline(always)]
-    fn scatter<R: Row>(self, fields: R::Wide<f32>, mut put: impl FnMut(usize, R)) {
+    fn scatter<R: LaneRecord>(self, fields: R::Wide<f32>, mut put: impl FnMut(usize, R)) {
         put(0, bytemuck::must_cast(R::fields(fields)));
     }
 }
@@ -76,7 +76,7 @@ mod tests {
     use super::*;
     use crate::math::{Quat, Vec3};
 
-    crate::row! {
+    crate::lane_record! {
         struct Sample { position: Vec3<T>, size: T, rotation: Quat<T> }
     }
 
@@ -91,17 +91,17 @@ mod tests {
 
     #[test]
     fn rows_keep_their_lane_and_fields_on_every_path() {
-        for path in Simd::ALL.iter().copied().filter_map(Path::new) {
+        for level in Simd::ALL.iter().copied().filter_map(SimdLevel::new) {
             let numbers: Vec<f32> = (0..8 * MAX_WIDTH).map(|n| n as f32).collect();
             let read = |row: &[f32]| bytemuck::must_cast(<[f32; 8]>::try_from(row).unwrap());
             let before: Vec<Sample> = numbers.chunks(8).map(read).collect();
             let mut after = before.clone();
-            crate::with_lanes!(path, lanes => shift_and_resize(lanes, &mut after));
+            crate::with_lanes!(level, lanes => shift_and_resize(lanes, &mut after));
             for (old, new) in before.into_iter().zip(after) {
                 assert_eq!(
                     new,
                     Sample { size: old.position.y + old.rotation.w, ..old },
-                    "{path:?}"
+                    "{level:?}"
                 );
             }
         }

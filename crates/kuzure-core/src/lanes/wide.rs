@@ -5,12 +5,12 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 
-use super::{Lanes, Row};
+use super::{LaneRecord, Lanes};
 use crate::math::Real;
 
 /// The lanes of one SIMD instruction set.
 #[derive(Clone, Copy, Debug)]
-pub struct Vector<S>(pub(super) S);
+pub struct SimdLanes<S>(pub(super) S);
 
 /// One `f32` a lane.
 #[derive(Clone, Copy, Debug)]
@@ -19,11 +19,11 @@ pub struct Wide<S: Simd>(pub(super) S::f32s);
 
 /// Swaps rows of eight floats with registers, which each width does in its own way.
 pub trait Transpose: Simd {
-    fn rows_in<R: Row>(self, row: impl Fn(usize) -> R) -> [Wide<Self>; 8];
-    fn rows_out<R: Row>(self, fields: [Wide<Self>; 8], put: impl FnMut(usize, R));
+    fn rows_in<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> [Wide<Self>; 8];
+    fn rows_out<R: LaneRecord>(self, fields: [Wide<Self>; 8], put: impl FnMut(usize, R));
 }
 
-impl<S: Simd> Vector<S> {
+impl<S: Simd> SimdLanes<S> {
     /// Runs `kernel` with this instruction set enabled. Only what is inlined into it gains.
     #[inline(always)]
     pub fn enable<R>(self, kernel: impl FnOnce() -> R) -> R {
@@ -37,7 +37,7 @@ impl<S: Simd> Vector<S> {
     }
 }
 
-impl<S: Transpose> Lanes for Vector<S> {
+impl<S: Transpose> Lanes for SimdLanes<S> {
     type F = Wide<S>;
     const WIDTH: usize = S::f32s::LEN;
 
@@ -54,11 +54,11 @@ impl<S: Transpose> Lanes for Vector<S> {
         lanes.0.store_slice(&mut values[..Self::WIDTH]);
     }
     #[inline(always)]
-    fn gather<R: Row>(self, row: impl Fn(usize) -> R) -> R::Wide<Wide<S>> {
+    fn gather<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> R::Wide<Wide<S>> {
         R::from_fields(self.0.rows_in(row))
     }
     #[inline(always)]
-    fn scatter<R: Row>(self, fields: R::Wide<Wide<S>>, put: impl FnMut(usize, R)) {
+    fn scatter<R: LaneRecord>(self, fields: R::Wide<Wide<S>>, put: impl FnMut(usize, R)) {
         self.0.rows_out(R::fields(fields), put);
     }
 }
@@ -89,7 +89,7 @@ impl<S: Simd> Real for Wide<S> {
     type Mask = S::mask32s;
 
     #[inline(always)]
-    fn lift(self, value: f32) -> Self {
+    fn splat(self, value: f32) -> Self {
         Self(S::f32s::splat(self.0.token(), value))
     }
     #[inline(always)]
@@ -101,7 +101,7 @@ impl<S: Simd> Real for Wide<S> {
         Self(self.0.abs())
     }
     #[inline(always)]
-    fn below(self, other: Self) -> S::mask32s {
+    fn simd_lt(self, other: Self) -> S::mask32s {
         self.0.simd_lt(other.0)
     }
     #[inline(always)]
@@ -109,7 +109,7 @@ impl<S: Simd> Real for Wide<S> {
         Self(mask.select(yes.0, no.0))
     }
     #[inline(always)]
-    fn bits(mask: S::mask32s) -> u32 {
+    fn bitmask(mask: S::mask32s) -> u32 {
         mask.to_bitmask() as u32
     }
 }
@@ -134,14 +134,14 @@ fn transposed<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
 }
 
 #[inline(always)]
-fn halves<S: Simd>(simd: S, row: impl Row) -> [f32x4<S>; 2] {
+fn halves<S: Simd>(simd: S, row: impl LaneRecord) -> [f32x4<S>; 2] {
     let [low, high]: [[f32; 4]; 2] = bytemuck::must_cast(row);
     [low.simd_into(simd), high.simd_into(simd)]
 }
 
 impl<S: FourLanes> Transpose for S {
     #[inline(always)]
-    fn rows_in<R: Row>(self, row: impl Fn(usize) -> R) -> [Wide<S>; 8] {
+    fn rows_in<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> [Wide<S>; 8] {
         let [[a, e], [b, f], [c, g], [d, h]] = [
             halves(self, row(0)),
             halves(self, row(1)),
@@ -153,7 +153,7 @@ impl<S: FourLanes> Transpose for S {
     }
 
     #[inline(always)]
-    fn rows_out<R: Row>(self, f: [Wide<S>; 8], mut put: impl FnMut(usize, R)) {
+    fn rows_out<R: LaneRecord>(self, f: [Wide<S>; 8], mut put: impl FnMut(usize, R)) {
         let low = transposed([f[0].0, f[1].0, f[2].0, f[3].0]);
         let high = transposed([f[4].0, f[5].0, f[6].0, f[7].0]);
         for lane in 0..4 {

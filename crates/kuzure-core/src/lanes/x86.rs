@@ -9,7 +9,7 @@ use std::arch::x86_64::*;
 
 use fearless_simd::{Avx2, Avx512, SimdInto};
 
-use super::Row;
+use super::LaneRecord;
 use super::wide::{Transpose, Wide};
 
 /// Transposes the 4×4 block in each 128 bits of four registers.
@@ -47,7 +47,7 @@ fn blocks_512(_: Avx512, rows: [__m512; 4]) -> [__m512; 4] {
 
 impl Transpose for Avx2 {
     #[inline(always)]
-    fn rows_in<R: Row>(self, row: impl Fn(usize) -> R) -> [Wide<Self>; 8] {
+    fn rows_in<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> [Wide<Self>; 8] {
         let rows: [[__m128; 2]; 8] =
             each!(i in [0, 1, 2, 3, 4, 5, 6, 7] => bytemuck::must_cast(row(i)));
         let halves = each!(half in [0, 1] => blocks_256(self, each!(i in [0, 1, 2, 3] => {
@@ -58,7 +58,7 @@ impl Transpose for Avx2 {
     }
 
     #[inline(always)]
-    fn rows_out<R: Row>(self, fields: [Wide<Self>; 8], mut put: impl FnMut(usize, R)) {
+    fn rows_out<R: LaneRecord>(self, fields: [Wide<Self>; 8], mut put: impl FnMut(usize, R)) {
         let [low, high]: [[[__m128; 2]; 4]; 2] = each!(half in [0, 1] => {
             let part = each!(i in [0, 1, 2, 3] => fields[4 * half + i].0.into());
             bytemuck::must_cast(blocks_256(self, part))
@@ -71,7 +71,7 @@ impl Transpose for Avx2 {
 
 impl Transpose for Avx512 {
     #[inline(always)]
-    fn rows_in<R: Row>(self, row: impl Fn(usize) -> R) -> [Wide<Self>; 8] {
+    fn rows_in<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> [Wide<Self>; 8] {
         // Each register holds rows i and i + 4 of one group of eight.
         let [first, second] = each!(group in [0, 8] => blocks_512(self, each!(i in [0, 1, 2, 3] => {
             let low: __m256 = bytemuck::must_cast(row(group + i));
@@ -94,7 +94,7 @@ impl Transpose for Avx512 {
     }
 
     #[inline(always)]
-    fn rows_out<R: Row>(self, fields: [Wide<Self>; 8], mut put: impl FnMut(usize, R)) {
+    fn rows_out<R: LaneRecord>(self, fields: [Wide<Self>; 8], mut put: impl FnMut(usize, R)) {
         const ORDER: [i32; 16] = [0, 1, 2, 3, 16, 17, 18, 19, 4, 5, 6, 7, 20, 21, 22, 23];
         each!(group in [0, 8] => {
             let mixed = each!(i in [0, 1, 2, 3] => {

@@ -32,7 +32,7 @@ impl<T: Real> Mat3<T> {
 
     /// The vector's component along each column: the transpose times the vector.
     #[inline(always)]
-    pub fn project(self, vector: Vec3<T>) -> Vec3<T> {
+    pub fn transpose_mul(self, vector: Vec3<T>) -> Vec3<T> {
         Vec3::new(self.x.dot(vector), self.y.dot(vector), self.z.dot(vector))
     }
 }
@@ -52,26 +52,29 @@ pub struct Sym3<T = f32> {
     /// The entries xx, yy and zz.
     pub diagonal: Vec3<T>,
     /// The entries yz, xz and xy: each is in the place of the axis that it does not name.
-    pub mixed: Vec3<T>,
+    pub off_diagonal: Vec3<T>,
 }
 
 impl<T: Real> Sym3<T> {
     /// The matrix with this diagonal and nothing else.
     #[inline(always)]
     pub fn from_diagonal(diagonal: Vec3<T>) -> Self {
-        Self { diagonal, mixed: Vec3::splat(diagonal.x.lift(0.0)) }
+        Self { diagonal, off_diagonal: Vec3::splat(diagonal.x.splat(0.0)) }
     }
 
     /// The outer product of a vector with itself.
     #[inline(always)]
     pub fn outer(v: Vec3<T>) -> Self {
-        Self { diagonal: v.scaled(v), mixed: Vec3::new(v.y * v.z, v.x * v.z, v.x * v.y) }
+        Self {
+            diagonal: v.component_mul(v),
+            off_diagonal: Vec3::new(v.y * v.z, v.x * v.z, v.x * v.y),
+        }
     }
 
     /// Every entry times `factor`.
     #[inline(always)]
     pub fn scaled(self, factor: T) -> Self {
-        Self { diagonal: self.diagonal * factor, mixed: self.mixed * factor }
+        Self { diagonal: self.diagonal * factor, off_diagonal: self.off_diagonal * factor }
     }
 
     /// `R S Rᵀ`: the same tensor, seen from outside a frame with the axes `R`.
@@ -81,7 +84,7 @@ impl<T: Real> Sym3<T> {
         let (x, y, z) = (self * rows.x, self * rows.y, self * rows.z);
         Self {
             diagonal: Vec3::new(rows.x.dot(x), rows.y.dot(y), rows.z.dot(z)),
-            mixed: Vec3::new(rows.y.dot(z), rows.x.dot(z), rows.x.dot(y)),
+            off_diagonal: Vec3::new(rows.y.dot(z), rows.x.dot(z), rows.x.dot(y)),
         }
     }
 
@@ -89,14 +92,15 @@ impl<T: Real> Sym3<T> {
     #[inline(always)]
     pub fn inverse(self) -> Self {
         // Scaling first keeps the determinant, a cube, within range.
-        let scale = self.diagonal.largest().inverse_or_zero();
-        let Self { diagonal: d, mixed: m } = self.scaled(scale);
+        let scale = self.diagonal.max_element().inverse_or_zero();
+        let Self { diagonal: d, off_diagonal: m } = self.scaled(scale);
         let adjugate = Self {
-            diagonal: Vec3::new(d.y * d.z, d.x * d.z, d.x * d.y) - m.scaled(m),
-            mixed: Vec3::new(m.y * m.z, m.x * m.z, m.x * m.y) - d.scaled(m),
+            diagonal: Vec3::new(d.y * d.z, d.x * d.z, d.x * d.y) - m.component_mul(m),
+            off_diagonal: Vec3::new(m.y * m.z, m.x * m.z, m.x * m.y) - d.component_mul(m),
         };
-        let determinant =
-            d.x * adjugate.diagonal.x + m.z * adjugate.mixed.z + m.y * adjugate.mixed.y;
+        let determinant = d.x * adjugate.diagonal.x
+            + m.z * adjugate.off_diagonal.z
+            + m.y * adjugate.off_diagonal.y;
         adjugate.scaled(scale * determinant.inverse_or_zero())
     }
 }
@@ -104,16 +108,16 @@ impl<T: Real> Sym3<T> {
 impl Sym3 {
     /// The same matrix in double precision.
     #[inline]
-    pub fn widen(self) -> Sym3<f64> {
-        Sym3 { diagonal: self.diagonal.widen(), mixed: self.mixed.widen() }
+    pub fn to_f64(self) -> Sym3<f64> {
+        Sym3 { diagonal: self.diagonal.to_f64(), off_diagonal: self.off_diagonal.to_f64() }
     }
 }
 
 impl Sym3<f64> {
     /// The nearest matrix in single precision.
     #[inline]
-    pub fn narrow(self) -> Sym3 {
-        Sym3 { diagonal: self.diagonal.narrow(), mixed: self.mixed.narrow() }
+    pub fn to_f32(self) -> Sym3 {
+        Sym3 { diagonal: self.diagonal.to_f32(), off_diagonal: self.off_diagonal.to_f32() }
     }
 }
 
@@ -121,7 +125,10 @@ impl<T: Real> Add for Sym3<T> {
     type Output = Self;
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self { diagonal: self.diagonal + other.diagonal, mixed: self.mixed + other.mixed }
+        Self {
+            diagonal: self.diagonal + other.diagonal,
+            off_diagonal: self.off_diagonal + other.off_diagonal,
+        }
     }
 }
 
@@ -129,7 +136,7 @@ impl<T: Real> Mul<Vec3<T>> for Sym3<T> {
     type Output = Vec3<T>;
     #[inline(always)]
     fn mul(self, v: Vec3<T>) -> Vec3<T> {
-        let Self { diagonal: d, mixed: m } = self;
+        let Self { diagonal: d, off_diagonal: m } = self;
         Vec3::new(
             d.x * v.x + m.z * v.y + m.y * v.z,
             m.z * v.x + d.y * v.y + m.x * v.z,

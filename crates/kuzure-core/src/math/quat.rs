@@ -29,8 +29,8 @@ impl<T: Real> Quat<T> {
 
     /// The same rotation at unit length.
     #[inline(always)]
-    pub fn unit(self) -> Self {
-        let scale = self.w.lift(1.0) / self.dot(self).sqrt();
+    pub fn normalized(self) -> Self {
+        let scale = self.w.splat(1.0) / self.dot(self).sqrt();
         Self { v: self.v * scale, w: self.w * scale }
     }
 
@@ -46,7 +46,7 @@ impl<T: Real> Quat<T> {
     #[inline(always)]
     pub fn matrix(self) -> Mat3<T> {
         let Vec3 { x, y, z } = self.v;
-        let (one, twice) = (x.lift(1.0), self.v + self.v);
+        let (one, twice) = (x.splat(1.0), self.v + self.v);
         let (xx, yy, zz) = (x * twice.x, y * twice.y, z * twice.z);
         let (xy, xz, yz) = (x * twice.y, x * twice.z, y * twice.z);
         let w = twice * self.w;
@@ -65,7 +65,7 @@ impl Quat {
     /// The rotation about `vector` by its length in radians.
     pub fn from_rotation_vector(vector: Vec3) -> Self {
         let (sin, cos) = libm::sincosf(0.5 * vector.length());
-        Self { v: vector.unit() * sin, w: cos }
+        Self { v: vector.normalized() * sin, w: cos }
     }
 
     /// The rotation that any finite, non-zero quaternion stands for.
@@ -77,9 +77,9 @@ impl Quat {
     }
 
     /// The rotation a `share` of the way to `other`, for rotations that are close together.
-    pub fn blend(self, other: Self, share: f32) -> Self {
+    pub fn nlerp(self, other: Self, share: f32) -> Self {
         let (keep, take) = (1.0 - share, share * self.dot(other).sign());
-        Self { v: self.v * keep + other.v * take, w: self.w * keep + other.w * take }.unit()
+        Self { v: self.v * keep + other.v * take, w: self.w * keep + other.w * take }.normalized()
     }
 }
 

@@ -20,58 +20,58 @@ pub trait Real:
         + Not<Output = Self::Mask>;
 
     /// A constant of the same type. `self` only proves that the processor has these lanes.
-    fn lift(self, value: f32) -> Self;
+    fn splat(self, value: f32) -> Self;
     /// The square root.
     fn sqrt(self) -> Self;
     /// The absolute value.
     fn abs(self) -> Self;
     /// Where `self < other`.
-    fn below(self, other: Self) -> Self::Mask;
+    fn simd_lt(self, other: Self) -> Self::Mask;
     /// `yes` where the mask holds and `no` elsewhere.
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
     /// The mask as one bit a lane, the first lane lowest.
-    fn bits(mask: Self::Mask) -> u32;
+    fn bitmask(mask: Self::Mask) -> u32;
 
     /// Where `self > other`.
     #[inline(always)]
-    fn above(self, other: Self) -> Self::Mask {
-        other.below(self)
+    fn simd_gt(self, other: Self) -> Self::Mask {
+        other.simd_lt(self)
     }
 
     /// The smaller of the two. Processors disagree on `min` for zeros and NaN; this does not.
     #[inline(always)]
-    fn lesser(self, other: Self) -> Self {
-        Self::select(self.below(other), self, other)
+    fn simd_min(self, other: Self) -> Self {
+        Self::select(self.simd_lt(other), self, other)
     }
 
-    /// The larger of the two, on the same terms as [`Real::lesser`].
+    /// The larger of the two, on the same terms as [`Real::simd_min`].
     #[inline(always)]
-    fn greater(self, other: Self) -> Self {
-        Self::select(self.above(other), self, other)
+    fn simd_max(self, other: Self) -> Self {
+        Self::select(self.simd_gt(other), self, other)
     }
 
     /// `self`, brought within `-limit..=limit`.
     #[inline(always)]
-    fn within(self, limit: Self) -> Self {
-        self.lesser(limit).greater(-limit)
+    fn clamp_abs(self, limit: Self) -> Self {
+        self.simd_min(limit).simd_max(-limit)
     }
 
     /// `self` times a constant.
     #[inline(always)]
     fn times(self, factor: f32) -> Self {
-        self * self.lift(factor)
+        self * self.splat(factor)
     }
 
     /// −1 where `self` is negative and 1 elsewhere.
     #[inline(always)]
     fn sign(self) -> Self {
-        Self::select(self.below(self.lift(0.0)), self.lift(-1.0), self.lift(1.0))
+        Self::select(self.simd_lt(self.splat(0.0)), self.splat(-1.0), self.splat(1.0))
     }
 
     /// `1 / self`, or 0 where `self` is too small or negative to have a useful inverse.
     #[inline(always)]
     fn inverse_or_zero(self) -> Self {
-        Self::select(self.above(self.lift(1e-30)), self.lift(1.0) / self, self.lift(0.0))
+        Self::select(self.simd_gt(self.splat(1e-30)), self.splat(1.0) / self, self.splat(0.0))
     }
 }
 
@@ -81,7 +81,7 @@ macro_rules! scalar_real {
             type Mask = bool;
 
             #[inline(always)]
-            fn lift(self, value: f32) -> Self {
+            fn splat(self, value: f32) -> Self {
                 value.into()
             }
             #[inline(always)]
@@ -93,7 +93,7 @@ macro_rules! scalar_real {
                 <$float>::abs(self)
             }
             #[inline(always)]
-            fn below(self, other: Self) -> bool {
+            fn simd_lt(self, other: Self) -> bool {
                 self < other
             }
             #[inline(always)]
@@ -101,7 +101,7 @@ macro_rules! scalar_real {
                 if mask { yes } else { no }
             }
             #[inline(always)]
-            fn bits(mask: bool) -> u32 {
+            fn bitmask(mask: bool) -> u32 {
                 mask.into()
             }
         }

@@ -59,13 +59,13 @@ impl<T: Real> Vec3<T> {
 
     /// The unit vector in this direction, or zero for a zero vector.
     #[inline(always)]
-    pub fn unit(self) -> Self {
+    pub fn normalized(self) -> Self {
         self * self.length().inverse_or_zero()
     }
 
     /// The product, axis by axis.
     #[inline(always)]
-    pub fn scaled(self, by: Self) -> Self {
+    pub fn component_mul(self, by: Self) -> Self {
         Self::new(self.x * by.x, self.y * by.y, self.z * by.z)
     }
 
@@ -78,25 +78,25 @@ impl<T: Real> Vec3<T> {
     /// The smaller value on each axis.
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
-        Self::new(self.x.lesser(other.x), self.y.lesser(other.y), self.z.lesser(other.z))
+        Self::new(self.x.simd_min(other.x), self.y.simd_min(other.y), self.z.simd_min(other.z))
     }
 
     /// The larger value on each axis.
     #[inline(always)]
     pub fn max(self, other: Self) -> Self {
-        Self::new(self.x.greater(other.x), self.y.greater(other.y), self.z.greater(other.z))
+        Self::new(self.x.simd_max(other.x), self.y.simd_max(other.y), self.z.simd_max(other.z))
     }
 
     /// The smallest component.
     #[inline(always)]
-    pub fn smallest(self) -> T {
-        self.x.lesser(self.y).lesser(self.z)
+    pub fn min_element(self) -> T {
+        self.x.simd_min(self.y).simd_min(self.z)
     }
 
     /// The largest component.
     #[inline(always)]
-    pub fn largest(self) -> T {
-        self.x.greater(self.y).greater(self.z)
+    pub fn max_element(self) -> T {
+        self.x.simd_max(self.y).simd_max(self.z)
     }
 
     /// `yes` where the mask holds and `no` elsewhere.
@@ -114,8 +114,8 @@ impl<T: Real> Vec3<T> {
     /// with its seam moved off the plane z = 0, in which so many normals lie.
     #[inline(always)]
     pub fn tangents(self) -> (Self, Self) {
-        let one = self.z.lift(1.0);
-        let sign = (self.z + one.lift(0.9)).sign();
+        let one = self.z.splat(1.0);
+        let sign = (self.z + one.splat(0.9)).sign();
         let a = -one / (sign + self.z);
         let b = self.x * self.y * a;
         let first = Self::new(one + sign * self.x * self.x * a, sign * b, -(sign * self.x));
@@ -135,7 +135,7 @@ impl Vec3 {
 
     /// The same vector in double precision.
     #[inline]
-    pub fn widen(self) -> Vec3<f64> {
+    pub fn to_f64(self) -> Vec3<f64> {
         Vec3::new(self.x.into(), self.y.into(), self.z.into())
     }
 }
@@ -143,7 +143,7 @@ impl Vec3 {
 impl Vec3<f64> {
     /// The nearest vector in single precision.
     #[inline]
-    pub fn narrow(self) -> Vec3 {
+    pub fn to_f32(self) -> Vec3 {
         Vec3::new(self.x as f32, self.y as f32, self.z as f32)
     }
 }
@@ -224,7 +224,7 @@ impl Aabb {
 
     /// The box that reaches `half` from `centre` on each axis.
     #[inline]
-    pub fn around(centre: Vec3, half: Vec3) -> Self {
+    pub fn from_half_extents(centre: Vec3, half: Vec3) -> Self {
         Self { min: centre - half, max: centre + half }
     }
 

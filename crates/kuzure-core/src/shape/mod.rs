@@ -1,14 +1,14 @@
 //! The shapes of bodies.
 
-mod slabs;
 mod terrain;
+mod voxel_boxes;
 mod voxels;
 
 use std::sync::Arc;
 
-pub use slabs::Slab;
 pub use terrain::{HeightField, Mesh};
-pub use voxels::{Voxels, chunks, chunks_around, for_each_slab};
+pub use voxel_boxes::VoxelBox;
+pub use voxels::{Voxels, chunks, chunks_around, for_each_voxel_box};
 
 use crate::math::{Aabb, Pose, Quat, Vec3};
 
@@ -152,8 +152,10 @@ impl Primitive {
     /// The tightest axis-aligned box around the primitive at `pose`.
     pub fn bounds(self, pose: &Pose) -> Aabb {
         match self {
-            Self::Cuboid(half) => Aabb::around(pose.position, pose.rotation.matrix().abs() * half),
-            Self::Sphere(radius) => Aabb::around(pose.position, Vec3::splat(radius)),
+            Self::Cuboid(half) => {
+                Aabb::from_half_extents(pose.position, pose.rotation.matrix().abs() * half)
+            }
+            Self::Sphere(radius) => Aabb::from_half_extents(pose.position, Vec3::splat(radius)),
         }
     }
 }
@@ -195,7 +197,8 @@ pub fn unprimitive(shape: &Shape) -> Option<&'static str> {
 pub fn for_each_primitive(shape: &Shape, pose: &Pose, visit: &mut impl FnMut(Primitive, Pose)) {
     for_each_leaf(shape, pose, &mut |leaf, pose| {
         let mut around = Aabb::EMPTY;
-        let mut hold = |point: Vec3| around = around.union(Aabb::around(point, Vec3::ZERO));
+        let mut hold =
+            |point: Vec3| around = around.union(Aabb::from_half_extents(point, Vec3::ZERO));
         let part = match *leaf {
             Shape::Cuboid { half_extents } => Primitive::Cuboid(half_extents.into()),
             Shape::Sphere { radius } => Primitive::Sphere(radius),
@@ -207,8 +210,8 @@ pub fn for_each_primitive(shape: &Shape, pose: &Pose, visit: &mut impl FnMut(Pri
             }
             Shape::Voxels(ref voxels) => {
                 return chunks(voxels).for_each(|chunk| {
-                    for_each_slab(voxels, chunk, |slab| {
-                        let (part, local) = slab.primitive(voxels.size());
+                    for_each_voxel_box(voxels, chunk, |merged| {
+                        let (part, local) = merged.primitive(voxels.size());
                         visit(part, pose.compose(&local));
                     });
                 });

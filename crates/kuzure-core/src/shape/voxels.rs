@@ -4,7 +4,7 @@ use std::array;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::slabs::{self, Slab};
+use super::voxel_boxes::{self, VoxelBox};
 
 /// Cells along the edge of a chunk, the unit in which cells are stored and merged.
 pub(super) const SIDE: i32 = 8;
@@ -109,13 +109,13 @@ pub fn chunks(voxels: &Voxels) -> impl Iterator<Item = [i32; 3]> {
 
 /// The chunks whose slabs can change with a cell. Some come more than once.
 pub fn chunks_around(cell: [i32; 3]) -> impl Iterator<Item = [i32; 3]> {
-    (0..6).map(move |face| address(slabs::beyond(cell, face)).0)
+    (0..6).map(move |face| address(voxel_boxes::beyond(cell, face)).0)
 }
 
 /// Calls `visit` with the boxes that make up one chunk.
-pub fn for_each_slab(voxels: &Voxels, key: [i32; 3], visit: impl FnMut(Slab)) {
+pub fn for_each_voxel_box(voxels: &Voxels, key: [i32; 3], visit: impl FnMut(VoxelBox)) {
     if let Some(chunk) = voxels.chunks.get(&key) {
-        let neighbours = array::from_fn(|face| voxels.chunks.get(&slabs::beyond(key, face)));
-        slabs::merge(chunk, neighbours, key.map(|part| SIDE * part), visit);
+        let neighbours = array::from_fn(|face| voxels.chunks.get(&voxel_boxes::beyond(key, face)));
+        voxel_boxes::merge(chunk, neighbours, key.map(|part| SIDE * part), visit);
     }
 }

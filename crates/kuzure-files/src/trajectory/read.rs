@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use kuzure_core::frames::{Actor, Motion, Recording, Sink, Stage, Surface};
+use kuzure_core::frames::{Actor, FrameSink, Motion, Recording, StreamHeader, Surface};
 use kuzure_core::math::{Pose, Quat, Vec3};
 use kuzure_core::shape::{BodyKind, Shape};
 
@@ -63,10 +63,10 @@ fn parse(text: &str) -> Result<(Recording, Staging), Fault> {
                 let last = motions.last().copied().flatten();
                 let ground = actors.pop_if(|actor| last.is_some_and(|it| is_ground(actor, &it)));
                 let ground = ground.map(|ground| ground.surface);
-                recording.begin(&Stage { dt, gravity: gravity.into(), planar, ground })?;
+                recording.begin(&StreamHeader { dt, gravity: gravity.into(), planar, ground })?;
             }
             for (body, (actor, number)) in actors.iter().zip(&mut numbers).enumerate() {
-                recording.follow(number, motions[body], || {
+                recording.set_motion(number, motions[body], || {
                     ranks.push(body);
                     actor.clone()
                 })?;

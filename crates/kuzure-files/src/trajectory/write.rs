@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use kuzure_core::frames::{Actor, Recording, Track};
 use kuzure_core::math::{Pose, Vec3};
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 use kuzure_core::shape::{self, BodyKind, Shape};
 
 use super::Staging;
@@ -20,7 +20,7 @@ pub fn write(
     out: &mut dyn Write,
     progress: &dyn Progress,
 ) -> io::Result<()> {
-    let (stage, tracks) = (recording.stage(), recording.tracks());
+    let (stage, tracks) = (recording.header(), recording.tracks());
     let ground = stage.ground.map(|surface| {
         let half = (2.0 * reach(recording)).ceil().max(LEAST_GROUND);
         let shape = Shape::cuboid([half; 3]);
@@ -48,7 +48,7 @@ pub fn write(
     list(out, ",\n", actors, write_actor)?;
     write!(out, ",\n\"frames\":")?;
     list(out, ",\n", 0..recording.frame_count(), |out, frame| {
-        tick(progress, "writing poses", frame, recording.frame_count())
+        report_progress(progress, "writing poses", frame, recording.frame_count())
             .map_err(io::Error::other)?;
         let poses = tracks.iter().map(|track| track.at(frame).map(|motion| motion.pose));
         list(out, ",", poses.chain(ground.iter().map(|&(_, pose)| Some(pose))), |out, pose| {
@@ -71,7 +71,7 @@ fn reach(recording: &Recording) -> f32 {
         let extent = shape::bounds(&track.actor().shape, &Pose::IDENTITY);
         let motions = (0..recording.frame_count()).filter_map(|frame| track.at(frame));
         let furthest =
-            motions.map(|motion| motion.pose.position.abs().largest()).fold(0.0, f32::max);
+            motions.map(|motion| motion.pose.position.abs().max_element()).fold(0.0, f32::max);
         furthest + extent.centre().length() + extent.size().length()
     };
     recording.tracks().iter().map(of_track).filter(|reach| *reach < 1e30).fold(0.0, f32::max)

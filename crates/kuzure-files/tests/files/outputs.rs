@@ -2,7 +2,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-use kuzure_core::frames::{Actor, Motion, Recording, Sink, Stage};
+use kuzure_core::frames::{Actor, FrameSink, Motion, Recording, StreamHeader};
 use kuzure_core::math::{Pose, Vec3};
 use kuzure_core::shape::{BodyKind, Part, Shape};
 use kuzure_files::scene::SURFACE;
@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 fn recording() -> io::Result<Recording> {
     let mut recording = Recording::default();
     let gravity = Vec3::new(0.0, -9.8, 0.0);
-    recording.begin(&Stage { dt: 0.5, gravity, planar: false, ground: Some(SURFACE) })?;
+    recording.begin(&StreamHeader { dt: 0.5, gravity, planar: false, ground: Some(SURFACE) })?;
     let shape = Shape::compound([Part::new(Shape::sphere(1.0))]);
     let name = Some("=\"a\",b".into());
     let actor = Actor {

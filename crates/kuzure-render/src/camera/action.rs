@@ -50,8 +50,8 @@ impl Action {
         }
 
         let start = around(&subject);
-        let mut range = grown(start, start.size().largest().max(LEASH * grain));
-        let grounded = parts.recording.stage().ground.is_some();
+        let mut range = grown(start, start.size().max_element().max(LEASH * grain));
+        let grounded = parts.recording.header().ground.is_some();
         if grounded {
             range.min.y = range.min.y.min(0.0);
         } else if let Some(lowest) = fixed.iter().map(|it| it.bounds().min.y).reduce(f32::min) {
@@ -66,14 +66,14 @@ impl Action {
         let crowds: Vec<_> = moments.iter().map(sample).collect();
 
         let all = start.union(around(&crowds.concat()));
-        let near = grown(all, (0.1 * all.size().largest()).max(grain));
+        let near = grown(all, (0.1 * all.size().max_element()).max(grain));
         // A ramp or a table is shown whole; of a tall wall or a vast floor, only the near part.
-        let modest = |it: &Aabb| it.size().largest() <= near.size().largest();
+        let modest = |it: &Aabb| it.size().max_element() <= near.size().max_element();
         let scenery = fixed.iter().map(Solid::bounds).filter(|it| it.overlaps(&near));
         let shown = |it: Aabb| Aabb { min: it.min.max(near.min), max: it.max.min(near.max) };
         subject.extend(scenery.map(|it| if modest(&it) { it } else { shown(it) }));
-        if grounded && all.min.y < 3.0 * all.size().largest() {
-            subject.push(Aabb::around(Vec3 { y: 0.0, ..all.centre() }, Vec3::ZERO));
+        if grounded && all.min.y < 3.0 * all.size().max_element() {
+            subject.push(Aabb::from_half_extents(Vec3 { y: 0.0, ..all.centre() }, Vec3::ZERO));
         }
         Self { subject, crowds, fixed, grain }
     }
@@ -82,7 +82,7 @@ impl Action {
     fn of_ruin(moments: &[Vec<Solid>], fixed: &[Solid]) -> Self {
         let mut subject: Vec<_> = fixed.iter().map(Solid::bounds).collect();
         let start = around(&subject);
-        subject.push(Aabb::around(Vec3 { y: 0.0, ..start.centre() }, Vec3::ZERO));
+        subject.push(Aabb::from_half_extents(Vec3 { y: 0.0, ..start.centre() }, Vec3::ZERO));
         let range = grown(start, RUBBLE * start.max.y);
         let sample = |solids: &Vec<Solid>| {
             let boxes = solids.iter().filter(|it| matches!(it.primitive, Primitive::Cuboid(_)));
@@ -119,13 +119,13 @@ fn crowd(solids: &[Solid], slack: f32, least: f32) -> Vec<Aabb> {
         return all;
     }
     let bulk = trimmed(&all, ((all.len() as f32 * STRAYS) as usize).max(1));
-    let fence = grown(bulk, least.max(slack * bulk.size().largest()));
+    let fence = grown(bulk, least.max(slack * bulk.size().max_element()));
     all.retain(|it| fence.overlaps(it));
     all
 }
 
 fn typical_length(solids: &[Solid]) -> f32 {
-    let lengths = solids.iter().map(|it| 2.0 * half_extents(it.primitive).largest());
+    let lengths = solids.iter().map(|it| 2.0 * half_extents(it.primitive).max_element());
     if solids.is_empty() { 1.0 } else { ranked(lengths, solids.len() / 2) }
 }
 

@@ -72,7 +72,7 @@ fn frame(aim: View, subject: &[Aabb], crowds: &[Vec<Aabb>]) -> View {
     // where the planes cross z = 0, and the least z.
     let pushed_in = |slopes: Vec3| {
         let touch = |bounds: &Aabb| {
-            let points = corners(*bounds).map(|corner| axes.project(corner - origin));
+            let points = corners(*bounds).map(|corner| axes.transpose_mul(corner - origin));
             let sides = points.map(|it| Aabb { min: it + slopes * it.z, max: it - slopes * it.z });
             around(&sides)
         };

@@ -60,7 +60,7 @@ impl View {
         let Mat3 { x: right, y: up, z: ahead } = self.axes();
         let (tall, wide) = (self.slope, self.slope * self.aspect);
         [(up, tall), (-up, tall), (right, wide), (-right, wide)]
-            .map(|(side, slope)| (side - ahead * slope).unit())
+            .map(|(side, slope)| (side - ahead * slope).normalized())
     }
 
     /// The rotation of a camera that, unturned, looks along -z.
@@ -81,7 +81,7 @@ impl View {
     }
 
     fn local(&self, point: Vec3) -> Vec3 {
-        self.axes().project(point - self.eye().into())
+        self.axes().transpose_mul(point - self.eye().into())
     }
 }
 

@@ -3,9 +3,9 @@
 use std::io::Write;
 
 use kuzure_core::executor::Executor;
-use kuzure_core::frames::{Actor, Motion, Recording, Sink, Stage, Surface};
+use kuzure_core::frames::{Actor, FrameSink, Motion, Recording, StreamHeader, Surface};
 use kuzure_core::math::{Aabb, Pose, Vec3};
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 use kuzure_core::shape::{BodyKind, Shape};
 
 use super::{Align, Canvas, PAPER};
@@ -116,7 +116,7 @@ impl HeatMap {
         self.annotate(&mut canvas, &shot);
         let lettering = canvas.into_image();
         for output in outputs {
-            tick(progress, "drawing", 0, 1)?;
+            report_progress(progress, "drawing", 0, 1)?;
             match output {
                 Output::Png(out) => {
                     let mut film = Film::new(&shot, executor);
@@ -140,8 +140,10 @@ impl HeatMap {
     fn record(&self) -> Result<(Recording, Option<Aabb>), Error> {
         let (mut recording, mut bounds, origin) =
             (Recording::default(), Aabb::EMPTY, self.origin());
-        recording
-            .begin(&Stage { ground: Some(Surface::default()), ..recording.stage().clone() })?;
+        recording.begin(&StreamHeader {
+            ground: Some(Surface::default()),
+            ..recording.header().clone()
+        })?;
         let mut voxels: Vec<_> =
             self.voxels.iter().map(|&(cell, heat)| (cell, heat.color())).collect();
         voxels.sort_unstable();
@@ -151,7 +153,7 @@ impl HeatMap {
         {
             let half = Vec3::new(0.5, 0.5, 0.5 * row.len() as f32);
             let position = corner(row[0].0, origin) + half;
-            bounds = bounds.union(Aabb::around(position, half));
+            bounds = bounds.union(Aabb::from_half_extents(position, half));
             let actor = Actor {
                 shape: Shape::cuboid(half),
                 kind: BodyKind::Dynamic,

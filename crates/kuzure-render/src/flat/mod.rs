@@ -6,7 +6,7 @@ mod heat;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use kuzure_core::executor::Executor;
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 
 use crate::error::Error;
 use crate::film::{self, Reel};
@@ -66,7 +66,7 @@ pub fn render_flat<'a>(
     let (wanted, batch) =
         (if reels.is_empty() { 0 } else { total }, film::batch(options, executor));
     for first in (0..wanted).step_by(batch) {
-        tick(progress, "drawing", first, total)?;
+        report_progress(progress, "drawing", first, total)?;
         let images = executor.map(batch.min(total - first), |at| paint(Some(first + at)));
         reels.iter_mut().try_for_each(|reel| reel.add(first, &images, executor))?;
     }

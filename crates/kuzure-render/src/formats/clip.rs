@@ -10,7 +10,7 @@ use std::io::Write;
 
 use kuzure_core::frames::Track;
 use kuzure_core::math::Pose;
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 use kuzure_core::shape::{Primitive, bounds};
 use serde_json::{Value, json};
 
@@ -30,7 +30,7 @@ pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Resul
     let move_step = f64::from(move_step).max(1e-6);
     let (tracks, mut bodies) = (shot.recording.tracks(), Vec::new());
     for (actor, track) in tracks.iter().enumerate() {
-        tick(progress, "writing the player", actor, tracks.len())?;
+        report_progress(progress, "writing the player", actor, tracks.len())?;
         let poses = shot.poses(track);
         let first = poses.iter().take_while(|pose| pose.is_none()).count();
         let present = poses[first..].iter().map_while(|&pose| pose);
@@ -119,7 +119,7 @@ fn parts(shot: &Shot, actor: usize, track: &Track) -> Value {
 }
 
 fn in_steps(pose: Pose, move_step: f64, turn_steps: f64) -> [i64; 7] {
-    let [x, y, z] = pose.position.widen().to_array().map(|part| part / move_step);
+    let [x, y, z] = pose.position.to_f64().to_array().map(|part| part / move_step);
     let [a, b, c, d] = <[f32; 4]>::from(pose.rotation).map(|part| f64::from(part) * turn_steps);
     [x, y, z, a, b, c, d].map(|steps| steps.round() as i64)
 }

@@ -39,7 +39,7 @@ impl Mesh {
             (Primitive::Sphere(radius), _) => self.add_ball(radius, &solid.pose),
             (Primitive::Cuboid(half), Form::Whole) => self.add_box(half, &solid.pose),
             (_, Form::Triangle([a, b, c])) => {
-                let normal = (b - a).cross(c - a).unit();
+                let normal = (b - a).cross(c - a).normalized();
                 let corners = [a, b, c].map(|corner| self.vertex(&solid.pose, corner, normal, 1.0));
                 self.triangle(corners);
                 self.two_sided = true;
@@ -64,7 +64,8 @@ impl Mesh {
             for (ring, &[x, y, outward, upward]) in profile.iter().enumerate() {
                 for step in 0..=SEGMENTS {
                     let (sin, cos) = arc(step);
-                    let turned = |x: f32, y: f32| Vec3::new(x * cos, y, x * sin).scaled(signs);
+                    let turned =
+                        |x: f32, y: f32| Vec3::new(x * cos, y, x * sin).component_mul(signs);
                     let here = self.vertex(pose, turned(x, y), turned(outward, upward), tint);
                     if ring > 0 && step > 0 {
                         self.quad([here, here - 1, here - SEGMENTS - 2, here - SEGMENTS - 1]);
@@ -76,11 +77,11 @@ impl Mesh {
 
     /// A box with bevels, whose corners have a vertex for each of their three faces.
     fn add_box(&mut self, half: Vec3, pose: &Pose) {
-        let (first, bevel) = (self.positions.len() as u32, BEVEL * half.smallest());
+        let (first, bevel) = (self.positions.len() as u32, BEVEL * half.min_element());
         let axes = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(Vec3::from);
         for signs in octants() {
-            for normal in axes.map(|axis| axis.scaled(signs)) {
-                let point = (half - Vec3::splat(bevel)).scaled(signs) + normal * bevel;
+            for normal in axes.map(|axis| axis.component_mul(signs)) {
+                let point = (half - Vec3::splat(bevel)).component_mul(signs) + normal * bevel;
                 self.vertex(pose, point, normal, 1.0);
             }
         }
@@ -106,7 +107,7 @@ impl Mesh {
             for row in 0..=SEGMENTS {
                 for step in 0..=row {
                     let mix = [step, SEGMENTS - row, row - step].map(|part| part as f32);
-                    let normal = Vec3::from(mix).scaled(signs).unit();
+                    let normal = Vec3::from(mix).component_mul(signs).normalized();
                     let here = self.vertex(pose, normal * radius, normal, tint);
                     if step > 0 {
                         self.triangle([here, here - 1, here - row - 1]);
@@ -121,7 +122,7 @@ impl Mesh {
 
     fn vertex(&mut self, pose: &Pose, point: Vec3, normal: Vec3, tint: f32) -> u32 {
         self.positions.push(pose.transform(point).into());
-        self.normals.push(pose.rotation.rotate(normal).unit().into());
+        self.normals.push(pose.rotation.rotate(normal).normalized().into());
         self.tints.push([tint; 3]);
         self.positions.len() as u32 - 1
     }
@@ -140,5 +141,5 @@ impl Mesh {
 }
 
 fn octants() -> [Vec3; 8] {
-    corners(Aabb::around(Vec3::ZERO, Vec3::splat(1.0)))
+    corners(Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(1.0)))
 }

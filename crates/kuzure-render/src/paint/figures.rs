@@ -30,8 +30,8 @@ impl Figure for Ball {
 fn ball<L: Lanes>(lanes: L, ray: Vec3<L::F>, centre: Vec3<L::F>, radius: f32) -> L::F {
     let (zero, square, miss) = (lanes.splat(0.0), ray.dot(ray), ray.cross(centre));
     let chord = square.times(radius * radius) - miss.dot(miss);
-    let reach = ray.dot(centre) - chord.greater(zero).sqrt();
-    L::F::select(chord.above(zero) & reach.above(zero), square / reach, zero)
+    let reach = ray.dot(centre) - chord.simd_max(zero).sqrt();
+    L::F::select(chord.simd_gt(zero) & reach.simd_gt(zero), square / reach, zero)
 }
 
 pub struct Rod {
@@ -60,24 +60,25 @@ impl Figure for Rod {
         let ray =
             Vec3::new(ray.dot(splat(lanes, x)), ray.dot(splat(lanes, y)), ray.dot(splat(lanes, z)));
         let (zero, one, centre) = (lanes.splat(0.0), lanes.splat(1.0), splat(lanes, self.centre));
-        let square = (ray.x * ray.x + ray.z * ray.z).greater(one.times(1e-12));
+        let square = (ray.x * ray.x + ray.z * ray.z).simd_max(one.times(1e-12));
         let miss = centre.x * ray.z - centre.z * ray.x;
         let chord = square.times(self.radius * self.radius) - miss * miss;
-        let (middle, root) = (centre.x * ray.x + centre.z * ray.z, chord.greater(zero).sqrt());
+        let (middle, root) = (centre.x * ray.x + centre.z * ray.z, chord.simd_max(zero).sqrt());
         let (enter, leave) = ((middle - root) / square, (middle + root) / square);
         let half = lanes.splat(self.half);
         if self.round {
             // The ray enters the ball that is nearest to where it enters the endless rod.
-            let along = (enter * ray.y - centre.y).greater(-half).lesser(half);
+            let along = (enter * ray.y - centre.y).simd_max(-half).simd_min(half);
             return (
                 ball(lanes, ray, Vec3 { y: centre.y + along, ..centre }, self.radius),
                 tags[0],
             );
         }
         let (low, high) = ((centre.y - half) / ray.y, (centre.y + half) / ray.y);
-        let (first, last) = (enter.greater(low.lesser(high)), leave.lesser(low.greater(high)));
-        let hit = chord.above(zero) & first.above(zero) & first.below(last);
-        (L::F::select(hit, one / first, zero), L::F::select(first.above(enter), tags[1], tags[0]))
+        let (first, last) =
+            (enter.simd_max(low.simd_min(high)), leave.simd_min(low.simd_max(high)));
+        let hit = chord.simd_gt(zero) & first.simd_gt(zero) & first.simd_lt(last);
+        (L::F::select(hit, one / first, zero), L::F::select(first.simd_gt(enter), tags[1], tags[0]))
     }
 }
 
@@ -100,8 +101,8 @@ impl Figure for Triangle {
     #[inline(always)]
     fn meet<L: Lanes>(&self, lanes: L, ray: Vec3<L::F>, tags: [L::F; 2]) -> (L::F, L::F) {
         let ([a, b, c], zero) = (self.sides, lanes.splat(0.0));
-        let within = ray.dot(splat(lanes, a)).lesser(ray.dot(splat(lanes, b)));
-        let inside = within.lesser(ray.dot(splat(lanes, c))).above(zero);
+        let within = ray.dot(splat(lanes, a)).simd_min(ray.dot(splat(lanes, b)));
+        let inside = within.simd_min(ray.dot(splat(lanes, c))).simd_gt(zero);
         (L::F::select(inside, ray.dot(splat(lanes, self.plane)), zero), tags[0])
     }
 }

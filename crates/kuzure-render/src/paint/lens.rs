@@ -44,7 +44,7 @@ impl Slope {
     /// The value at so many pixels from straight ahead.
     #[inline(always)]
     pub fn at<F: Real>(&self, x: F, y: F) -> F {
-        x.times(self.per_x) + (y.times(self.per_y) + x.lift(self.ahead))
+        x.times(self.per_x) + (y.times(self.per_y) + x.splat(self.ahead))
     }
 }
 
@@ -55,16 +55,16 @@ impl Lens {
     }
 
     pub fn local(&self, point: Vec3) -> Vec3 {
-        self.axes.project(point - self.eye)
+        self.axes.transpose_mul(point - self.eye)
     }
 
     pub fn see(&self, solid: &Solid) -> Seen {
         let Mat3 { x, y, z } = solid.pose.rotation.matrix();
-        let mut axes = [x, y, z].map(|axis| self.axes.project(axis));
+        let mut axes = [x, y, z].map(|axis| self.axes.transpose_mul(axis));
         let (centre, mut form) = (self.local(solid.pose.position), solid.form);
         if let Form::Triangle(corners) = &mut form {
             let [a, b, c] = corners.map(|it| axes[0] * it.x + axes[1] * it.y + axes[2] * it.z);
-            axes[0] = (b - a).cross(c - a).unit();
+            axes[0] = (b - a).cross(c - a).normalized();
             // Neighbours round their corners differently, so each overlaps the next by a hair.
             let middle = (a + b + c) * (1.0 / 3.0);
             *corners = [a, b, c].map(|corner| centre + corner + (corner - middle) * 1e-3);

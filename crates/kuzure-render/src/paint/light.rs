@@ -92,9 +92,9 @@ impl Lighting {
         let (zero, one) = (lanes.splat(0.0), lanes.splat(1.0));
         let (mut darkest, mut sun, mut sky) = (one, one, one);
         for other in block {
-            darkest = darkest.lesser(lanes.load(&suns[other..]) * lanes.load(&skies[other..]));
+            darkest = darkest.simd_min(lanes.load(&suns[other..]) * lanes.load(&skies[other..]));
         }
-        if L::F::bits(darkest.below(one)) != 0 {
+        if L::F::bitmask(darkest.simd_lt(one)) != 0 {
             let (here, pixel) = (self.relief.surfels(lanes, painter, at), painter.lamps.pixel);
             let level = here.normal.dot(here.ray) * here.depth;
             // A hair of full light keeps the sky, which matches nothing, from dividing by zero.
@@ -104,8 +104,9 @@ impl Lighting {
                 let aside = Vec3::new((n % 3) as f32 - 1.0, (n / 3) as f32 - 1.0, 0.0) * pixel;
                 let ray = here.ray + wide::splat(lanes, aside);
                 let off = here.normal.dot(ray) * lanes.load(&self.relief.depths[other..]) - level;
-                let flush = off.abs().below(here.depth.times(1.5 * pixel));
-                let alike = here.normal.dot(self.relief.normal(lanes, other)).above(one.times(0.7));
+                let flush = off.abs().simd_lt(here.depth.times(1.5 * pixel));
+                let alike =
+                    here.normal.dot(self.relief.normal(lanes, other)).simd_gt(one.times(0.7));
                 let weight = L::F::select(flush & alike, one, zero);
                 sun = sun + weight * lanes.load(&suns[other..]);
                 sky = sky + weight * lanes.load(&skies[other..]);

@@ -28,19 +28,20 @@ impl Lamps {
         match (solid.primitive, solid.form) {
             (Primitive::Cuboid(half), Form::Whole) => {
                 let (tilt, seam) = self.edges(solid, half, axis, point);
-                self.matte((normal + tilt).unit(), light).scaled(color) * (1.0 - SEAM * seam)
+                self.matte((normal + tilt).normalized(), light).component_mul(color)
+                    * (1.0 - SEAM * seam)
             }
-            (_, Form::Triangle(_)) => self.matte(normal, light).scaled(color),
+            (_, Form::Triangle(_)) => self.matte(normal, light).component_mul(color),
             (Primitive::Cuboid(half), _) => {
                 // A rod too thin for its stripes to be made out is plain.
                 let (axes, pixel) = ([solid.axes[0], solid.axes[2]], point.z * self.pixel);
                 let striped = marked(&axes, point - solid.centre, color, pixel);
                 let color = if half.x > 4.0 * pixel { striped } else { color };
-                self.matte(normal, light).scaled(color)
+                self.matte(normal, light).component_mul(color)
             }
             (Primitive::Sphere(radius), _) => {
                 let color = marked(&solid.axes, normal, color, point.z * self.pixel / radius);
-                self.matte(normal, light).scaled(color) + self.gloss(normal, point, light)
+                self.matte(normal, light).component_mul(color) + self.gloss(normal, point, light)
             }
         }
     }
@@ -53,23 +54,24 @@ impl Lamps {
                 let near = |other| 1.0 - self.edge(solid, half, [axis, other], point).0 / 1.2;
                 near((axis + 1) % 3).max(near((axis + 2) % 3)).max(0.0)
             }
-            _ => 1.0 - 0.85 * normal.dot(point.unit()).abs().sqrt(),
+            _ => 1.0 - 0.85 * normal.dot(point.normalized()).abs().sqrt(),
         };
         let lit = self.matte(normal, Light::FULL);
-        (lit.scaled(color) * (1.0 - 0.5 * rim), 0.07 + 0.4 * rim)
+        (lit.component_mul(color) * (1.0 - 0.5 * rim), 0.07 + 0.4 * rim)
     }
 
     #[inline(always)]
     fn matte(&self, normal: Vec3, light: Light) -> Vec3 {
         let around = look::BOUNCE + (look::SKY - look::BOUNCE) * (0.5 + 0.5 * normal.dot(self.up));
-        let direct = normal.dot(self.sun).greater(0.0) * light.sun;
+        let direct = normal.dot(self.sun).simd_max(0.0) * light.sun;
         around * (light.sky * (0.35 + 0.65 * light.sky))
             + look::SUN * (direct * (0.6 + 0.4 * light.sky))
     }
 
     fn gloss(&self, normal: Vec3, point: Vec3, light: Light) -> Vec3 {
-        let back = -point.unit();
-        let glint = (0..6).fold(normal.dot((back + self.sun).unit()).max(0.0), |it, _| it * it);
+        let back = -point.normalized();
+        let glint =
+            (0..6).fold(normal.dot((back + self.sun).normalized()).max(0.0), |it, _| it * it);
         let grazing = 1.0 - normal.dot(back);
         look::SUN * (0.4 * glint * light.sun)
             + look::SKY * (0.25 * grazing * grazing * grazing * light.sky)
@@ -81,13 +83,13 @@ impl Lamps {
         let (mut tilt, mut clear) = (Vec3::ZERO, 1.0);
         for other in [(axis + 1) % 3, (axis + 2) % 3] {
             let (away, per_metre, outward) = self.edge(solid, half, [axis, other], point);
-            let bevel = (look::BEVEL * half.smallest() * per_metre).lesser(4.0);
+            let bevel = (look::BEVEL * half.min_element() * per_metre).simd_min(4.0);
             // A line thinner than a pixel is drawn a pixel wide and fainter, so that it does not
             // break up. Its strength has a floor, which keeps small bricks apart.
-            let cover = |width: f32| (1.0 - away / width.greater(1.0)).greater(0.0);
-            tilt += outward * (cover(bevel + 0.5) * bevel.lesser(1.0));
-            let room = (0.4 * half.to_array()[other] * per_metre).lesser(1.0);
-            clear *= 1.0 - cover(0.5 * bevel) * (0.55 * room + 0.4 * bevel).lesser(1.0);
+            let cover = |width: f32| (1.0 - away / width.simd_max(1.0)).simd_max(0.0);
+            tilt += outward * (cover(bevel + 0.5) * bevel.simd_min(1.0));
+            let room = (0.4 * half.to_array()[other] * per_metre).simd_min(1.0);
+            clear *= 1.0 - cover(0.5 * bevel) * (0.55 * room + 0.4 * bevel).simd_min(1.0);
         }
         (tilt, 1.0 - clear)
     }
@@ -102,15 +104,16 @@ impl Lamps {
         // This is the gradient of `place` across the picture, times `facing`.
         let change = along * facing - normal * along.dot(point);
         let spread = (change.x * change.x + change.y * change.y).sqrt() * point.z * self.pixel;
-        let per_metre = facing.abs() / spread.greater(1e-30);
-        let away = (half.to_array()[axes[1]] - place.abs()).greater(0.0);
+        let per_metre = facing.abs() / spread.simd_max(1e-30);
+        let away = (half.to_array()[axes[1]] - place.abs()).simd_max(0.0);
         (away * per_metre, per_metre, along * place.sign())
     }
 }
 
 /// A colour that alternates across the planes through the middle, with borders `blur` wide.
 fn marked(planes: &[Vec3], place: Vec3, color: Vec3, blur: f32) -> Vec3 {
-    let side: f32 = planes.iter().map(|axis| (2.0 * axis.dot(place) / blur).within(1.0)).product();
+    let side: f32 =
+        planes.iter().map(|axis| (2.0 * axis.dot(place) / blur).clamp_abs(1.0)).product();
     let dark = color.dot(Vec3::new(0.2, 0.7, 0.1)) < 0.12;
     let other = if dark { color * 1.6 + Vec3::splat(0.05) } else { color * look::MARKING };
     color + (other - color) * (0.5 + 0.5 * side)

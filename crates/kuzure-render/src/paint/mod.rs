@@ -20,7 +20,7 @@ mod wide;
 use std::ops::Range;
 use std::sync::Mutex;
 
-use kuzure_core::lanes::Path;
+use kuzure_core::lanes::SimdLevel;
 use kuzure_core::math::Vec3;
 use kuzure_core::with_lanes;
 
@@ -75,7 +75,7 @@ impl<'a> Painter<'a> {
         let lens = Lens::new(&shot.view, centre[1] / shot.view.slope, centre);
         let [width, height] = shot.options.size.map(|side| side as usize);
         let raster = Raster { lens, width, height, pattern: PATTERN };
-        let up = lens.axes.project(Vec3::new(0.0, 1.0, 0.0));
+        let up = lens.axes.transpose_mul(Vec3::new(0.0, 1.0, 0.0));
         let ground = floor::plane(shot, &raster, up);
         let occlusion = Occlusion::new(shot, &raster);
         let painter = Self {
@@ -87,7 +87,7 @@ impl<'a> Painter<'a> {
             lines: floor::lines(shot, &raster, ground),
             sun: Sun::new(shot, &lens),
             occlusion,
-            lamps: Lamps { sun: lens.axes.project(shot.sun()), up, pixel: 1.0 / lens.focal },
+            lamps: Lamps { sun: lens.axes.transpose_mul(shot.sun()), up, pixel: 1.0 / lens.focal },
             linear: std::array::from_fn(|level| look::linear([level as u8; 3]).x),
             backdrop: look::linear(look::BACKDROP),
             levels: compose::levels(),
@@ -98,7 +98,7 @@ impl<'a> Painter<'a> {
 
     /// Paints a frame of the shot.
     pub fn paint(&self, frame: usize) -> Image {
-        let path = Path::new(self.shot.options.simd).unwrap_or_default();
+        let path = SimdLevel::new(self.shot.options.simd).unwrap_or_default();
         let mut canvas = self.spare.lock().ok().and_then(|mut it| it.pop()).unwrap_or_default();
         let Canvas { surfaces, lighting } = &mut canvas;
         let (solids, opaque) = self.solids(frame);
@@ -139,7 +139,7 @@ impl<'a> Painter<'a> {
         (solids, opaque)
     }
 
-    fn draw(&self, path: Path, cast: &Cast, numbers: Range<usize>, surfaces: &mut Surfaces) {
+    fn draw(&self, path: SimdLevel, cast: &Cast, numbers: Range<usize>, surfaces: &mut Surfaces) {
         with_lanes!(path, lanes => for number in numbers {
             self.raster.draw(lanes, &cast.solids[number], number, surfaces);
         });

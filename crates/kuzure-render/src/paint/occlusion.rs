@@ -83,13 +83,13 @@ impl Occlusion {
             let mut horizon = zero;
             for Tap { offsets, ray } in way {
                 let [a, b, c] = offsets.map(|by| &depths[index.wrapping_add_signed(by)..]);
-                let rest = L::F::select(phase.above(one), lanes.load(c), lanes.load(b));
-                let depth = L::F::select(phase.below(one), lanes.load(a), rest);
+                let rest = L::F::select(phase.simd_gt(one), lanes.load(c), lanes.load(b));
+                let depth = L::F::select(phase.simd_lt(one), lanes.load(a), rest);
                 let aside = Vec3::new(ray[0].at(lanes, x), ray[1].at(lanes, x), zero);
-                let to = (at.ray + aside) * (depth * scale).lesser(lanes.splat(4.0)) - at.ray;
+                let to = (at.ray + aside) * (depth * scale).simd_min(lanes.splat(4.0)) - at.ray;
                 let square = to.dot(to);
-                let rise = (at.normal.dot(to) / square.sqrt() - lanes.splat(FLUSH)).greater(zero);
-                horizon = (rise * (one - square.times(fade))).greater(horizon);
+                let rise = (at.normal.dot(to) / square.sqrt() - lanes.splat(FLUSH)).simd_max(zero);
+                horizon = (rise * (one - square.times(fade))).simd_max(horizon);
             }
             blocked = blocked + horizon;
         }

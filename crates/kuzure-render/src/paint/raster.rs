@@ -150,14 +150,14 @@ impl Raster {
                     let (mut enter, mut tag) = (planes[0].at(x, y), lanes.splat(tags[0]));
                     for front in 1..FRONTS {
                         let near = planes[front].at(x, y);
-                        tag = L::F::select(near.below(enter), lanes.splat(tags[front]), tag);
-                        enter = near.lesser(enter);
+                        tag = L::F::select(near.simd_lt(enter), lanes.splat(tags[front]), tag);
+                        enter = near.simd_min(enter);
                     }
                     let mut leave = planes[5].at(x, y);
                     for back in &planes[FRONTS..5] {
-                        leave = back.at(x, y).greater(leave);
+                        leave = back.at(x, y).simd_max(leave);
                     }
-                    let near = L::F::select(enter.below(leave), lanes.splat(0.0), enter);
+                    let near = L::F::select(enter.simd_lt(leave), lanes.splat(0.0), enter);
                     to.put(lanes, (row * self.stride() + column) * SAMPLES + lane, near, tag);
                 }
             }
@@ -206,7 +206,7 @@ pub fn outline(solid: &Seen) -> [Vec3; 2] {
     };
     let Aabb { min, max } = match solid.form {
         Form::Triangle([a, b, c]) => Aabb { min: a.min(b).min(c), max: a.max(b).max(c) },
-        _ => Aabb::around(solid.centre, reach),
+        _ => Aabb::from_half_extents(solid.centre, reach),
     };
     if max.z <= 0.0 {
         return [Aabb::EMPTY.min, Aabb::EMPTY.max];
@@ -223,11 +223,11 @@ fn row_span((fronts, backs): (&[Slope], &[Slope]), y: f32) -> [f32; 2] {
     let (mut low, mut high) = (f32::NEG_INFINITY, f32::INFINITY);
     for (front, back) in fronts.iter().flat_map(|front| backs.iter().map(move |it| (front, it))) {
         let lead = |y: f32| front.at(0.0, y) - back.at(0.0, y);
-        let (lead, gain) = (lead(y).greater(lead(y + 1.0)), front.per_x - back.per_x);
+        let (lead, gain) = (lead(y).simd_max(lead(y + 1.0)), front.per_x - back.per_x);
         if gain > 0.0 {
-            low = low.greater(-lead / gain);
+            low = low.simd_max(-lead / gain);
         } else if gain < 0.0 {
-            high = high.lesser(-lead / gain);
+            high = high.simd_min(-lead / gain);
         }
     }
     [low, high]

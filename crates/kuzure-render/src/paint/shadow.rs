@@ -67,7 +67,7 @@ pub struct ShadowMap {
 impl Target for Vec<f32> {
     #[inline(always)]
     fn put<L: Lanes>(&mut self, lanes: L, index: usize, near: L::F, _: L::F) {
-        lanes.store(near.greater(lanes.load(&self[index..])), &mut self[index..]);
+        lanes.store(near.simd_max(lanes.load(&self[index..])), &mut self[index..]);
     }
 }
 
@@ -87,7 +87,7 @@ impl Sun {
         let view = View { azimuth, elevation, distance: FAR * width, ..shot.view };
         let lens = Lens::new(&view, 0.5 * texels * FAR, [0.0; 2]);
         let Mat3 { x, y, z } = camera.axes;
-        let [x, y, z] = [x, y, z].map(|axis| lens.axes.project(axis));
+        let [x, y, z] = [x, y, z].map(|axis| lens.axes.transpose_mul(axis));
         Self {
             lens,
             texel: width / texels,
@@ -115,7 +115,7 @@ impl Sun {
 
     fn raster_around(&self, outlines: impl Iterator<Item = Aabb>) -> Option<Raster> {
         let range = (0.5 * RANGE).min(1.5 * self.lens.focal / FAR);
-        let limit = Aabb::around(Vec3::ZERO, Vec3::new(range, range, f32::INFINITY));
+        let limit = Aabb::from_half_extents(Vec3::ZERO, Vec3::new(range, range, f32::INFINITY));
         let all = outlines.filter(|it| limit.overlaps(it)).fold(Aabb::EMPTY, Aabb::union);
         let margin = Vec3::splat(0.5 * self.softest + 2.0);
         let (min, max) = (all.min.max(limit.min) - margin, all.max.min(limit.max) + margin);
@@ -150,21 +150,22 @@ impl Sun {
             (point.x * near).times(focal) + lanes.splat(2.0 * raster.lens.centre[0]),
             (point.y * near).times(focal) + lanes.splat(2.0 * raster.lens.centre[1]),
         ];
-        let inside = place[0].above(one) & place[0].below(one.times(2.0 * raster.width as f32));
-        let inside =
-            inside & place[1].above(one) & place[1].below(one.times(2.0 * raster.height as f32));
-        let sunward = normal.z.below(one.times(-0.02));
-        let open = wide::one_if(lanes, normal.z.below(one.times(1e-6)));
-        if L::F::bits(inside & sunward) == 0 {
+        let inside = place[0].simd_gt(one) & place[0].simd_lt(one.times(2.0 * raster.width as f32));
+        let inside = inside
+            & place[1].simd_gt(one)
+            & place[1].simd_lt(one.times(2.0 * raster.height as f32));
+        let sunward = normal.z.simd_lt(one.times(-0.02));
+        let open = wide::one_if(lanes, normal.z.simd_lt(one.times(1e-6)));
+        if L::F::bitmask(inside & sunward) == 0 {
             return open;
         }
         let square = 0.5 / SQUARE as f32;
-        let column = wide::whole(place[0].times(square).greater(one.times(0.5)));
-        let row = wide::whole(place[1].times(square).greater(one.times(0.5)));
+        let column = wide::whole(place[0].times(square).simd_max(one.times(0.5)));
+        let row = wide::whole(place[1].times(square).simd_max(one.times(0.5)));
         let peak =
             wide::look_up(lanes, &map.peaks, row.times((raster.width / SQUARE) as f32) + column);
-        let doubtful = inside & sunward & near.above(zero) & peak.above(near);
-        if L::F::bits(doubtful) == 0 {
+        let doubtful = inside & sunward & near.simd_gt(zero) & peak.simd_gt(near);
+        if L::F::bitmask(doubtful) == 0 {
             return open;
         }
 
@@ -173,11 +174,11 @@ impl Sun {
         let softest = lanes.splat(self.softest);
         let (found, lead) = shade(lanes, raster, map, &to, (&self.search[y % 3], x), softest);
         let mut blocked = found;
-        let partly = found.above(zero) & found.below(one.times(TAPS as f32));
-        if L::F::bits(doubtful & partly) != 0 {
-            let gap = lead / found.greater(one) * point.z * point.z;
+        let partly = found.simd_gt(zero) & found.simd_lt(one.times(TAPS as f32));
+        if L::F::bitmask(doubtful & partly) != 0 {
+            let gap = lead / found.simd_max(one) * point.z * point.z;
             let radius =
-                gap.times(SUN_RADIUS / self.texel).greater(one.times(SHARPEST)).lesser(softest);
+                gap.times(SUN_RADIUS / self.texel).simd_max(one.times(SHARPEST)).simd_min(softest);
             let (count, _) = shade(lanes, raster, map, &to, (&self.filter[y % 3], x), radius);
             blocked = L::F::select(partly, count, found);
         }
@@ -204,17 +205,17 @@ fn shade<L: Lanes>(
         for (axis, (pixels, per_texel, per_pixel)) in axes.into_iter().enumerate() {
             let place = to.place[axis] + tap[axis].at(lanes, column) * radius;
             let texel =
-                wide::whole(place.greater(half).lesser(half.times((4 * pixels - 1) as f32)));
-            let pixel = wide::whole((texel + half).times(0.5).greater(half));
+                wide::whole(place.simd_max(half).simd_min(half.times((4 * pixels - 1) as f32)));
+            let pixel = wide::whole((texel + half).times(0.5).simd_max(half));
             index = index
                 + pixel.times(per_pixel as f32)
                 + (texel - pixel - pixel).times(per_texel as f32);
             own = own + to.slope[axis] * (texel + half - to.place[axis]);
         }
         // Past the surface's edge its plane means nothing, so a blocker must clear the point too.
-        let ahead = wide::look_up(lanes, &map.nearness, index) - own.greater(to.near);
-        count = count + wide::one_if(lanes, ahead.above(zero));
-        lead = lead + ahead.greater(zero);
+        let ahead = wide::look_up(lanes, &map.nearness, index) - own.simd_max(to.near);
+        count = count + wide::one_if(lanes, ahead.simd_gt(zero));
+        lead = lead + ahead.simd_max(zero);
     }
     (count, lead)
 }
@@ -236,14 +237,14 @@ fn disc(radius: fn(f32) -> f32) -> Disc {
 fn peaks(raster: &Raster, nearness: &[f32], reach: usize) -> Vec<f32> {
     let (across, row) = (raster.width / SQUARE, raster.stride() * SAMPLES);
     let raise = |peaks: &mut [f32], by: &[f32]| {
-        peaks.iter_mut().zip(by).for_each(|(peak, &other)| *peak = other.greater(*peak));
+        peaks.iter_mut().zip(by).for_each(|(peak, &other)| *peak = other.simd_max(*peak));
     };
     let mut peaks = vec![0.0; across * (raster.height / SQUARE)];
     for (band, peaks) in nearness.chunks(row * SQUARE).zip(peaks.chunks_mut(across)) {
         let mut columns = vec![0.0; row];
         band.chunks(row).for_each(|texels| raise(&mut columns, texels));
         for (peak, square) in peaks.iter_mut().zip(columns.chunks(SQUARE * SAMPLES)) {
-            *peak = square.iter().fold(0.0, |peak, &near| near.greater(peak));
+            *peak = square.iter().fold(0.0, |peak, &near| near.simd_max(peak));
         }
     }
     // A step along a row may wrap into the next, which only makes a square doubtful.

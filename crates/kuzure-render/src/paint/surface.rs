@@ -40,7 +40,7 @@ impl Surfaces {
         for row in 0..raster.height {
             // The camera does not roll, so the ground is equally near all along a row.
             let y = row as f32 - raster.lens.centre[1];
-            let near = raster.pattern[1].map(|down| ground.at(0.0, y + down).greater(0.0));
+            let near = raster.pattern[1].map(|down| ground.at(0.0, y + down).simd_max(0.0));
             self.nearness.extend(std::iter::repeat_n(near, raster.stride()));
         }
         self.faces.clear();
@@ -63,8 +63,8 @@ impl Target for Surfaces {
     fn put<L: Lanes>(&mut self, lanes: L, index: usize, near: L::F, tag: L::F) {
         let nearness = &mut self.nearness.as_flattened_mut()[index..];
         let kept = lanes.load(nearness);
-        let nearer = near.above(kept);
-        if L::F::bits(nearer) != 0 {
+        let nearer = near.simd_gt(kept);
+        if L::F::bitmask(nearer) != 0 {
             let faces = &mut self.faces.as_flattened_mut()[index..];
             lanes.store(L::F::select(nearer, tag, lanes.load(faces)), faces);
             lanes.store(L::F::select(nearer, near, kept), nearness);
@@ -77,7 +77,7 @@ impl Target for Surfaces {
 pub fn normal(solid: &Seen, axis: usize, point: Vec3) -> Vec3 {
     let from_middle = point - solid.centre;
     let from_axis = |limit: f32| {
-        (from_middle - solid.axes[1] * solid.axes[1].dot(from_middle).within(limit)).unit()
+        (from_middle - solid.axes[1] * solid.axes[1].dot(from_middle).clamp_abs(limit)).normalized()
     };
     match (solid.primitive, solid.form) {
         (Primitive::Sphere(radius), _) => from_middle * (1.0 / radius),

@@ -25,7 +25,7 @@ pub fn count_from<L: Lanes>(lanes: L, first: usize) -> L::F {
 /// The whole part of a value of at least 0.5. A value that is whole already may lose 1.
 #[inline(always)]
 pub fn whole<F: Real>(value: F) -> F {
-    value - value.lift(0.5) + value.lift(ROUNDER) - value.lift(ROUNDER)
+    value - value.splat(0.5) + value.splat(ROUNDER) - value.splat(ROUNDER)
 }
 
 /// The entry of a table at each lane's index, which is a whole number.

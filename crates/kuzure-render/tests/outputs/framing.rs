@@ -1,6 +1,6 @@
 //! Where the camera goes.
 
-use kuzure_core::frames::{Recording, Stage};
+use kuzure_core::frames::{Recording, StreamHeader};
 use kuzure_core::math::{Aabb, Vec3};
 use kuzure_core::shape::Shape;
 use kuzure_render::{Camera, Options, View, view};
@@ -27,7 +27,7 @@ fn a_tower_of_any_size_fills_the_picture() {
     for (count, side) in [(100, 1.0), (18, 0.015), (8, 500.0)] {
         let (view, height) = (auto(&record(0.1, &tower(count, side))), count as f32 * side);
         let half = Vec3::new(side, height, side) * 0.5;
-        assert!(view.holds(Aabb::around(Vec3::new(0.0, half.y, 0.0), half)));
+        assert!(view.holds(Aabb::from_half_extents(Vec3::new(0.0, half.y, 0.0), half)));
         assert!(share(&view, height) > 0.75);
     }
 }
@@ -44,14 +44,15 @@ fn a_ball_from_afar_and_a_piece_that_flies_off_do_not_shrink_the_subject() {
 fn a_lone_ball_is_in_view_all_through_its_throw() {
     let place = |t: f32| [8.0 * t, 0.5 + 9.8 * t - 4.9 * t * t, 0.0];
     let view = auto(&record(2.0, &[role(Shape::sphere(0.5), move |t| pose(place(t), [0.0; 3]))]));
-    let ball = |step: u8| Aabb::around(place(f32::from(step) / 10.0).into(), Vec3::splat(0.5));
+    let ball =
+        |step: u8| Aabb::from_half_extents(place(f32::from(step) / 10.0).into(), Vec3::splat(0.5));
     assert!((0..=20).all(|step| view.holds(ball(step))));
 }
 
 #[test]
 fn a_planar_world_is_seen_from_the_front() {
-    let view = auto(&record_on(&Stage { planar: true, ..stage() }, 0.0, &tower(5, 1.0)));
-    let back = (Vec3::from(view.eye()) - view.target().into()).unit();
+    let view = auto(&record_on(&StreamHeader { planar: true, ..stage() }, 0.0, &tower(5, 1.0)));
+    let back = (Vec3::from(view.eye()) - view.target().into()).normalized();
     assert!(back.x == 0.0 && back.z > 0.99);
 }
 
@@ -102,7 +103,7 @@ fn a_bad_camera_is_refused_with_its_cause() {
 fn in_a_small_scene_the_ramp_and_the_ball_on_it_are_in_view() {
     let mut roles = tower(8, 0.5);
     roles.extend([wall([2.0, 0.1, 0.5], [-5.0, 3.0, 0.0]), brick([0.2; 3], [-6.0, 3.3, 0.0])]);
-    let ramp = Aabb::around(Vec3::new(-5.0, 3.0, 0.0), Vec3::new(2.0, 0.1, 0.5));
+    let ramp = Aabb::from_half_extents(Vec3::new(-5.0, 3.0, 0.0), Vec3::new(2.0, 0.1, 0.5));
     assert!(auto(&record(0.1, &roles)).holds(ramp));
 }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use kuzure_core::executor::Executor;
-use kuzure_core::frames::{Recording, Stage};
+use kuzure_core::frames::{Recording, StreamHeader};
 use kuzure_core::lanes::Simd;
 use kuzure_core::math::Vec3;
 use kuzure_core::shape::Shape;
@@ -47,7 +47,7 @@ fn each_frame_is_painted_once_and_only_if_needed() {
 #[test]
 fn an_empty_stage_gives_every_output() {
     for ground in [None, stage().ground] {
-        let recording = record_on(&Stage { ground, ..stage() }, 0.0, &[]);
+        let recording = record_on(&StreamHeader { ground, ..stage() }, 0.0, &[]);
         let ([png, gif, ..], report) = everything(&recording, &small("auto"), 1);
         assert_eq!((decode_png(&png).1[0], report.frames), (BACKDROP, 1));
         assert!(gif.starts_with(b"GIF89a") && gif.ends_with(b";"));
@@ -92,7 +92,7 @@ fn what_cannot_be_made_is_refused_before_anything_is_written() {
         assert!(refusal(&busy(0.0), Options { fps, ..Options::default() }).contains("1 to 240"));
     }
     assert!(refusal(&Recording::default(), Options::default()).contains("no frames"));
-    let ages = record_on(&Stage { dt: 1e30, ..stage() }, 1e30, &[]);
+    let ages = record_on(&StreamHeader { dt: 1e30, ..stage() }, 1e30, &[]);
     assert!(refusal(&ages, Options::default()).contains("limit"));
     let clear = Options { transparent: true, ..Options::default() };
     assert!(Format::Mp4.check(&clear).unwrap_err().to_string().contains("cannot be transparent"));

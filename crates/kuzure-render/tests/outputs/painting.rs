@@ -1,6 +1,6 @@
 //! What a frame shows.
 
-use kuzure_core::frames::Stage;
+use kuzure_core::frames::StreamHeader;
 use kuzure_core::shape::{Part, Shape};
 use kuzure_render::Options;
 
@@ -51,7 +51,7 @@ fn flush_bricks_of_one_colour_have_a_seam() {
 #[test]
 fn a_ball_covers_its_disc_with_a_smooth_rim() {
     let ball = role(Shape::sphere(1.0), |_| pose([0.0; 3], [0.0; 3]));
-    let recording = record_on(&Stage { ground: None, ..stage() }, 0.0, &[ball]);
+    let recording = record_on(&StreamHeader { ground: None, ..stage() }, 0.0, &[ball]);
     let picture =
         Picture::of(&recording, &Options { transparent: true, ..small("0,0,5:0,0,0:40") });
     let radius = 60.0 / 20f32.to_radians().tan() / 24f32.sqrt();
@@ -95,7 +95,7 @@ fn a_wall_that_would_hide_the_action_is_glass_and_a_table_is_not() {
 #[test]
 fn a_floor_that_reaches_behind_the_camera_is_drawn() {
     let roles = [cube(), wall([500.0, 0.5, 500.0], [0.0, -0.5, 0.0])];
-    let recording = record_on(&Stage { ground: None, ..stage() }, 0.0, &roles);
+    let recording = record_on(&StreamHeader { ground: None, ..stage() }, 0.0, &roles);
     let picture = Picture::of(&recording, &small("auto"));
     assert!(is_red(picture.at([0.0, 1.0, 0.0])));
     assert!(picture.pixels.iter().all(|pixel| pixel[1] < 150));

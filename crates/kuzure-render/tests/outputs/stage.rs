@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use kuzure_core::executor::Executor;
-use kuzure_core::frames::{Actor, Motion, Recording, Sink, Stage, Surface};
+use kuzure_core::frames::{Actor, FrameSink, Motion, Recording, StreamHeader, Surface};
 use kuzure_core::math::{Pose, Quat, Vec3};
 use kuzure_core::shape::{BodyKind, Shape};
 use kuzure_render::{Error, Options, Output, Report, View, render};
@@ -45,11 +45,11 @@ pub fn record(seconds: f32, roles: &[Role]) -> Recording {
     record_on(&stage(), seconds, roles)
 }
 
-pub fn stage() -> Stage {
-    Stage { dt: 1.0 / 60.0, gravity: Vec3::ZERO, planar: false, ground: Some(SURFACE) }
+pub fn stage() -> StreamHeader {
+    StreamHeader { dt: 1.0 / 60.0, gravity: Vec3::ZERO, planar: false, ground: Some(SURFACE) }
 }
 
-pub fn record_on(stage: &Stage, seconds: f32, roles: &[Role]) -> Recording {
+pub fn record_on(stage: &StreamHeader, seconds: f32, roles: &[Role]) -> Recording {
     let mut recording = Recording::default();
     recording.begin(stage).unwrap();
     let mut numbers = vec![None; roles.len()];

@@ -40,7 +40,7 @@ impl Columns {
         self.cells(bounds).all(|cell| {
             self.columns[self.index(cell)].iter().all(|(other, id)| {
                 let (low, high) = (other.min.max(bounds.min), other.max.min(bounds.max));
-                (high - low).smallest() < 0.0
+                (high - low).min_element() < 0.0
                     || [self.along(low.x), self.along(low.z)] != cell
                     || passes(*id as usize)
             })

@@ -1,7 +1,7 @@
 //! A past that ends at rest: the target is taken apart from the top.
 
 use kuzure_core::math::Vec3;
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 
 use super::bounce::Bounce;
 use super::search::{Route, Search, flights};
@@ -71,7 +71,7 @@ pub(crate) fn land(
     while !waiting.is_empty() {
         let mut blocked = Vec::new();
         for &piece in &waiting {
-            tick(progress, "rewinding", done, total)?;
+            report_progress(progress, "rewinding", done, total)?;
             if landing.loads[piece] == 0 && landing.remove(piece) {
                 done += 1;
             } else {

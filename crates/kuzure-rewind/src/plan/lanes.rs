@@ -6,7 +6,7 @@
 //! for one that drifts and tumbles, wherever the other pieces leave room.
 
 use kuzure_core::math::{Aabb, Vec3};
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 
 use super::bounce::Bounce;
 use super::search::{Route, Search, effort, flights};
@@ -57,7 +57,7 @@ impl<'a> Lanes<'a> {
         let mut traffic = Traffic::new(model, Structure::none(model));
         let mut counts = Vec::new();
         for piece in 0..total {
-            tick(progress, "rewinding", piece, 2 * total)?;
+            report_progress(progress, "rewinding", piece, 2 * total)?;
             let hops =
                 u32::from(!hasty && self.chance.between(0.0, 1.0) < LANE_HOPS * effort(model));
             let route = self.in_lane(piece, hops);
@@ -66,7 +66,7 @@ impl<'a> Lanes<'a> {
             traffic.settle(piece, route.path, 0.0, route.end);
         }
         for (piece, (seat, first, time)) in self.falls.iter().enumerate() {
-            tick(progress, "rewinding", total + piece, 2 * total)?;
+            report_progress(progress, "rewinding", total + piece, 2 * total)?;
             let (hops, mut impacts, mut bent) = counts[piece];
             let mut search = Search {
                 model,
@@ -120,8 +120,8 @@ impl<'a> Lanes<'a> {
 /// Each piece's speed in depth, such that none is above another once the first is on the floor.
 fn speeds(model: &Model, bounds: &[Aabb], chance: &mut Chance) -> Option<Vec<f32>> {
     let flattened = |bounds: &Aabb, keep: Vec3| Aabb {
-        min: (bounds.min + Vec3::splat(0.25 * SKIN)).scaled(keep),
-        max: (bounds.max - Vec3::splat(0.25 * SKIN)).scaled(keep),
+        min: (bounds.min + Vec3::splat(0.25 * SKIN)).component_mul(keep),
+        max: (bounds.max - Vec3::splat(0.25 * SKIN)).component_mul(keep),
     };
     let is_one_layer = |keep: Vec3| {
         let mut grid = model.grid();

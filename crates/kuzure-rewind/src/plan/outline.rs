@@ -12,7 +12,7 @@ pub(super) struct Outline {
 
 /// Positive if `point` is on the inner side of the edge from `from` to `to`.
 fn turn(from: Vec3, to: Vec3, point: Vec3) -> f32 {
-    (to - from).widen().cross((point - from).widen()).y as f32
+    (to - from).to_f64().cross((point - from).to_f64()).y as f32
 }
 
 impl Outline {

@@ -149,7 +149,7 @@ impl<'a> Search<'a> {
         let rise = rise.clamp(least, self.chance.between(least, most));
         let kick = room.drift(self.chance.offset() * DRIFT_SPEED);
         let velocity = Vec3 { y: rise.max(-state.velocity.y / BOUNCIEST), ..state.velocity + kick };
-        let tumble = self.chance.turn().unit() * self.chance.between(0.5, 1.0);
+        let tumble = self.chance.turn().normalized() * self.chance.between(0.5, 1.0);
         let spin = room.spin(tumble * (TIP_SPEED / self.solid().radius));
         let bounce = Bounce::giving((self.solid(), state), seat, velocity, spin)?;
         let until = self.model.exit_time(self.solid(), &bounce.after)?;
@@ -159,7 +159,8 @@ impl<'a> Search<'a> {
     /// A bounce after which the piece lands flat again, and the time at which it does.
     fn hop(&mut self, state: &State, seat: &Seat, rise: f32, room: Room) -> Option<(Bounce, f64)> {
         let Pose { position, rotation } = state.pose;
-        let drift = Vec3 { y: 0.0, ..self.chance.offset() }.unit() * self.chance.between(0.3, 1.0);
+        let drift =
+            Vec3 { y: 0.0, ..self.chance.offset() }.normalized() * self.chance.between(0.3, 1.0);
         let level =
             Vec3 { y: 0.0, ..state.velocity } + room.drift(drift * DRIFT_SPEED.min(0.5 * rise));
         let usual = time_to_fall(rise, 0.0)?;

@@ -1,7 +1,7 @@
 //! Asks the engine whether a target stands as it grows, where its footings do not prove that.
 
 use kuzure_core::math::Vec3;
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 use kuzure_rigid::{Body, Settings, World};
 
 use super::traffic::Traffic;
@@ -35,7 +35,7 @@ pub(super) fn refuse_falling(
                 .push(world.add(body.rotated(place.rotation).mass(solid.mass).friction(FRICTION))?);
         }
         for _ in 0..STAGE_FRAMES {
-            tick(progress, "testing", count, order.len())?;
+            report_progress(progress, "testing", count, order.len())?;
             world.step(FRAME as f32)?;
         }
         for (&piece, &body) in order.iter().zip(&bodies).rev() {

@@ -146,7 +146,7 @@ impl<'a> Structure<'a> {
                 if inside < 0.0 && seat.footing.depth(through) >= 0.0 { -inside } else { 0.0 };
             seat = &self.seats[piece];
             let inward = seat.footing.middle() - Vec3 { y: 0.0, ..through };
-            through += self.model.solids[piece].lever(inward).unit() * shift;
+            through += self.model.solids[piece].lever(inward).normalized() * shift;
             through -= impulse * ((through.y - seat.height) / impulse.y);
             mass += self.model.solids[piece].mass;
             let lever = (point.y - seat.height).max(THICKNESS);

@@ -75,9 +75,9 @@ impl<'a> Governor<'a> {
         cost: impl Fn(Vec3) -> f32,
     ) -> (f32, Vec3) {
         let calmest = impact.calmest(restitution, self.model.planar);
-        let rim = calmest.unit() * (0.999 * FRICTION);
+        let rim = calmest.normalized() * (0.999 * FRICTION);
         // Friction may only speed a slip up, so the calmest slant is often admissible only aslant.
-        let slip = impact.slip().unit();
+        let slip = impact.slip().normalized();
         let askew = |slant: Vec3| slant - slip * slant.dot(slip).min(0.0);
         let slants = [calmest, calmest * 0.5, rim, askew(calmest), askew(calmest) * 0.5];
         let straight = impact.straight(restitution);

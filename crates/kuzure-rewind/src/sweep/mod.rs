@@ -6,7 +6,7 @@ mod pairs;
 use std::collections::VecDeque;
 
 use kuzure_core::math::{Aabb, Vec3};
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 use kuzure_core::shape::Shape;
 use kuzure_rigid::Touch;
 
@@ -70,7 +70,8 @@ fn is_in_columns(model: &Model) -> bool {
             level(model.places[other].position - place.position).length() < 0.05 * SKIN
         });
         let is_ball = matches!(solid.shape, Shape::Sphere { .. });
-        let is_upright = (place.rotation.matrix().abs() * Vec3::splat(1.0)).largest() < 1.0 + 1e-6;
+        let is_upright =
+            (place.rotation.matrix().abs() * Vec3::splat(1.0)).max_element() < 1.0 + 1e-6;
         shadows.insert(piece, shadow);
         in_line && solid.parts.len() == 1 && (is_ball || is_upright)
     })
@@ -124,7 +125,7 @@ impl<'a> Sweep<'a> {
             self.pairs.follow(self.model, piece, self.past.paths[piece].last(), self.time());
         }
         for _ in 0..WINDOW {
-            tick(progress, "rewinding", total - self.present.len(), total)?;
+            report_progress(progress, "rewinding", total - self.present.len(), total)?;
             self.touches.clear();
             self.pairs.wake_due(self.step, &mut self.queue);
             while let Some(pair) = self.queue.pop_front() {

@@ -22,7 +22,7 @@ fn gap(take: &Take, actor: usize, frame: usize, margin: f32) -> f32 {
     };
     let (tracks, mut least) = (take.recording.tracks(), margin);
     for (own, at) in parts(&tracks[actor]) {
-        if take.recording.stage().ground.is_some() {
+        if take.recording.header().ground.is_some() {
             least = least.min(own.bounds(&at).min.y);
         }
         for other in (0..tracks.len()).filter(|&other| other != actor) {
@@ -68,7 +68,7 @@ fn every_piece_is_in_its_place_in_the_formed_frame() {
 #[test]
 fn only_gravity_acts_on_a_piece_that_touches_nothing() {
     for take in takes() {
-        let (dt, gravity) = (take.recording.stage().dt, take.recording.stage().gravity);
+        let (dt, gravity) = (take.recording.header().dt, take.recording.header().gravity);
         for (actor, track) in take.recording.tracks().iter().enumerate() {
             for (frame, before, after) in steps(take, track) {
                 let kick = after.velocity - before.velocity - gravity * dt;
@@ -118,7 +118,7 @@ fn pieces_do_not_pass_through_each_other_or_the_floor() {
 #[test]
 fn forward_physics_takes_over_with_no_jump_in_velocity() {
     for take in takes().iter().filter(|take| take.options.ending == Ending::Instant) {
-        let stage = take.recording.stage();
+        let stage = take.recording.header();
         for track in take.recording.tracks() {
             let [formed, next] = [0, 1].map(|step| track.at(take.formed() + step).unwrap());
             let kick = next.velocity - formed.velocity - stage.gravity * stage.dt;

@@ -16,7 +16,7 @@ fn the_target_is_formed_at_the_time_asked_for_and_then_held() {
                 pieces.clone(),
                 Options { land_at: Some(seconds), ..options(ending) },
             );
-            let formed = take.formed() as f32 * take.recording.stage().dt;
+            let formed = take.formed() as f32 * take.recording.header().dt;
             assert!((formed - seconds).abs() < 1e-4, "{}: {formed}", take.name);
             assert!((take.recording.duration() as f32 - seconds - 0.5).abs() < 0.01);
         }

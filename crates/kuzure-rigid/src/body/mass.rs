@@ -1,7 +1,7 @@
 //! How a shape's volume is spread.
 
 use kuzure_core::math::{Pose, Quat, Sym3, Vec3};
-use kuzure_core::shape::{BodyKind, Slab, Voxels};
+use kuzure_core::shape::{BodyKind, VoxelBox, Voxels};
 
 use crate::error::{self, Error};
 use crate::geometry::Solid;
@@ -27,7 +27,7 @@ impl Distribution {
     pub fn of_voxels(voxels: &Voxels, kind: BodyKind) -> Result<Self, Error> {
         let cube = |(cell, weight): ([i32; 3], f32)| {
             let (part, pose) =
-                Slab { first: cell, last: cell, covered: 0 }.primitive(voxels.size());
+                VoxelBox { first: cell, last: cell, covered: 0 }.primitive(voxels.size());
             (part.into(), pose, weight.into())
         };
         match kind {
@@ -46,7 +46,7 @@ impl Distribution {
         for (solid, pose, weight) in lumps() {
             let bulk = solid.bulk();
             volume += weight * bulk.volume;
-            moment += pose.transform(bulk.centre).widen() * (weight * bulk.volume);
+            moment += pose.transform(bulk.centre).to_f64() * (weight * bulk.volume);
         }
         // Triangles have no volume.
         let per_volume = if volume > 0.0 { 1.0 / volume } else { 0.0 };
@@ -56,15 +56,16 @@ impl Distribution {
         let (mut second, mut radius) = (Sym3::<f64>::default(), 0.0_f32);
         for (solid, pose, weight) in lumps() {
             let bulk = solid.bulk();
-            let axes = Quat { v: pose.rotation.v.widen(), w: pose.rotation.w.into() }.matrix();
+            let axes = Quat { v: pose.rotation.v.to_f64(), w: pose.rotation.w.into() }.matrix();
             let about_centre = bulk.spread.rotated(axes)
-                + Sym3::outer(pose.transform(bulk.centre).widen() - centre);
+                + Sym3::outer(pose.transform(bulk.centre).to_f64() - centre);
             second = second + about_centre.scaled(weight * bulk.volume * per_volume);
             let reach = solid.half.length() + solid.radius;
-            radius = radius.max((pose.position.widen() - centre).length() as f32 + reach);
+            radius = radius.max((pose.position.to_f64() - centre).length() as f32 + reach);
         }
         let Vec3 { x, y, z } = second.diagonal;
-        let gyration = Sym3 { diagonal: Vec3::new(y + z, x + z, x + y), mixed: -second.mixed };
-        Self { volume, centre: centre.narrow(), gyration, radius }
+        let gyration =
+            Sym3 { diagonal: Vec3::new(y + z, x + z, x + y), off_diagonal: -second.off_diagonal };
+        Self { volume, centre: centre.to_f32(), gyration, radius }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::ops::{Add, Mul, Sub};
 
+use kuzure_core::lane_record;
 use kuzure_core::math::{Quat, Real, Sym3, Vec3};
-use kuzure_core::row;
 
-row! {
+lane_record! {
     /// A pose and a length.
     pub(crate) struct Place {
         position: Vec3<T>,
@@ -16,7 +16,7 @@ row! {
     }
 }
 
-row! {
+lane_record! {
     /// A linear and an angular vector: a velocity, a small displacement, or a force and a torque.
     pub(crate) struct Twist {
         linear: Vec3<T>,
@@ -26,7 +26,7 @@ row! {
     }
 }
 
-row! {
+lane_record! {
     /// A mass and an inertia tensor, or their inverses.
     pub(crate) struct Mass {
         inertia: Sym3<T>,
@@ -36,7 +36,7 @@ row! {
     }
 }
 
-row! {
+lane_record! {
     /// How still a body is.
     pub(crate) struct Rest {
         /// The centre of mass when the drift was last 0.
@@ -54,7 +54,7 @@ row! {
     }
 }
 
-row! {
+lane_record! {
     /// What acts on a body besides contacts and joints.
     pub(crate) struct Load {
         /// For the next step only, as is the torque.
@@ -135,7 +135,7 @@ impl<T: Real> Mass<T> {
     pub fn in_world(self, direct: Self, rotation: Quat<T>, planar: bool) -> Self {
         let axes = rotation.matrix();
         let inertia = if planar {
-            let (z, zero) = (axes.transposed().z, self.mass.lift(0.0));
+            let (z, zero) = (axes.transposed().z, self.mass.splat(0.0));
             Sym3::from_diagonal(Vec3::new(zero, zero, z.dot(direct.inertia * z).inverse_or_zero()))
         } else {
             self.inertia.rotated(axes)
@@ -148,7 +148,7 @@ impl<T: Real> Mass<T> {
     pub fn respond(self, impulse: Twist<T>, planar: bool) -> Twist<T> {
         let mut linear = impulse.linear * self.mass;
         if planar {
-            linear.z = self.mass.lift(0.0);
+            linear.z = self.mass.splat(0.0);
         }
         Twist::new(linear, self.inertia * impulse.angular)
     }
@@ -157,7 +157,7 @@ impl<T: Real> Mass<T> {
 impl<T: Real> Twist<T> {
     #[inline(always)]
     pub fn new(linear: Vec3<T>, angular: Vec3<T>) -> Self {
-        let zero = linear.x.lift(0.0);
+        let zero = linear.x.splat(0.0);
         Self { linear, linear_pad: zero, angular, angular_pad: zero }
     }
 

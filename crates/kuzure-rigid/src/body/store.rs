@@ -71,8 +71,8 @@ impl Info {
             let inertia =
                 spread.gyration.scaled(if self.traits.lock_rotation { 0.0 } else { mass.into() });
             state.inverse =
-                Mass { inertia: inertia.inverse().narrow(), mass: 1.0 / mass, ..state.inverse };
-            state.direct = Mass { inertia: inertia.narrow(), mass, ..state.direct };
+                Mass { inertia: inertia.inverse().to_f32(), mass: 1.0 / mass, ..state.inverse };
+            state.direct = Mass { inertia: inertia.to_f32(), mass, ..state.direct };
         }
         let shift = state.place.rotation.rotate(spread.centre - self.centre);
         (self.centre, state.place.radius) = (spread.centre, spread.radius);

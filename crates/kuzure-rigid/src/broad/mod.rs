@@ -6,8 +6,8 @@
 
 mod tree;
 
-use kuzure_core::executor::{Crew, PerWorker};
-use kuzure_core::lanes::{Lanes, Path, Scalar};
+use kuzure_core::executor::{ParallelScope, PerWorker};
+use kuzure_core::lanes::{Lanes, Scalar, SimdLevel};
 use kuzure_core::math::{Aabb, Vec3};
 use kuzure_core::shape::BodyKind;
 use kuzure_core::with_lanes;
@@ -31,7 +31,7 @@ pub(crate) struct BroadPhase {
 
 impl BroadPhase {
     pub fn new(has_ground: bool) -> Self {
-        let mut ground = Aabb::around(Vec3::ZERO, Vec3::splat(f32::MAX));
+        let mut ground = Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(f32::MAX));
         ground.max.y = 0.0;
         Self {
             boxes: vec![if has_ground { ground } else { Aabb::EMPTY }],
@@ -82,12 +82,12 @@ impl BroadPhase {
         &mut self,
         refits: &[Refit],
         (bodies, colliders): (&Bodies, &Colliders),
-        (path, crew): (Path, &Crew<'_>),
+        (path, scope): (SimdLevel, &ParallelScope<'_>),
     ) -> impl Iterator<Item = [u32; 2]> {
         with_lanes!(path, lanes => self.reseat(lanes, refits, bodies, colliders));
-        self.found.provide(crew);
-        crew.split(refits.len(), 16, |worker, range| {
-            let found = &mut *self.found.of(worker);
+        self.found.reserve(scope);
+        scope.for_ranges(refits.len(), 16, |worker, range| {
+            let found = &mut *self.found.get(worker);
             for refit in &refits[range] {
                 with_lanes!(path, lanes => self.find_pairs(lanes, refit, bodies, colliders, found));
             }
@@ -95,7 +95,7 @@ impl BroadPhase {
         for &(collider, bounds) in refits {
             self.boxes[collider as usize] = bounds;
         }
-        self.found.all().flat_map(|found| found.drain(..))
+        self.found.iter_mut().flat_map(|found| found.drain(..))
     }
 
     fn tree(&mut self, kind: BodyKind) -> &mut Tree {

@@ -4,7 +4,7 @@
 //! full node splits in two. Nothing is ever rebuilt, so the cost follows what moves. The tree is a
 //! cache: its layout has no effect on any result.
 
-use kuzure_core::lanes::{At, Cell, Lanes, MAX_WIDTH};
+use kuzure_core::lanes::{LaneArray, LaneSlice, Lanes, MAX_WIDTH};
 use kuzure_core::math::{Aabb, Real, Vec3};
 
 const FAN: usize = MAX_WIDTH;
@@ -20,8 +20,8 @@ const NO_PARENT: u32 = u32::MAX;
 #[derive(Clone, Debug)]
 struct Node {
     /// The children's boxes. Unused lanes hold [`Aabb::EMPTY`].
-    min: Vec3<Cell>,
-    max: Vec3<Cell>,
+    min: Vec3<LaneArray>,
+    max: Vec3<LaneArray>,
     /// Items in a leaf, and nodes elsewhere.
     children: [u32; FAN],
     count: usize,
@@ -41,7 +41,7 @@ pub(super) struct Tree {
 
 impl Node {
     fn new(is_leaf: bool) -> Self {
-        let all = |value| Vec3::splat(Cell([value; FAN]));
+        let all = |value| Vec3::splat(LaneArray([value; FAN]));
         let (min, max) = (all(f32::INFINITY), all(f32::NEG_INFINITY));
         Self { min, max, children: [0; FAN], count: 0, seat: NO_PARENT, is_leaf }
     }
@@ -49,7 +49,7 @@ impl Node {
     #[inline]
     fn get(&self, lane: usize) -> Aabb {
         let read =
-            |cells: &Vec3<Cell>| Vec3::new(cells.x.0[lane], cells.y.0[lane], cells.z.0[lane]);
+            |cells: &Vec3<LaneArray>| Vec3::new(cells.x.0[lane], cells.y.0[lane], cells.z.0[lane]);
         Aabb { min: read(&self.min), max: read(&self.max) }
     }
 
@@ -64,7 +64,7 @@ impl Node {
     #[inline]
     fn bounds(&self) -> Aabb {
         #[inline(always)]
-        fn fold(Cell(mut values): Cell, pick: impl Fn(f32, f32) -> f32) -> f32 {
+        fn fold(LaneArray(mut values): LaneArray, pick: impl Fn(f32, f32) -> f32) -> f32 {
             for width in [8, 4, 2, 1] {
                 for lane in 0..width {
                     values[lane] = pick(values[lane], values[lane + width]);
@@ -73,8 +73,8 @@ impl Node {
             values[0]
         }
         Aabb {
-            min: self.min.to_array().map(|cell| fold(cell, f32::lesser)).into(),
-            max: self.max.to_array().map(|cell| fold(cell, f32::greater)).into(),
+            min: self.min.to_array().map(|cell| fold(cell, f32::simd_min)).into(),
+            max: self.max.to_array().map(|cell| fold(cell, f32::simd_max)).into(),
         }
     }
 
@@ -83,11 +83,11 @@ impl Node {
     fn overlapping<L: Lanes>(&self, lanes: L, bounds: &Aabb) -> u32 {
         let (low, high) = (splat(lanes, bounds.min), splat(lanes, bounds.max));
         let mut hits = 0;
-        for at in At::each(lanes, self.count) {
+        for at in LaneSlice::each(lanes, self.count) {
             let (min, max) = (at.get(&self.min), at.get(&self.max));
-            let beyond = high.x.below(min.x) | high.y.below(min.y) | high.z.below(min.z);
-            let before = max.x.below(low.x) | max.y.below(low.y) | max.z.below(low.z);
-            hits |= L::F::bits(!(beyond | before)) << at.item(0);
+            let beyond = high.x.simd_lt(min.x) | high.y.simd_lt(min.y) | high.z.simd_lt(min.z);
+            let before = max.x.simd_lt(low.x) | max.y.simd_lt(low.y) | max.z.simd_lt(low.z);
+            hits |= L::F::bitmask(!(beyond | before)) << at.item(0);
         }
         hits & ((1 << self.count) - 1)
     }
@@ -96,8 +96,8 @@ impl Node {
     #[inline(always)]
     fn best_child<L: Lanes>(&self, lanes: L, bounds: &Aabb) -> usize {
         let (low, high) = (splat(lanes, bounds.min), splat(lanes, bounds.max));
-        let mut costs = Cell::default();
-        for at in At::each(lanes, self.count) {
+        let mut costs = LaneArray::default();
+        for at in LaneSlice::each(lanes, self.count) {
             let (min, max) = (at.get(&self.min), at.get(&self.max));
             at.set(&mut costs, area(max.max(high) - min.min(low)) - area(max - min).times(0.95));
         }
@@ -336,7 +336,7 @@ mod tests {
         let (mut tree, mut boxes) = (Tree::default(), vec![None; 1500]);
         for round in 0..20_000 {
             let mut random = |scale: f32| Vec3::new(rng.f32(), rng.f32(), rng.f32()) * scale;
-            let bounds = Aabb::around(random(30.0), random(2.0));
+            let bounds = Aabb::from_half_extents(random(30.0), random(2.0));
             let item = rng.usize(..boxes.len());
             // The second half of the rounds empties the tree.
             let keep = round < 10_000 && rng.u8(..4) > 0;

@@ -22,7 +22,7 @@ impl<T: Real> Faces<T> {
     #[inline(always)]
     fn new(offset: Vec3<T>, sweep: Vec3<T>, widths: Vec3<T>, whirl: T) -> Self {
         let (sides, gaps) = (signs(offset), offset.abs() - widths);
-        let closing = sweep.scaled(sides).min(Vec3::splat(whirl.lift(0.0)));
+        let closing = sweep.component_mul(sides).min(Vec3::splat(whirl.splat(0.0)));
         Self { sides, gaps, least: gaps + closing - Vec3::splat(whirl) }
     }
 
@@ -30,10 +30,10 @@ impl<T: Real> Faces<T> {
     #[inline(always)]
     fn of(pair: &Relative<T>, axes: Mat3<T>) -> [Self; 2] {
         let (offset, sweep, spread) = (pair.offset, pair.sweep, axes.abs());
-        let widths_b = pair.half_b + spread.project(pair.half_a);
+        let widths_b = pair.half_b + spread.transpose_mul(pair.half_a);
         [
             Self::new(offset, sweep, pair.half_a + spread * pair.half_b, pair.whirl),
-            Self::new(axes.project(offset), axes.project(sweep), widths_b, pair.whirl),
+            Self::new(axes.transpose_mul(offset), axes.transpose_mul(sweep), widths_b, pair.whirl),
         ]
     }
 
@@ -41,16 +41,16 @@ impl<T: Real> Faces<T> {
     /// contact's. They then meet only edge to edge, as a box does the next tile of a floor.
     #[inline(always)]
     fn graze(&self, normal: Vec3<T>, slop: T) -> T::Mask {
-        let (along, across, least) = (normal.abs(), slop.lift(0.7), self.least);
-        (least.x.above(-slop) & along.x.below(across))
-            | (least.y.above(-slop) & along.y.below(across))
-            | (least.z.above(-slop) & along.z.below(across))
+        let (along, across, least) = (normal.abs(), slop.splat(0.7), self.least);
+        (least.x.simd_gt(-slop) & along.x.simd_lt(across))
+            | (least.y.simd_gt(-slop) & along.y.simd_lt(across))
+            | (least.z.simd_gt(-slop) & along.z.simd_lt(across))
     }
 }
 
 #[inline(always)]
 fn stay_apart<T: Real>([a, b]: &[Faces<T>; 2], margin: T) -> T::Mask {
-    a.least.max(b.least).largest().above(margin)
+    a.least.max(b.least).max_element().simd_gt(margin)
 }
 
 /// Where the boxes may touch in this step. It is a part of [`collide`], and much cheaper.
@@ -68,33 +68,33 @@ pub(super) fn collide<T: Real>(
 ) -> Patch<T> {
     let axes = pair.rotation.matrix();
     let faces @ [a, b] = Faces::of(pair, axes);
-    let (zero, one) = (slop.lift(0.0), slop.lift(1.0));
+    let (zero, one) = (slop.splat(0.0), slop.splat(1.0));
 
     // Nothing can move along z in a planar world, so overlap must be pushed out another way.
     let depth = pair.frame.inverse().rotate(Vec3::new(zero, zero, one));
     let [gaps_a, gaps_b] = if planar {
-        [without_depth(a.gaps, depth, slop), without_depth(b.gaps, axes.project(depth), slop)]
+        [without_depth(a.gaps, depth, slop), without_depth(b.gaps, axes.transpose_mul(depth), slop)]
     } else {
         [a.gaps, b.gaps]
     };
 
     // Each later kind of axis must win by a little, so that rounding does not switch among them.
     let (face_a, face_b) = (Axis::of_largest(gaps_a), Axis::of_largest(gaps_b));
-    let use_b = face_b.pick(gaps_b).above(face_a.pick(gaps_a) + slop.times(0.1));
+    let use_b = face_b.pick(gaps_b).simd_gt(face_a.pick(gaps_a) + slop.times(0.1));
     let normal_b = face_b.choose(axes.x, axes.y, axes.z) * face_b.pick(b.sides);
     let face_normal = Vec3::select(use_b, normal_b, face_a.only(a.sides));
     let face_gap = T::select(use_b, face_b.pick(gaps_b), face_a.pick(gaps_a));
     let (edge_normal, edge_gap) = widest_edge_gap(pair, axes, planar.then_some(depth));
     let mut normal =
-        Vec3::select(edge_gap.above(face_gap + slop.times(0.3)), edge_normal, face_normal);
+        Vec3::select(edge_gap.simd_gt(face_gap + slop.times(0.3)), edge_normal, face_normal);
     let mut misses = stay_apart(&faces, pair.margin);
     if let Some(covers) = covers {
         let (turned, is_hidden) = cover::avoid(covers, axes, normal);
         (normal, misses) = (turned, misses | is_hidden);
     }
 
-    let grazes = a.graze(normal, slop) | b.graze(axes.project(normal), slop);
-    let reach = T::select(misses | grazes, slop.lift(-FAR), pair.reach(normal));
+    let grazes = a.graze(normal, slop) | b.graze(axes.transpose_mul(normal), slop);
+    let reach = T::select(misses | grazes, slop.splat(-FAR), pair.reach(normal));
     clip::facing_sides(pair, axes, normal, reach, slop)
 }
 
@@ -103,8 +103,8 @@ pub(super) fn collide<T: Real>(
 fn without_depth<T: Real>(gaps: Vec3<T>, depth: Vec3<T>, slop: T) -> Vec3<T> {
     let (mut gaps, depth) = (gaps.to_array(), depth.to_array());
     for axis in 0..3 {
-        let stuck = depth[axis].abs().above(slop.lift(0.99)) & gaps[axis].below(-slop);
-        gaps[axis] = T::select(stuck, slop.lift(-FAR), gaps[axis]);
+        let stuck = depth[axis].abs().simd_gt(slop.splat(0.99)) & gaps[axis].simd_lt(-slop);
+        gaps[axis] = T::select(stuck, slop.splat(-FAR), gaps[axis]);
     }
     gaps.into()
 }
@@ -116,13 +116,13 @@ fn widest_edge_gap<T: Real>(
     axes: Mat3<T>,
     depth: Option<Vec3<T>>,
 ) -> (Vec3<T>, T) {
-    let (zero, one) = (pair.margin.lift(0.0), pair.margin.lift(1.0));
+    let (zero, one) = (pair.margin.splat(0.0), pair.margin.splat(1.0));
     let (offset, half_a, half_b) =
         (pair.offset.to_array(), pair.half_a.to_array(), pair.half_b.to_array());
     let columns = [axes.x.to_array(), axes.y.to_array(), axes.z.to_array()];
 
     // An axis is not normalised. Its signed, squared gap is the fraction `score / square`.
-    let (mut best, mut best_score, mut best_square) = (Vec3::splat(zero), one.lift(-FAR), one);
+    let (mut best, mut best_score, mut best_square) = (Vec3::splat(zero), one.splat(-FAR), one);
     for i in 0..3 {
         let (i1, i2) = ((i + 1) % 3, (i + 2) % 3);
         for j in 0..3 {
@@ -135,11 +135,11 @@ fn widest_edge_gap<T: Real>(
             let gap = (offset[i2] * edge[i1] - offset[i1] * edge[i2]).abs() - (width_a + width_b);
             let score = gap * gap.abs();
             // Edges within two degrees of parallel have no reliable axis, and need none.
-            let mut wins =
-                square.above(one.lift(1e-3)) & (score * best_square).above(best_score * square);
+            let mut wins = square.simd_gt(one.splat(1e-3))
+                & (score * best_square).simd_gt(best_score * square);
             if let Some(depth) = depth {
                 let along = depth.dot(axis.into());
-                wins = wins & (along * along).below(square.times(0.98));
+                wins = wins & (along * along).simd_lt(square.times(0.98));
             }
             best = Vec3::select(wins, axis.into(), best);
             best_score = T::select(wins, score, best_score);

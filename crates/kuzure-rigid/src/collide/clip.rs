@@ -28,13 +28,13 @@ pub(super) fn facing_sides<T: Real>(
     reach: T,
     slop: T,
 ) -> Patch<T> {
-    let (side_a, towards) = (Axis::of_largest(normal.abs()), axes.project(normal));
+    let (side_a, towards) = (Axis::of_largest(normal.abs()), axes.transpose_mul(normal));
     let side_b = Axis::of_largest(towards.abs());
     let (x, y, z) = (axes.x * pair.half_b.x, axes.y * pair.half_b.y, axes.z * pair.half_b.z);
     let centre = pair.offset - side_b.choose(x, y, z) * side_b.pick(towards).sign();
 
     let (half, n) = (side_a.put_last(pair.half_a), side_a.put_last(normal));
-    let (top, per_height) = (half.z * n.z.sign(), n.z.lift(1.0) / n.z);
+    let (top, per_height) = (half.z * n.z.sign(), n.z.splat(1.0) / n.z);
     let mut centre = side_a.put_last(centre);
     centre.z = centre.z - top;
     let centre = flatten(centre, n, per_height);
@@ -43,11 +43,11 @@ pub(super) fn facing_sides<T: Real>(
 
     let chosen = widest_four(&overlap(half, centre, [first, second], reach, slop), slop);
     let (gap, closing) = (chosen[0].z, -pair.sweep.dot(normal));
-    let time = T::select(gap.above(slop) & gap.below(closing), gap / closing, gap.lift(0.0));
+    let time = T::select(gap.simd_gt(slop) & gap.simd_lt(closing), gap / closing, gap.splat(0.0));
     let mut patch = Patch { normal, points: chosen, gaps: [slop; 4], time };
     for point in 0..4 {
         let Vec3 { x, y, z: gap } = chosen[point];
-        let lift = T::select(gap.below(gap.lift(FAR)), gap, gap.lift(0.0));
+        let lift = T::select(gap.simd_lt(gap.splat(FAR)), gap, gap.splat(0.0));
         patch.points[point] = side_a.put_back(Vec3::new(x, y, top) + n * lift);
         patch.gaps[point] = gap;
     }
@@ -70,7 +70,7 @@ fn overlap<T: Real>(
     reach: T,
     slop: T,
 ) -> [Vec3<T>; CANDIDATES] {
-    let (one, far) = (slop.lift(1.0), slop.lift(FAR));
+    let (one, far) = (slop.splat(1.0), slop.splat(FAR));
     let mut found = [centre; CANDIDATES];
 
     // Edges of equal, aligned boxes lie on the rectangle's border, and must count as inside it.
@@ -81,11 +81,11 @@ fn overlap<T: Real>(
         let (per_x, per_y) = (steep_inverse(along.x), steep_inverse(along.y));
         let (mid_x, mid_y) = (-(middle.x * per_x), -(middle.y * per_y));
         let (run_x, run_y) = (limit_x * per_x.abs(), limit_y * per_y.abs());
-        let enter = (mid_x - run_x).greater(mid_y - run_y).greater(-one);
-        let leave = (mid_x + run_x).lesser(mid_y + run_y).lesser(one);
+        let enter = (mid_x - run_x).simd_max(mid_y - run_y).simd_max(-one);
+        let leave = (mid_x + run_x).simd_min(mid_y + run_y).simd_min(one);
         for end in 0..2 {
-            let point = middle + along * [enter, leave][end].within(one);
-            let z = T::select(enter.below(leave) & point.z.below(reach), point.z, far);
+            let point = middle + along * [enter, leave][end].clamp_abs(one);
+            let z = T::select(enter.simd_lt(leave) & point.z.simd_lt(reach), point.z, far);
             found[2 * edge + end] = Vec3 { z, ..point };
         }
     }
@@ -99,8 +99,8 @@ fn overlap<T: Real>(
         let s = (dx * second.y - dy * second.x) * per_area;
         let t = (dy * first.x - dx * first.y) * per_area;
         let z = centre.z + (first.z * s + second.z * t);
-        let inside = s.abs().below(one) & t.abs().below(one);
-        found[8 + corner] = Vec3::new(x, y, T::select(inside & z.below(reach), z, far));
+        let inside = s.abs().simd_lt(one) & t.abs().simd_lt(one);
+        found[8 + corner] = Vec3::new(x, y, T::select(inside & z.simd_lt(reach), z, far));
     }
     found
 }
@@ -108,8 +108,8 @@ fn overlap<T: Real>(
 /// `1 / value`, kept finite.
 #[inline(always)]
 fn steep_inverse<T: Real>(value: T) -> T {
-    let tiny = value.lift(1e-12);
-    value.lift(1.0) / T::select(value.abs().below(tiny), tiny, value)
+    let tiny = value.splat(1e-12);
+    value.splat(1.0) / T::select(value.abs().simd_lt(tiny), tiny, value)
 }
 
 /// The candidate with the highest score so far.
@@ -122,12 +122,12 @@ impl<T: Real> Best<T> {
     /// Starts with no point. A candidate must beat `score` to become one.
     #[inline(always)]
     fn new(near: Vec3<T>, score: T) -> Self {
-        Self { point: Vec3 { z: score.lift(FAR), ..near }, score }
+        Self { point: Vec3 { z: score.splat(FAR), ..near }, score }
     }
 
     #[inline(always)]
     fn offer(&mut self, point: Vec3<T>, score: T) {
-        let wins = score.above(self.score) & point.z.below(score.lift(FAR));
+        let wins = score.simd_gt(self.score) & point.z.simd_lt(score.splat(FAR));
         self.point = Vec3::select(wins, point, self.point);
         self.score = T::select(wins, score, self.score);
     }
@@ -136,8 +136,8 @@ impl<T: Real> Best<T> {
 /// The deepest candidate, and the three that span the most area with it.
 #[inline(always)]
 pub(super) fn widest_four<T: Real>(candidates: &[Vec3<T>], slop: T) -> [Vec3<T>; 4] {
-    let zero = slop.lift(0.0);
-    let mut best = Best::new(Vec3::splat(zero), slop.lift(-FAR));
+    let zero = slop.splat(0.0);
+    let mut best = Best::new(Vec3::splat(zero), slop.splat(-FAR));
     for &p in candidates {
         best.offer(p, p.x.times(LEVEL) + p.y.times(0.7 * LEVEL) - p.z);
     }
@@ -159,8 +159,8 @@ pub(super) fn widest_four<T: Real>(candidates: &[Vec3<T>], slop: T) -> [Vec3<T>;
     let outward = -turn(a, b, c).sign();
     best = Best::new(a, least_area);
     for &p in candidates {
-        let beyond_c = (turn(b, c, p) * outward).greater(turn(c, a, p) * outward);
-        best.offer(p, (turn(a, b, p) * outward).greater(beyond_c));
+        let beyond_c = (turn(b, c, p) * outward).simd_max(turn(c, a, p) * outward);
+        best.offer(p, (turn(a, b, p) * outward).simd_max(beyond_c));
     }
     [a, b, c, best.point]
 }

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use kuzure_core::frames::Surface;
+use kuzure_core::lane_record;
 use kuzure_core::math::{Pose, Vec3};
-use kuzure_core::row;
-use kuzure_core::shape::Slab;
+use kuzure_core::shape::VoxelBox;
 
 use crate::body::{GROUND, Info, Place, State};
 use crate::contact::NONE;
@@ -18,7 +18,7 @@ pub(crate) const STALE: u8 = 1;
 /// A mark for one step: the collider has a new box in the broad phase.
 pub(crate) const REFITTED: u8 = 2;
 
-row! {
+lane_record! {
     /// A part's size, and how it will move in this step.
     pub(crate) struct Extent {
         /// Half of the box. Negative for the ground, which has no end.
@@ -32,7 +32,7 @@ row! {
     }
 }
 
-row! {
+lane_record! {
     pub(crate) struct Trim {
         /// The part's centre, from the body's centre of mass.
         arm: Vec3<T>,
@@ -113,7 +113,7 @@ impl Collider {
 }
 
 /// The slabs of one chunk, each with its collider.
-type Slabs = Vec<(Slab, u32)>;
+type Slabs = Vec<(VoxelBox, u32)>;
 
 /// Columns that are indexed by collider.
 #[derive(Clone, Debug)]

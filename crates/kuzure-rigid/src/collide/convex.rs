@@ -183,6 +183,6 @@ type Spots = arrayvec::ArrayVec<(Vec3, f32), MAX_POINTS>;
 /// Whether both sides are lines that lie along each other, and across the normal.
 fn are_parallel_lines(sides: &[Side; 2], normal: Vec3) -> bool {
     let (&[a, b], &[c, d]) = (&sides[0].corners[..], &sides[1].corners[..]) else { return false };
-    let (first, second) = ((b - a).unit(), (d - c).unit());
+    let (first, second) = ((b - a).normalized(), (d - c).normalized());
     first.cross(second).length() < 0.03 && first.dot(normal).abs() < 0.03
 }

@@ -1,10 +1,10 @@
 //! The faces of a box that other parts of its body cover. Nothing is ever pushed through one, so
 //! nothing catches on the seams of a voxel shape, however deep it has sunk.
 
+use kuzure_core::lane_record;
 use kuzure_core::math::{Mat3, Real, Vec3};
-use kuzure_core::row;
 
-row! {
+lane_record! {
     /// The range of each component of a normal that leaves the box, in the box's frame.
     pub(super) struct Cover {
         low: Vec3<T>,
@@ -41,9 +41,9 @@ pub(super) fn avoid<T: Real>(
     axes: Mat3<T>,
     normal: Vec3<T>,
 ) -> (Vec3<T>, T::Mask) {
-    let applies = (a.count + b.count).above(a.count.lift(0.0));
-    let turned = -(axes * b.open_part(-axes.project(a.open_part(normal))));
+    let applies = (a.count + b.count).simd_gt(a.count.splat(0.0));
+    let turned = -(axes * b.open_part(-axes.transpose_mul(a.open_part(normal))));
     let (size, open) = (turned.dot(turned), a.open_part(turned));
-    let is_hidden = size.below(size.lift(0.1)) | open.dot(open).below(size.times(0.9));
-    (Vec3::select(applies & !is_hidden, turned.unit(), normal), applies & is_hidden)
+    let is_hidden = size.simd_lt(size.splat(0.1)) | open.dot(open).simd_lt(size.times(0.9));
+    (Vec3::select(applies & !is_hidden, turned.normalized(), normal), applies & is_hidden)
 }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use kuzure_core::executor::{Crew, PerWorker, Scattered};
+use kuzure_core::executor::{DisjointSlice, ParallelScope, PerWorker};
 use kuzure_core::lanes::{Lanes, MAX_WIDTH};
 use kuzure_core::math::{Aabb, Real, Vec3};
 use kuzure_core::with_lanes;
@@ -56,7 +56,7 @@ struct Job<'a> {
     colliders: &'a Colliders,
     boxes: &'a [Aabb],
     pairs: &'a Pairs,
-    manifolds: Scattered<'a, Manifold>,
+    manifolds: DisjointSlice<'a, Manifold>,
 }
 
 impl NarrowPhase {
@@ -64,18 +64,18 @@ impl NarrowPhase {
         &mut self,
         graph: &mut Graph,
         (bodies, colliders, boxes): (&Bodies, &Colliders, &[Aabb]),
-        (step, crew): (&Step, &Crew<'_>),
+        (step, scope): (&Step, &ParallelScope<'_>),
     ) {
         // SAFETY: a manifold belongs to one pair, and each pair to one task.
-        let manifolds = unsafe { Scattered::new(&mut graph.manifolds) };
+        let manifolds = unsafe { DisjointSlice::new(&mut graph.manifolds) };
         let pairs = &graph.pairs;
         let job =
             Job { planar: step.planar, states: &bodies.states, colliders, boxes, pairs, manifolds };
-        self.workers.provide(crew);
+        self.workers.reserve(scope);
         let count = pairs.all.len();
-        let batch = count.div_ceil(4 * crew.workers()).clamp(BATCH / 8, BATCH);
-        crew.run(count.div_ceil(batch), |worker, task| {
-            let worker = &mut *self.workers.of(worker);
+        let batch = count.div_ceil(4 * scope.workers()).clamp(BATCH / 8, BATCH);
+        scope.run(count.div_ceil(batch), |worker, task| {
+            let worker = &mut *self.workers.get(worker);
             job.sort(task * batch..count.min((task + 1) * batch), worker);
             with_lanes!(step.path, lanes => job.sift(lanes, &worker.doubtful, &mut worker.boxes));
             with_lanes!(step.path, lanes => job.collide::<_, false>(lanes, &worker.boxes, &mut worker.changes));
@@ -88,7 +88,7 @@ impl NarrowPhase {
     /// Colours depend on the order in which contacts begin, so that order is by their names.
     fn commit(&mut self, graph: &mut Graph, bodies: &Bodies, owners: &[u32]) {
         self.order.clear();
-        for (worker, Worker { changes, .. }) in (0..).zip(self.workers.all()) {
+        for (worker, Worker { changes, .. }) in (0..).zip(self.workers.iter_mut()) {
             changes.ended.drain(..).for_each(|pair| graph.end(pair));
             changes.parted.drain(..).for_each(|pair| graph.forget(pair));
             let names =
@@ -97,7 +97,7 @@ impl NarrowPhase {
         }
         self.order.sort_unstable_by_key(|&([a, b], ..)| u64::from(a) << 32 | u64::from(b));
         for &(_, worker, place) in &self.order {
-            let (pair, manifold) = &self.workers.of(worker as usize).changes.began[place as usize];
+            let (pair, manifold) = &self.workers.get(worker as usize).changes.began[place as usize];
             let edge = graph.edge(*pair, bodies, owners);
             let contact = graph.begin(*pair, edge, manifold);
             // Bodies that were added asleep do not wake each other.
@@ -107,7 +107,7 @@ impl NarrowPhase {
                 self.touched.extend(edge.dynamic_bodies().filter(|&body| !bodies.is_awake(body)));
             }
         }
-        self.workers.all().for_each(|worker| worker.changes.began.clear());
+        self.workers.iter_mut().for_each(|worker| worker.changes.began.clear());
     }
 }
 
@@ -185,7 +185,7 @@ impl Job<'_> {
     fn sift<L: Lanes>(&self, lanes: L, pairs: &[u32], kept: &mut Vec<u32>) {
         for ids in pairs.chunks(L::WIDTH) {
             let pair = Batch::new::<L>(self, ids).relative(lanes);
-            let mut near = L::F::bits(boxes::may_touch(&pair)) & ((1 << ids.len()) - 1);
+            let mut near = L::F::bitmask(boxes::may_touch(&pair)) & ((1 << ids.len()) - 1);
             while near != 0 {
                 kept.push(ids[near.trailing_zeros() as usize]);
                 near &= near - 1;
@@ -214,7 +214,7 @@ impl Job<'_> {
             let [a, b] = &batch.sides;
             let a = (lanes.gather(|lane| a[lane].trim), lanes.gather(|lane| states[0][lane].drift));
             let b = (lanes.gather(|lane| b[lane].trim), lanes.gather(|lane| states[1][lane].drift));
-            let slop = a.0.slop.lesser(b.0.slop);
+            let slop = a.0.slop.simd_min(b.0.slop);
             let old = Manifold::gather(lanes, |lane| &manifolds[lane]);
             let covers = batch.covers(lanes, &self.colliders.covered);
             let patch = if ROUND {
@@ -222,7 +222,7 @@ impl Job<'_> {
             } else {
                 boxes::collide(&pair, slop, covers.as_ref(), self.planar)
             };
-            let touching = L::F::bits(patch.exists(0));
+            let touching = L::F::bitmask(patch.exists(0));
             if touching != 0 {
                 let new = patch.manifold(&pair, [a, b], &old);
                 lanes.scatter(new.plane, |lane, row| manifolds[lane].plane = row);

@@ -29,15 +29,15 @@ pub(super) struct Relative<T> {
 impl<T: Real> Relative<T> {
     #[inline(always)]
     pub fn new((a, extent_a): (Place<T>, Extent<T>), (b, extent_b): (Place<T>, Extent<T>)) -> Self {
-        let zero = a.radius.lift(0.0);
+        let zero = a.radius.splat(0.0);
         let (margin, whirl) = (extent_a.margin + extent_b.margin, extent_a.whirl + extent_b.whirl);
 
         // The ground acts as a box that lies under the other part, and is just too large for it to
         // reach an edge. A fixed huge box would cost precision.
-        let endless = extent_a.half.x.below(zero);
+        let endless = extent_a.half.x.simd_lt(zero);
         let sum = |v: Vec3<T>| (v.x + v.y) + v.z;
         let size = sum(extent_b.half + extent_b.sweep.abs()) + (b.radius + margin + whirl);
-        let depth = size - b.position.y.lesser(zero);
+        let depth = size - b.position.y.simd_min(zero);
         let under = Vec3::new(zero, b.position.y + depth, zero);
         let world_offset = Vec3::select(endless, under, b.position - a.position);
         let floor = Vec3::new(depth.times(4.0), depth, depth.times(4.0));
@@ -61,7 +61,7 @@ impl<T: Real> Relative<T> {
     /// The widest gap along `normal` that could matter in this step.
     #[inline(always)]
     pub fn reach(&self, normal: Vec3<T>) -> T {
-        self.margin + self.whirl - self.sweep.dot(normal).lesser(self.margin.lift(0.0))
+        self.margin + self.whirl - self.sweep.dot(normal).simd_min(self.margin.splat(0.0))
     }
 }
 
@@ -82,8 +82,8 @@ impl<T: Real> Axis<T> {
     /// The axis of the largest component. A tie goes to the earlier axis.
     #[inline(always)]
     pub fn of_largest(v: Vec3<T>) -> Self {
-        let is_x = !(v.x.below(v.y) | v.x.below(v.z));
-        Self { is_x, is_y: !(is_x | v.y.below(v.z)) }
+        let is_x = !(v.x.simd_lt(v.y) | v.x.simd_lt(v.z));
+        Self { is_x, is_y: !(is_x | v.y.simd_lt(v.z)) }
     }
 
     /// The component on this axis.
@@ -101,7 +101,7 @@ impl<T: Real> Axis<T> {
     /// The vector with only its component on this axis.
     #[inline(always)]
     pub fn only(self, v: Vec3<T>) -> Vec3<T> {
-        let zero = v.x.lift(0.0);
+        let zero = v.x.splat(0.0);
         self.put_back(Vec3::new(zero, zero, self.pick(v)))
     }
 

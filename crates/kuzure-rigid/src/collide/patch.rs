@@ -23,7 +23,7 @@ pub(super) struct Patch<T> {
 impl<T: Real> Patch<T> {
     #[inline(always)]
     pub fn exists(&self, point: usize) -> T::Mask {
-        self.gaps[point].below(self.normal.x.lift(0.5 * FAR))
+        self.gaps[point].simd_lt(self.normal.x.splat(0.5 * FAR))
     }
 
     /// The manifold of this patch, with the forces of `old` carried over.
@@ -34,19 +34,19 @@ impl<T: Real> Patch<T> {
         [(trim_a, drift_a), (trim_b, drift_b)]: [(Trim<T>, Twist<T>); 2],
         old: &Manifold<T>,
     ) -> Manifold<T> {
-        let (slop, frame) = (trim_a.slop.lesser(trim_b.slop), pair.frame.matrix());
+        let (slop, frame) = (trim_a.slop.simd_min(trim_b.slop), pair.frame.matrix());
         let (middle, gap) = self.middle(slop);
         let (normal, from_a) = (frame * self.normal, frame * middle);
         let slide = (pair.sweep - self.normal * pair.sweep.dot(self.normal)) * self.time;
         // Across a gap, each arm ends on its own body, which is where they will meet.
         let arms = Arms {
-            a: trim_a.arm + from_a + frame * slide - normal * gap.greater(gap.lift(0.0)),
-            restitution: trim_a.restitution.greater(trim_b.restitution),
+            a: trim_a.arm + from_a + frame * slide - normal * gap.simd_max(gap.splat(0.0)),
+            restitution: trim_a.restitution.simd_max(trim_b.restitution),
             b: trim_b.arm + (from_a - pair.world_offset),
             slop,
         };
         let axes = Axes::new(normal, arms);
-        let (first, second) = (frame.project(axes.first), frame.project(axes.second));
+        let (first, second) = (frame.transpose_mul(axes.first), frame.transpose_mul(axes.second));
         let drifted = axes.opening(drift_a, drift_b);
 
         let (mut spots, mut gaps) = (old.spots, self.gaps);
@@ -63,10 +63,10 @@ impl<T: Real> Patch<T> {
     #[inline(always)]
     fn middle(&self, slop: T) -> (Vec3<T>, T) {
         let [a, b, c, d] = self.gaps;
-        let (least, zero) = (a.lesser(b).lesser(c.lesser(d)), slop.lift(0.0));
+        let (least, zero) = (a.simd_min(b).simd_min(c.simd_min(d)), slop.splat(0.0));
         let (mut sum, mut gap, mut total) = (Vec3::splat(zero), zero, zero);
         for point in 0..4 {
-            let rise = (self.gaps[point] - least).lesser(slop.times(1e3));
+            let rise = (self.gaps[point] - least).simd_min(slop.times(1e3));
             let weight =
                 T::select(self.exists(point), slop * slop / (slop * slop + rise * rise), zero);
             sum += (self.points[point] - self.points[0]) * weight;
@@ -80,10 +80,10 @@ impl<T: Real> Patch<T> {
     /// keeps the whole force whichever corners were picked.
     #[inline(always)]
     fn inherit(&self, axes: &Axes<T>, spots: &Spots<T>, old: &Manifold<T>) -> Forces<T> {
-        let zero = spots.u[0].lift(0.0);
+        let zero = spots.u[0].splat(0.0);
         let keep = T::select(
-            old.plane.normal.dot(axes.normal).above(zero.lift(0.9)),
-            zero.lift(1.0),
+            old.plane.normal.dot(axes.normal).simd_gt(zero.splat(0.9)),
+            zero.splat(1.0),
             zero,
         );
         let old_axes = Axes::new(old.plane.normal, old.arms);
@@ -91,15 +91,16 @@ impl<T: Real> Patch<T> {
         for from in 0..4 {
             let place = old.arms.b - axes.arm_b + old_axes.offset(&old.spots, from);
             let (u, v) = (place.dot(axes.first), place.dot(axes.second));
-            let (mut distances, mut least) = ([zero; 4], zero.lift(FAR));
+            let (mut distances, mut least) = ([zero; 4], zero.splat(FAR));
             for to in 0..4 {
                 let (du, dv) = (spots.u[to] - u, spots.v[to] - v);
-                distances[to] = T::select(self.exists(to), du * du + dv * dv, zero.lift(2.0 * FAR));
-                least = least.lesser(distances[to]);
+                distances[to] =
+                    T::select(self.exists(to), du * du + dv * dv, zero.splat(2.0 * FAR));
+                least = least.simd_min(distances[to]);
             }
             let mut force = old.forces.normal[from] * keep;
             for to in 0..4 {
-                let given = T::select(distances[to].above(least), zero, force);
+                let given = T::select(distances[to].simd_gt(least), zero, force);
                 (normal[to], force) = (normal[to] + given, force - given);
             }
         }

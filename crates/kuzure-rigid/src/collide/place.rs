@@ -4,7 +4,7 @@
 
 use std::sync::OnceLock;
 
-use kuzure_core::executor::{Crew, PerWorker, Scattered};
+use kuzure_core::executor::{DisjointSlice, ParallelScope, PerWorker};
 use kuzure_core::lanes::{Lanes, MAX_WIDTH};
 use kuzure_core::math::{Aabb, Real, Vec3};
 use kuzure_core::with_lanes;
@@ -48,8 +48,8 @@ struct Job<'a> {
     local: &'a [Place],
     owners: &'a [u32],
     boxes: &'a [Aabb],
-    placed: Scattered<'a, Collider>,
-    marks: Scattered<'a, u8>,
+    placed: DisjointSlice<'a, Collider>,
+    marks: DisjointSlice<'a, u8>,
 }
 
 impl Placer {
@@ -120,23 +120,23 @@ impl Placer {
         &mut self,
         (bodies, colliders): (&Bodies, &mut Colliders),
         boxes: &[Aabb],
-        (step, crew): (&Step, &Crew<'_>),
+        (step, scope): (&Step, &ParallelScope<'_>),
     ) -> bool {
         // SAFETY: each collider is in the list once, and a task touches only its own colliders.
         let (placed, marks) = unsafe {
-            (Scattered::new(&mut colliders.placed), Scattered::new(&mut colliders.marks))
+            (DisjointSlice::new(&mut colliders.placed), DisjointSlice::new(&mut colliders.marks))
         };
         let (local, owners) = (&colliders.local[..], &colliders.owners[..]);
         let job = Job { step, states: &bodies.states, local, owners, boxes, placed, marks };
-        self.found.provide(crew);
-        crew.split(self.list.len(), 4 * MAX_WIDTH, |worker, range| {
-            let (list, found) = (&self.list[range], &mut *self.found.of(worker));
+        self.found.reserve(scope);
+        scope.for_ranges(self.list.len(), 4 * MAX_WIDTH, |worker, range| {
+            let (list, found) = (&self.list[range], &mut *self.found.get(worker));
             with_lanes!(step.path, lanes => job.place(lanes, list, found));
         });
         self.refits.clear();
         self.bullets.clear();
         let mut any_marked = false;
-        for found in self.found.all() {
+        for found in self.found.iter_mut() {
             self.refits.append(&mut found.refits);
             self.bullets.append(&mut found.bullets);
             any_marked |= std::mem::take(&mut found.any_marked);
@@ -181,7 +181,7 @@ impl Job<'_> {
                 half,
                 margin: rest.tolerance + fall,
                 sweep: velocity.at(arm) * dt,
-                whirl: (velocity.angular.length() * dt).lesser(dt.lift(1.0)) * half.length(),
+                whirl: (velocity.angular.length() * dt).simd_min(dt.splat(1.0)) * half.length(),
             };
             lanes
                 .scatter(place, |lane, row| self.placed.update(ids[lane], |part| part.place = row));
@@ -200,7 +200,7 @@ impl Job<'_> {
                 self.mark(ids[lane], &needs[lane], found);
             }
             let far = rest.tolerance.times(0.5 * BULLET_DRIFTS);
-            let fast = L::F::bits(extent.sweep.dot(extent.sweep).above(far * far));
+            let fast = L::F::bitmask(extent.sweep.dot(extent.sweep).simd_gt(far * far));
             if fast != 0 {
                 found.bullets.extend(
                     (0..batch.len()).filter(|lane| fast >> lane & 1 == 1).map(|lane| batch[lane]),
@@ -220,7 +220,7 @@ impl Job<'_> {
         let (has, roomy) =
             (&self.boxes[collider], swept(need.reach + Vec3::splat(need.room), sweep * ROOM_STEPS));
         // A box that was made for more speed than is left would keep needless pairs.
-        let too_large = (has.size() - roomy.size()).largest() > 4.0 * need.room;
+        let too_large = (has.size() - roomy.size()).max_element() > 4.0 * need.room;
         if too_large || !has.contains(&swept(need.reach, sweep)) {
             found.refits.push((collider as u32, roomy));
             marks = STALE | REFITTED;
@@ -230,7 +230,7 @@ impl Job<'_> {
     }
 }
 
-kuzure_core::row! {
+kuzure_core::lane_record! {
     /// The box that a part takes up.
     struct Need {
         centre: Vec3<T>,

@@ -1,14 +1,14 @@
 //! A contact between two parts: one normal and up to four points.
 
+use kuzure_core::lane_record;
 use kuzure_core::lanes::Lanes;
 use kuzure_core::lanes::bytemuck::must_cast;
 use kuzure_core::math::{Real, Vec3};
-use kuzure_core::row;
 
 use crate::body::Twist;
 use crate::tuning::FAR;
 
-row! {
+lane_record! {
     pub(crate) struct Plane {
         /// From the first body to the second.
         normal: Vec3<T>,
@@ -19,7 +19,7 @@ row! {
     }
 }
 
-row! {
+lane_record! {
     /// The middle of the contact, from each body's centre of mass.
     pub(crate) struct Arms {
         a: Vec3<T>,
@@ -29,7 +29,7 @@ row! {
     }
 }
 
-row! {
+lane_record! {
     /// Each point's offset from the middle, along the normal's two tangents.
     pub(crate) struct Spots {
         u: [T; 4],
@@ -37,7 +37,7 @@ row! {
     }
 }
 
-row! {
+lane_record! {
     /// What the second body felt at the end of the last step, which starts the next solve. These
     /// are forces, not impulses, so that they outlive a change of step or solver.
     pub(crate) struct Forces {
@@ -146,7 +146,11 @@ impl Forces {
 #[inline(always)]
 fn storable<T: Real>(force: T) -> T {
     let size = force.abs();
-    T::select(size.above(size.lift(1e-17)) & size.below(size.lift(f32::MAX)), force, size.lift(0.0))
+    T::select(
+        size.simd_gt(size.splat(1e-17)) & size.simd_lt(size.splat(f32::MAX)),
+        force,
+        size.splat(0.0),
+    )
 }
 
 impl<T: Real> Spots<T> {

@@ -32,7 +32,7 @@ impl Facet {
             let (beyond, along) =
                 (self.beyond[edge], self.corners[(edge + 1) % 3] - self.corners[edge]);
             let limit =
-                if beyond.dot(face) > 0.0 { along.cross(self.normal).unit() } else { beyond };
+                if beyond.dot(face) > 0.0 { along.cross(self.normal).normalized() } else { beyond };
             normal.dot(limit) < LEAN
         })
     }
@@ -53,7 +53,7 @@ pub(super) fn for_each(leaf: &Shape, mut visit: impl FnMut(Solid, Pose)) {
         for edge in 0..3 {
             let (from, to) = (corners[edge], corners[(edge + 1) % 3]);
             let name = (key(from).min(key(to)), key(from).max(key(to)));
-            let inward = normal_of(*corners).cross(to - from).unit();
+            let inward = normal_of(*corners).cross(to - from).normalized();
             if let Some((other, other_edge, other_inward)) = unmatched.remove(&name) {
                 beyond[index][edge] = other_inward;
                 let other: &mut [Vec3; 3] = &mut beyond[other];
@@ -71,17 +71,17 @@ pub(super) fn for_each(leaf: &Shape, mut visit: impl FnMut(Solid, Pose)) {
 }
 
 fn normal_of([a, b, c]: [Vec3; 3]) -> Vec3 {
-    (b - a).widen().cross((c - a).widen()).unit().narrow()
+    (b - a).to_f64().cross((c - a).to_f64()).normalized().to_f32()
 }
 
 /// The triangle in a frame in which its box is flat.
 fn in_own_frame(corners: [Vec3; 3], beyond: [Vec3; 3], is_one_sided: bool) -> (Solid, Pose) {
-    let (x, z) = ((corners[1] - corners[0]).unit(), normal_of(corners));
+    let (x, z) = ((corners[1] - corners[0]).normalized(), normal_of(corners));
     let axes = Matrix::from_cols(to_parry(x), to_parry(z.cross(x)), to_parry(z));
-    let rotation = Quat::from(Rotation::from_mat3(&axes).to_array()).unit();
+    let rotation = Quat::from(Rotation::from_mat3(&axes).to_array()).normalized();
     let local = corners.map(|corner| rotation.inverse().rotate(corner - corners[0]));
     let bounds = local
-        .map(|corner| Aabb::around(corner, Vec3::ZERO))
+        .map(|corner| Aabb::from_half_extents(corner, Vec3::ZERO))
         .into_iter()
         .fold(Aabb::EMPTY, Aabb::union);
     let facet = Facet {

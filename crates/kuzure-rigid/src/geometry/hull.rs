@@ -23,15 +23,15 @@ impl Hull {
     /// The hull of some points, and the place of its origin among them.
     pub(super) fn solid(points: &[[f32; 3]]) -> Result<(Solid, Vec3), Error> {
         let flat = || error::invalid("points", "must be at least four, and not all in one plane");
-        let dots = points.iter().map(|&point| Aabb::around(point.into(), Vec3::ZERO));
+        let dots = points.iter().map(|&point| Aabb::from_half_extents(point.into(), Vec3::ZERO));
         let bounds = dots.fold(Aabb::EMPTY, Aabb::union);
         let (centre, half) = (bounds.centre(), bounds.size() * 0.5);
-        if points.len() < 4 || half.smallest() < MIN_SIZE {
+        if points.len() < 4 || half.min_element() < MIN_SIZE {
             return Err(flat());
         }
 
         // parry's tolerances suit a hull of about unit size.
-        let scale = half.largest();
+        let scale = half.max_element();
         let unit: Vec<_> =
             points.iter().map(|&point| to_parry(Vec3::from(point) - centre) / scale).collect();
         let (corners, triangles) =
@@ -48,7 +48,7 @@ impl Hull {
             .faces()
             .iter()
             .map(|face| width(face.normal))
-            .fold(2.0 * half.smallest(), f32::min);
+            .fold(2.0 * half.min_element(), f32::min);
         if mass.mass() < 1e-6 || thickness < 2.0 * MIN_SIZE {
             return Err(flat());
         }
@@ -79,11 +79,14 @@ impl Hull {
 fn bulk(mass: &MassProperties, scale: f32) -> Bulk {
     let [x, y, z] = mass.reconstruct_inertia_matrix().to_cols_array_2d();
     let inertia =
-        Sym3 { diagonal: Vec3::new(x[0], y[1], z[2]), mixed: Vec3::new(y[2], x[2], x[1]) }.widen();
+        Sym3 { diagonal: Vec3::new(x[0], y[1], z[2]), off_diagonal: Vec3::new(y[2], x[2], x[1]) }
+            .to_f64();
     let (volume, size) = (f64::from(mass.mass()), f64::from(scale));
     let half_trace = 0.5 * inertia.diagonal.dot(Vec3::splat(1.0));
-    let spread =
-        Sym3 { diagonal: Vec3::splat(half_trace) - inertia.diagonal, mixed: -inertia.mixed };
+    let spread = Sym3 {
+        diagonal: Vec3::splat(half_trace) - inertia.diagonal,
+        off_diagonal: -inertia.off_diagonal,
+    };
     Bulk {
         volume: volume * size * size * size,
         centre: from_parry(mass.local_com) * scale,

@@ -39,7 +39,7 @@ impl SupportMap for Solid {
 pub(crate) fn nearest(a: &Solid, b: &Solid, pose: &Pose, limit: f32) -> Option<Near> {
     // Only the near part of a large box matters, and the rest would cost precision.
     let reach = Vec3::splat(2.0 * (b.half.length() + b.radius + limit));
-    if a.is_box() && a.half.largest() > reach.x {
+    if a.is_box() && a.half.max_element() > reach.x {
         let crop = |corner: Vec3| corner.min(a.half).max(-a.half);
         let (low, high) = (crop(pose.position - reach), crop(pose.position + reach));
         let (part, centre) =
@@ -147,5 +147,5 @@ pub(crate) fn cast_ray(
         }
     }?;
     let distance = skipped + hit.time_of_impact;
-    Some((distance, if distance > 0.0 { from_parry(hit.normal).unit() } else { -direction }))
+    Some((distance, if distance > 0.0 { from_parry(hit.normal).normalized() } else { -direction }))
 }

@@ -47,16 +47,19 @@ impl Side {
                 let normal = unit(0) * direction.dot(unit(0)).sign();
                 let (u, v) = (unit(1), unit(2));
                 new(
-                    &[u + v, v - u, -u - v, u - v].map(|corner| (corner + normal).scaled(half)),
+                    &[u + v, v - u, -u - v, u - v]
+                        .map(|corner| (corner + normal).component_mul(half)),
                     normal,
                 )
             }
             Form::Cylinder => {
                 // A cap is an octagon with one corner at the rim's furthest point.
                 let level = Vec3 { y: 0.0, ..direction };
-                let out =
-                    if level.length() > 1e-4 { level.unit() } else { Vec3::new(1.0, 0.0, 0.0) }
-                        * half.x;
+                let out = if level.length() > 1e-4 {
+                    level.normalized()
+                } else {
+                    Vec3::new(1.0, 0.0, 0.0)
+                } * half.x;
                 if direction.y.abs() < FRAC_1_SQRT_2 {
                     return new(&[out + up, out - up], Vec3::ZERO);
                 }
@@ -85,7 +88,7 @@ impl Side {
             * (1.0 / corners.len() as f32);
         let ends = corners.iter().zip(corners.iter().cycle().skip(1));
         ends.fold(self.corners.clone(), |points, (&from, &to)| {
-            let across = sight.cross(to - from).unit();
+            let across = sight.cross(to - from).normalized();
             let inward = across * across.dot(centre - from).sign();
             cut(&points, from - inward * margin, inward)
         })

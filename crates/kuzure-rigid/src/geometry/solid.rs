@@ -84,15 +84,15 @@ impl Solid {
     /// Its smallest width, in metres. A triangle has none, and counts as being as thick as it is long.
     pub fn thickness(&self) -> f32 {
         match &self.form {
-            Form::Box | Form::Cylinder => 2.0 * (self.half.smallest() + self.radius),
+            Form::Box | Form::Cylinder => 2.0 * (self.half.min_element() + self.radius),
             Form::Hull(hull) => hull.thickness,
-            Form::Facet(_) => (2.0 * self.half.largest()).min(1.0),
+            Form::Facet(_) => (2.0 * self.half.max_element()).min(1.0),
         }
     }
 
     /// An axis-aligned box around it.
     pub fn bounds(&self, pose: &Pose) -> Aabb {
-        Aabb::around(
+        Aabb::from_half_extents(
             pose.position,
             pose.rotation.matrix().abs() * self.half + Vec3::splat(self.radius),
         )
@@ -104,9 +104,9 @@ impl Solid {
             points.max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction))).unwrap_or_default()
         };
         match &self.form {
-            Form::Box => self.half.scaled(direction.to_array().map(Real::sign).into()),
+            Form::Box => self.half.component_mul(direction.to_array().map(Real::sign).into()),
             Form::Cylinder => {
-                let rim = Vec3 { y: 0.0, ..direction }.unit() * self.half.x;
+                let rim = Vec3 { y: 0.0, ..direction }.normalized() * self.half.x;
                 Vec3 { y: self.half.y * direction.y.sign(), ..rim }
             }
             Form::Hull(hull) => hull.support(direction),
@@ -120,10 +120,10 @@ impl Solid {
     }
 
     pub fn bulk(&self) -> Bulk {
-        let (half, r) = (self.half.widen(), f64::from(self.radius));
+        let (half, r) = (self.half.to_f64(), f64::from(self.radius));
         let (volume, spread) = match &self.form {
             Form::Box if r == 0.0 => {
-                (8.0 * half.x * half.y * half.z, half.scaled(half) * (1.0 / 3.0))
+                (8.0 * half.x * half.y * half.z, half.component_mul(half) * (1.0 / 3.0))
             }
             Form::Box => {
                 let (h, ends) = (half.y, 4.0 / 3.0 * PI * r * r * r);
@@ -134,8 +134,11 @@ impl Solid {
                 (rod + ends, Vec3::new(across, along, across))
             }
             Form::Cylinder => {
-                let square = half.scaled(half);
-                (2.0 * PI * square.x * half.y, square.scaled(Vec3::new(0.25, 1.0 / 3.0, 0.25)))
+                let square = half.component_mul(half);
+                (
+                    2.0 * PI * square.x * half.y,
+                    square.component_mul(Vec3::new(0.25, 1.0 / 3.0, 0.25)),
+                )
             }
             Form::Hull(hull) => return hull.bulk,
             Form::Facet(_) => (0.0, Vec3::splat(0.0)),

@@ -4,7 +4,7 @@
 
 use kuzure_core::lanes::bytemuck::must_cast;
 use kuzure_core::math::{Aabb, Pose};
-use kuzure_core::shape::{self, Shape, Slab};
+use kuzure_core::shape::{self, Shape, VoxelBox};
 use serde::{Deserialize, Serialize};
 
 use super::{damaged, ensure};
@@ -60,10 +60,10 @@ struct ContactRecord {
 }
 
 /// Each slab of a voxel shape with its chunk. Other shapes have none.
-fn slabs(shape: &Shape) -> Vec<([i32; 3], Slab, (Solid, Pose))> {
+fn slabs(shape: &Shape) -> Vec<([i32; 3], VoxelBox, (Solid, Pose))> {
     let (Shape::Voxels(voxels), mut all) = (shape, Vec::new()) else { return Vec::new() };
     for chunk in shape::chunks(voxels) {
-        shape::for_each_slab(voxels, chunk, |slab| {
+        shape::for_each_voxel_box(voxels, chunk, |slab| {
             let (part, pose) = slab.primitive(voxels.size());
             all.push((chunk, slab, (part.into(), pose)));
         });

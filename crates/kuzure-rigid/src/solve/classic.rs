@@ -151,7 +151,7 @@ fn separate(sheet: &mut Sheet, settings: &Classic, shared: Shared<'_>) {
     for tie in &sheet.ties {
         let (manifold, [a, b]) = (shared.manifold(tie), tie.slots.map(|slot| slot as usize));
         let gaps = manifold.gaps(&manifold.axes(), sheet.drift[a], sheet.drift[b]);
-        let depth = -gaps.into_iter().fold(f32::INFINITY, Real::lesser);
+        let depth = -gaps.into_iter().fold(f32::INFINITY, Real::simd_min);
         let (inverse_a, inverse_b) = (sheet.mobility[a].mass, sheet.mobility[b].mass);
         let (back, forth) = correct(depth, settings.slop, settings.percent, inverse_a, inverse_b);
         let mut normal = manifold.plane.normal;

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::PoisonError;
 use std::sync::atomic::Ordering;
 
-use kuzure_core::executor::Crew;
+use kuzure_core::executor::ParallelScope;
 use kuzure_core::lanes::{Lanes, MAX_WIDTH};
 use kuzure_core::math::{Quat, Real, Vec3};
 use kuzure_core::with_lanes;
@@ -17,8 +17,8 @@ use crate::tuning::{LEAP_DRIFTS, NEGLIGIBLE, SHIVER, sleep_speed};
 const TURN_PARTS: usize = 2;
 
 /// `stride` is the time step with which the solver integrated positions.
-pub(super) fn store(sheet: &Sheet, stride: f32, shared: Shared<'_>, crew: &Crew<'_>) {
-    crew.split(sheet.bodies.len() - sheet.fixed, MAX_WIDTH, |_, range| {
+pub(super) fn store(sheet: &Sheet, stride: f32, shared: Shared<'_>, scope: &ParallelScope<'_>) {
+    scope.for_ranges(sheet.bodies.len() - sheet.fixed, MAX_WIDTH, |_, range| {
         let slots = sheet.fixed + range.start..sheet.fixed + range.end;
         with_lanes!(shared.step.path, lanes => store_range(lanes, sheet, slots, stride, shared));
     });
@@ -64,11 +64,11 @@ fn store_batch<L: Lanes>(
     let felt = velocity.linear - old_velocity.linear * kept(inverse.damping, step.dt) - kick;
     let rounding = kick.dot(kick).times(1e-6) + velocity.linear.dot(velocity.linear).times(1e-12);
     drift.linear -=
-        kick * L::F::select(felt.dot(felt).below(rounding), lanes.splat(0.5 * stride), zero);
+        kick * L::F::select(felt.dot(felt).simd_lt(rounding), lanes.splat(0.5 * stride), zero);
 
     let mean_spin = flush(drift.angular - old_drift.angular) * (one / dt);
     let rotation = if step.planar {
-        (turn_by(mean_spin, dt * stretch(mean_spin, dt)) * place.rotation).unit()
+        (turn_by(mean_spin, dt * stretch(mean_spin, dt)) * place.rotation).normalized()
     } else {
         tumble(place.rotation, mean_spin, &mut velocity.angular, (inverse, direct), dt)
     };
@@ -76,24 +76,25 @@ fn store_batch<L: Lanes>(
     let position = rest.anchor + drift.linear;
 
     let leap = drift.linear - old_drift.linear;
-    if L::F::bits(
-        leap.dot(leap).above((rest.tolerance * rest.tolerance).times(LEAP_DRIFTS * LEAP_DRIFTS)),
+    if L::F::bitmask(
+        leap.dot(leap).simd_gt((rest.tolerance * rest.tolerance).times(LEAP_DRIFTS * LEAP_DRIFTS)),
     ) != 0
     {
         shared.alarms.has_leapt.store(true, Ordering::Relaxed);
     }
     let pace = velocity.reach(place.radius);
-    let fast = (pace * dt).above(rest.tolerance);
+    let fast = (pace * dt).simd_gt(rest.tolerance);
     let stale =
-        (drift.reach(place.radius) + pace * dt).above(rest.tolerance) | rest.fast.above(zero);
+        (drift.reach(place.radius) + pace * dt).simd_gt(rest.tolerance) | rest.fast.simd_gt(zero);
     // One that goes anywhere faster than a sleeper is stale at least once in each window.
     let drowsy = sleep_speed(rest.tolerance).times(0.99);
-    let pace = L::F::select(stale | pace.above(drowsy.times(SHIVER)), pace, pace.lesser(drowsy));
+    let pace =
+        L::F::select(stale | pace.simd_gt(drowsy.times(SHIVER)), pace, pace.simd_min(drowsy));
     let rest = Rest {
         anchor: Vec3::select(stale, position, rest.anchor),
         stale: L::F::select(stale, one, zero),
         fast: L::F::select(fast, one, zero),
-        pace: pace.greater(rest.pace),
+        pace: pace.simd_max(rest.pace),
         ..rest
     };
     let none = Vec3::splat(zero);
@@ -105,7 +106,7 @@ fn store_batch<L: Lanes>(
 
     // NaN fails the comparison too.
     let size = position.dot(position) + rotation.dot(rotation) + velocity.dot(velocity);
-    let overflowed = L::F::bits(!size.below(lanes.splat(f32::MAX))) & ((1 << slots.len()) - 1);
+    let overflowed = L::F::bitmask(!size.simd_lt(lanes.splat(f32::MAX))) & ((1 << slots.len()) - 1);
     let keep = |lane: usize| states.read(ids[lane], |state| (state.place, state.velocity));
     let last_places = (overflowed != 0)
         .then(|| std::array::from_fn::<_, MAX_WIDTH, _>(|lane| keep(lane.min(slots.len() - 1))));
@@ -149,9 +150,9 @@ fn tumble<F: Real>(
     let part = dt.times(1.0 / TURN_PARTS as f32);
     let time = part * stretch(start, part);
     // Past a radian a part the iteration would diverge, so the wobble is slowed instead.
-    let half = (time / (time * start.length()).greater(dt.lift(1.0))).times(0.5);
+    let half = (time / (time * start.length()).simd_max(dt.splat(1.0))).times(0.5);
 
-    let (mut now, mut turn) = (start, Quat { v: Vec3::splat(dt.lift(0.0)), w: dt.lift(1.0) });
+    let (mut now, mut turn) = (start, Quat { v: Vec3::splat(dt.splat(0.0)), w: dt.splat(1.0) });
     for _ in 0..TURN_PARTS {
         let mut middle = now;
         for _ in 0..3 {
@@ -160,35 +161,35 @@ fn tumble<F: Real>(
         turn = turn * turn_by(middle, time);
         now = middle + middle - now;
     }
-    let turn = turn.unit();
-    let rotation = (rotation * turn).unit();
+    let turn = turn.normalized();
+    let rotation = (rotation * turn).normalized();
 
     let end = now + turn.inverse().rotate(solved - start);
     let (before, after) = (solved.dot(direct.inertia * solved), end.dot(direct.inertia * end));
-    let end = end * F::select(after.above(before), (before / after).sqrt(), dt.lift(1.0));
+    let end = end * F::select(after.simd_gt(before), (before / after).sqrt(), dt.splat(1.0));
     // A body without inertia is kinematic or locked, and keeps the spin that it was given.
     *spin =
-        Vec3::select(direct.inertia.diagonal.x.above(dt.lift(0.0)), rotation.rotate(end), *spin);
+        Vec3::select(direct.inertia.diagonal.x.simd_gt(dt.splat(0.0)), rotation.rotate(end), *spin);
     rotation
 }
 
 /// The turn by a rotation vector, as a step takes it.
 #[inline(always)]
 pub(super) fn turned<F: Real>(angle: Vec3<F>) -> Quat<F> {
-    turn_by(angle, stretch(angle, angle.x.lift(1.0))).unit()
+    turn_by(angle, stretch(angle, angle.x.splat(1.0))).normalized()
 }
 
 /// The turn, not yet of unit length, by twice the arctangent of half of `spin * time`.
 #[inline(always)]
 fn turn_by<F: Real>(spin: Vec3<F>, time: F) -> Quat<F> {
-    Quat { v: spin * time.times(0.5), w: time.lift(1.0) }
+    Quat { v: spin * time.times(0.5), w: time.splat(1.0) }
 }
 
 /// `tan(x) / x` for half the angle x, which makes the angle of [`turn_by`] the true one.
 #[inline(always)]
 fn stretch<F: Real>(spin: Vec3<F>, time: F) -> F {
-    let square = (spin.dot(spin) * time * time).times(0.25).lesser(time.lift(2.0));
-    (time.lift(15.0) - square) / (time.lift(15.0) - square.times(6.0))
+    let square = (spin.dot(spin) * time * time).times(0.25).simd_min(time.splat(2.0));
+    (time.splat(15.0) - square) / (time.splat(15.0) - square.times(6.0))
 }
 
 #[inline(always)]
@@ -199,5 +200,5 @@ fn flush<F: Real>(v: Vec3<F>) -> Vec3<F> {
 /// 0 in place of a value that is on its way to becoming subnormal.
 #[inline(always)]
 fn flushed<F: Real>(value: F) -> F {
-    F::select(value.abs().below(value.lift(NEGLIGIBLE)), value.lift(0.0), value)
+    F::select(value.abs().simd_lt(value.splat(NEGLIGIBLE)), value.splat(0.0), value)
 }

@@ -14,8 +14,8 @@ use std::fmt;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
-use kuzure_core::executor::{Crew, PerWorker};
-use kuzure_core::lanes::Path;
+use kuzure_core::executor::{ParallelScope, PerWorker};
+use kuzure_core::lanes::SimdLevel;
 use kuzure_core::math::Vec3;
 
 pub use classic::correct;
@@ -37,7 +37,7 @@ pub(crate) struct Step {
     /// It has no z in a planar world.
     pub gravity: Vec3,
     pub planar: bool,
-    pub path: Path,
+    pub path: SimdLevel,
     pub solver: Solver,
 }
 
@@ -96,20 +96,21 @@ impl Solvers {
         &mut self,
         (tasks, islands): (&[Task], &Islands),
         (bodies, graph, joints): (&mut Bodies, &mut Graph, &mut Joints),
-        (step, crew): (&Step, &Crew<'_>),
+        (step, scope): (&Step, &ParallelScope<'_>),
     ) -> Alarms {
         let alarms = Alarms::default();
         let shared = Shared::new(step, islands, (bodies, graph, joints), &alarms);
-        self.desks.provide(crew);
+        self.desks.reserve(scope);
         // A task that would keep one thread busy after the others ran dry is shared among them.
-        let share = tasks.iter().map(|task| task.span.size()).sum::<usize>() / (2 * crew.workers());
+        let share =
+            tasks.iter().map(|task| task.span.size()).sum::<usize>() / (2 * scope.workers());
         let is_shared = |task: &Task| task.can_be_shared() && task.span.size() > share;
         for task in tasks.iter().filter(|task| is_shared(task)) {
-            self.desks.of(0).solve(task, shared, crew);
+            self.desks.get(0).solve(task, shared, scope);
         }
-        crew.run(tasks.len(), |worker, task| {
+        scope.run(tasks.len(), |worker, task| {
             if !is_shared(&tasks[task]) {
-                self.desks.of(worker).solve(&tasks[task], shared, &Crew::solo());
+                self.desks.get(worker).solve(&tasks[task], shared, &ParallelScope::serial());
             }
         });
         // Islands have read where the kinematic bodies were, so these move last.
@@ -119,19 +120,19 @@ impl Solvers {
                 method: Method::Soft { substeps: 1 },
                 is_cold: false,
             };
-            self.desks.of(0).solve(&task, shared, crew);
+            self.desks.get(0).solve(&task, shared, scope);
         }
         alarms
     }
 }
 
 impl Desk {
-    fn solve(&mut self, task: &Task, shared: Shared<'_>, crew: &Crew<'_>) {
+    fn solve(&mut self, task: &Task, shared: Shared<'_>, scope: &ParallelScope<'_>) {
         let (sheet, step) = (&mut self.sheet, shared.step);
-        sheet.load(&task.span, shared, crew);
+        sheet.load(&task.span, shared, scope);
         let stride = match task.method {
             Method::Soft { substeps } => {
-                self.soft.solve(sheet, (substeps.into(), task.is_cold), shared, crew);
+                self.soft.solve(sheet, (substeps.into(), task.is_cold), shared, scope);
                 step.dt / f32::from(substeps)
             }
             Method::Classic(settings) => {
@@ -145,6 +146,6 @@ impl Desk {
             }
             Method::Hold => return,
         };
-        finish::store(sheet, stride, shared, crew);
+        finish::store(sheet, stride, shared, scope);
     }
 }

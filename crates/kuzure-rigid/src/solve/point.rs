@@ -64,7 +64,7 @@ impl Point {
     /// Opposes the slip with an impulse of at most `limit`, and returns it. It never adds energy.
     pub fn rub(&self, limit: f32, bodies: &mut Columns<'_>) -> Vec3 {
         let slip = self.slip(bodies.velocity);
-        let direction = slip.unit();
+        let direction = slip.normalized();
         let impulse = direction * -(slip.length() * self.mass_along(direction, bodies)).min(limit);
         self.apply(impulse, bodies);
         impulse

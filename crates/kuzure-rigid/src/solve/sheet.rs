@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use kuzure_core::executor::{Crew, Scattered};
+use kuzure_core::executor::{DisjointSlice, ParallelScope};
 use kuzure_core::lanes::{Lanes, MAX_WIDTH};
 use kuzure_core::math::{Real, Vec3};
 use kuzure_core::with_lanes;
@@ -19,12 +19,12 @@ pub(super) struct Shared<'a> {
     pub step: &'a Step,
     pub islands: &'a Islands,
     pub edges: &'a [Edge],
-    pub states: Scattered<'a, State>,
-    pub manifolds: Scattered<'a, Manifold>,
+    pub states: DisjointSlice<'a, State>,
+    pub manifolds: DisjointSlice<'a, Manifold>,
     /// [`Graph::surplus`], if it is kept.
-    pub surplus: Option<Scattered<'a, Forces>>,
+    pub surplus: Option<DisjointSlice<'a, Forces>>,
     pub infos: &'a [Info],
-    pub links: Scattered<'a, Link>,
+    pub links: DisjointSlice<'a, Link>,
     pub alarms: &'a Alarms,
 }
 
@@ -42,11 +42,12 @@ impl<'a> Shared<'a> {
                 step,
                 islands,
                 edges: &graph.edges,
-                states: Scattered::new(&mut bodies.states),
-                manifolds: Scattered::new(&mut graph.manifolds),
-                surplus: (!graph.surplus.is_empty()).then(|| Scattered::new(&mut graph.surplus)),
+                states: DisjointSlice::new(&mut bodies.states),
+                manifolds: DisjointSlice::new(&mut graph.manifolds),
+                surplus: (!graph.surplus.is_empty())
+                    .then(|| DisjointSlice::new(&mut graph.surplus)),
                 infos: &bodies.infos,
-                links: Scattered::new(&mut joints.links),
+                links: DisjointSlice::new(&mut joints.links),
                 alarms,
             }
         }
@@ -85,7 +86,7 @@ pub(super) struct Flight<T> {
 }
 
 impl Sheet {
-    pub fn load(&mut self, span: &Span, shared: Shared<'_>, crew: &Crew<'_>) {
+    pub fn load(&mut self, span: &Span, shared: Shared<'_>, scope: &ParallelScope<'_>) {
         let (ties, joints) =
             (&shared.islands.ties[span.ties.clone()], &shared.islands.joints[span.joints.clone()]);
         self.span = span.clone();
@@ -114,11 +115,11 @@ impl Sheet {
             let twists =
                 [&mut self.velocity, &mut self.drift, &mut self.acceleration].map(|column| {
                     column.resize(count, Twist::default());
-                    Scattered::new(column)
+                    DisjointSlice::new(column)
                 });
-            (twists, Scattered::new(&mut self.mobility))
+            (twists, DisjointSlice::new(&mut self.mobility))
         };
-        crew.split(count, MAX_WIDTH, |_, range| {
+        scope.for_ranges(count, MAX_WIDTH, |_, range| {
             let bodies = &self.bodies[range.clone()];
             with_lanes!(shared.step.path, lanes => load_rows(lanes, range.start, bodies, shared, rows));
         });
@@ -155,7 +156,7 @@ fn load_rows<L: Lanes>(
     start: usize,
     bodies: &[u32],
     shared: Shared<'_>,
-    (twists, mobility): ([Scattered<'_, Twist>; 3], Scattered<'_, Mass>),
+    (twists, mobility): ([DisjointSlice<'_, Twist>; 3], DisjointSlice<'_, Mass>),
 ) {
     for (first, batch) in (start..).step_by(L::WIDTH).zip(bodies.chunks(L::WIDTH)) {
         let (ids, last) = (spread::<L>(batch), batch.len() - 1);
@@ -200,5 +201,5 @@ impl<T: Real> Flight<T> {
 /// The share of a velocity that damping leaves after `dt`.
 #[inline(always)]
 pub(super) fn kept<T: Real>(damping: T, dt: f32) -> T {
-    damping.lift(1.0) / (damping.lift(1.0) + damping.times(dt))
+    damping.splat(1.0) / (damping.splat(1.0) + damping.times(dt))
 }

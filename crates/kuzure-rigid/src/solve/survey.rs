@@ -120,7 +120,7 @@ impl Survey {
 
     /// Lists the supports from the top down.
     fn find_supports(&mut self, island: &Island<'_>, findings: &mut Findings) {
-        let down = island.step.gravity.unit();
+        let down = island.step.gravity.normalized();
         self.supports.clear();
         for (index, tie) in island.ties.iter().enumerate() {
             let (ends, members, manifold) =
@@ -195,7 +195,7 @@ fn margin(manifold: &Manifold, offset: Vec3, gravity: Vec3) -> f32 {
     let edge = manifold
         .points()
         .map(|point| spots.u[point] * u + spots.v[point] * v)
-        .fold(0.0, Real::greater);
+        .fold(0.0, Real::simd_max);
     let is_flat = manifold.points().count() > 2 && edge > 0.0;
     if is_flat { (1.0 - (u * u + v * v) / edge).abs() } else { 1.0 }
 }

@@ -3,7 +3,7 @@
 //! With every velocity negated, gravity and contact act as they do forward, and only losses change
 //! sign. So this is a forward step in which bounces gain speed and friction drives a slip on.
 
-use kuzure_core::executor::Crew;
+use kuzure_core::executor::ParallelScope;
 use kuzure_core::math::Vec3;
 
 use super::World;
@@ -41,7 +41,7 @@ impl World {
             self.rouse_all();
         }
         self.reverse(dt);
-        let result = self.with_crew(|world, crew| world.backward_stages(&step, &options, crew));
+        let result = self.with_scope(|world, scope| world.backward_stages(&step, &options, scope));
         self.reverse(0.0);
         result
     }
@@ -50,9 +50,9 @@ impl World {
         &mut self,
         step: &Step,
         options: &Backward,
-        crew: &Crew<'_>,
+        scope: &ParallelScope<'_>,
     ) -> Result<(), Error> {
-        self.collide(step, crew);
+        self.collide(step, scope);
         self.find_islands();
         self.open_accounts(step.dt);
         let mut contacts: Vec<usize> = self.graph.awake.ones().collect();
@@ -62,7 +62,7 @@ impl World {
         let Undone { fastest, impossible } = self.impacts.undo(&lifts, scene, step);
         let slides: Vec<_> =
             contacts.iter().filter_map(|&contact| self.drive_slip(contact)).collect();
-        self.solve(step, crew);
+        self.solve(step, scope);
 
         let mut fastest = fastest;
         for &(contact, friction, slip) in &slides {
@@ -124,7 +124,10 @@ impl World {
             let slip: Vec3 = velocity - axes.normal * opening;
             if opening < UNDONE_FROM && slip.length() > SLIDING_SPEED {
                 push = push
-                    + Twist::push(slip.unit() * (friction * manifold.forces.normal[point]), offset);
+                    + Twist::push(
+                        slip.normalized() * (friction * manifold.forces.normal[point]),
+                        offset,
+                    );
                 fastest = fastest.max(slip.length());
             }
         }

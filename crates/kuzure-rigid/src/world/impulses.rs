@@ -99,8 +99,9 @@ impl World {
         let local = point.to_array();
         let centre = (self.colliders.local[collider].position + info.centre).to_array();
         Some(
-            [0, 1, 2]
-                .map(|i| ((centre[i] + local[i].within(inner[i])) / voxels.size()).floor() as i32),
+            [0, 1, 2].map(|i| {
+                ((centre[i] + local[i].clamp_abs(inner[i])) / voxels.size()).floor() as i32
+            }),
         )
     }
 }

@@ -17,7 +17,7 @@ mod whole;
 
 use kuzure_core::executor::Executor;
 use kuzure_core::frames::Surface;
-use kuzure_core::lanes::{Path, Simd};
+use kuzure_core::lanes::{Simd, SimdLevel};
 
 pub use edit::BodyMut;
 pub use events::Event;
@@ -53,7 +53,7 @@ use crate::solve::{Impacts, Planner, Solvers};
 #[derive(Clone)]
 pub struct World {
     pub(crate) settings: Settings,
-    path: Path,
+    path: SimdLevel,
     executor: Executor,
 
     pub(crate) bodies: Bodies,
@@ -81,7 +81,7 @@ pub struct World {
 
 impl Default for World {
     fn default() -> Self {
-        Self::build(Settings::default(), Path::default())
+        Self::build(Settings::default(), SimdLevel::default())
     }
 }
 
@@ -99,18 +99,21 @@ impl World {
     /// An empty world.
     pub fn new(settings: Settings) -> Result<Self, Error> {
         settings.check()?;
-        let path = Path::new(settings.simd).ok_or(Error::SimdUnavailable(settings.simd))?;
+        let path = SimdLevel::new(settings.simd).ok_or(Error::SimdUnavailable(settings.simd))?;
         Ok(Self::build(settings, path))
     }
 
-    fn build(mut settings: Settings, path: Path) -> Self {
+    fn build(mut settings: Settings, path: SimdLevel) -> Self {
         if settings.planar {
             settings.gravity[2] = 0.0;
         }
         let ground = settings.ground.unwrap_or_default();
         Self {
             path,
-            executor: settings.threads.map_or_else(Executor::default, Executor::new),
+            executor: match &settings.pool {
+                Some(pool) => Executor::on_pool(pool.clone()),
+                None => settings.threads.map_or_else(Executor::default, Executor::new),
+            },
             bodies: Bodies::new(ground),
             colliders: Colliders::new(ground),
             broad: BroadPhase::new(settings.ground.is_some()),
@@ -180,7 +183,7 @@ impl World {
 
     /// The number of threads that a step may use. A small world uses one.
     pub fn threads(&self) -> usize {
-        self.settings.pool.as_ref().map_or(self.executor.threads(), |pool| pool.threads())
+        self.executor.threads()
     }
 
     /// Whether all motion is in x and y.
@@ -207,4 +210,9 @@ impl World {
             numbers.map(f32::to_bits).chain([body.is_asleep().into()]).fold(hash, mix)
         })
     }
+}
+
+/// The threads that a world steps on, which may be its host's, for other work to share.
+pub fn executor_of(world: &World) -> &Executor {
+    &world.executor
 }

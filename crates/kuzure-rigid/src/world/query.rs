@@ -112,7 +112,7 @@ impl World {
             )?;
             Some((distance, origin + direction * distance, pose.rotation.rotate(normal)))
         };
-        let start = Aabb::around(origin, Vec3::ZERO);
+        let start = Aabb::from_half_extents(origin, Vec3::ZERO);
         Ok(self
             .first_along(start, (direction, length), |body| self.sees(filter, body), meet)
             .map(|found| self.hit(found)))

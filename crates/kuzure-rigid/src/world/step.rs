@@ -2,7 +2,7 @@
 
 use std::sync::PoisonError;
 
-use kuzure_core::executor::{Crew, with_crew_of};
+use kuzure_core::executor::ParallelScope;
 
 use super::parts::may_collide;
 use super::{World, sleep};
@@ -16,12 +16,12 @@ impl World {
     /// Advances the world by `dt` seconds, which may be up to 1. A step of 0 changes nothing.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
         let Some(step) = self.step_of(dt)? else { return Ok(()) };
-        self.with_crew(|world, crew| world.stages(&step, crew));
+        self.with_scope(|world, scope| world.stages(&step, scope));
         Ok(())
     }
 
-    fn stages(&mut self, step: &Step, crew: &Crew<'_>) {
-        self.collide(step, crew);
+    fn stages(&mut self, step: &Step, scope: &ParallelScope<'_>) {
+        self.collide(step, scope);
         self.find_islands();
         self.let_islands_sleep(step.dt);
         self.open_accounts(step.dt);
@@ -32,7 +32,7 @@ impl World {
                 step,
             );
         }
-        self.solve(step, crew);
+        self.solve(step, scope);
         self.break_joints();
         self.report_contacts();
         self.report_sensors();
@@ -53,17 +53,12 @@ impl World {
     }
 
     /// Runs the stages of a step with as many threads as it is worth.
-    pub(super) fn with_crew<T: Send>(
+    pub(super) fn with_scope<T: Send>(
         &mut self,
-        stages: impl FnOnce(&mut Self, &Crew<'_>) -> T + Send,
+        stages: impl FnOnce(&mut Self, &ParallelScope<'_>) -> T + Send,
     ) -> T {
-        if self.placer.list(&self.bodies, &self.colliders) < THREADED_FROM {
-            stages(self, &Crew::solo())
-        } else if let Some(pool) = self.settings.pool.clone() {
-            with_crew_of(&*pool, |crew| stages(self, crew))
-        } else {
-            self.executor.clone().with_crew(|crew| stages(self, crew))
-        }
+        let is_large = self.placer.list(&self.bodies, &self.colliders) >= THREADED_FROM;
+        self.executor.clone().scope_if(is_large, |scope| stages(self, scope))
     }
 
     /// Starts the step's events, and its sums of impulses if any body reports them.
@@ -76,13 +71,13 @@ impl World {
         }
     }
 
-    pub(super) fn solve(&mut self, step: &Step, crew: &Crew<'_>) {
+    pub(super) fn solve(&mut self, step: &Step, scope: &ParallelScope<'_>) {
         self.planner.plan(&self.islands, (&mut self.bodies, &mut self.graph, &self.joints), step);
         let work = (&self.planner.tasks[..], &self.islands);
         let alarms = self.solvers.run(
             work,
             (&mut self.bodies, &mut self.graph, &mut self.joints),
-            (step, crew),
+            (step, scope),
         );
         if alarms.has_leapt.into_inner() && !matches!(step.solver, Solver::Classic(_)) {
             self.close_tunnels();
@@ -90,17 +85,17 @@ impl World {
         self.set_aside(alarms.diverged.into_inner().unwrap_or_else(PoisonError::into_inner));
     }
 
-    pub(super) fn collide(&mut self, step: &Step, crew: &Crew<'_>) {
+    pub(super) fn collide(&mut self, step: &Step, scope: &ParallelScope<'_>) {
         let Self { bodies, colliders, broad, graph, joints, placer, narrow, .. } = self;
-        if !placer.place((bodies, colliders), &broad.boxes, (step, crew)) {
+        if !placer.place((bodies, colliders), &broad.boxes, (step, scope)) {
             return;
         }
-        for pair in broad.update(&placer.refits, (bodies, colliders), (step.path, crew)) {
+        for pair in broad.update(&placer.refits, (bodies, colliders), (step.path, scope)) {
             if may_collide(pair, (bodies, colliders, joints)) {
                 graph.pairs.insert(colliders.ordered(pair));
             }
         }
-        narrow.update(graph, (bodies, colliders, &broad.boxes), (step, crew));
+        narrow.update(graph, (bodies, colliders, &broad.boxes), (step, scope));
         placer.unmark(colliders);
         placer
             .placed_once()

@@ -49,8 +49,8 @@ impl World {
         }
         let (solid, end) = self.colliders.now(collider, &self.bodies.states);
         let (centre, radius) = (end.transform(solid.bulk().centre), CORE_SHARE * solid.thickness());
-        let [from, to] =
-            [centre - leap, centre].map(|point| Aabb::around(point, Vec3::splat(radius)));
+        let [from, to] = [centre - leap, centre]
+            .map(|point| Aabb::from_half_extents(point, Vec3::splat(radius)));
         let (swept, mut first) = (from.union(to), None);
         self.broad.visit(&|bounds| bounds.overlaps(&swept), &mut |other| {
             if !self.may_collide([collider, other]) {
@@ -61,7 +61,7 @@ impl World {
             let (start, length) = (Pose { position: centre - path, ..end }, path.length());
             let meet = |radius| {
                 let core = Solid { radius, ..Solid::default() };
-                self.meet_solid(other, (&core, &start), (path.unit(), length))
+                self.meet_solid(other, (&core, &start), (path.normalized(), length))
             };
             // A core that touches from the start may slide along, but must not take its centre through.
             let meeting = meet(radius).and_then(|meeting| {
@@ -71,7 +71,7 @@ impl World {
             {
                 let stop = (
                     ((distance / length).to_bits(), [collider, other]),
-                    path.unit() * (length - distance),
+                    path.normalized() * (length - distance),
                 );
                 first = first.filter(|&(order, _)| order < stop.0).or(Some(stop));
             }

@@ -1,6 +1,6 @@
 //! Keeping the colliders of a voxel body in step with its cells.
 
-use kuzure_core::shape::{self, BodyKind, Shape, Slab};
+use kuzure_core::shape::{self, BodyKind, Shape, VoxelBox};
 
 use super::World;
 use crate::body::{Distribution, check_cell};
@@ -37,8 +37,8 @@ impl World {
     /// Gives a chunk the colliders that its cells call for. Those that it has already keep their contacts.
     pub(super) fn refit_chunk(&mut self, body: u32, chunk: [i32; 3]) {
         let Shape::Voxels(voxels) = &self.bodies.infos[body as usize].shape else { return };
-        let (size, mut wanted) = (voxels.size(), Vec::<Slab>::new());
-        shape::for_each_slab(voxels, chunk, |slab| wanted.push(slab));
+        let (size, mut wanted) = (voxels.size(), Vec::<VoxelBox>::new());
+        shape::for_each_voxel_box(voxels, chunk, |slab| wanted.push(slab));
         let mut kept = self.colliders.slabs.remove(&(body, chunk)).unwrap_or_default();
         kept.retain(|&(slab, collider)| {
             let place = wanted.iter().position(|&other| other == slab);

@@ -23,7 +23,8 @@ fn axes(pose: &Pose) -> [Vec3; 3] {
 
 /// The gap between two boxes along a unit vector.
 fn gap_along(axis: Vec3, boxes: &[(Vec3, Pose); 2]) -> f32 {
-    let width = |(half, pose): &(Vec3, Pose)| pose.rotation.matrix().project(axis).abs().dot(*half);
+    let width =
+        |(half, pose): &(Vec3, Pose)| pose.rotation.matrix().transpose_mul(axis).abs().dot(*half);
     (boxes[1].1.position - boxes[0].1.position).dot(axis).abs()
         - width(&boxes[0])
         - width(&boxes[1])
@@ -32,7 +33,7 @@ fn gap_along(axis: Vec3, boxes: &[(Vec3, Pose); 2]) -> f32 {
 /// The signed distance of a point from a box.
 fn distance(point: Vec3, (half, pose): &(Vec3, Pose)) -> f32 {
     let beyond = pose.rotation.inverse().rotate(point - pose.position).abs() - *half;
-    beyond.max(Vec3::ZERO).length() + beyond.largest().min(0.0)
+    beyond.max(Vec3::ZERO).length() + beyond.max_element().min(0.0)
 }
 
 proptest! {
@@ -41,7 +42,7 @@ proptest! {
     #[test]
     fn boxes_overlap_by_the_least_of_their_fifteen_axes(boxes in [posed_box(), posed_box()]) {
         let [a, b] = [axes(&boxes[0].1), axes(&boxes[1].1)];
-        let across = a.into_iter().flat_map(|a| b.map(|b| a.cross(b).unit()));
+        let across = a.into_iter().flat_map(|a| b.map(|b| a.cross(b).normalized()));
         let gap = across.chain(a).chain(b).map(|axis| gap_along(axis, &boxes)).fold(f32::MIN, f32::max);
         let [first, second] = [0, 1].map(|side| (Primitive::Cuboid(boxes[side].0), &boxes[side].1));
         let Some(touch) = collide(first, second, 0.0, false) else {

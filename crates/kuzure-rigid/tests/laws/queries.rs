@@ -12,7 +12,7 @@ fn random(rng: &mut fastrand::Rng, size: f32) -> Vec3 {
 /// The signed distance from a point to a body, worked out from its definition.
 fn distance(body: &kuzure_rigid::BodyRef<'_>, point: Vec3) -> f32 {
     let p = Quat::from(body.rotation()).inverse().rotate(point - body.position().into());
-    let outside = |q: Vec3| q.max(Vec3::ZERO).length() + q.largest().min(0.0);
+    let outside = |q: Vec3| q.max(Vec3::ZERO).length() + q.max_element().min(0.0);
     match body.shape() {
         Shape::Sphere { radius } => p.length() - radius,
         Shape::Capsule { half_height, radius } => {
@@ -58,7 +58,7 @@ fn casts_stop_where_brute_force_first_finds_a_surface() {
         for take in 0..200 {
             let origin = random(&mut rng, 5.0) + Vec3::new(0.0, 5.5, 0.0);
             let (direction, radius) =
-                ((random(&mut rng, 2.0) - origin).unit(), [0.0, 0.3][take % 2]);
+                ((random(&mut rng, 2.0) - origin).normalized(), [0.0, 0.3][take % 2]);
             let hit = match take % 2 {
                 0 => world.cast_ray(origin, direction * 3.0, 8.0, Filter::default()),
                 _ => world.cast_shape(

@@ -146,8 +146,9 @@ fn a_heap_of_every_shape_settles_in_a_bowl_without_sinking_in() {
 fn a_hull_has_the_mass_and_inertia_of_the_solid_that_it_encloses() {
     let tilt = turn(0.3, -0.8, 0.5);
     let corners = block([0; 3], [1; 3]).map(|cell| Vec3::from(cell.map(|part| part as f32 - 0.5)));
-    let place =
-        |corner: Vec3| tilt.rotate(corner.scaled([0.02, 0.04, 0.1].into())) + Vec3::splat(0.1);
+    let place = |corner: Vec3| {
+        tilt.rotate(corner.component_mul([0.02, 0.04, 0.1].into())) + Vec3::splat(0.1)
+    };
     let pairs = [
         (
             Body::new(Shape::hull(corners.chain([Vec3::ZERO]).map(place))),

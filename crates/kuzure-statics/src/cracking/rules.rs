@@ -1,7 +1,7 @@
 //! What a world of voxels is made of, and how it is joined.
 
 use kuzure_core::executor::Executor;
-use kuzure_core::lanes::Path;
+use kuzure_core::lanes::SimdLevel;
 use kuzure_voxel::{Cell, Materials};
 
 use super::Voxel;
@@ -14,12 +14,12 @@ pub struct Rules {
     substances: Vec<Substance>,
     /// Empty frames that know the materials: one with no ground, and one with the setup's.
     blanks: [Frame; 2],
-    pub(crate) path: Path,
+    pub(crate) path: SimdLevel,
 }
 
 impl Rules {
     /// The threads and the instruction set change no bit of any result.
-    pub fn new(setup: Setup, materials: Materials, executor: &Executor, path: Path) -> Self {
+    pub fn new(setup: Setup, materials: Materials, executor: &Executor, path: SimdLevel) -> Self {
         let mut substances = Vec::new();
         let blanks = [None, setup.ground].map(|ground| {
             let mut frame = Frame::new(Setup { ground, ..setup });

@@ -5,7 +5,7 @@ use std::ops::{Add, Div, Mul, Sub};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, u64x8};
-use kuzure_core::lanes::{Scalar, Vector};
+use kuzure_core::lanes::{Scalar, SimdLanes};
 
 /// Eight numbers below 16.
 #[derive(Clone, Copy, Debug)]
@@ -71,7 +71,7 @@ impl Doubles for Scalar {
     }
 }
 
-impl<S: Simd> Doubles for Vector<S> {
+impl<S: Simd> Doubles for SimdLanes<S> {
     type D = f64x8<S>;
     const LANES: usize = 8;
 

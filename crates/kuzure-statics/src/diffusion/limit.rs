@@ -1,6 +1,6 @@
 //! Sweeping until the fields settle, with or without removing what fails.
 
-use kuzure_core::progress::{Cancelled, Progress, tick};
+use kuzure_core::progress::{Cancelled, Progress, report_progress};
 use kuzure_voxel::Cell;
 
 use super::lattice::BESIDE;
@@ -107,7 +107,7 @@ impl Field {
             // With no end in sight, the bar fills anew at each power of four.
             let guess = 1024 << (self.sweeps / 256).max(1).ilog(4).saturating_mul(2);
             let total = self.params.sweeps.unwrap_or(guess);
-            tick(progress, "sweeping", self.sweeps as usize, total as usize)?;
+            report_progress(progress, "sweeping", self.sweeps as usize, total as usize)?;
         }
         let peaks = self.sweep();
         *settled = peaks.change <= (tolerance * self.params.k).max(64.0 * f64::EPSILON * peaks.g);

@@ -10,7 +10,7 @@ mod limit;
 mod sweep;
 
 use kuzure_core::executor::Executor;
-use kuzure_core::lanes::Path;
+use kuzure_core::lanes::SimdLevel;
 use kuzure_voxel::{Cell, Model};
 
 use lattice::{Kind, Lattice};
@@ -95,7 +95,7 @@ pub struct Field {
     next: Shares,
     sweeps: u64,
     executor: Executor,
-    path: Path,
+    path: SimdLevel,
 }
 
 impl Field {
@@ -103,7 +103,7 @@ impl Field {
     pub fn new(model: &Model, params: Params) -> Self {
         let lattice = Lattice::new(model, params.rule);
         let blank = Shares::blank(lattice.strips.len());
-        let (executor, path) = (Executor::default(), Path::default());
+        let (executor, path) = (Executor::default(), SimdLevel::default());
         let mut field =
             Self { params, lattice, now: blank.clone(), next: blank, sweeps: 0, executor, path };
         if params.rule == Rule::Finite {
@@ -117,7 +117,7 @@ impl Field {
 
     /// Chooses the threads and lanes. The results have the same bits on all.
     #[must_use]
-    pub fn on(self, executor: Executor, path: Path) -> Self {
+    pub fn on(self, executor: Executor, path: SimdLevel) -> Self {
         Self { executor, path, ..self }
     }
 

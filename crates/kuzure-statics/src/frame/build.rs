@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::kinds::Ends;
 use super::step;
-use super::{Frame, Setup, State, Substance, Voxel, with_crew};
+use super::{Frame, Setup, State, Substance, Voxel, with_scope};
 use crate::solve::parts::{self, Parts};
 use crate::solve::spring::{GROUND, Link};
 
@@ -29,19 +29,19 @@ impl Frame {
         }
         let (voxels, setup) = (&*voxels, self.setup);
         let bounds = parts::even_bounds(voxels.len());
-        with_crew(&self.executor.clone(), voxels.len(), |crew| {
-            let surveys = parts::map(crew, &bounds, |_, range| survey(voxels, setup, range));
+        with_scope(&self.executor.clone(), voxels.len(), |scope| {
+            let surveys = parts::map(scope, &bounds, |_, range| survey(voxels, setup, range));
             let kinds = Arc::make_mut(&mut self.kinds);
             for &ends in surveys.iter().flat_map(|survey| &survey.1) {
                 kinds.intact(ends);
             }
             let starts = parts::bounds_of(surveys.iter().map(|survey| survey.0));
-            self.links = parts::filled(crew, starts[surveys.len()], |_| Link::default());
-            self.motion = parts::filled(crew, voxels.len(), |_| [0.0; 6]);
-            self.voxels = parts::filled(crew, voxels.len(), |at| Voxel::new(voxels[at]));
+            self.links = parts::filled(scope, starts[surveys.len()], |_| Link::default());
+            self.motion = parts::filled(scope, voxels.len(), |_| [0.0; 6]);
+            self.voxels = parts::filled(scope, voxels.len(), |at| Voxel::new(voxels[at]));
             let links = Parts::new(&mut self.links, &starts);
             let made = Parts::new(&mut self.voxels, &bounds);
-            parts::map(crew, &bounds, |task, range| {
+            parts::map(scope, &bounds, |task, range| {
                 let (links, made, first) = (links.take(task), made.take(task), range.start);
                 let (mut used, mut last) = (0, [None; 27]);
                 each_bond(voxels, setup, range, |at, other, ends| {

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use kuzure_core::executor::Crew;
+use kuzure_core::executor::ParallelScope;
 use kuzure_voxel::Cell;
 use rustc_hash::FxHashMap;
 
@@ -69,7 +69,7 @@ impl Direct {
 
     /// The matrix of the held voxels, ready to be factored, unless that would pass `max_work`.
     pub fn new(frame: &Frame, max_work: u64) -> Option<Self> {
-        let held = frame.held_in_order(&Crew::solo());
+        let held = frame.held_in_order(&ParallelScope::serial());
         let mut member_of = vec![NONE; frame.slots()];
         (0..).zip(&held).for_each(|(member, node)| member_of[node.index()] = member);
         let pairs = (0..).zip(&held).flat_map(|(member, &node)| {

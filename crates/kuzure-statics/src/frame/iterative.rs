@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use kuzure_core::executor::Scattered;
+use kuzure_core::executor::DisjointSlice;
 
 use super::{Frame, Node};
 use crate::solve::block;
@@ -23,10 +23,10 @@ pub(super) struct Iterative {
 impl Iterative {
     /// Builds the hierarchy, and gives the work of that.
     pub fn new(frame: &Frame, on: Machine<'_>) -> Option<(Self, u64)> {
-        let held = frame.held_in_order(on.crew);
+        let held = frame.held_in_order(on.scope);
         let mut body_of = vec![GROUND; frame.slots()];
         (0..).zip(&held).for_each(|(body, node)| body_of[node.index()] = body);
-        let cells = parts::filled(on.crew, held.len(), |body| frame.cell(held[body]));
+        let cells = parts::filled(on.scope, held.len(), |body| frame.cell(held[body]));
         let renamed = |link: &Link| Link {
             other: body_of.get(link.other as usize).copied().unwrap_or(GROUND),
             kind: link.kind,
@@ -63,7 +63,7 @@ impl Iterative {
     pub fn step(&mut self, frame: &mut Frame, on: Machine<'_>) -> f64 {
         let ((grid, held), search) = (&*self.grid, self.search.as_mut().expect("it has measured"));
         // SAFETY: each body is moved once, no two have the same voxel, and nothing else reads.
-        let motion = unsafe { Scattered::new(&mut frame.motion) };
+        let motion = unsafe { DisjointSlice::new(&mut frame.motion) };
         search.step(
             on,
             grid,

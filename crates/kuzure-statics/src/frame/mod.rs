@@ -21,8 +21,8 @@ mod support;
 
 use std::sync::{Arc, OnceLock};
 
-use kuzure_core::executor::{Crew, Executor};
-use kuzure_core::lanes::Path;
+use kuzure_core::executor::{Executor, ParallelScope};
+use kuzure_core::lanes::SimdLevel;
 use kuzure_voxel::{Cell, Chunks, Joins, Material};
 
 pub use joint::{Cause, Joint, Solid, Stress, axes};
@@ -132,7 +132,7 @@ struct Voxel {
 pub struct Frame {
     setup: Setup,
     executor: Executor,
-    path: Path,
+    path: SimdLevel,
     /// Shared between clones until one of them needs a new kind.
     kinds: Arc<Kinds>,
     /// In kilograms, by substance.
@@ -161,7 +161,7 @@ impl Frame {
         Self {
             setup,
             executor: Executor::default(),
-            path: Path::default(),
+            path: SimdLevel::default(),
             kinds: Arc::new(Kinds::new(setup.voxel_size)),
             masses: vec![0.0],
             voxels: Vec::new(),
@@ -179,7 +179,7 @@ impl Frame {
     }
 
     /// Chooses the threads and the instruction set, which change no bit of any result.
-    pub fn set_machine(&mut self, executor: Executor, path: Path) {
+    pub fn set_machine(&mut self, executor: Executor, path: SimdLevel) {
         (self.executor, self.path) = (executor, path);
     }
 
@@ -293,6 +293,10 @@ impl Frame {
 }
 
 /// Runs a job on `voxels` voxels with as many of an executor's threads as pay.
-fn with_crew<R>(executor: &Executor, voxels: usize, job: impl FnOnce(&Crew<'_>) -> R) -> R {
-    if voxels < MIN_THREADED { job(&Crew::solo()) } else { executor.with_crew(job) }
+fn with_scope<R: Send>(
+    executor: &Executor,
+    voxels: usize,
+    job: impl FnOnce(&ParallelScope<'_>) -> R + Send,
+) -> R {
+    executor.scope_if(voxels >= MIN_THREADED, job)
 }

@@ -2,7 +2,7 @@
 //! converged.
 
 use super::kinds::Kind;
-use super::{Bond, Frame, Node, Stress, with_crew};
+use super::{Bond, Frame, Node, Stress, with_scope};
 use crate::solve::block::{self, Six};
 use crate::solve::spring::{self, Link};
 
@@ -64,8 +64,8 @@ impl Frame {
         if all.len() != self.voxels.len() {
             *all = vec![0.0; self.voxels.len()];
         }
-        with_crew(&self.executor, all.len(), |crew| {
-            crew.chunks(all, 1024, |start, part| {
+        with_scope(&self.executor, all.len(), |scope| {
+            scope.for_chunks(all, 1024, |start, part| {
                 part.fill(0.0);
                 for own in 0..part.len() {
                     let node = Node((start + own) as u32);

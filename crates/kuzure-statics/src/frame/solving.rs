@@ -5,7 +5,7 @@
 use super::direct::Direct;
 use super::iterative::Iterative;
 use super::solver::{Attempt, Engine, Method, Status};
-use super::{Frame, Node, with_crew};
+use super::{Frame, Node, with_scope};
 use crate::solve::block::{self, Six};
 use crate::solve::multigrid::Machine;
 use crate::solve::parts;
@@ -34,8 +34,8 @@ impl Frame {
         let end = self.solver.work.saturating_add(budget);
         self.find_floating();
         let (executor, path) = (self.executor.clone(), self.path);
-        with_crew(&executor, self.len(), |crew| {
-            let on = Machine { crew, path };
+        with_scope(&executor, self.len(), |scope| {
+            let on = Machine { scope, path };
             while self.solver.attempt.outcome.is_none() {
                 self.solver.engine = match std::mem::take(&mut self.solver.engine) {
                     Engine::None => self.choose(on),
@@ -157,7 +157,7 @@ impl Frame {
     /// The root of the loads' summed squares. If that is zero or not finite, the solve is over.
     fn load_size(&mut self, on: Machine<'_>) -> Option<f64> {
         let size = self.solver.attempt.load.unwrap_or_else(|| {
-            let sums = parts::map(on.crew, &parts::even_bounds(self.slots()), |_, range| {
+            let sums = parts::map(on.scope, &parts::even_bounds(self.slots()), |_, range| {
                 let held = range.map(|index| Node(index as u32)).filter(|&node| self.is_held(node));
                 held.map(|node| self.load(node)).map(|load| block::dot(&load, &load)).sum::<f64>()
             });

@@ -1,7 +1,7 @@
 //! A model as a frame: its ground, its anchors, and the sand that weighs on it.
 
 use kuzure_core::executor::Executor;
-use kuzure_core::lanes::Path;
+use kuzure_core::lanes::SimdLevel;
 use kuzure_voxel::{BlockId, Cell, Model, Role};
 
 use super::{Frame, GRAVITY, Node, Setup, Substance};
@@ -41,7 +41,7 @@ pub struct Standing {
 
 impl Standing {
     /// Sets a model up under gravity, and under a sideways load along x and z as shares of weight.
-    pub fn of(model: &Model, wind: [f64; 2], executor: &Executor, path: Path) -> Self {
+    pub fn of(model: &Model, wind: [f64; 2], executor: &Executor, path: SimdLevel) -> Self {
         let Model { voxel_size, joins, ground_level, .. } = *model;
         let mut frame =
             Frame::new(Setup { voxel_size, joins, ground: Some(ground_level), strength: 1.0 });

@@ -1,6 +1,6 @@
 //! Which voxels have a path to the ground.
 
-use kuzure_core::executor::Crew;
+use kuzure_core::executor::ParallelScope;
 
 use super::{Frame, Node, State, build};
 use crate::solve::parts;
@@ -62,9 +62,9 @@ impl Frame {
     }
 
     /// The voxels that have unknowns, in the order of their cells.
-    pub(super) fn held_in_order(&self, crew: &Crew<'_>) -> Vec<Node> {
+    pub(super) fn held_in_order(&self, scope: &ParallelScope<'_>) -> Vec<Node> {
         let place = |node: &Node| build::key(self.cell(*node));
-        let mut lists = parts::map(crew, &parts::even_bounds(self.slots()), |_, range| {
+        let mut lists = parts::map(scope, &parts::even_bounds(self.slots()), |_, range| {
             let mut held = Vec::with_capacity(range.len());
             held.extend(range.map(|index| Node(index as u32)).filter(|&node| self.is_held(node)));
             (held.is_sorted_by_key(place), held)

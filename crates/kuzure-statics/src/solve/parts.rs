@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock};
 
-use kuzure_core::executor::Crew;
+use kuzure_core::executor::ParallelScope;
 
 /// The items in each task of a plain loop: enough to outweigh handing it out.
 const GRAIN: usize = 2048;
@@ -37,12 +37,12 @@ impl<'a, T> Parts<'a, T> {
 
 /// Calls `job` with the number and range of each part, and returns the results in order.
 pub fn map<R: Send + Sync>(
-    crew: &Crew<'_>,
+    scope: &ParallelScope<'_>,
     bounds: &[usize],
     job: impl Fn(usize, Range<usize>) -> R + Sync,
 ) -> Vec<R> {
     let results: Vec<_> = bounds[1..].iter().map(|_| OnceLock::new()).collect();
-    crew.run(results.len(), |_, task| {
+    scope.run(results.len(), |_, task| {
         results[task].get_or_init(|| job(task, range(bounds, task)));
     });
     results.into_iter().filter_map(OnceLock::into_inner).collect()
@@ -57,9 +57,13 @@ pub fn bounds_of(lengths: impl IntoIterator<Item = usize>) -> Vec<usize> {
 
 /// A vector of `item(index)`. Fresh pages cost more than most arithmetic, so the crew shares them.
 #[allow(unsafe_code)]
-pub fn filled<T: Send>(crew: &Crew<'_>, len: usize, item: impl Fn(usize) -> T + Sync) -> Vec<T> {
+pub fn filled<T: Send>(
+    scope: &ParallelScope<'_>,
+    len: usize,
+    item: impl Fn(usize) -> T + Sync,
+) -> Vec<T> {
     let mut items = Vec::with_capacity(len);
-    crew.chunks(&mut items.spare_capacity_mut()[..len], 64, |start, part| {
+    scope.for_chunks(&mut items.spare_capacity_mut()[..len], 64, |start, part| {
         for (slot, index) in part.iter_mut().zip(start..) {
             slot.write(item(index));
         }

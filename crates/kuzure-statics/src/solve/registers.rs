@@ -7,7 +7,7 @@ use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f64x2, f64x4};
-use kuzure_core::lanes::{Path, Scalar, Simd as Choice, Vector};
+use kuzure_core::lanes::{Scalar, Simd as Choice, SimdLanes, SimdLevel};
 
 /// Numbers in one or more registers.
 pub trait Pack<A>: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
@@ -68,7 +68,7 @@ macro_rules! packs {
             })+
         }
 
-        impl<S: Simd> Registers for Vector<S> {
+        impl<S: Simd> Registers for SimdLanes<S> {
             $(type $name = $vector<S>;
 
             #[inline(always)]
@@ -83,10 +83,10 @@ packs!(Eight eight f32x8 [f32; 8], Four four f64x4 [f64; 4], Two two f64x2 [f64;
 
 /// The path with the same registers of up to 256 bits, which is all that these kernels use.
 #[inline]
-pub fn plainest(path: Path) -> Path {
+pub fn plainest(path: SimdLevel) -> SimdLevel {
     match path.simd() {
-        Choice::Sse4_2 => Path::new(Choice::Sse2).unwrap_or(path),
-        Choice::Avx512 => Path::new(Choice::Avx2).unwrap_or(path),
+        Choice::Sse4_2 => SimdLevel::new(Choice::Sse2).unwrap_or(path),
+        Choice::Avx512 => SimdLevel::new(Choice::Avx2).unwrap_or(path),
         _ => path,
     }
 }
@@ -96,12 +96,12 @@ macro_rules! with_registers {
     ($path:expr, $on:ident => $kernel:expr) => {
         match $crate::solve::registers::plainest($path) {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            kuzure_core::lanes::Path::Sse2($on) => $on.enable(
+            kuzure_core::lanes::SimdLevel::Sse2($on) => $on.enable(
                 #[inline(always)]
                 || $kernel,
             ),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            kuzure_core::lanes::Path::Avx2($on) => $on.enable(
+            kuzure_core::lanes::SimdLevel::Avx2($on) => $on.enable(
                 #[inline(always)]
                 || $kernel,
             ),

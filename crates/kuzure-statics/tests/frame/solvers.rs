@@ -1,7 +1,7 @@
 //! The two solvers agree, and nothing but the structure decides the answer.
 
 use kuzure_core::executor::Executor;
-use kuzure_core::lanes::{Path, Simd};
+use kuzure_core::lanes::{Simd, SimdLevel};
 use kuzure_statics::frame::{Bed, Frame, GRAVITY, Method, Setup, Standing, Status};
 use kuzure_voxel::{Cell, Joins, MaterialId, Model};
 
@@ -48,7 +48,7 @@ fn every_instruction_set_and_thread_count_gives_the_same_bits() {
             assert!(all.iter().any(|&share| share > 0.0));
             all.into_iter().map(f64::to_bits).collect::<Vec<_>>()
         };
-        let paths = Simd::ALL.iter().copied().filter_map(Path::new);
+        let paths = Simd::ALL.iter().copied().filter_map(SimdLevel::new);
         let results: Vec<_> = [1, 2, 3].into_iter().cycle().zip(paths).map(bits).collect();
         assert!(results.iter().all(|result| *result == results[0]));
     }
@@ -95,7 +95,7 @@ fn sand_weighs_on_what_is_below_it_and_holds_nothing() {
     let column = [([0, 0, 0], stone), ([0, 1, 0], sand), ([0, 2, 0], sand), ([0, 3, 0], stone)];
     let model = Model::of(column.into_iter().chain([([1, 1, 0], sand), ([2, 0, 0], sand)]));
     let Standing { mut frame, grains, .. } =
-        Standing::of(&model, [0.0; 2], &Executor::new(1), Path::default());
+        Standing::of(&model, [0.0; 2], &Executor::new(1), SimdLevel::default());
     assert_near(peak(&mut frame), (2400.0 + 2.0 * 1600.0) * GRAVITY / 20e6, 1e-9);
     assert_eq!(frame.floating().map(|node| frame.cell(node)).collect::<Vec<_>>(), [[0, 3, 0]]);
     let base = Bed::On(frame.node_at([0; 3]).unwrap());

@@ -9,7 +9,7 @@ mod sand;
 use std::sync::Arc;
 
 use kuzure_core::executor::Executor;
-use kuzure_core::lanes::Path;
+use kuzure_core::lanes::SimdLevel;
 use kuzure_statics::cracking::Rules;
 use kuzure_statics::frame::{Setup, Status};
 use kuzure_statics::live::{Live, Update};
@@ -18,7 +18,7 @@ use kuzure_voxel::{Cell, MaterialId, Materials, Region};
 const STONE: MaterialId = MaterialId::STONE;
 
 fn rules(setup: Setup) -> Arc<Rules> {
-    Rules::new(setup, Materials::default(), &Executor::new(1), Path::default()).into()
+    Rules::new(setup, Materials::default(), &Executor::new(1), SimdLevel::default()).into()
 }
 
 fn world() -> Live {

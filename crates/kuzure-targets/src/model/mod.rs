@@ -6,7 +6,7 @@ mod prop;
 mod site;
 
 use kuzure_core::math::Vec3;
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 use kuzure_voxel::{Grid, Masonry, merge};
 
 use crate::error::Error;
@@ -70,7 +70,7 @@ fn build(grid: &Grid, masonry: &Masonry, progress: &dyn Progress) -> Result<Vec<
         site.add(brick.region, grid.block(brick.block).color, Group::Artwork);
     }
     for (index, brick) in bricks.iter().enumerate() {
-        tick(progress, "shoring", index, bricks.len())?;
+        report_progress(progress, "shoring", index, bricks.len())?;
         let joined = site.bricks[index].is_none();
         if !(joined || site.carries(brick.region) || bridge::bridge(&mut site, brick.region)) {
             prop::prop(&mut site, brick.region);

@@ -8,8 +8,10 @@ use kuzure_targets::Piece;
 
 fn assert_apart(pieces: &[Piece]) {
     for (index, piece) in pieces.iter().enumerate() {
-        let core =
-            Aabb::around(piece.bounds.centre(), piece.bounds.size() * 0.5 - Vec3::splat(1e-3));
+        let core = Aabb::from_half_extents(
+            piece.bounds.centre(),
+            piece.bounds.size() * 0.5 - Vec3::splat(1e-3),
+        );
         assert!(!pieces[..index].iter().any(|other| other.bounds.overlaps(&core)), "{piece:?}");
     }
 }
@@ -24,6 +26,6 @@ fn all_are_carried(pieces: &[Piece]) -> bool {
         let below =
             pieces.iter().map(|it| it.bounds).filter(|it| *it != bounds && it.overlaps(&sole));
         let centre = Vec3 { y: bounds.min.y - 0.01, ..bounds.centre() };
-        below.fold(Aabb::EMPTY, Aabb::union).contains(&Aabb::around(centre, Vec3::ZERO))
+        below.fold(Aabb::EMPTY, Aabb::union).contains(&Aabb::from_half_extents(centre, Vec3::ZERO))
     })
 }

@@ -12,7 +12,7 @@ mod solid;
 
 use std::array;
 
-use kuzure_core::progress::{Cancelled, Progress, tick};
+use kuzure_core::progress::{Cancelled, Progress, report_progress};
 
 use crate::grid::{BlockId, Grid};
 use crate::region::Region;
@@ -116,7 +116,7 @@ fn best_fit(
     let useful = average..=average * LARGEST_OVER_AVERAGE;
     let mut best: Option<refine::Refined> = None;
     for (done, mould) in MOULDS.into_iter().enumerate() {
-        tick(progress, "laying bricks", done, MOULDS.len())?;
+        report_progress(progress, "laying bricks", done, MOULDS.len())?;
         if !useful.contains(&mould.volume()) {
             continue;
         }

@@ -54,7 +54,7 @@ impl Formation {
         if options.ending == Ending::Instant {
             let size = formation.bounds().size();
             let height = if options.flat { size.z } else { size.y };
-            formation.raise(options.lift.map_or(lift * size.largest(), |share| share * height));
+            formation.raise(options.lift.map_or(lift * size.max_element(), |share| share * height));
         }
         Ok(formation)
     }
@@ -69,7 +69,8 @@ impl Formation {
     }
 
     fn of_cells(cells: Vec<kuzure_targets::Piece>, options: &AssembleOptions) -> Self {
-        let mut thicknesses: Vec<_> = cells.iter().map(|it| it.bounds.size().smallest()).collect();
+        let mut thicknesses: Vec<_> =
+            cells.iter().map(|it| it.bounds.size().min_element()).collect();
         let (_, median, _) = thicknesses.select_nth_unstable_by(cells.len() / 2, f32::total_cmp);
         let scale = THICKNESS / median.round().max(1.0);
         let piece = |(index, cell): (usize, kuzure_targets::Piece)| {

@@ -67,7 +67,7 @@ pub fn assemble(
     } else {
         rewind(Formation::of(target, options, progress)?, options, &outputs.look, progress)?
     };
-    take.look.poster = take.formed_frame as f64 * f64::from(take.recording.stage().dt);
+    take.look.poster = take.formed_frame as f64 * f64::from(take.recording.header().dt);
     outputs.look = take.look.clone();
     outputs.write(&take.recording, &Executor::new(threads), progress)?;
     Ok(AssembleReport::of(take, &target.notes))
@@ -84,7 +84,7 @@ fn rewind(
     let angle = match bounds.size() {
         _ if options.flat => Angle::FLOOR,
         _ if formation.planar => Angle::PLANAR,
-        size if size.z <= THIN * size.largest() => Angle::SIGN,
+        size if size.z <= THIN * size.max_element() => Angle::SIGN,
         _ => Angle::SOLID,
     };
     let look = stage::framing(look, bounds, angle)?;

@@ -72,7 +72,7 @@ impl AssembleReport {
             solve_ms: take.solve_ms,
             formed_frame: take.formed_frame,
             frames: take.recording.frame_count(),
-            dt: take.recording.stage().dt,
+            dt: take.recording.header().dt,
             view: [view.min.into(), view.max.into()],
             scale: take.scale,
             peak_speed: peaks(|motion| motion.velocity.length())[pieces.len() - 1],

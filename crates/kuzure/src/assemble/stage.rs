@@ -1,6 +1,6 @@
 //! The camera, which is set before any motion is known, so that pieces can start out of its sight.
 
-use kuzure_core::frames::{Recording, Sink, Stage};
+use kuzure_core::frames::{FrameSink, Recording, StreamHeader};
 use kuzure_core::math::{Aabb, Vec3};
 use kuzure_render::{Camera, Options, View};
 
@@ -23,7 +23,7 @@ impl Angle {
 
 /// A look that holds the subject and the floor beneath it.
 pub(super) fn framing(look: &Options, subject: Aabb, angle: Angle) -> Result<Options, JobError> {
-    let margin = Vec3::splat(MARGIN * subject.size().largest());
+    let margin = Vec3::splat(MARGIN * subject.size().max_element());
     let hold = Aabb { min: Vec3 { y: 0.0, ..subject.min } - margin, max: subject.max + margin };
     let mut look = Options { hold: Some(hold), ..look.clone() };
     if look.camera == Camera::default() {
@@ -43,6 +43,6 @@ pub(super) fn scaled(look: &Options, scale: f32) -> Options {
 /// The camera that a look will have.
 pub(super) fn view(look: &Options, planar: bool) -> Result<View, JobError> {
     let mut empty = Recording::default();
-    empty.begin(&Stage { planar, ..empty.stage().clone() }).map_err(JobError::new)?;
+    empty.begin(&StreamHeader { planar, ..empty.header().clone() }).map_err(JobError::new)?;
     kuzure_render::view(&empty, look).map_err(JobError::new)
 }

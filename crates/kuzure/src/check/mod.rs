@@ -7,8 +7,8 @@ mod places;
 mod report;
 
 use kuzure_core::executor::Executor;
-use kuzure_core::lanes::Path;
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::lanes::SimdLevel;
+use kuzure_core::progress::{Progress, report_progress};
 use kuzure_statics::frame::{Bed, Frame, GRAVITY, Method, Standing, Status, TIE};
 use kuzure_statics::penalty;
 use kuzure_voxel::{Cell, Chunks, Role};
@@ -81,7 +81,7 @@ impl Solved {
     fn under(
         model: &kuzure_voxel::Model,
         winds: &[[f64; 2]],
-        (executor, path): (&Executor, Path),
+        (executor, path): (&Executor, SimdLevel),
         progress: &dyn Progress,
     ) -> Result<Self, JobError> {
         let one = |wind| -> Result<Self, JobError> {
@@ -212,6 +212,6 @@ fn solve(frame: &mut Frame, progress: &dyn Progress) -> Result<bool, JobError> {
             }
             status => return Ok(status == Status::Converged),
         }
-        tick(progress, "solving", done.min(60), 60).map_err(JobError::cancelled)?;
+        report_progress(progress, "solving", done.min(60), 60).map_err(JobError::cancelled)?;
     }
 }

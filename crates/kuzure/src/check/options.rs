@@ -1,7 +1,7 @@
 //! How a model is checked.
 
 use kuzure_core::executor::Executor;
-use kuzure_core::lanes::Path;
+use kuzure_core::lanes::SimdLevel;
 
 use crate::{JobError, Simd};
 
@@ -77,9 +77,9 @@ impl CheckOptions {
         Self { outputs, ..self }
     }
 
-    pub(crate) fn machine(&self) -> Result<(Executor, Path), JobError> {
+    pub(crate) fn machine(&self) -> Result<(Executor, SimdLevel), JobError> {
         let lacking = || JobError::new(format!("this processor lacks {}", self.simd));
-        let path = Path::new(self.simd).ok_or_else(lacking)?;
+        let path = SimdLevel::new(self.simd).ok_or_else(lacking)?;
         Ok((crate::machine::executor(self.threads)?, path))
     }
 

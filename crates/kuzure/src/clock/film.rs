@@ -3,9 +3,9 @@
 use std::io;
 
 use kuzure_core::executor::Executor;
-use kuzure_core::frames::{Recording, Sink};
+use kuzure_core::frames::{FrameSink, Recording};
 use kuzure_core::math::Vec3;
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 use kuzure_render::Camera;
 use web_time::Instant;
 
@@ -111,7 +111,8 @@ pub fn clock(options: &ClockOptions, progress: &dyn Progress) -> Result<ClockRep
     let shown = || (options.at..options.at + seconds).map(|second| second % DAY);
     let (start, mut layers) = (Instant::now(), Vec::new());
     for second in shown() {
-        tick(progress, "rewinding", layers.len(), seconds as usize).map_err(JobError::cancelled)?;
+        report_progress(progress, "rewinding", layers.len(), seconds as usize)
+            .map_err(JobError::cancelled)?;
         layers.push(clock.solve(second)?);
     }
     let solve_ms = 1000.0 * start.elapsed().as_secs_f64() / f64::from(seconds);
@@ -119,7 +120,7 @@ pub fn clock(options: &ClockOptions, progress: &dyn Progress) -> Result<ClockRep
     outputs.write(&recording, &Executor::new(threads), progress)?;
 
     let shrink = 1.0 - space.size().z / distance;
-    let half = space.size().scaled(Vec3::new(0.5 * shrink, 0.5 * shrink, 0.5));
+    let half = space.size().component_mul(Vec3::new(0.5 * shrink, 0.5 * shrink, 0.5));
     let text = |second| face::fields(second).map(|field| format!("{field:02}")).join(":");
     Ok(ClockReport {
         times: shown().map(text).collect(),
@@ -132,7 +133,7 @@ pub fn clock(options: &ClockOptions, progress: &dyn Progress) -> Result<ClockRep
 /// One recording of layers that are a second apart, from the moment when the first is formed.
 fn overlay(layers: &[Recording]) -> io::Result<Recording> {
     let mut film = kuzure_files::recording();
-    film.begin(layers[0].stage())?;
+    film.begin(layers[0].header())?;
     // For each bar of each layer, its number in the film while it is present.
     let mut cast: Vec<_> = layers.iter().map(|layer| vec![None; layer.tracks().len()]).collect();
     let lead = LEAD as usize * RATE;
@@ -140,7 +141,7 @@ fn overlay(layers: &[Recording]) -> io::Result<Recording> {
         let (first, last) = (frame.saturating_sub(lead) / RATE, (frame + lead) / RATE);
         for (index, layer) in layers.iter().enumerate().take(last + 1).skip(first) {
             for (track, actor) in layer.tracks().iter().zip(&mut cast[index]) {
-                film.follow(actor, track.at(frame + lead - index * RATE), || {
+                film.set_motion(actor, track.at(frame + lead - index * RATE), || {
                     track.actor().clone()
                 })?;
             }

@@ -3,7 +3,7 @@
 use std::io;
 
 use kuzure_collapse::show::{Damage, Film};
-use kuzure_core::frames::{Actor, Motion, Recording, Sink};
+use kuzure_core::frames::{Actor, FrameSink, Motion, Recording};
 use kuzure_core::math::{Aabb, Pose, Vec3};
 use kuzure_core::progress::Progress;
 use kuzure_render::{Camera, Options as Look};
@@ -118,7 +118,7 @@ fn resized(past: &Recording, scale: f32) -> io::Result<Recording> {
                 let pose = Pose { position: motion.pose.position * scale, ..motion.pose };
                 Motion { pose, velocity: motion.velocity * scale, ..motion }
             });
-            recording.follow(number, motion, || match track.actor().clone() {
+            recording.set_motion(number, motion, || match track.actor().clone() {
                 actor @ Actor { shape: Shape::Cuboid { half_extents }, .. } => {
                     Actor { shape: Shape::cuboid(half_extents.map(|half| half * scale)), ..actor }
                 }

@@ -2,8 +2,8 @@
 
 use kuzure_collapse::show::Damage;
 use kuzure_core::executor::Executor;
-use kuzure_core::lanes::Path;
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::lanes::SimdLevel;
+use kuzure_core::progress::{Progress, report_progress};
 use kuzure_statics::diffusion::Field;
 
 use super::{STILL_STEPS, Take};
@@ -27,7 +27,7 @@ impl Take<'_> {
     ) -> Result<u64, JobError> {
         self.collapse.remove(damage);
         let world = self.collapse.world();
-        let (executor, path) = (Executor::new(world.threads()), Path::new(world.simd()));
+        let (executor, path) = (Executor::new(world.threads()), SimdLevel::new(world.simd()));
         let field = Field::new(&self.collapse.remains(), diffusion.params()?);
         let erosion = field.on(executor, path.unwrap_or_default()).erode(progress, |_, _| ());
         let removed = erosion.map_err(JobError::cancelled)?.removed;
@@ -43,7 +43,7 @@ impl Take<'_> {
         for step in 1..=total.max(1) {
             self.collapse.erode(step >= total);
             self.frame()?;
-            tick(progress, "collapsing", step as usize, total.max(1) as usize)
+            report_progress(progress, "collapsing", step as usize, total.max(1) as usize)
                 .map_err(JobError::cancelled)?;
         }
         Ok(total)

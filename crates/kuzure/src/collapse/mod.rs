@@ -7,8 +7,8 @@ mod options;
 
 use kuzure_collapse::show::{self, Collapse, DT, Damage, Film, holds};
 use kuzure_core::executor::Executor;
-use kuzure_core::frames::{Recording, Sink};
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::frames::{FrameSink, Recording};
+use kuzure_core::progress::{Progress, report_progress};
 
 #[cfg(feature = "unfall")]
 pub use demo::demo;
@@ -149,7 +149,7 @@ impl<'a> Take<'a> {
                 self.collapse.finish().map_err(failure)?;
             }
             self.frame()?;
-            tick(progress, "collapsing", step as usize, most as usize)
+            report_progress(progress, "collapsing", step as usize, most as usize)
                 .map_err(JobError::cancelled)?;
         }
         Ok(step)

@@ -7,7 +7,7 @@ mod picture;
 
 use std::path::PathBuf;
 
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 use kuzure_files::staged::Staged;
 
 use crate::{Classic, JobError, Mistake, Settings, Solver};
@@ -158,7 +158,7 @@ fn experiments(
     const RUNS: usize = 3 + SWEEPS.len();
     let mut done = 0;
     let mut trial = |starts: &[f32], steps, sweeps, corrected| {
-        tick(progress, "stacking", done, RUNS).map_err(JobError::cancelled)?;
+        report_progress(progress, "stacking", done, RUNS).map_err(JobError::cancelled)?;
         done += 1;
         let settings = options.settings.clone().solver(solver(sweeps, corrected));
         Trial::run(settings, starts, steps).map_err(JobError::from)

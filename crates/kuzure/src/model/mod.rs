@@ -6,7 +6,7 @@ mod options;
 
 use std::path::{Path, PathBuf};
 
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 use kuzure_files::FileError;
 use kuzure_files::staged::{Staged, spare};
 
@@ -56,7 +56,7 @@ impl Model {
             let bytes = kuzure_files::read(path).map_err(JobError::file)?;
             Self { file: Some(path.into()), ..Self::parse(&name, &bytes, options)? }
         };
-        tick(progress, "reading", 1, 1).map_err(JobError::cancelled)?;
+        report_progress(progress, "reading", 1, 1).map_err(JobError::cancelled)?;
         Ok(model)
     }
 

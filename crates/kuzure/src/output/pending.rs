@@ -81,7 +81,7 @@ impl Pending {
         for (kind, staged) in &self.outputs {
             let bodies = || match self.look.first_mark {
                 Some(first) if first < recording.tracks().len() => {
-                    Cow::Owned(recording.first(first))
+                    Cow::Owned(recording.truncated(first))
                 }
                 _ => Cow::Borrowed(recording),
             };

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use kuzure_core::frames::{Actor, Motion, Sink, Stage, Surface};
+use kuzure_core::frames::{Actor, FrameSink, Motion, StreamHeader, Surface};
 use kuzure_core::math::Pose;
 use kuzure_files::scene::SceneSpec;
 
@@ -45,13 +45,13 @@ pub(crate) fn actor(body: &BodyRef, turn: usize) -> Actor {
 
 /// Opens a stream, and spawns every body.
 pub(super) fn introduce(
-    sink: &mut dyn Sink,
+    sink: &mut dyn FrameSink,
     spec: &SceneSpec,
     world: &World,
     ids: &[Option<BodyId>],
 ) -> io::Result<()> {
     let &SceneSpec { dt, gravity, planar, ground, .. } = spec;
-    sink.begin(&Stage { dt, gravity: gravity.into(), planar, ground })?;
+    sink.begin(&StreamHeader { dt, gravity: gravity.into(), planar, ground })?;
     for (index, (body, spec)) in bodies(world, ids).flatten().zip(&spec.bodies).enumerate() {
         let plain = actor(&body, index);
         let actor =
@@ -70,7 +70,7 @@ pub(super) fn motions(
 
 /// Sends one frame.
 pub(super) fn record(
-    sink: &mut dyn Sink,
+    sink: &mut dyn FrameSink,
     motions: impl Iterator<Item = Option<Motion>>,
     removed: &[usize],
 ) -> io::Result<()> {

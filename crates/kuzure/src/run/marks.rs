@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 use std::io;
 
-use kuzure_core::frames::{Actor, Motion, Sink, Surface};
+use kuzure_core::frames::{Actor, FrameSink, Motion, Surface};
 use kuzure_core::math::{Pose, Quat, Vec3};
 use kuzure_core::shape::bounds;
 use kuzure_files::scene::SceneSpec;
@@ -73,7 +73,7 @@ impl Marks {
         shown.dedup();
         Self {
             shown,
-            grain: typical(&|body| bounds(body.shape(), &Pose::IDENTITY).size().largest()),
+            grain: typical(&|body| bounds(body.shape(), &Pose::IDENTITY).size().max_element()),
             weight: typical(&|body| body.mass()) * gravity.length(),
             up: -gravity,
             shapes: BTreeMap::new(),
@@ -93,7 +93,7 @@ impl Marks {
     }
 
     /// Brings the marks up to date within a frame.
-    pub fn draw(&mut self, sink: &mut dyn Sink, world: &World) -> io::Result<()> {
+    pub fn draw(&mut self, sink: &mut dyn FrameSink, world: &World) -> io::Result<()> {
         let mut before = std::mem::take(&mut self.present);
         for show in self.shown.clone().into_iter().map(Some).chain([None]) {
             for Arrow { owner, from, along } in self.arrows(show, world) {
@@ -101,7 +101,7 @@ impl Marks {
                 let step = (libm::logf(along.length()) / libm::logf(ratio)).ceil();
                 let (style, grain) = ((show, step as i32), self.grain);
                 let still = Vec3::ZERO;
-                let pose = Pose { position: from, rotation: pointing(along.unit()) };
+                let pose = Pose { position: from, rotation: pointing(along.normalized()) };
                 let motion = Motion { pose, velocity: still, angular_velocity: still, energy: 0.0 };
                 let actor = if let Some(actor) = before.remove(&(style, owner)) {
                     sink.moved(actor, &motion)?;

@@ -7,8 +7,8 @@ mod report;
 use std::time::Duration;
 
 use kuzure_core::executor::Executor;
-use kuzure_core::frames::Sink;
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::frames::FrameSink;
+use kuzure_core::progress::{Progress, report_progress};
 use kuzure_files::scene::SceneSpec;
 use web_time::Instant;
 
@@ -125,7 +125,7 @@ pub fn run(
     marks.prepare(spec, &mut outputs.look);
     let mut ids: Vec<_> = ids.into_iter().map(Some).collect();
     let mut recording = (!options.outputs.is_empty()).then(kuzure_files::recording);
-    let sink = recording.as_mut().map(|recording| recording as &mut dyn Sink);
+    let sink = recording.as_mut().map(|recording| recording as &mut dyn FrameSink);
     let busy = match options.backward {
         None => {
             let film = sink.map(|sink| (sink, &mut marks));
@@ -144,7 +144,7 @@ pub fn run(
 fn forward(
     (spec, steps): (&SceneSpec, u64),
     (world, ids): (&mut World, &mut [Option<BodyId>]),
-    mut film: Option<(&mut dyn Sink, &mut Marks)>,
+    mut film: Option<(&mut dyn FrameSink, &mut Marks)>,
     log: &mut Log,
     progress: &dyn Progress,
 ) -> Result<Duration, JobError> {
@@ -168,7 +168,8 @@ fn forward(
             marks.draw(*sink, world).map_err(JobError::new)?;
             record(*sink, motions(world, ids), &removed).map_err(JobError::new)?;
         }
-        tick(progress, "simulating", step as usize, steps as usize).map_err(JobError::cancelled)?;
+        report_progress(progress, "simulating", step as usize, steps as usize)
+            .map_err(JobError::cancelled)?;
     }
     Ok(busy)
 }
@@ -177,7 +178,7 @@ fn forward(
 fn rewind(
     (spec, steps, backward): (&SceneSpec, u64, Backward),
     (world, ids): (&mut World, &[Option<BodyId>]),
-    sink: Option<&mut dyn Sink>,
+    sink: Option<&mut dyn FrameSink>,
     progress: &dyn Progress,
 ) -> Result<Duration, JobError> {
     // A step of no length checks the options.
@@ -197,7 +198,8 @@ fn rewind(
         if sink.is_some() {
             record(&mut backward_in_time, motions(world, ids), &[]).map_err(JobError::new)?;
         }
-        tick(progress, "simulating", step as usize, steps as usize).map_err(JobError::cancelled)?;
+        report_progress(progress, "simulating", step as usize, steps as usize)
+            .map_err(JobError::cancelled)?;
     }
     if let Some(sink) = sink {
         introduce(sink, spec, world, ids).map_err(JobError::new)?;

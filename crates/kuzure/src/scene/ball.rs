@@ -36,7 +36,7 @@ pub(super) fn aimed_at(scene: &Scene, seed: u64) -> Result<BodySpec, JobError> {
     let target = Target::of(scene)?;
     let (size, gravity) = (target.bounds.size(), Vec3::from(scene.spec.gravity));
     let radius = RADIUS * libm::cbrtf(size.x * size.y * size.z);
-    let speed = SPEED * (gravity.length().max(LEAST_GRAVITY) * size.largest()).sqrt();
+    let speed = SPEED * (gravity.length().max(LEAST_GRAVITY) * size.max_element()).sqrt();
 
     let bearing = BEARING.0 + BEARING.1 * fastrand::Rng::with_seed(seed).f32();
     let (sin, cos) = libm::sincosf(if scene.spec.planar { 0.0 } else { bearing });
@@ -46,7 +46,7 @@ pub(super) fn aimed_at(scene: &Scene, seed: u64) -> Result<BodySpec, JobError> {
     let aim = Vec3 { y: foot + height, ..target.centre };
 
     // It starts at the height of its aim, and is lobbed so as to be back there on arrival.
-    let distance = aim.x - target.bounds.min.x + radius + RUN_UP * size.largest();
+    let distance = aim.x - target.bounds.min.x + radius + RUN_UP * size.max_element();
     let velocity = heading * speed - gravity * (0.5 * distance / speed);
     Ok(BodySpec {
         velocity: velocity.into(),

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use kuzure_core::executor::{Executor, MAX_THREADS};
-use kuzure_core::lanes::Path;
+use kuzure_core::lanes::SimdLevel;
 use kuzure_statics::cracking::Rules;
 use kuzure_statics::frame::Setup;
 use kuzure_statics::live::Live;
@@ -162,7 +162,7 @@ impl StructureSettings {
     pub(super) fn build(self) -> Result<Live, StructureError> {
         self.check()?;
         let executor = Executor::new(self.threads);
-        let rules = Rules::new(self.setup, self.materials, &executor, Path::default());
+        let rules = Rules::new(self.setup, self.materials, &executor, SimdLevel::default());
         Ok(Live::new(Arc::new(rules), self.endless, self.falls))
     }
 }

@@ -10,7 +10,7 @@ use std::io::Write;
 
 use kuzure_core::frames::{Actor, Track};
 use kuzure_core::math::Pose;
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 use serde_json::{Value, json};
 
 use self::document::Document;
@@ -36,7 +36,7 @@ fn build(document: &mut Document, shot: &Shot, progress: &dyn Progress) -> Resul
     let mut builder = Builder { shot, document, samplers: Vec::new(), channels: Vec::new() };
     let tracks = shot.recording.tracks();
     for (actor, track) in tracks.iter().enumerate() {
-        tick(progress, "writing glTF", actor, tracks.len())?;
+        report_progress(progress, "writing glTF", actor, tracks.len())?;
         builder.add_body(actor, track);
     }
     builder.add_camera();

@@ -32,20 +32,20 @@ impl Balance {
         // Stopping a body takes a force too, so one that moves at all is out of balance.
         if island
             .states()
-            .any(|state| state.velocity.linear.abs().largest() > 100.0 * BALANCE_SPEED)
+            .any(|state| state.velocity.linear.abs().max_element() > 100.0 * BALANCE_SPEED)
         {
             return false;
         }
         self.sums.clear();
         self.sums.extend(island.states().map(
             |state @ State { place, velocity, direct, load, .. }| {
-                let weight = state.weight(step.gravity).widen();
+                let weight = state.weight(step.gravity).to_f64();
                 let spin = place
                     .rotation
                     .rotate(direct.inertia * place.rotation.inverse().rotate(velocity.angular));
                 Sum {
-                    force: weight + (velocity.linear * (direct.mass * per_dt)).widen(),
-                    torque: (load.torque + spin * per_dt).widen(),
+                    force: weight + (velocity.linear * (direct.mass * per_dt)).to_f64(),
+                    torque: (load.torque + spin * per_dt).to_f64(),
                     scale: weight.length(),
                 }
             },
@@ -70,7 +70,7 @@ impl Balance {
             {
                 if let Some(sum) = member.map(|member| &mut self.sums[member]) {
                     sum.force += force * sign;
-                    sum.torque += (couple + arm.widen().cross(force)) * sign;
+                    sum.torque += (couple + arm.to_f64().cross(force)) * sign;
                     sum.scale += f64::from(manifold.load());
                 }
             }
@@ -117,7 +117,7 @@ fn wrench(manifold: &Manifold, axes: &Axes<f32>) -> (Vec3<f64>, Vec3<f64>) {
     let pressing = axes.pressing(lever(0) + lever(1) + lever(2) + lever(3));
     let gripping = axes.gripping(forces.grip(axes));
     (
-        pressing.linear.widen() + gripping.linear.widen(),
-        pressing.angular.widen() + gripping.angular.widen(),
+        pressing.linear.to_f64() + gripping.linear.to_f64(),
+        pressing.angular.to_f64() + gripping.angular.to_f64(),
     )
 }

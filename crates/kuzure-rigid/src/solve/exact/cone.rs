@@ -95,7 +95,7 @@ impl Scaling {
         let (mean, skew) = (0.5 * (high + low), 0.5 * (high - low));
         Sym3 {
             diagonal: Cone::new(mean, mean * y * y + across * z * z, mean * z * z + across * y * y),
-            mixed: Cone::new((mean - across) * y * z, skew * z, skew * y),
+            off_diagonal: Cone::new((mean - across) * y * z, skew * z, skew * y),
         }
     }
 }

@@ -160,7 +160,7 @@ impl Interior {
                 block::add_scaled(&mut impulse, 1.0, &spot.spread(point.x));
                 point.weight = point.weight.max(0.3 * point.x.x * self.speed);
                 gap += point.x.dot(point.z) / point.weight;
-                worst = worst.max(point.error.abs().largest());
+                worst = worst.max(point.error.abs().max_element());
             }
             link.push(&impulse, &mut self.imbalance);
         }

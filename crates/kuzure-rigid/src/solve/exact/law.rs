@@ -20,12 +20,12 @@ pub(crate) struct Law {
 
 impl Law {
     pub fn new(states: impl Iterator<Item = State>, step: &Step) -> Self {
-        let (dt, down) = (f64::from(step.dt), step.gravity.unit());
+        let (dt, down) = (f64::from(step.dt), step.gravity.normalized());
         let (mut mass, mut weight, mut kick, mut count) = (0.0, 0.0, 0.0_f64, 0.0_f32);
         let (mut lightest, mut thinnest) = (f32::MAX, f32::MAX);
         let (mut top, mut bottom) = (f32::MAX, f32::MIN);
         for state @ State { place, rest, direct, .. } in states {
-            let force = state.weight(step.gravity).widen().length();
+            let force = state.weight(step.gravity).to_f64().length();
             (mass, weight, count) = (mass + f64::from(direct.mass), weight + force, count + 1.0);
             kick = kick.max(force / f64::from(direct.mass) * dt);
             (lightest, thinnest) =

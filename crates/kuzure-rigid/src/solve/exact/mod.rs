@@ -10,7 +10,7 @@ mod ordering;
 mod problem;
 mod release;
 
-use kuzure_core::executor::Crew;
+use kuzure_core::executor::ParallelScope;
 use kuzure_core::with_lanes;
 
 pub(super) use balance::Balance;
@@ -81,7 +81,7 @@ fn stand_in(sheet: &mut Sheet, soft: &mut Soft, drifts: &mut Vec<Twist>, shared:
             .update(tie.contact as usize, |manifold| manifold.forces = Forces::default());
     }
     drifts.clone_from(&sheet.drift);
-    soft.solve(sheet, (STAND_IN_SUBSTEPS, true), shared, &Crew::solo());
+    soft.solve(sheet, (STAND_IN_SUBSTEPS, true), shared, &ParallelScope::serial());
     std::mem::swap(&mut sheet.drift, drifts);
 }
 

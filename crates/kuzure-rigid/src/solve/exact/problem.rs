@@ -113,7 +113,7 @@ impl Spot {
     /// Adds a stiffness at the point to one in its contact's coordinates.
     #[inline(always)]
     pub fn add_stiffness(&self, stiffness: &Sym3<f64>, sum: &mut Block) {
-        let Sym3 { diagonal: d, mixed: m } = *stiffness;
+        let Sym3 { diagonal: d, off_diagonal: m } = *stiffness;
         let normal = self.spread(Cone::new(d.x, m.z, m.y));
         let first = self.spread(Cone::new(m.z, d.y, m.x) * self.friction);
         let second = self.spread(Cone::new(m.y, m.x, d.z) * self.friction);
@@ -197,7 +197,7 @@ impl Problem {
             friction,
             allowance:
                 self.law.allowance(gaps[point], f64::from(manifold.forces.normal[point] * dt)),
-            carried: Vec3::new(0.0, grips[point][0], grips[point][1]).widen()
+            carried: Vec3::new(0.0, grips[point][0], grips[point][1]).to_f64()
                 * (f64::from(dt) * friction.inverse_or_zero()),
             load,
             mass,
@@ -225,8 +225,8 @@ impl Problem {
             let mut v = [0.0; 6];
             block::add_times(&mut v, 1.0, &self.roots[turn as usize], &velocities[turn as usize]);
             sheet.velocity[slot] = Twist::new(
-                Vec3::new(v[0], v[1], v[2]).narrow(),
-                Vec3::new(v[3], v[4], v[5]).narrow(),
+                Vec3::new(v[0], v[1], v[2]).to_f32(),
+                Vec3::new(v[3], v[4], v[5]).to_f32(),
             );
             sheet.drift[slot] = sheet.drift[slot] + sheet.velocity[slot] * dt;
         }
@@ -248,7 +248,7 @@ impl Problem {
                     normal[point] = force.x as f32;
                     block::add_scaled(&mut sum, 1.0, &self.spots[spot].spread(force));
                 }
-                let grip = Vec3::new(sum[1], sum[2], sum[3]).narrow();
+                let grip = Vec3::new(sum[1], sum[2], sum[3]).to_f32();
                 manifold.forces = Forces::new(normal, grip, &manifold.axes());
             });
         }
@@ -256,7 +256,7 @@ impl Problem {
 }
 
 fn six(twist: Twist) -> Six {
-    let (a, b) = (twist.linear.widen(), twist.angular.widen());
+    let (a, b) = (twist.linear.to_f64(), twist.angular.to_f64());
     [a.x, a.y, a.z, b.x, b.y, b.z]
 }
 
@@ -264,7 +264,7 @@ fn six(twist: Twist) -> Six {
 fn jacobian(axes: &Axes<f32>, arm: Vec3) -> Block {
     let mut rows = ZERO;
     for (row, direction) in [axes.normal, axes.first, axes.second].into_iter().enumerate() {
-        let (d, lever) = (direction.widen(), arm.widen().cross(direction.widen()));
+        let (d, lever) = (direction.to_f64(), arm.to_f64().cross(direction.to_f64()));
         rows[row] = [d.x, d.y, d.z, lever.x, lever.y, lever.z];
         rows[row + 3] = [0.0, 0.0, 0.0, d.x, d.y, d.z];
     }
@@ -274,11 +274,11 @@ fn jacobian(axes: &Axes<f32>, arm: Vec3) -> Block {
 /// The lower triangular `L` for which `L Lᵀ` is the mobility.
 fn root(mobility: &Mass, planar: bool) -> Block {
     let (linear, inertia, mut l) =
-        (f64::from(mobility.mass).sqrt(), mobility.inertia.widen(), ZERO);
+        (f64::from(mobility.mass).sqrt(), mobility.inertia.to_f64(), ZERO);
     (l[0][0], l[1][1], l[2][2]) = (linear, linear, if planar { 0.0 } else { linear });
     // For a needle, rounding can leave no trace of the inertia across it.
     let pivot = |rest: f64, whole: f64| rest.max(1e-7 * whole).sqrt();
-    let (d, mixed) = (inertia.diagonal, inertia.mixed);
+    let (d, mixed) = (inertia.diagonal, inertia.off_diagonal);
     l[3][3] = d.x.sqrt();
     (l[4][3], l[5][3]) = (mixed.z * l[3][3].inverse_or_zero(), mixed.y * l[3][3].inverse_or_zero());
     l[4][4] = pivot(d.y - l[4][3] * l[4][3], d.y);

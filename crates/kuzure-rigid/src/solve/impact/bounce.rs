@@ -127,7 +127,7 @@ impl Bounce {
                 self.friction = centre.rub(limit, bodies);
             } else if slip.length() > SLIDING_SPEED {
                 // It still slid as it left, so it had slid throughout.
-                self.friction = slip.unit() * limit;
+                self.friction = slip.normalized() * limit;
                 centre.apply(self.friction, bodies);
             }
         }

@@ -138,7 +138,8 @@ impl Impacts {
             let State { place, drift, rest, .. } = &mut bodies.states[body as usize];
             *drift = *drift + setback;
             place.position = rest.anchor + drift.linear;
-            place.rotation = (Quat::from_rotation_vector(setback.angular) * place.rotation).unit();
+            place.rotation =
+                (Quat::from_rotation_vector(setback.angular) * place.rotation).normalized();
             rest.fast = 1.0;
         }
     }

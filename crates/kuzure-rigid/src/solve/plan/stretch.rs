@@ -48,7 +48,7 @@ fn squared_rate(tie: &Tie, weight: Option<f32>, scene: Scene<'_>) -> f32 {
         (give, length) =
             (give + state.inverse.mass, length.min(2.0 * arm.length().max(state.place.radius)));
         // A pull on an arm turns the body back like a spring, about the axes across the arm.
-        let (inertia, along) = (state.inverse.inertia, arm.unit());
+        let (inertia, along) = (state.inverse.inertia, arm.normalized());
         let across = inertia.diagonal.dot(Vec3::splat(1.0)) - along.dot(inertia * along);
         sway = sway.max(across * arm.length());
     }

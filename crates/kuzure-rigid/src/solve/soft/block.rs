@@ -1,6 +1,6 @@
 //! Sixteen contacts of one colour, laid out for lanes.
 
-use kuzure_core::lanes::{At, Cell, Lanes, MAX_WIDTH, Scalar};
+use kuzure_core::lanes::{LaneArray, LaneSlice, Lanes, MAX_WIDTH, Scalar};
 use kuzure_core::math::{Real, Sym3, Vec3};
 
 use crate::body::{Mass, Twist};
@@ -16,36 +16,36 @@ pub(super) struct Block {
     pub is_serial: bool,
     /// A spare lane ties slot 0 to itself, and so can move nothing.
     pub slots: [[u32; MAX_WIDTH]; 2],
-    pub normal: Vec3<Cell>,
-    pub tangent: Vec3<Cell>,
-    pub arms: [Vec3<Cell>; 2],
+    pub normal: Vec3<LaneArray>,
+    pub tangent: Vec3<LaneArray>,
+    pub arms: [Vec3<LaneArray>; 2],
     /// How an impulse and its two moments change the [opening](Axes::opening).
-    pub response: Sym3<Cell>,
+    pub response: Sym3<LaneArray>,
     pub points: [Point; 4],
-    pub inverse_mass: [Cell; 2],
-    pub inverse_inertia: [Sym3<Cell>; 2],
-    pub friction: Cell,
-    pub slip_mass: Cell,
-    pub twist_mass: Cell,
+    pub inverse_mass: [LaneArray; 2],
+    pub inverse_inertia: [Sym3<LaneArray>; 2],
+    pub friction: LaneArray,
+    pub slip_mass: LaneArray,
+    pub twist_mass: LaneArray,
     /// The impulses of friction along the two tangents and about the normal.
-    pub grip: Vec3<Cell>,
+    pub grip: Vec3<LaneArray>,
     /// Each point's gap, were neither body adrift.
-    pub base_gaps: [Cell; 4],
+    pub base_gaps: [LaneArray; 4],
     pub contacts: [u32; MAX_WIDTH],
 }
 
 #[derive(Debug, Default)]
 #[repr(C)]
 pub(super) struct Point {
-    pub u: Cell,
-    pub v: Cell,
-    pub gap: Cell,
-    pub mass: Cell,
-    pub impulse: Cell,
+    pub u: LaneArray,
+    pub v: LaneArray,
+    pub gap: LaneArray,
+    pub mass: LaneArray,
+    pub impulse: LaneArray,
 }
 
 /// The share of a lane's dynamic body, which has the higher slot.
-pub(super) fn share([a, b]: &[[u32; MAX_WIDTH]; 2], at: At<Scalar>, shares: &[f32]) -> f32 {
+pub(super) fn share([a, b]: &[[u32; MAX_WIDTH]; 2], at: LaneSlice<Scalar>, shares: &[f32]) -> f32 {
     shares[a[at.item(0)].max(b[at.item(0)]) as usize]
 }
 
@@ -64,7 +64,7 @@ impl Block {
 
     /// Keeps a share of each contact's impulses, which its bodies' slots give.
     pub fn scale(&mut self, shares: &[f32]) {
-        for at in At::each(Scalar, self.count) {
+        for at in LaneSlice::each(Scalar, self.count) {
             let share = share(&self.slots, at, shares);
             self.points.iter_mut().for_each(|point| point.impulse.0[at.item(0)] *= share);
             let grip = at.get(&self.grip) * share;
@@ -73,7 +73,7 @@ impl Block {
     }
 
     #[inline(always)]
-    pub fn axes<L: Lanes>(&self, at: At<L>) -> Axes<L::F> {
+    pub fn axes<L: Lanes>(&self, at: LaneSlice<L>) -> Axes<L::F> {
         let (normal, first) = (at.get(&self.normal), at.get(&self.tangent));
         let (arm_a, arm_b) = (at.get(&self.arms[0]), at.get(&self.arms[1]));
         Axes { normal, first, second: normal.cross(first), arm_a, arm_b }
@@ -83,7 +83,7 @@ impl Block {
     #[inline(always)]
     pub fn apply<L: Lanes>(
         &self,
-        at: At<L>,
+        at: LaneSlice<L>,
         axes: &Axes<L::F>,
         impulse: Twist<L::F>,
         [a, b]: &mut [Twist<L::F>; 2],
@@ -96,8 +96,8 @@ impl Block {
     }
 
     #[inline(always)]
-    fn mobility<L: Lanes>(&self, at: At<L>, side: usize) -> Mass<L::F> {
+    fn mobility<L: Lanes>(&self, at: LaneSlice<L>, side: usize) -> Mass<L::F> {
         let mass = at.get(&self.inverse_mass[side]);
-        Mass { inertia: at.get(&self.inverse_inertia[side]), mass, damping: mass.lift(0.0) }
+        Mass { inertia: at.get(&self.inverse_inertia[side]), mass, damping: mass.splat(0.0) }
     }
 }

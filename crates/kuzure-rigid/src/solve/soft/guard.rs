@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use kuzure_core::executor::Scattered;
+use kuzure_core::executor::DisjointSlice;
 use kuzure_core::math::{Real, Sym3, Vec3};
 
 use super::passes::Rows;
@@ -69,7 +69,11 @@ impl Guard {
     }
 
     /// Given the velocities without impulses. If it scales any, it returns each slot's share.
-    pub fn restrain(&mut self, bodies: &Rows<'_>, free: Scattered<'_, Twist>) -> Option<&[f32]> {
+    pub fn restrain(
+        &mut self,
+        bodies: &Rows<'_>,
+        free: DisjointSlice<'_, Twist>,
+    ) -> Option<&[f32]> {
         self.shares.clear();
         let read = |slot| (free.read(slot, |row| *row), bodies.velocity.read(slot, |row| *row));
         for (slots, leeway) in &self.islands {
@@ -82,7 +86,7 @@ impl Guard {
                     (taken - impulse.dot(before), square + impulse.dot(after - before));
             }
             if square > 2.0 * taken + mass * leeway {
-                let share = (taken * square.inverse_or_zero()).greater(0.0);
+                let share = (taken * square.inverse_or_zero()).simd_max(0.0);
                 self.shares.resize(self.masses.len(), 1.0);
                 for slot in slots.clone() {
                     let (before, after) = read(slot);

@@ -13,8 +13,8 @@ mod prepare;
 
 use std::ops::Range;
 
-use kuzure_core::executor::{Crew, Scattered};
-use kuzure_core::lanes::{MAX_WIDTH, Path};
+use kuzure_core::executor::{DisjointSlice, ParallelScope};
+use kuzure_core::lanes::{MAX_WIDTH, SimdLevel};
 use kuzure_core::with_lanes;
 
 use super::sheet::{Shared, Sheet};
@@ -71,12 +71,12 @@ impl Soft {
         sheet: &mut Sheet,
         (substeps, is_cold): (u32, bool),
         shared: Shared<'_>,
-        crew: &Crew<'_>,
+        scope: &ParallelScope<'_>,
     ) {
         let mut hastened = std::mem::take(&mut self.hastened);
         let is_small = sheet.ties.len() <= REPACKED_UP_TO;
         let ties = if is_small { hastened.of(sheet) } else { &sheet.ties };
-        self.pack(ties, shared, crew.workers() > 1);
+        self.pack(ties, shared, scope.workers() > 1);
         self.hastened = hastened;
         self.guard.watch(sheet, substeps, shared);
         let (h, path) = (shared.step.dt / substeps as f32, shared.step.path);
@@ -85,21 +85,21 @@ impl Soft {
         // The other stages give each slot to one range.
         let [velocity, drift, unchecked] =
             [&mut sheet.velocity, &mut sheet.drift, &mut self.unchecked]
-                .map(|column| unsafe { Scattered::new(column) });
+                .map(|column| unsafe { DisjointSlice::new(column) });
         let rows =
             Rows { velocity, drift, mobility: &sheet.mobility, fixed: sheet.fixed, h, shared };
         let (count, acceleration) = (sheet.bodies.len(), &sheet.acceleration[..]);
         let (joints, blocks) = (&mut self.joints, &mut self.blocks[..]);
         let run = |all: &mut [Block], pass: Pass| {
             for (range, is_shared) in &self.stages {
-                let (blocks, solo) = (&mut all[range.clone()], Crew::solo());
-                let crew = if *is_shared { crew } else { &solo };
-                crew.chunks(blocks, 1, |_, blocks| rows.run(pass, blocks));
+                let (blocks, solo) = (&mut all[range.clone()], ParallelScope::serial());
+                let scope = if *is_shared { scope } else { &solo };
+                scope.for_chunks(blocks, 1, |_, blocks| rows.run(pass, blocks));
             }
         };
 
         for substep in 0..substeps {
-            crew.split(count, MAX_WIDTH, |_, slots| {
+            scope.for_ranges(count, MAX_WIDTH, |_, slots| {
                 kick(path, slots, [velocity, unchecked], acceleration, h)
             });
             if substep == 0 {
@@ -112,7 +112,9 @@ impl Soft {
             }
             joints.push(&rows);
             run(blocks, Pass::Push);
-            crew.split(count, MAX_WIDTH, |_, slots| advance(path, slots, [velocity, drift], h));
+            scope.for_ranges(count, MAX_WIDTH, |_, slots| {
+                advance(path, slots, [velocity, drift], h)
+            });
             joints.follow(&rows);
             joints.relax(&rows);
             let is_last = substep + 1 == substeps;
@@ -174,9 +176,9 @@ impl Soft {
 /// Applies gravity, and the last substep's contact impulses again as a warm start. Their sum on a
 /// body is just what its velocity gained from them, so no pass over the contacts is needed.
 fn kick(
-    path: Path,
+    path: SimdLevel,
     slots: Range<usize>,
-    [velocity, unchecked]: [Scattered<'_, Twist>; 2],
+    [velocity, unchecked]: [DisjointSlice<'_, Twist>; 2],
     acceleration: &[Twist],
     h: f32,
 ) {
@@ -190,7 +192,12 @@ fn kick(
     });
 }
 
-fn advance(path: Path, slots: Range<usize>, [velocity, drift]: [Scattered<'_, Twist>; 2], h: f32) {
+fn advance(
+    path: SimdLevel,
+    slots: Range<usize>,
+    [velocity, drift]: [DisjointSlice<'_, Twist>; 2],
+    h: f32,
+) {
     with_lanes!(path, _lanes => {
         for slot in slots {
             drift.update(slot, |row| *row = *row + velocity.read(slot, |row| *row) * h);

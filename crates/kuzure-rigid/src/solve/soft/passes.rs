@@ -1,7 +1,7 @@
 //! The passes that a substep makes over the contacts.
 
-use kuzure_core::executor::Scattered;
-use kuzure_core::lanes::{At, Lanes, MAX_WIDTH, Path, Scalar};
+use kuzure_core::executor::DisjointSlice;
+use kuzure_core::lanes::{LaneSlice, Lanes, MAX_WIDTH, Scalar, SimdLevel};
 use kuzure_core::math::{Real, Sym3, Vec3};
 use kuzure_core::with_lanes;
 
@@ -33,8 +33,8 @@ type Slots = [[u32; MAX_WIDTH]; 2];
 /// The bodies, as the passes see them.
 #[derive(Clone, Copy)]
 pub(super) struct Rows<'a> {
-    pub velocity: Scattered<'a, Twist>,
-    pub drift: Scattered<'a, Twist>,
+    pub velocity: DisjointSlice<'a, Twist>,
+    pub drift: DisjointSlice<'a, Twist>,
     pub mobility: &'a [Mass],
     /// Slots below this are shared among blocks, and are never written.
     pub fixed: usize,
@@ -69,18 +69,18 @@ impl Rows<'_> {
         let (wide, serial) = blocks.split_at_mut(wide);
         self.run_on(self.shared.step.path, pass, wide);
         if !serial.is_empty() {
-            self.run_on(Path::Scalar, pass, serial);
+            self.run_on(SimdLevel::Scalar, pass, serial);
         }
     }
 
-    fn run_on(&self, path: Path, pass: Pass, blocks: &mut [Block]) {
+    fn run_on(&self, path: SimdLevel, pass: Pass, blocks: &mut [Block]) {
         // Each pass is a function of its own, with a copy of `self` that stays in registers.
         macro_rules! each {
             ($kernel:ident $(, $argument:expr)?) => {
                 with_lanes!(path, lanes => {
                     let rows = *self;
                     for block in blocks {
-                        for at in At::each(lanes, block.count) {
+                        for at in LaneSlice::each(lanes, block.count) {
                             rows.$kernel(at, block $(, $argument)?);
                         }
                     }
@@ -92,7 +92,7 @@ impl Rows<'_> {
             Pass::Push => each!(push),
             Pass::Relax | Pass::RelaxAndStore => each!(relax, pass == Pass::RelaxAndStore),
             Pass::Store => blocks.iter().for_each(|block| {
-                At::each(Scalar, block.count).for_each(|at| self.store(at, block));
+                LaneSlice::each(Scalar, block.count).for_each(|at| self.store(at, block));
             }),
             Pass::Tally(factor) => blocks.iter().for_each(|block| self.tally(block, factor)),
         }
@@ -100,16 +100,16 @@ impl Rows<'_> {
 
     #[inline(always)]
     pub fn gather<L: Lanes>(
-        at: At<L>,
+        at: LaneSlice<L>,
         slots: &Slots,
-        column: Scattered<'_, Twist>,
+        column: DisjointSlice<'_, Twist>,
     ) -> [Twist<L::F>; 2] {
         let row = |side: usize, lane| column.read(slots[side][at.item(lane)] as usize, |row| *row);
         [at.lanes.gather(|lane| row(0, lane)), at.lanes.gather(|lane| row(1, lane))]
     }
 
     #[inline(always)]
-    pub fn mobilities<L: Lanes>(&self, at: At<L>, [a, b]: &Slots) -> [Mass<L::F>; 2] {
+    pub fn mobilities<L: Lanes>(&self, at: LaneSlice<L>, [a, b]: &Slots) -> [Mass<L::F>; 2] {
         [
             at.lanes.gather(|lane| self.mobility[a[at.item(lane)] as usize]),
             at.lanes.gather(|lane| self.mobility[b[at.item(lane)] as usize]),
@@ -117,7 +117,7 @@ impl Rows<'_> {
     }
 
     #[inline(always)]
-    pub fn scatter<L: Lanes>(&self, at: At<L>, slots: &Slots, [a, b]: [Twist<L::F>; 2]) {
+    pub fn scatter<L: Lanes>(&self, at: LaneSlice<L>, slots: &Slots, [a, b]: [Twist<L::F>; 2]) {
         let put = |side: usize, lane, row: Twist| {
             let slot = slots[side][at.item(lane)] as usize;
             if slot >= self.fixed {
@@ -129,11 +129,11 @@ impl Rows<'_> {
     }
 
     #[inline(always)]
-    fn push<L: Lanes>(&self, at: At<L>, block: &mut Block) {
+    fn push<L: Lanes>(&self, at: LaneSlice<L>, block: &mut Block) {
         let (lanes, axes) = (at.lanes, block.axes(at));
         let (zero, per_h) = (lanes.splat(0.0), 1.0 / self.h);
         let moving =
-            at.get(&block.inverse_mass[0]).lesser(at.get(&block.inverse_mass[1])).above(zero);
+            at.get(&block.inverse_mass[0]).simd_min(at.get(&block.inverse_mass[1])).simd_gt(zero);
         let (soft, stiff) = (Spring::MOVING, Spring::FIXED);
         let rate = L::F::select(
             moving,
@@ -145,9 +145,9 @@ impl Rows<'_> {
         let (mut allowed, mut leaks) = ([zero; 4], [zero; 4]);
         for point in 0..4 {
             let gap = at.get(&block.points[point].gap);
-            let pushed = (gap * rate).greater(lanes.splat(-MAX_PUSH_SPEED));
-            allowed[point] = L::F::select(gap.above(zero), gap.times(per_h), pushed);
-            leaks[point] = L::F::select(gap.above(zero), zero, leak);
+            let pushed = (gap * rate).simd_max(lanes.splat(-MAX_PUSH_SPEED));
+            allowed[point] = L::F::select(gap.simd_gt(zero), gap.times(per_h), pushed);
+            leaks[point] = L::F::select(gap.simd_gt(zero), zero, leak);
         }
         let mut velocities = Self::gather(at, &block.slots, self.velocity);
         self.press(at, block, &axes, (allowed, Some(leaks)), &mut velocities);
@@ -155,7 +155,7 @@ impl Rows<'_> {
     }
 
     #[inline(always)]
-    fn relax<L: Lanes>(&self, at: At<L>, block: &mut Block, is_last: bool) {
+    fn relax<L: Lanes>(&self, at: LaneSlice<L>, block: &mut Block, is_last: bool) {
         let (axes, zero) = (block.axes(at), at.lanes.splat(0.0));
         let [drift_a, drift_b] = Self::gather(at, &block.slots, self.drift);
         let (drifted, mut allowed) = (axes.opening(drift_a, drift_b), [zero; 4]);
@@ -164,10 +164,13 @@ impl Rows<'_> {
             let tilt = at.get(&point.u) * drifted.y + at.get(&point.v) * drifted.z;
             let gap = at.get(&block.base_gaps[index]) + (drifted.x + tilt);
             at.set(&mut point.gap, gap);
-            allowed[index] = gap.greater(zero).times(1.0 / self.h);
+            allowed[index] = gap.simd_max(zero).times(1.0 / self.h);
             if is_last {
-                allowed[index] =
-                    L::F::select(gap.above(gap.lift(BRAKING_GAP)), gap.lift(FAR), allowed[index]);
+                allowed[index] = L::F::select(
+                    gap.simd_gt(gap.splat(BRAKING_GAP)),
+                    gap.splat(FAR),
+                    allowed[index],
+                );
             }
         }
         let mut velocities = Self::gather(at, &block.slots, self.velocity);
@@ -183,28 +186,29 @@ impl Rows<'_> {
     #[inline(always)]
     fn press<L: Lanes>(
         &self,
-        at: At<L>,
+        at: LaneSlice<L>,
         block: &mut Block,
         axes: &Axes<L::F>,
         (allowed, leaks): ([L::F; 4], Option<[L::F; 4]>),
         velocities: &mut [Twist<L::F>; 2],
     ) {
-        let (zero, all) = (at.lanes.splat(0.0), at.lanes.splat(0.0).below(at.lanes.splat(1.0)));
+        let (zero, all) = (at.lanes.splat(0.0), at.lanes.splat(0.0).simd_lt(at.lanes.splat(1.0)));
         let (mut opening, mut sum) =
             (axes.opening(velocities[0], velocities[1]), Vec3::splat(zero));
         sweep::<L, false>(at, block, (allowed, leaks), all, (&mut opening, &mut sum));
         // One sweep would leave a flat landing with a spin, which friction turns into a sideways hop.
         let blow = sum.x.abs() * at.get(&block.response.diagonal.x);
-        let is_hard = blow.above(zero.lift(FLAT_LANDING));
+        let is_hard = blow.simd_gt(zero.splat(FLAT_LANDING));
         let [a, b, c, d] = allowed;
-        let spread = a.greater(b).greater(c.greater(d)) - a.lesser(b).lesser(c.lesser(d));
-        let is_level = is_hard & spread.below(zero.lift(FLAT_LANDING)) & d.below(zero.lift(FAR));
-        let mut is_flat = is_hard & at.get(&block.points[2].impulse).above(zero);
-        if L::F::bits(is_level) != 0 {
+        let spread = a.simd_max(b).simd_max(c.simd_max(d)) - a.simd_min(b).simd_min(c.simd_min(d));
+        let is_level =
+            is_hard & spread.simd_lt(zero.splat(FLAT_LANDING)) & d.simd_lt(zero.splat(FAR));
+        let mut is_flat = is_hard & at.get(&block.points[2].impulse).simd_gt(zero);
+        if L::F::bitmask(is_level) != 0 {
             let state = (&mut opening, &mut sum);
             is_flat = is_flat & !land(at, block, (allowed, leaks), is_level, state);
         }
-        if L::F::bits(is_flat) != 0 {
+        if L::F::bitmask(is_flat) != 0 {
             for _ in 0..LANDING_SWEEPS {
                 sweep::<L, true>(at, block, (allowed, leaks), is_flat, (&mut opening, &mut sum));
             }
@@ -216,7 +220,7 @@ impl Rows<'_> {
     #[inline(always)]
     fn rub<L: Lanes>(
         &self,
-        at: At<L>,
+        at: LaneSlice<L>,
         block: &mut Block,
         axes: &Axes<L::F>,
         velocities: &mut [Twist<L::F>; 2],
@@ -231,9 +235,9 @@ impl Rows<'_> {
         let (slip, mass) = (axes.slip(velocities[0], velocities[1]), at.get(&block.slip_mass));
         let (x, y, limit) = (old.x - slip.x * mass, old.y - slip.y * mass, friction * load);
         let size = (x * x + y * y).sqrt();
-        let share = L::F::select(size.above(limit), limit / size, one);
-        let twist =
-            (old.z - slip.z * at.get(&block.twist_mass)).within(friction * (load * spread).sqrt());
+        let share = L::F::select(size.simd_gt(limit), limit / size, one);
+        let twist = (old.z - slip.z * at.get(&block.twist_mass))
+            .clamp_abs(friction * (load * spread).sqrt());
         let new = Vec3::new(x * share, y * share, twist);
         at.set(&mut block.grip, new);
         block.apply(at, axes, axes.gripping(new - old), velocities, self.shared.step.planar);
@@ -243,7 +247,7 @@ impl Rows<'_> {
 /// Solves all four points of the contacts in `mask` at once, and returns those in which all then push.
 #[inline(always)]
 fn land<L: Lanes>(
-    at: At<L>,
+    at: LaneSlice<L>,
     block: &mut Block,
     (allowed, leaks): ([L::F; 4], Option<[L::F; 4]>),
     mut mask: <L::F as Real>::Mask,
@@ -268,7 +272,7 @@ fn land<L: Lanes>(
         if let Some(leaks) = leaks {
             impulses[index] = impulses[index] * (one - leaks[index]);
         }
-        mask = mask & impulses[index].above(zero);
+        mask = mask & impulses[index].simd_gt(zero);
     }
     let mut change = -old;
     for (index, point) in block.points.iter_mut().enumerate() {
@@ -285,7 +289,7 @@ fn land<L: Lanes>(
 /// date. If `MASKED`, it changes only the lanes of `mask`.
 #[inline(always)]
 fn sweep<L: Lanes, const MASKED: bool>(
-    at: At<L>,
+    at: LaneSlice<L>,
     block: &mut Block,
     (allowed, leaks): ([L::F; 4], Option<[L::F; 4]>),
     mask: <L::F as Real>::Mask,
@@ -296,7 +300,7 @@ fn sweep<L: Lanes, const MASKED: bool>(
         let point = &mut block.points[index];
         let (u, v, old) = (at.get(&point.u), at.get(&point.v), at.get(&point.impulse));
         let excess = (opening.x + allowed[index]) + (u * opening.y + v * opening.z);
-        let mut new = (old - excess * at.get(&point.mass)).greater(zero);
+        let mut new = (old - excess * at.get(&point.mass)).simd_max(zero);
         if let Some(leaks) = leaks {
             new = new - new * leaks[index];
         }

@@ -1,6 +1,6 @@
 //! Filling a block from its manifolds, and handing the impulses back.
 
-use kuzure_core::lanes::{At, Cell, Lanes};
+use kuzure_core::lanes::{LaneArray, LaneSlice, Lanes};
 use kuzure_core::math::{Real, Sym3, Vec3};
 
 use super::block::Block;
@@ -11,7 +11,7 @@ use crate::contact::{Axes, Forces, Manifold};
 impl Rows<'_> {
     /// Also applies the last step's forces, as a warm start.
     #[inline(always)]
-    pub fn prepare<L: Lanes>(&self, at: At<L>, block: &mut Block) {
+    pub fn prepare<L: Lanes>(&self, at: LaneSlice<L>, block: &mut Block) {
         let (lanes, manifolds, planar) = (at.lanes, self.shared.manifolds, self.shared.step.planar);
         let contact = |lane: usize| block.contacts[at.item(lane).min(block.count - 1)] as usize;
         let Manifold { plane, arms, spots, forces } = Manifold {
@@ -49,7 +49,10 @@ impl Rows<'_> {
             at.set(&mut point.u, u);
             at.set(&mut point.v, v);
             at.set(&mut point.gap, plane.gaps[index] + spots.along(index, drifted));
-            at.set(&mut point.mass, L::F::select(give.above(least), lanes.splat(1.0) / give, zero));
+            at.set(
+                &mut point.mass,
+                L::F::select(give.simd_gt(least), lanes.splat(1.0) / give, zero),
+            );
             at.set(&mut point.impulse, impulse);
             at.set(&mut block.base_gaps[index], plane.gaps[index]);
             sum += lever * impulse;
@@ -63,7 +66,7 @@ impl Rows<'_> {
     }
 
     #[inline(always)]
-    pub fn store<L: Lanes>(&self, at: At<L>, block: &Block) {
+    pub fn store<L: Lanes>(&self, at: LaneSlice<L>, block: &Block) {
         let (axes, per_second) = (block.axes(at), at.lanes.splat(1.0 / self.h));
         let mut normal = [per_second; 4];
         for point in 0..4 {
@@ -81,8 +84,9 @@ impl Rows<'_> {
     pub fn tally(&self, block: &Block, factor: f32) {
         let Some(surplus) = self.shared.surplus else { return };
         for lane in 0..block.count {
-            let read =
-                |cells: &Vec3<Cell>| Vec3::new(cells.x.0[lane], cells.y.0[lane], cells.z.0[lane]);
+            let read = |cells: &Vec3<LaneArray>| {
+                Vec3::new(cells.x.0[lane], cells.y.0[lane], cells.z.0[lane])
+            };
             let (normal, first, grip) =
                 (read(&block.normal), read(&block.tangent), read(&block.grip));
             let impulses = Forces {
@@ -122,7 +126,7 @@ impl<T: Real> Response<T> {
         let (tilt, about_first) = (turns[0][0] + turns[0][1], inertia * first);
         let opening = Sym3 {
             diagonal: Vec3::new(direct[0], second.dot(inertia * second), first.dot(about_first)),
-            mixed: Vec3::new(-second.dot(about_first), first.dot(tilt), -second.dot(tilt)),
+            off_diagonal: Vec3::new(-second.dot(about_first), first.dot(tilt), -second.dot(tilt)),
         };
 
         let mut coupling = levers[1][0].dot(turns[2][0]) + levers[1][1].dot(turns[2][1]);

@@ -77,7 +77,8 @@ fn weigh(frame: &Frame, nodes: Vec<Node>) -> Grain {
         sum + Sym3::outer(at - middle).scaled(own)
     });
     let Vec3 { x, y, z } = spread.diagonal;
-    let inertia = Sym3 { diagonal: Vec3::new(y + z, x + z, x + y), mixed: -spread.mixed };
+    let inertia =
+        Sym3 { diagonal: Vec3::new(y + z, x + z, x + y), off_diagonal: -spread.off_diagonal };
     Grain { nodes, centre: middle, mass, inertia: inertia.scaled(size * size), load: [0.0; 6] }
 }
 

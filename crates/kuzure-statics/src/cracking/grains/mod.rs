@@ -6,7 +6,7 @@ mod build;
 mod seam;
 mod split;
 
-use kuzure_core::lanes::Path;
+use kuzure_core::lanes::SimdLevel;
 use kuzure_core::math::{Sym3, Vec3};
 
 pub(crate) use build::Plan;
@@ -50,7 +50,7 @@ pub(crate) struct Grains {
     /// The seams whose stiffness is not what the factor holds.
     stale: Vec<usize>,
     factor: Cholesky,
-    path: Path,
+    path: SimdLevel,
     voxel_size: f64,
     free: bool,
     pub work: u64,
@@ -58,7 +58,7 @@ pub(crate) struct Grains {
 
 impl Grains {
     /// Divides a frame. If it is `free`, its inertia balances its loads, and gravity drops out.
-    pub fn new(frame: &Frame, plan: &Plan, free: bool, path: Path) -> Self {
+    pub fn new(frame: &Frame, plan: &Plan, free: bool, path: SimdLevel) -> Self {
         let (grains, grain_of) = build::grains(frame, plan);
         let mut seams = build::seams(frame, plan, &grains, &grain_of);
         seams.iter_mut().for_each(|seam| seam.applied = seam.stiffness());

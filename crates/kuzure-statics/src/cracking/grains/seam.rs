@@ -26,7 +26,7 @@ fn both([x, y, z, a, b, c]: Six, turn: impl Fn(Vec3<f64>) -> Vec3<f64>) -> Six {
 
 impl Face {
     fn deformation(&self, of_seam: Six) -> Six {
-        both(motion_at(of_seam, self.offset.to_array()), |vector| self.axes.project(vector))
+        both(motion_at(of_seam, self.offset.to_array()), |vector| self.axes.transpose_mul(vector))
     }
 
     fn stiffness(&self) -> Block {

@@ -8,7 +8,7 @@ mod update;
 
 use std::ops::Range;
 
-use kuzure_core::lanes::Path;
+use kuzure_core::lanes::SimdLevel;
 
 use super::block::{self, Block, PRODUCT, Six, ZERO};
 use super::products::{self, Left};
@@ -136,7 +136,7 @@ impl Cholesky {
     }
 
     /// Goes on factoring until it is done or has spent `budget`, and returns what it spent.
-    pub fn factor(&mut self, path: Path, budget: u64) -> Result<u64, Indefinite> {
+    pub fn factor(&mut self, path: SimdLevel, budget: u64) -> Result<u64, Indefinite> {
         let (mut work, mut scratch) = (0, Vec::new());
         while self.unfactored > 0 && work < budget {
             let column = self.unfactored - 1;
@@ -179,7 +179,7 @@ impl Cholesky {
     }
 
     /// Replaces a right-hand side, one entry a node, with the solution. Zeros in it save work.
-    pub fn solve(&self, path: Path, values: &mut [Six]) {
+    pub fn solve(&self, path: SimdLevel, values: &mut [Six]) {
         debug_assert!(self.is_factored());
         let mut by_column = vec![[0.0; 6]; self.nodes()];
         for (&column, value) in self.column_of.iter().zip(&*values) {

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use kuzure_core::lanes::Path;
+use kuzure_core::lanes::SimdLevel;
 
 use super::{Cholesky, Column, Indefinite};
 use crate::solve::block::{self, Block, PRODUCT, ZERO};
@@ -52,7 +52,12 @@ impl Cholesky {
     ///
     /// This is method C1 of Gill, Golub, Murray and Saunders (1974), in blocks. After an error the
     /// factor is useless.
-    pub fn update(&mut self, path: Path, w: &[(u32, Block)], c: &Block) -> Result<u64, Indefinite> {
+    pub fn update(
+        &mut self,
+        path: SimdLevel,
+        w: &[(u32, Block)],
+        c: &Block,
+    ) -> Result<u64, Indefinite> {
         debug_assert!(self.is_factored());
         let mut carried = Vec::with_capacity(32);
         carried.extend(w.iter().map(|&(node, value)| (self.column_of[node as usize], value)));

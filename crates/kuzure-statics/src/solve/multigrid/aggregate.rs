@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kuzure_core::executor::Crew;
+use kuzure_core::executor::ParallelScope;
 use kuzure_voxel::Cell;
 
 use super::level::Level;
@@ -69,18 +69,23 @@ struct Grip {
 }
 
 impl Aggregates {
-    pub fn new(crew: &Crew<'_>, level: &Level, cells: &[Cell], springs: &[Spring]) -> Self {
-        let grips = parts::filled(crew, springs.len(), |at| {
+    pub fn new(
+        scope: &ParallelScope<'_>,
+        level: &Level,
+        cells: &[Cell],
+        springs: &[Spring],
+    ) -> Self {
+        let grips = parts::filled(scope, springs.len(), |at| {
             let compliance = block::inverse(&springs[at].stiffness)
                 .map_or(f64::INFINITY, |all| (0..6).map(|row| all[row][row]).sum());
             let stays = |octant| u8::from(coarse_step(&springs[at], octant) == [0; 3]) << octant;
             Grip { stiffness: compliance.recip() as f32, inward: (0..8).map(stays).sum() }
         });
-        let mut parents = parts::filled(crew, level.len(), |_| Parent::NONE);
+        let mut parents = parts::filled(scope, level.len(), |_| Parent::NONE);
         let mut found = Vec::new();
         for strong in STRONG {
             let own = Parts::new(&mut parents, &level.bands);
-            found = parts::map(crew, &level.bands, |task, band| {
+            found = parts::map(scope, &level.bands, |task, band| {
                 let roots = join(level, cells, &grips, band.clone(), strong);
                 number(cells, band, &roots, own.take(task))
             });
@@ -93,7 +98,7 @@ impl Aggregates {
         let (cells, members): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         let bounds = parts::bounds_of(cells.iter().map(Vec::len));
         let own = Parts::new(&mut parents, &level.bands);
-        crew.run(cells.len(), |_, task| {
+        scope.run(cells.len(), |_, task| {
             let shift = (bounds[task] as u32) << 3;
             own.take(task).iter_mut().for_each(|parent| parent.0 = parent.0.saturating_add(shift));
         });

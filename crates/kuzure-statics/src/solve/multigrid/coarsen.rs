@@ -1,6 +1,6 @@
 //! The springs between aggregates: the sums of those between their members.
 
-use kuzure_core::executor::Crew;
+use kuzure_core::executor::ParallelScope;
 
 use super::aggregate::{Aggregates, coarse_step, offset};
 use super::distinct::{self, Distinct};
@@ -21,8 +21,13 @@ pub struct Network {
 struct Term(u32, u8, bool);
 
 impl Network {
-    pub fn new(crew: &Crew<'_>, level: &Level, springs: &[Spring], groups: &Aggregates) -> Self {
-        let found = parts::map(crew, &level.bands, |task, _| band_links(level, groups, task));
+    pub fn new(
+        scope: &ParallelScope<'_>,
+        level: &Level,
+        springs: &[Spring],
+        groups: &Aggregates,
+    ) -> Self {
+        let found = parts::map(scope, &level.bands, |task, _| band_links(level, groups, task));
         let (found, sums): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         let (sums, numbers) = Distinct::merge(sums);
         let starts = parts::bounds_of(found.iter().flat_map(|band| &band.0).copied());
@@ -34,7 +39,7 @@ impl Network {
         Self {
             starts,
             links,
-            springs: parts::filled(crew, sums.len(), |at| sum(&sums[at], springs)),
+            springs: parts::filled(scope, sums.len(), |at| sum(&sums[at], springs)),
         }
     }
 

@@ -31,7 +31,7 @@ pub struct Search {
 impl Search {
     /// A search for loads of about this size.
     pub fn new(on: Machine<'_>, grid: &Multigrid, unit: f64) -> Self {
-        let zeros = |len: usize| parts::filled(on.crew, len + 1, |_| Eight::ZERO);
+        let zeros = |len: usize| parts::filled(on.scope, len + 1, |_| Eight::ZERO);
         let sizes =
             grid.stages.iter().map(|stage| stage.level.len()).chain([grid.coarsest.nodes()]);
         let vectors = |(depth, len)| Vectors {

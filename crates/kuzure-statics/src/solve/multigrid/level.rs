@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kuzure_core::executor::Crew;
+use kuzure_core::executor::ParallelScope;
 use kuzure_voxel::Cell;
 
 use super::distinct::{self, Distinct};
@@ -68,20 +68,20 @@ impl Level {
     /// Takes cells that are sorted and not negative, and each body's links, which reach no further
     /// than the next cell. There is no level if a diagonal block is not positive definite.
     pub fn new<I: ExactSizeIterator<Item = Link>>(
-        crew: &Crew<'_>,
+        scope: &ParallelScope<'_>,
         cells: &[Cell],
         springs: &[Spring],
         links_of: impl Fn(usize) -> I + Sync,
     ) -> Option<Self> {
         let bands = bands(cells);
         let count = |_, band: Range<usize>| band.map(|body| links_of(body).len()).sum();
-        let starts = parts::bounds_of(parts::map(crew, &bands, count));
-        let mut links = parts::filled(crew, starts[bands.len() - 1], |_| Link::default());
-        let mut rows = parts::filled(crew, cells.len(), |_| Row::default());
+        let starts = parts::bounds_of(parts::map(scope, &bands, count));
+        let mut links = parts::filled(scope, starts[bands.len() - 1], |_| Link::default());
+        let mut rows = parts::filled(scope, cells.len(), |_| Row::default());
 
         let (link_parts, row_parts) =
             (Parts::new(&mut links, &starts), Parts::new(&mut rows, &bands));
-        let found = parts::map(crew, &bands, |task, band| {
+        let found = parts::map(scope, &bands, |task, band| {
             let (links, mut used, mut diagonals) = (link_parts.take(task), 0, Distinct::default());
             for (row, body) in row_parts.take(task).iter_mut().zip(band.clone()) {
                 let own = &mut links[used..used + links_of(body).len()];
@@ -110,14 +110,14 @@ impl Level {
         });
         let (examples, numbers) = Distinct::merge(found);
         let row_parts = Parts::new(&mut rows, &bands);
-        crew.run(numbers.len(), |_, task| {
+        scope.run(numbers.len(), |_, task| {
             row_parts
                 .take(task)
                 .iter_mut()
                 .for_each(|row| row.inverse = numbers[task][row.inverse as usize]);
         });
 
-        let inverses = parts::filled(crew, examples.len(), |at| {
+        let inverses = parts::filled(scope, examples.len(), |at| {
             let mut sum = ZERO;
             for link in links_of(examples[at]) {
                 block::add_scaled(&mut sum, &springs[link.kind as usize].own_block(), 1.0);
@@ -129,10 +129,10 @@ impl Level {
             arm: Arm::new(springs[at].arm),
         };
         inverses.iter().all(Matrix::is_finite).then(|| Self {
-            couplings: parts::filled(crew, springs.len(), |at| {
+            couplings: parts::filled(scope, springs.len(), |at| {
                 Matrix::narrow(&springs[at].coupling())
             }),
-            pulls: parts::filled(crew, springs.len(), pull),
+            pulls: parts::filled(scope, springs.len(), pull),
             bands,
             rows,
             links,

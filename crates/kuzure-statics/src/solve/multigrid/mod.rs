@@ -11,7 +11,7 @@ mod eight;
 mod level;
 mod sweeps;
 
-use kuzure_core::executor::Crew;
+use kuzure_core::executor::ParallelScope;
 use kuzure_voxel::Cell;
 
 pub use cycle::Search;
@@ -60,17 +60,17 @@ impl Multigrid {
         mut springs: Vec<Spring>,
         links_of: impl Fn(usize) -> I + Sync,
     ) -> Option<Self> {
-        to_origin(on.crew, &mut cells);
+        to_origin(on.scope, &mut cells);
         let stiffness = springs.iter().map(|spring| spring.stiffness[0][0]).fold(0.0, f64::max);
         for column in springs.iter_mut().flat_map(|spring| &mut spring.stiffness) {
             *column = block::scaled(*column, stiffness.recip());
         }
-        let mut level = Level::new(on.crew, &cells, &springs, links_of)?;
+        let mut level = Level::new(on.scope, &cells, &springs, links_of)?;
         let (finest, mut steps, mut visits) = (level.len() as f64, 1, 1);
         let (mut stages, mut setup_work, mut step_work) = (Vec::new(), 0, 0);
         loop {
-            let groups = Aggregates::new(on.crew, &level, &cells, &springs);
-            let network = Network::new(on.crew, &level, &springs, &groups);
+            let groups = Aggregates::new(on.scope, &level, &cells, &springs);
+            let network = Network::new(on.scope, &level, &springs, &groups);
             let size = (level.links.len() + 2 * level.len()) as u64;
             setup_work += 8 * size + 200 * network.springs.len() as u64;
             step_work += 2 * visits * size;
@@ -82,7 +82,7 @@ impl Multigrid {
                 step_work += visits * coarsest.solve_work();
                 return Some(Self { stages, coarsest, stiffness, setup_work, step_work });
             }
-            level = Level::new(on.crew, &cells, &network.springs, |body| network.links_of(body))?;
+            level = Level::new(on.scope, &cells, &network.springs, |body| network.links_of(body))?;
             springs = network.springs;
             let room = MAX_COVER * finest / (visits as f64 * level.len() as f64);
             steps = (room as u32).clamp(1, 2);
@@ -92,10 +92,10 @@ impl Multigrid {
 }
 
 /// Makes the aggregates the same wherever the network stands.
-fn to_origin(crew: &Crew<'_>, cells: &mut [Cell]) {
+fn to_origin(scope: &ParallelScope<'_>, cells: &mut [Cell]) {
     let lowest = |low: Cell, cell: &Cell| [0, 1, 2].map(|axis| low[axis].min(cell[axis]));
     let low = cells.iter().fold([i32::MAX; 3], lowest);
-    crew.chunks(cells, 1024, |_, part| {
+    scope.for_chunks(cells, 1024, |_, part| {
         part.iter_mut().for_each(|cell| *cell = [0, 1, 2].map(|axis| cell[axis] - low[axis]));
     });
 }

@@ -2,8 +2,8 @@
 
 #![allow(unsafe_code)]
 
-use kuzure_core::executor::{Crew, Scattered};
-use kuzure_core::lanes::Path;
+use kuzure_core::executor::{DisjointSlice, ParallelScope};
+use kuzure_core::lanes::SimdLevel;
 
 use super::aggregate::Parent;
 use super::eight::{Eight, Matrix, Sum};
@@ -14,8 +14,8 @@ use crate::solve::registers::{Registers, with_registers};
 /// The threads and the instruction set of a solve.
 #[derive(Clone, Copy)]
 pub struct Machine<'a> {
-    pub crew: &'a Crew<'a>,
-    pub path: Path,
+    pub scope: &'a ParallelScope<'a>,
+    pub path: SimdLevel,
 }
 
 impl Level {
@@ -28,10 +28,10 @@ impl Level {
     ) {
         // SAFETY: a task writes only its own band, and reads only that, the two next to it and
         // the ground. No two tasks of one stage have bands that are next to each other.
-        let motion = unsafe { Scattered::new(motion) };
+        let motion = unsafe { DisjointSlice::new(motion) };
         let path = on.path;
         for parity in if FORWARD { [0, 1] } else { [1, 0] } {
-            on.crew.run((self.bands.len() - parity) / 2, |_, task| {
+            on.scope.run((self.bands.len() - parity) / 2, |_, task| {
                 let band = parts::range(&self.bands, 2 * task + parity);
                 with_registers!(path, on => self.relax::<FORWARD>(on, band, load, motion));
             });
@@ -44,7 +44,7 @@ impl Level {
         on: impl Registers,
         band: std::ops::Range<usize>,
         load: &[Eight],
-        motion: Scattered<'_, Eight>,
+        motion: DisjointSlice<'_, Eight>,
     ) {
         let (couplings, inverses, links) =
             (&self.couplings[..], &self.inverses[..], &self.links[..]);
@@ -74,7 +74,7 @@ impl Level {
         force: &mut [Eight],
     ) -> [f64; 2] {
         let (force, path) = (Parts::new(force, &self.bands), on.path);
-        let sums = parts::map(on.crew, &self.bands, |task, band| {
+        let sums = parts::map(on.scope, &self.bands, |task, band| {
             let force = force.take(task);
             with_registers!(path, on => {
                 let (pulls, links, mut sums) = (&self.pulls[..], &self.links[..], [Eight::ZERO.load(on); 2]);
@@ -112,7 +112,7 @@ impl Transfer {
     /// Sums over each aggregate the residual that a forward sweep has left.
     pub fn restrict(&self, on: Machine<'_>, level: &Level, motion: &[Eight], load: &mut [Eight]) {
         let (load, path) = (Parts::new(load, &self.bounds), on.path);
-        on.crew.run(level.bands.len() - 1, |_, task| {
+        on.scope.run(level.bands.len() - 1, |_, task| {
             let (load, first) = (load.take(task), self.bounds[task]);
             load.fill(Eight::ZERO);
             with_registers!(path, on => {
@@ -134,7 +134,7 @@ impl Transfer {
     /// Moves each body with its aggregate.
     pub fn prolong(&self, on: Machine<'_>, level: &Level, coarse: &[Eight], motion: &mut [Eight]) {
         let (motion, path) = (Parts::new(motion, &level.bands), on.path);
-        on.crew.run(level.bands.len() - 1, |_, task| {
+        on.scope.run(level.bands.len() - 1, |_, task| {
             let (motion, parents) = (motion.take(task), &self.parents[parts::range(&level.bands, task)]);
             with_registers!(path, on => for (own, parent) in motion.iter_mut().zip(parents) {
                 if let Some(coarse) = coarse.get(parent.body()) {
@@ -155,7 +155,7 @@ pub fn combine(
     (factor, other): (f32, impl Fn(usize) -> Eight + Sync),
 ) -> f64 {
     let (values, path) = (Parts::new(values, bands), on.path);
-    let sums = parts::map(on.crew, bands, |task, band| {
+    let sums = parts::map(on.scope, bands, |task, band| {
         let values = values.take(task);
         with_registers!(path, on => {
             let (kept, factor) = (on.eight([kept; 8]), on.eight([factor; 8]));
@@ -173,7 +173,7 @@ pub fn combine(
 /// The inner product.
 pub fn dot(on: Machine<'_>, bands: &[usize], a: &[Eight], b: &[Eight]) -> f64 {
     let path = on.path;
-    let sums = parts::map(on.crew, bands, |_, band| {
+    let sums = parts::map(on.scope, bands, |_, band| {
         let (a, b) = (&a[band.clone()], &b[band]);
         with_registers!(path, on => {
             let mut sum = Eight::ZERO.load(on);

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use kuzure_core::frames::{Actor, Recording, Sink};
+use kuzure_core::frames::{Actor, FrameSink, Recording};
 use kuzure_core::math::Vec3;
 use kuzure_targets::{Group, Picture};
 
@@ -69,7 +69,7 @@ pub(super) fn replay(
     frames: usize,
 ) -> io::Result<Recording> {
     let mut again = kuzure_files::recording();
-    again.begin(first.stage())?;
+    again.begin(first.header())?;
     for frame in 0..frames {
         let then = frame.saturating_sub(delay);
         let tracks = if then < first.frame_count() { first.tracks() } else { &[] };

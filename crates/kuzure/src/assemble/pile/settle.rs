@@ -1,8 +1,8 @@
 //! One forward simulation of a pour, until all is still.
 
-use kuzure_core::frames::{Actor, Recording, Sink, Stage, Surface, Track};
+use kuzure_core::frames::{Actor, FrameSink, Recording, StreamHeader, Surface, Track};
 use kuzure_core::math::Vec3;
-use kuzure_core::progress::{Progress, tick};
+use kuzure_core::progress::{Progress, report_progress};
 use kuzure_render::View;
 
 use super::bin::Bin;
@@ -56,7 +56,7 @@ impl Pour<'_> {
     }
 
     pub fn settle(&self, drops: &[Drop], progress: &dyn Progress) -> Result<Settled, JobError> {
-        let stage = Stage {
+        let stage = StreamHeader {
             dt: DT,
             gravity: Vec3::new(0.0, -GRAVITY, 0.0),
             planar: self.bin.planar,
@@ -84,7 +84,8 @@ impl Pour<'_> {
             if now > limit {
                 return Err(JobError::new("the pile does not come to rest; try another seed"));
             }
-            tick(progress, "pouring", dropped, drops.len()).map_err(JobError::cancelled)?;
+            report_progress(progress, "pouring", dropped, drops.len())
+                .map_err(JobError::cancelled)?;
             (0..steps).try_for_each(|_| world.step(DT / steps as f32))?;
             for (actor, body) in world.bodies().enumerate() {
                 recording.moved(actor, &motion(&body)).map_err(JobError::new)?;

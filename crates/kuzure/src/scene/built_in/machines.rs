@@ -118,7 +118,9 @@ pub(super) fn bridge(count: usize, seed: u64) -> SceneSpec {
 /// A lumpy stone.
 fn rock(radius: f32, seed: u64) -> Shape {
     let mut random = fastrand::Rng::with_seed(seed);
-    Shape::hull((0..28).map(|_| Vec3::from([0; 3].map(|_| random.f32() - 0.5)).unit() * radius))
+    Shape::hull(
+        (0..28).map(|_| Vec3::from([0; 3].map(|_| random.f32() - 0.5)).normalized() * radius),
+    )
 }
 
 /// A cart with sprung, driven wheels takes `count` stones over hills.

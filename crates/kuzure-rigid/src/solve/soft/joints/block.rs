@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kuzure_core::lanes::{At, Cell, Lanes, MAX_WIDTH, Scalar, Stored};
+use kuzure_core::lanes::{LaneArray, LaneSlice, LaneStorage, Lanes, MAX_WIDTH, Scalar};
 use kuzure_core::math::{Quat, Vec3};
 
 use super::super::passes::Rows;
@@ -82,17 +82,17 @@ impl Pattern {
 
 /// A [`Twist`] for each joint.
 #[derive(Debug, Default)]
-pub(super) struct Twists([Vec3<Cell>; 2]);
+pub(super) struct Twists([Vec3<LaneArray>; 2]);
 
-impl Stored for Twists {
+impl LaneStorage for Twists {
     type Wide<T> = Twist<T>;
 
     #[inline(always)]
-    fn get<L: Lanes>(&self, at: At<L>) -> Twist<L::F> {
+    fn get<L: Lanes>(&self, at: LaneSlice<L>) -> Twist<L::F> {
         Twist::new(at.get(&self.0[0]), at.get(&self.0[1]))
     }
     #[inline(always)]
-    fn set<L: Lanes>(&mut self, at: At<L>, value: Twist<L::F>) {
+    fn set<L: Lanes>(&mut self, at: LaneSlice<L>, value: Twist<L::F>) {
         at.set(&mut self.0[0], value.linear);
         at.set(&mut self.0[1], value.angular);
     }
@@ -105,9 +105,9 @@ pub(super) struct Row {
     pub pushes: [Twists; 2],
     pub moves: [Twists; 2],
     /// It is 0 for a motion that the bodies cannot make.
-    pub mass: Cell,
-    pub error: Cell,
-    pub impulse: Cell,
+    pub mass: LaneArray,
+    pub error: LaneArray,
+    pub impulse: LaneArray,
 }
 
 impl Row {
@@ -120,10 +120,10 @@ impl Row {
 /// One half of a joint at the start of the step, along the world's axes.
 #[derive(Debug, Default)]
 pub(super) struct Half {
-    pub arm: Vec3<Cell>,
-    pub frame: Quat<Cell>,
+    pub arm: Vec3<LaneArray>,
+    pub frame: Quat<LaneArray>,
     /// The body's angular drift.
-    pub drift: Vec3<Cell>,
+    pub drift: Vec3<LaneArray>,
 }
 
 #[derive(Debug, Default)]
@@ -139,29 +139,29 @@ pub(super) struct Block {
     pub slots: [[u32; MAX_WIDTH]; 2],
     pub halves: [Half; 2],
     /// From the first centre of mass to the second, were neither adrift.
-    pub apart: Vec3<Cell>,
+    pub apart: Vec3<LaneArray>,
     /// From the second centre of mass to its anchor, as the rows have it.
-    pub arm: Vec3<Cell>,
+    pub arm: Vec3<LaneArray>,
     /// The [`Reaction`], as impulses in a substep. `mean` is their sum so far.
     pub last: Twists,
     pub mean: Twists,
     /// The velocities that the bodies still lack for the rows' impulses to have been applied.
     pub owed: [Twists; 2],
-    pub extras: [Cell; 5],
+    pub extras: [LaneArray; 5],
     /// The position that a length or a spring holds.
-    pub rest: Cell,
-    pub limits: [Cell; 2],
-    pub cone: Cell,
+    pub rest: LaneArray,
+    pub limits: [LaneArray; 2],
+    pub cone: LaneArray,
     /// Speed and strength.
-    pub motor: [Cell; 2],
+    pub motor: [LaneArray; 2],
     /// Stiffness and damping.
-    pub spring: [Cell; 2],
+    pub spring: [LaneArray; 2],
     joints: [u32; MAX_WIDTH],
 }
 
 impl Block {
     /// Puts a joint in a lane, with the forces of the last step.
-    pub fn seat(&mut self, at: At<Scalar>, (tie, link): (&Tie, &Link), bodies: &Rows<'_>) {
+    pub fn seat(&mut self, at: LaneSlice<Scalar>, (tie, link): (&Tie, &Link), bodies: &Rows<'_>) {
         let (shared, lane) = (bodies.shared, at.item(0));
         let mut centres = [Vec3::ZERO; 2];
         for side in 0..2 {
@@ -180,7 +180,7 @@ impl Block {
         (self.joints[lane], self.kind) = (tie.contact, Some(link.joint.kind));
 
         let Joint { terms, anchors: [a, b], kind, .. } = link.joint;
-        let set = |cells: &mut [Cell], values: &[f32]| {
+        let set = |cells: &mut [LaneArray], values: &[f32]| {
             cells.iter_mut().zip(values).for_each(|(cell, &value)| cell.0[lane] = value);
         };
         if let Some(limits) = terms.limits {
@@ -204,7 +204,7 @@ impl Block {
     /// Hands the forces back.
     pub fn store(&self, bodies: &Rows<'_>) {
         let (per_substep, per_step) = (1.0 / bodies.h, 1.0 / bodies.shared.step.dt);
-        for at in At::each(Scalar, self.count) {
+        for at in LaneSlice::each(Scalar, self.count) {
             let reaction = Reaction {
                 last: at.get(&self.last) * per_substep,
                 extras: self.extras.each_ref().map(|impulse| at.get(impulse) * per_substep),

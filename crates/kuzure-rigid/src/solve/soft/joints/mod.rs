@@ -8,7 +8,7 @@ mod block;
 mod rows;
 mod tree;
 
-use kuzure_core::lanes::{At, Lanes, MAX_WIDTH, Path, Scalar};
+use kuzure_core::lanes::{LaneSlice, Lanes, MAX_WIDTH, Scalar, SimdLevel};
 use kuzure_core::math::Real;
 use kuzure_core::with_lanes;
 
@@ -44,7 +44,7 @@ macro_rules! each {
     ($blocks:expr, $rows:expr, $bodies:ident, $kernel:ident $(, $argument:expr)*) => {
         for block in $blocks {
             let rows = &mut $rows[block.rows.clone()];
-            with_lanes!(block.path($bodies), lanes => for at in At::each(lanes, block.count) {
+            with_lanes!(block.path($bodies), lanes => for at in LaneSlice::each(lanes, block.count) {
                 block.$kernel(at, rows, $bodies $(, $argument)*);
             });
         }
@@ -57,7 +57,7 @@ macro_rules! each_of_tree {
         for (block, child) in $blocks.filter_map(|block| Some((block, block.child?))) {
             let (rows, locks) =
                 (&mut $this.rows[block.rows.clone()], &mut $this.locks[block.locks.clone()]);
-            with_lanes!(block.path($bodies), lanes => for at in At::each(lanes, block.count) {
+            with_lanes!(block.path($bodies), lanes => for at in LaneSlice::each(lanes, block.count) {
                 block.$kernel(at, (rows, locks), ($bodies, $tree, child) $(, $argument)*);
             });
         }
@@ -110,7 +110,7 @@ impl Joints {
             self.locks.resize_with(self.locks.len().max(locks), Row::new);
             (block.count, block.rows, block.slots) =
                 (members.len(), start..end, Default::default());
-            for (at, &(.., index)) in At::each(Scalar, members.len()).zip(members) {
+            for (at, &(.., index)) in LaneSlice::each(Scalar, members.len()).zip(members) {
                 let tie = &ties[index as usize];
                 bodies
                     .shared
@@ -164,7 +164,7 @@ impl Joints {
     /// Keeps a share of each joint's impulses, which its bodies' slots give.
     pub fn scale(&mut self, shares: &[f32]) {
         for block in &mut self.blocks[..self.used] {
-            for at in At::each(Scalar, block.count) {
+            for at in LaneSlice::each(Scalar, block.count) {
                 let share = super::block::share(&block.slots, at, shares);
                 let rows = &mut self.rows[block.rows.clone()];
                 rows.iter_mut().for_each(|row| row.impulse.0[at.item(0)] *= share);
@@ -187,8 +187,8 @@ impl Joints {
 }
 
 impl Block {
-    fn path(&self, bodies: &Rows<'_>) -> Path {
-        if self.count < WIDE_FROM { Path::Scalar } else { bodies.shared.step.path }
+    fn path(&self, bodies: &Rows<'_>) -> SimdLevel {
+        if self.count < WIDE_FROM { SimdLevel::Scalar } else { bodies.shared.step.path }
     }
 
     fn has_loose_rows(&self) -> bool {
@@ -196,13 +196,13 @@ impl Block {
     }
 
     #[inline(always)]
-    fn tally<L: Lanes>(&mut self, at: At<L>, rows: &[Row], _: &Rows<'_>) {
+    fn tally<L: Lanes>(&mut self, at: LaneSlice<L>, rows: &[Row], _: &Rows<'_>) {
         let sum = at.get(&self.mean) + self.read(at, rows);
         at.set(&mut self.mean, sum);
     }
 
     #[inline(always)]
-    fn settle<L: Lanes>(&mut self, at: At<L>, _: &[Row], bodies: &Rows<'_>) {
+    fn settle<L: Lanes>(&mut self, at: LaneSlice<L>, _: &[Row], bodies: &Rows<'_>) {
         let ([a, b], owed) = (Rows::gather(at, &self.slots, bodies.velocity), get(at, &self.owed));
         bodies.scatter(at, &self.slots, [a + owed[0], b + owed[1]]);
         for side in 0..2 {
@@ -213,7 +213,7 @@ impl Block {
     #[inline(always)]
     fn solve<L: Lanes>(
         &mut self,
-        at: At<L>,
+        at: LaneSlice<L>,
         rows: &mut [Row],
         bodies: &Rows<'_>,
         has_springs: bool,
@@ -230,10 +230,10 @@ impl Block {
                 Role::Slide(_) | Role::Turn(_) | Role::Length => held,
                 Role::Low | Role::High | Role::Cone => {
                     let arriving = old - (error.times(1.0 / h) + speed) * mass;
-                    L::F::select(error.above(zero), arriving, held).greater(zero)
+                    L::F::select(error.simd_gt(zero), arriving, held).simd_max(zero)
                 }
                 Role::Motor => (old + (at.get(&self.motor[0]) - speed) * mass)
-                    .within(at.get(&self.motor[1]).times(h)),
+                    .clamp_abs(at.get(&self.motor[1]).times(h)),
                 Role::Spring if has_springs => {
                     // Implicit, so that no stiffness is too high for the substep.
                     let stiffness = at.get(&self.spring[0]).times(h);

@@ -1,7 +1,7 @@
 //! A joint as rows. Every row is made independent of the joint's locks, so one pass over them solves
 //! the joint.
 
-use kuzure_core::lanes::{At, Lanes};
+use kuzure_core::lanes::{LaneSlice, Lanes};
 use kuzure_core::math::{Real, Vec3};
 
 use super::super::passes::Rows;
@@ -26,12 +26,12 @@ pub(super) fn dot<T: Real>([a, b]: [Twist<T>; 2], [c, d]: [Twist<T>; 2]) -> T {
 }
 
 #[inline(always)]
-pub(super) fn get<L: Lanes>(at: At<L>, [a, b]: &[Twists; 2]) -> [Twist<L::F>; 2] {
+pub(super) fn get<L: Lanes>(at: LaneSlice<L>, [a, b]: &[Twists; 2]) -> [Twist<L::F>; 2] {
     [at.get(a), at.get(b)]
 }
 
 #[inline(always)]
-pub(super) fn nothing<L: Lanes>(at: At<L>) -> Twist<L::F> {
+pub(super) fn nothing<L: Lanes>(at: LaneSlice<L>) -> Twist<L::F> {
     let zero = Vec3::splat(at.lanes.splat(0.0));
     Twist::new(zero, zero)
 }
@@ -39,7 +39,7 @@ pub(super) fn nothing<L: Lanes>(at: At<L>) -> Twist<L::F> {
 impl Block {
     /// Notes the impulses that its rows have now, and returns their sum at the second anchor.
     #[inline(always)]
-    pub fn read<L: Lanes>(&mut self, at: At<L>, rows: &[Row]) -> Twist<L::F> {
+    pub fn read<L: Lanes>(&mut self, at: LaneSlice<L>, rows: &[Row]) -> Twist<L::F> {
         let mut sum = nothing(at);
         for row in rows {
             sum = sum + at.get(&row.pushes[1]) * at.get(&row.impulse);
@@ -56,7 +56,7 @@ impl Block {
     #[inline(always)]
     pub fn make_rows<L: Lanes>(
         &mut self,
-        at: At<L>,
+        at: LaneSlice<L>,
         rows: &mut [Row],
         bodies: &Rows<'_>,
         is_first: bool,
@@ -79,7 +79,7 @@ impl Block {
             let (wrench, error) = self.motion(at, row.role, &ends, position);
             let (moves, mass) = ends.fill(at, row, (ends.spread(wrench), error), earlier);
             let impulse = match row.role.extra() {
-                Some(extra) => L::F::select(mass.above(zero), at.get(&self.extras[extra]), zero),
+                Some(extra) => L::F::select(mass.simd_gt(zero), at.get(&self.extras[extra]), zero),
                 None => dot(pushed, moves) * mass,
             };
             at.set(&mut row.impulse, impulse);
@@ -91,7 +91,7 @@ impl Block {
     }
 
     #[inline(always)]
-    fn ends<L: Lanes>(&self, at: At<L>, bodies: &Rows<'_>) -> Ends<L::F> {
+    fn ends<L: Lanes>(&self, at: LaneSlice<L>, bodies: &Rows<'_>) -> Ends<L::F> {
         let ([a, b], drifts) = (&self.halves, Rows::gather(at, &self.slots, bodies.drift));
         let turn_a = turned(drifts[0].angular - at.get(&a.drift));
         let turn_b = turned(drifts[1].angular - at.get(&b.drift));
@@ -115,7 +115,7 @@ impl Block {
     #[inline(always)]
     fn motion<L: Lanes>(
         &self,
-        at: At<L>,
+        at: LaneSlice<L>,
         role: Role,
         ends: &Ends<L::F>,
         position: L::F,
@@ -131,7 +131,7 @@ impl Block {
             }
             Role::Cone => {
                 let error = at.get(&self.cone) - ends.stance.swing(at.lanes);
-                (Twist::new(none, axis.cross(axes.x).unit()), error)
+                (Twist::new(none, axis.cross(axes.x).normalized()), error)
             }
             _ => {
                 let (sign, error) = match role {
@@ -158,17 +158,17 @@ impl<T: Real> Ends<T> {
     /// The motion that changes the joint's position.
     #[inline(always)]
     fn main(&self, none: Vec3<T>) -> Twist<T> {
-        let (Stance { gap, axes, axis, .. }, one) = (self.stance, none.x.lift(1.0));
+        let (Stance { gap, axes, axis, .. }, one) = (self.stance, none.x.splat(1.0));
         match self.kind {
             JointKind::Fixed => Twist::new(none, none),
             JointKind::Hinge => Twist::new(none, axes.x),
             JointKind::Ball => {
-                let rate = one / (one + axes.x.dot(axis)).greater(one.times(0.1));
+                let rate = one / (one + axes.x.dot(axis)).simd_max(one.times(0.1));
                 Twist::new(none, (axes.x + axis) * rate)
             }
             JointKind::Slider => Twist::new(axes.x, none),
             JointKind::Distance => Twist::new(
-                Vec3::select(gap.length().above(one.times(1e-6)), gap.unit(), axes.x),
+                Vec3::select(gap.length().simd_gt(one.times(1e-6)), gap.normalized(), axes.x),
                 none,
             ),
         }
@@ -178,20 +178,20 @@ impl<T: Real> Ends<T> {
     #[inline(always)]
     fn fill<L: Lanes<F = T>>(
         &self,
-        at: At<L>,
+        at: LaneSlice<L>,
         row: &mut Row,
         (pushes, error): ([Twist<T>; 2], T),
         earlier: &[Row],
     ) -> ([Twist<T>; 2], T) {
         let [a, b] = self.mobility;
         let moves = [a.respond(pushes[0], self.planar), b.respond(pushes[1], self.planar)];
-        let (mut whole, zero) = (dot(pushes, moves), error.lift(0.0));
+        let (mut whole, zero) = (dot(pushes, moves), error.splat(0.0));
         if self.planar {
             // A row that points out of the plane moves the bodies only by rounding.
             let Twist { linear, angular, .. } = pushes[1];
-            let slides = linear.abs().largest().above(zero);
+            let slides = linear.abs().max_element().simd_gt(zero);
             let free = T::select(slides, linear.x.abs() + linear.y.abs(), angular.z.abs());
-            whole = T::select(free.above(zero.lift(1e-3)), whole, zero.lift(f32::MAX));
+            whole = T::select(free.simd_gt(zero.splat(1e-3)), whole, zero.splat(f32::MAX));
         }
         row.fill(at, (pushes, moves, error), whole, earlier)
     }
@@ -203,7 +203,7 @@ impl Row {
     #[inline(always)]
     pub fn fill<L: Lanes<F = T>, T: Real>(
         &mut self,
-        at: At<L>,
+        at: LaneSlice<L>,
         (mut pushes, mut moves, mut error): ([Twist<T>; 2], [Twist<T>; 2], T),
         whole: T,
         earlier: &[Row],
@@ -221,7 +221,8 @@ impl Row {
             error = error - at.get(&lock.error) * share;
         }
         let give = dot(pushes, moves);
-        let mass = T::select(give.above(whole.times(1e-6)), give.inverse_or_zero(), give.lift(0.0));
+        let mass =
+            T::select(give.simd_gt(whole.times(1e-6)), give.inverse_or_zero(), give.splat(0.0));
         for side in 0..2 {
             at.set(&mut self.pushes[side], pushes[side]);
             at.set(&mut self.moves[side], moves[side]);

@@ -5,8 +5,8 @@
 
 #![allow(unsafe_code)]
 
-use kuzure_core::executor::Scattered;
-use kuzure_core::lanes::{At, Lanes};
+use kuzure_core::executor::DisjointSlice;
+use kuzure_core::lanes::{LaneSlice, Lanes};
 use kuzure_core::math::{Real, Vec3};
 
 use super::super::passes::Rows;
@@ -26,8 +26,8 @@ pub(super) struct Tree {
 
 #[derive(Clone, Copy)]
 pub(super) struct Columns<'a> {
-    mobility: [Scattered<'a, Twist>; 6],
-    carried: Scattered<'a, Twist>,
+    mobility: [DisjointSlice<'a, Twist>; 6],
+    carried: DisjointSlice<'a, Twist>,
 }
 
 impl Tree {
@@ -51,7 +51,7 @@ impl Tree {
 
     fn columns(&mut self) -> Columns<'_> {
         // SAFETY: joints are solved by one thread.
-        let share = |column| unsafe { Scattered::new(column) };
+        let share = |column| unsafe { DisjointSlice::new(column) };
         let mobility = self.mobility.each_mut().map(|column| share(&mut column[..]));
         Columns { mobility, carried: share(&mut self.carried) }
     }
@@ -59,16 +59,21 @@ impl Tree {
 
 impl Block {
     #[inline(always)]
-    fn take<L: Lanes>(&self, at: At<L>, side: usize, from: Scattered<'_, Twist>) -> Twist<L::F> {
+    fn take<L: Lanes>(
+        &self,
+        at: LaneSlice<L>,
+        side: usize,
+        from: DisjointSlice<'_, Twist>,
+    ) -> Twist<L::F> {
         at.lanes.gather(|lane| from.read(self.slots[side][at.item(lane)] as usize, |row| *row))
     }
 
     #[inline(always)]
     fn put<L: Lanes>(
         &self,
-        at: At<L>,
+        at: LaneSlice<L>,
         (side, bodies): (usize, &Rows<'_>),
-        to: Scattered<'_, Twist>,
+        to: DisjointSlice<'_, Twist>,
         value: Twist<L::F>,
     ) {
         at.lanes.scatter(value, |lane, row: Twist| {
@@ -83,7 +88,7 @@ impl Block {
     #[inline(always)]
     pub fn factor<L: Lanes>(
         &self,
-        at: At<L>,
+        at: LaneSlice<L>,
         (rows, locks): (&[Row], &mut [Row]),
         (bodies, tree, child): (&Rows<'_>, Columns<'_>, usize),
     ) {
@@ -104,8 +109,8 @@ impl Block {
                 }
             }
             let whole = dot(pushes, moves);
-            let is_possible = at.get(&row.mass).above(whole.lift(0.0));
-            let whole = L::F::select(is_possible, whole.abs(), whole.lift(f32::MAX));
+            let is_possible = at.get(&row.mass).simd_gt(whole.splat(0.0));
+            let whole = L::F::select(is_possible, whole.abs(), whole.splat(f32::MAX));
             lock.fill(at, (pushes, moves, at.get(&row.error)), whole, earlier);
         }
         for axis in 0..6 {
@@ -122,7 +127,7 @@ impl Block {
     #[inline(always)]
     pub fn climb<L: Lanes>(
         &self,
-        at: At<L>,
+        at: LaneSlice<L>,
         (_, locks): (&[Row], &mut [Row]),
         (bodies, tree, child): (&Rows<'_>, Columns<'_>, usize),
         rate: f32,
@@ -144,7 +149,7 @@ impl Block {
     #[inline(always)]
     pub fn descend<L: Lanes>(
         &self,
-        at: At<L>,
+        at: LaneSlice<L>,
         (rows, locks): (&mut [Row], &mut [Row]),
         (bodies, tree, child): (&Rows<'_>, Columns<'_>, usize),
     ) {

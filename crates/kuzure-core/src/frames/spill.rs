@@ -9,7 +9,7 @@ use crate::math::Pose;
 
 /// An actor's state from a frame on.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Key {
+pub(super) struct Keyframe {
     pub frame: u32,
     pub motion: Motion,
 }
@@ -17,7 +17,7 @@ pub(super) struct Key {
 /// A key as it lies in the file.
 type Words = [u32; 15];
 
-impl Key {
+impl Keyframe {
     /// The state that ascending keys give in a frame.
     pub fn find(keys: &[Self], frame: usize) -> Option<Motion> {
         keys[..keys.partition_point(|key| key.frame as usize <= frame)].last().map(|key| key.motion)
@@ -44,21 +44,21 @@ impl Key {
 
 /// A file that all the tracks of a recording share. It is made when it is first needed.
 #[derive(Debug)]
-pub(super) struct Shelf {
-    pub room: usize,
+pub(super) struct SpillFile {
+    pub capacity: usize,
     open: fn() -> io::Result<File>,
     file: Mutex<Option<File>>,
     /// Why a read failed, since those who read cannot report it.
-    fault: OnceLock<String>,
+    read_error: OnceLock<String>,
 }
 
-impl Shelf {
-    pub fn new(room: usize, open: fn() -> io::Result<File>) -> Self {
-        Self { room, open, file: Mutex::default(), fault: OnceLock::new() }
+impl SpillFile {
+    pub fn new(capacity: usize, open: fn() -> io::Result<File>) -> Self {
+        Self { capacity, open, file: Mutex::default(), read_error: OnceLock::new() }
     }
 
     pub fn check(&self) -> io::Result<()> {
-        self.fault.get().map_or(Ok(()), |cause| Err(io::Error::other(cause.clone())))
+        self.read_error.get().map_or(Ok(()), |cause| Err(io::Error::other(cause.clone())))
     }
 
     fn with_file<T>(&self, act: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
@@ -82,28 +82,28 @@ struct Run {
 
 /// One track's keys on a shelf.
 #[derive(Debug)]
-pub(super) struct Shelved {
-    shelf: Arc<Shelf>,
+pub(super) struct SpilledKeys {
+    spill: Arc<SpillFile>,
     runs: Vec<Run>,
     /// The run that was read last, and its keys.
-    at_hand: Mutex<(Option<usize>, Vec<Key>)>,
+    cached: Mutex<(Option<usize>, Vec<Keyframe>)>,
 }
 
-impl Clone for Shelved {
+impl Clone for SpilledKeys {
     fn clone(&self) -> Self {
-        Self { runs: self.runs.clone(), ..Self::on(&self.shelf) }
+        Self { runs: self.runs.clone(), ..Self::on(&self.spill) }
     }
 }
 
-impl Shelved {
-    pub fn on(shelf: &Arc<Shelf>) -> Self {
-        Self { shelf: shelf.clone(), runs: Vec::new(), at_hand: Mutex::default() }
+impl SpilledKeys {
+    pub fn on(spill: &Arc<SpillFile>) -> Self {
+        Self { spill: spill.clone(), runs: Vec::new(), cached: Mutex::default() }
     }
 
     /// Adds at least one key.
-    pub fn push(&mut self, keys: &[Key]) -> io::Result<()> {
-        let words: Vec<Words> = keys.iter().map(Key::pack).collect();
-        let offset = self.shelf.with_file(|file| {
+    pub fn push(&mut self, keys: &[Keyframe]) -> io::Result<()> {
+        let words: Vec<Words> = keys.iter().map(Keyframe::pack).collect();
+        let offset = self.spill.with_file(|file| {
             let end = file.seek(SeekFrom::End(0))?;
             file.write_all(bytemuck::cast_slice(&words)).map(|()| end)
         })?;
@@ -114,20 +114,20 @@ impl Shelved {
     pub fn at(&self, frame: usize) -> Option<Motion> {
         let index = self.runs.partition_point(|run| run.first_frame as usize <= frame);
         let index = index.checked_sub(1)?;
-        let mut at_hand = self.at_hand.lock().unwrap_or_else(PoisonError::into_inner);
-        if at_hand.0 != Some(index) {
-            let note = |error: io::Error| self.shelf.fault.set(error.to_string());
-            *at_hand = (Some(index), self.read(self.runs[index]).map_err(note).ok()?);
+        let mut cached = self.cached.lock().unwrap_or_else(PoisonError::into_inner);
+        if cached.0 != Some(index) {
+            let note = |error: io::Error| self.spill.read_error.set(error.to_string());
+            *cached = (Some(index), self.read(self.runs[index]).map_err(note).ok()?);
         }
-        Key::find(&at_hand.1, frame)
+        Keyframe::find(&cached.1, frame)
     }
 
-    fn read(&self, run: Run) -> io::Result<Vec<Key>> {
+    fn read(&self, run: Run) -> io::Result<Vec<Keyframe>> {
         let mut words = vec![Words::default(); run.count as usize];
-        self.shelf.with_file(|file| {
+        self.spill.with_file(|file| {
             file.seek(SeekFrom::Start(run.offset))?;
             file.read_exact(bytemuck::cast_slice_mut(&mut words))
         })?;
-        Ok(words.iter().map(Key::unpack).collect())
+        Ok(words.iter().map(Keyframe::unpack).collect())
     }
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use fearless_simd::Level;
 
-use super::Vector;
+use super::SimdLanes;
 
 /// An instruction set for the engine's kernels. Every one gives the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,7 +45,7 @@ impl Simd {
 
     /// Whether this processor can run it.
     pub fn is_available(self) -> bool {
-        Path::new(self).is_some()
+        SimdLevel::new(self).is_some()
     }
 
     fn name(self) -> &'static str {
@@ -82,24 +82,24 @@ impl FromStr for Simd {
     }
 }
 
-/// Declares [`Path`] from a list of `Variant(token) = detection` under each platform's condition.
+/// Declares [`SimdLevel`] from a list of `Variant(token) = detection` under each platform's condition.
 macro_rules! paths {
     ($(#[$platform:meta] $name:ident($token:ident) = $detect:ident,)+) => {
         /// An instruction set that this processor has.
         #[derive(Clone, Copy, Debug)]
         #[allow(missing_docs)]
-        pub enum Path {
+        pub enum SimdLevel {
             Scalar,
-            $(#[$platform] $name(Vector<fearless_simd::$token>),)+
+            $(#[$platform] $name(SimdLanes<fearless_simd::$token>),)+
         }
 
-        impl Path {
+        impl SimdLevel {
             /// The path for `simd`, if this processor has it.
             pub fn new(simd: Simd) -> Option<Self> {
                 match simd {
                     Simd::Auto => Some(Self::default()),
                     Simd::Scalar => Some(Self::Scalar),
-                    $(#[$platform] Simd::$name => Level::new().$detect().map(Vector).map(Self::$name),)+
+                    $(#[$platform] Simd::$name => Level::new().$detect().map(SimdLanes).map(Self::$name),)+
                     _ => None,
                 }
             }
@@ -124,18 +124,18 @@ paths! {
     #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))] Simd128(WasmSimd128) = as_wasm_simd128,
 }
 
-impl Default for Path {
+impl Default for SimdLevel {
     /// The widest path that this processor has.
     fn default() -> Self {
         Simd::ALL[1..].iter().rev().find_map(|&simd| Self::new(simd)).unwrap_or(Self::Scalar)
     }
 }
 
-/// Evaluates `$kernel` with `$lanes` bound to the [`Lanes`](crate::lanes::Lanes) of a [`Path`].
+/// Evaluates `$kernel` with `$lanes` bound to the [`Lanes`](crate::lanes::Lanes) of a [`SimdLevel`].
 #[macro_export]
 macro_rules! with_lanes {
-    ($path:expr, $lanes:ident => $kernel:expr) => {
-        $crate::with_lanes!(@match $path, $lanes => $kernel;
+    ($level:expr, $lanes:ident => $kernel:expr) => {
+        $crate::with_lanes!(@match $level, $lanes => $kernel;
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))] Sse2,
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))] Sse4_2,
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))] Avx2,
@@ -144,14 +144,14 @@ macro_rules! with_lanes {
             #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))] Simd128
         )
     };
-    (@match $path:expr, $lanes:ident => $kernel:expr; $(#[$platform:meta] $name:ident),+) => {
-        match $path {
-            $crate::lanes::Path::Scalar => {
+    (@match $level:expr, $lanes:ident => $kernel:expr; $(#[$platform:meta] $name:ident),+) => {
+        match $level {
+            $crate::lanes::SimdLevel::Scalar => {
                 let $lanes = $crate::lanes::Scalar;
                 $kernel
             }
             $(#[$platform]
-            $crate::lanes::Path::$name($lanes) => $lanes.enable(#[inline(always)] || $kernel),)+
+            $crate::lanes::SimdLevel::$name($lanes) => $lanes.enable(#[inline(always)] || $kernel),)+
         }
     };
 }

@@ -11,7 +11,7 @@ const TAKEN: u8 = u8::MAX;
 
 /// A box of filled cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Slab {
+pub struct VoxelBox {
     /// Its lowest cell.
     pub first: [i32; 3],
     /// Its highest cell.
@@ -20,7 +20,7 @@ pub struct Slab {
     pub covered: u8,
 }
 
-impl Slab {
+impl VoxelBox {
     /// The box, in the frame of a shape whose cells have this size.
     pub fn primitive(&self, size: f32) -> (Primitive, Pose) {
         let [first, last] = [self.first, self.last].map(|cell| Vec3::from(cell.map(|i| i as f32)));
@@ -70,7 +70,7 @@ pub(super) fn merge(
     chunk: &Chunk,
     neighbours: [Option<&Chunk>; 6],
     origin: [i32; 3],
-    mut visit: impl FnMut(Slab),
+    mut visit: impl FnMut(VoxelBox),
 ) {
     let mut masks = [TAKEN; (SIDE * SIDE * SIDE) as usize];
     for cell in chunk.cells() {
@@ -82,18 +82,18 @@ pub(super) fn merge(
         });
     }
     for cell in chunk.cells() {
-        let mut slab = Slab { first: cell, last: cell, covered: masks[index(cell)] };
-        if slab.covered == TAKEN {
+        let mut merged = VoxelBox { first: cell, last: cell, covered: masks[index(cell)] };
+        if merged.covered == TAKEN {
             continue;
         }
         for axis in [0, 2, 1] {
-            while let Some(grown) = slab.grown(axis, &masks) {
-                slab = grown;
+            while let Some(grown) = merged.grown(axis, &masks) {
+                merged = grown;
             }
         }
-        slab.cells().for_each(|cell| masks[index(cell)] = TAKEN);
+        merged.cells().for_each(|cell| masks[index(cell)] = TAKEN);
 
         let shift = |cell: [i32; 3]| [0, 1, 2].map(|axis| origin[axis] + cell[axis]);
-        visit(Slab { first: shift(slab.first), last: shift(slab.last), ..slab });
+        visit(VoxelBox { first: shift(merged.first), last: shift(merged.last), ..merged });
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::math::{Quat, Sym3, Vec3};
 
-/// A record of eight `f32`, declared with [`row!`](crate::row).
-pub trait Row: bytemuck::Pod {
+/// A record of eight `f32`, declared with [`lane_record!`](crate::lane_record).
+pub trait LaneRecord: bytemuck::Pod {
     /// The same record with another type of number.
     type Wide<T: Copy>: Copy;
 
@@ -13,8 +13,8 @@ pub trait Row: bytemuck::Pod {
     fn fields<T: Copy>(record: Self::Wide<T>) -> [T; 8];
 }
 
-/// A field of a [`Row`]: one or more numbers.
-pub trait Field<T>: Sized {
+/// A field of a [`LaneRecord`]: one or more numbers.
+pub trait RecordField<T>: Sized {
     /// Reads the field at `*at`, and moves `at` past it.
     fn take(numbers: &[T; 8], at: &mut usize) -> Self;
     /// Writes the field at `*at`, and moves `at` past it.
@@ -23,7 +23,7 @@ pub trait Field<T>: Sized {
     fn first(&self) -> T;
 }
 
-impl<T: Copy> Field<T> for T {
+impl<T: Copy> RecordField<T> for T {
     #[inline(always)]
     fn take(numbers: &[T; 8], at: &mut usize) -> Self {
         *at += 1;
@@ -42,10 +42,10 @@ impl<T: Copy> Field<T> for T {
 
 macro_rules! field_of_fields {
     ($name:ident { $first:ident, $($rest:ident),+ }) => {
-        impl<T: Copy> Field<T> for $name<T> {
+        impl<T: Copy> RecordField<T> for $name<T> {
             #[inline(always)]
             fn take(numbers: &[T; 8], at: &mut usize) -> Self {
-                Self { $first: Field::take(numbers, at), $($rest: Field::take(numbers, at)),+ }
+                Self { $first: RecordField::take(numbers, at), $($rest: RecordField::take(numbers, at)),+ }
             }
             #[inline(always)]
             fn put(self, numbers: &mut [T; 8], at: &mut usize) {
@@ -62,9 +62,9 @@ macro_rules! field_of_fields {
 
 field_of_fields!(Vec3 { x, y, z });
 field_of_fields!(Quat { v, w });
-field_of_fields!(Sym3 { diagonal, mixed });
+field_of_fields!(Sym3 { diagonal, off_diagonal });
 
-impl<T: Copy> Field<T> for [T; 4] {
+impl<T: Copy> RecordField<T> for [T; 4] {
     #[inline(always)]
     fn take(numbers: &[T; 8], at: &mut usize) -> Self {
         Quat::<T>::take(numbers, at).into()
@@ -79,9 +79,9 @@ impl<T: Copy> Field<T> for [T; 4] {
     }
 }
 
-/// Declares a struct over a number type `T` whose fields hold eight numbers in all, as a [`Row`].
+/// Declares a struct over a number type `T` whose fields hold eight numbers in all, as a [`LaneRecord`].
 #[macro_export]
-macro_rules! row {
+macro_rules! lane_record {
     ($(#[$meta:meta])* $vis:vis struct $name:ident {
         $($(#[$field_meta:meta])* $field:ident: $kind:ty),+ $(,)?
     }) => {
@@ -94,11 +94,11 @@ macro_rules! row {
 
         #[allow(unsafe_code)]
         const _: () = {
-            use $crate::lanes::{Field, Row, bytemuck};
+            use $crate::lanes::{RecordField, LaneRecord, bytemuck};
             type T = f32;
             assert!(0 $(+ size_of::<$kind>())+ == 32, "a row has eight numbers");
 
-            // SAFETY: every `Field` holds nothing but `f32`, and the eight fill the struct.
+            // SAFETY: every `RecordField` holds nothing but `f32`, and the eight fill the struct.
             unsafe impl bytemuck::Zeroable for $name {}
             // SAFETY: as for `Zeroable`.
             unsafe impl bytemuck::Pod for $name {}
@@ -109,20 +109,20 @@ macro_rules! row {
                 }
             }
 
-            impl Row for $name {
+            impl LaneRecord for $name {
                 type Wide<U: Copy> = $name<U>;
 
                 #[inline(always)]
                 fn from_fields<U: Copy>(numbers: [U; 8]) -> $name<U> {
                     let at = &mut 0;
-                    $name { $($field: Field::take(&numbers, at)),+ }
+                    $name { $($field: RecordField::take(&numbers, at)),+ }
                 }
 
                 #[inline(always)]
                 fn fields<U: Copy>(record: $name<U>) -> [U; 8] {
-                    let firsts: &[U] = &[$(Field::<U>::first(&record.$field)),+];
+                    let firsts: &[U] = &[$(RecordField::<U>::first(&record.$field)),+];
                     let (mut numbers, at) = ([firsts[0]; 8], &mut 0);
-                    $(Field::put(record.$field, &mut numbers, at);)+
+                    $(RecordField::put(record.$field, &mut numbers, at);)+
                     numbers
                 }
             }

@@ -6,17 +6,17 @@ use crate::math::{Quat, Sym3, Vec3};
 /// One number for each of [`MAX_WIDTH`] items: a cache line. Narrower lanes take it in parts.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(64))]
-pub struct Cell(pub [f32; MAX_WIDTH]);
+pub struct LaneArray(pub [f32; MAX_WIDTH]);
 
-/// The part of a [`Cell`] that one register holds.
+/// The part of a [`LaneArray`] that one register holds.
 #[derive(Clone, Copy, Debug)]
-pub struct At<L> {
+pub struct LaneSlice<L> {
     /// The instruction set.
     pub lanes: L,
     part: usize,
 }
 
-impl<L: Lanes> At<L> {
+impl<L: Lanes> LaneSlice<L> {
     /// Each part that holds some of the first `count` items.
     #[inline(always)]
     pub fn each(lanes: L, count: usize) -> impl Iterator<Item = Self> {
@@ -32,52 +32,52 @@ impl<L: Lanes> At<L> {
 
     /// Loads this part.
     #[inline(always)]
-    pub fn get<S: Stored>(self, cells: &S) -> S::Wide<L::F> {
-        cells.get(self)
+    pub fn get<S: LaneStorage>(self, arrays: &S) -> S::Wide<L::F> {
+        arrays.get(self)
     }
 
     /// Overwrites this part.
     #[inline(always)]
-    pub fn set<S: Stored>(self, cells: &mut S, value: S::Wide<L::F>) {
-        cells.set(self, value);
+    pub fn set<S: LaneStorage>(self, arrays: &mut S, value: S::Wide<L::F>) {
+        arrays.set(self, value);
     }
 }
 
-/// A value that is made of [`Cell`]s.
-pub trait Stored {
+/// A value that is made of [`LaneArray`]s.
+pub trait LaneStorage {
     /// The same value with another type of number.
     type Wide<T>;
 
-    /// See [`At::get`].
-    fn get<L: Lanes>(&self, at: At<L>) -> Self::Wide<L::F>;
-    /// See [`At::set`].
-    fn set<L: Lanes>(&mut self, at: At<L>, value: Self::Wide<L::F>);
+    /// See [`LaneSlice::get`].
+    fn get<L: Lanes>(&self, at: LaneSlice<L>) -> Self::Wide<L::F>;
+    /// See [`LaneSlice::set`].
+    fn set<L: Lanes>(&mut self, at: LaneSlice<L>, value: Self::Wide<L::F>);
 }
 
-impl Stored for Cell {
+impl LaneStorage for LaneArray {
     type Wide<T> = T;
 
     #[inline(always)]
-    fn get<L: Lanes>(&self, at: At<L>) -> L::F {
+    fn get<L: Lanes>(&self, at: LaneSlice<L>) -> L::F {
         at.lanes.load(&self.0[at.item(0)..])
     }
     #[inline(always)]
-    fn set<L: Lanes>(&mut self, at: At<L>, value: L::F) {
+    fn set<L: Lanes>(&mut self, at: LaneSlice<L>, value: L::F) {
         at.lanes.store(value, &mut self.0[at.item(0)..]);
     }
 }
 
 macro_rules! stored_by_field {
     ($name:ident { $($field:ident),+ }) => {
-        impl Stored for $name<Cell> {
+        impl LaneStorage for $name<LaneArray> {
             type Wide<T> = $name<T>;
 
             #[inline(always)]
-            fn get<L: Lanes>(&self, at: At<L>) -> $name<L::F> {
+            fn get<L: Lanes>(&self, at: LaneSlice<L>) -> $name<L::F> {
                 $name { $($field: self.$field.get(at)),+ }
             }
             #[inline(always)]
-            fn set<L: Lanes>(&mut self, at: At<L>, value: $name<L::F>) {
+            fn set<L: Lanes>(&mut self, at: LaneSlice<L>, value: $name<L::F>) {
                 $(self.$field.set(at, value.$field);)+
             }
         }
@@ -86,10 +86,10 @@ macro_rules! stored_by_field {
 
 stored_by_field!(Vec3 { x, y, z });
 stored_by_field!(Quat { v, w });
-stored_by_field!(Sym3 { diagonal, mixed });
+stored_by_field!(Sym3 { diagonal, off_diagonal });
 
-impl Default for Quat<Cell> {
+impl Default for Quat<LaneArray> {
     fn default() -> Self {
-        Self { v: Vec3::default(), w: Cell([1.0; MAX_WIDTH]) }
+        Self { v: Vec3::default(), w: LaneArray([1.0; MAX_WIDTH]) }
     }
 }

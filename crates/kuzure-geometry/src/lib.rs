@@ -1,0 +1,3 @@
+//! Convex shapes, their mass properties, distances, casts and contacts, and bounding-box trees.
+//!
+//! This crate promises nothing. Depend on `kuzure` instead.

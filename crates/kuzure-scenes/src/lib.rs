@@ -1,0 +1,3 @@
+//! Built-in scenes, lessons, learning tasks and the playground's rules.
+//!
+//! This crate promises nothing. Depend on `kuzure` instead.
