@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 /// The largest input, in bytes: a scene of about three million bodies.
 const MAX_FILE_SIZE: u64 = 1 << 29;
@@ -11,11 +12,12 @@ const MAX_FILE_SIZE: u64 = 1 << 29;
 const QUOTE_REACH: usize = 50;
 
 /// A fault in a file. It shows as `file:line: cause`, and with `{:#}` also quotes the line.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct FileError {
     source: String,
     cause: String,
     quote: Option<Quote>,
+    io_error: Option<Arc<io::Error>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,14 +30,19 @@ struct Quote {
 impl FileError {
     /// A fault of a whole file, or of another named source.
     pub fn new(source: impl fmt::Display, cause: impl fmt::Display) -> Self {
-        Self { source: source.to_string(), cause: cause.to_string(), quote: None }
+        Self { source: source.to_string(), cause: cause.to_string(), quote: None, io_error: None }
     }
 
     /// A failure of the system to `act` on a path.
     pub fn io(path: &Path, act: &str, error: &io::Error) -> Self {
         let reason = error.to_string();
         let reason = reason.split(" (os error").next().unwrap_or_default();
-        Self::new(path.display(), format!("cannot {act}: {reason}"))
+        let copy = match error.raw_os_error() {
+            Some(code) => io::Error::from_raw_os_error(code),
+            None => io::Error::new(error.kind(), reason),
+        };
+        let io_error = Some(Arc::new(copy));
+        Self { io_error, ..Self::new(path.display(), format!("cannot {act}: {reason}")) }
     }
 
     /// Places the fault at a byte of the file's text.
@@ -72,7 +79,11 @@ impl fmt::Display for FileError {
     }
 }
 
-impl std::error::Error for FileError {}
+impl std::error::Error for FileError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.io_error.as_deref()?)
+    }
+}
 
 /// The bytes of an input file.
 pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {

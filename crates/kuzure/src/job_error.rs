@@ -1,44 +1,81 @@
-//! Why a job did not finish.
+//! The error of a job, and the kind of each inner crate's error.
 
-use std::fmt;
+use std::error::Error;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::{fmt, io};
 
 use kuzure_core::progress::Cancelled;
 use kuzure_files::FileError;
 
 /// Why a scene could not be opened, or a job did not finish.
 ///
-/// A fault in a file shows as `file:line: cause`. With `{:#}`, the line is quoted below that.
+/// An error in a file is displayed as `file:line: cause`. With `{:#}`, the line is quoted below.
+/// [`Error::source`] gives the underlying error, such as an [`io::Error`] or the engine's
+/// [`Error`](crate::Error).
 #[derive(Clone, Debug)]
-pub struct JobError(Box<Cause>);
+pub struct JobError {
+    kind: JobErrorKind,
+    // Errors are immutable, so a panic cannot leave one half changed.
+    cause: Arc<AssertUnwindSafe<Cause>>,
+}
 
-#[derive(Clone, Debug)]
-enum Cause {
-    File(FileError),
-    Other(String),
+/// The category of a [`JobError`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum JobErrorKind {
+    /// An option, or the content of a file, is malformed or out of range.
+    InvalidInput,
+    /// A file could not be read or written, or an external program such as `ffmpeg` failed.
+    Io,
+    /// The job's [`Progress`](crate::Progress) asked it to stop.
     Cancelled,
+    /// The input is valid, but has no solution that the job can find.
+    Unsolvable,
+}
+
+#[derive(Debug)]
+enum Cause {
+    Message(String),
+    Error(Box<dyn Error + Send + Sync>),
 }
 
 impl JobError {
-    pub(crate) fn new(cause: impl fmt::Display) -> Self {
-        Self(Box::new(Cause::Other(cause.to_string())))
+    /// Wraps an inner error with its kind. A bare message means invalid input.
+    pub(crate) fn new(cause: impl IntoJobError) -> Self {
+        cause.into_job_error()
     }
 
     pub(crate) fn file(error: FileError) -> Self {
-        Self(Box::new(Cause::File(error)))
+        Self::new(error)
     }
 
-    pub(crate) fn cancelled(_: Cancelled) -> Self {
-        Self(Box::new(Cause::Cancelled))
+    pub(crate) fn cancelled(error: Cancelled) -> Self {
+        Self::new(error)
+    }
+
+    pub(crate) fn with_kind(self, kind: JobErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    fn from_cause(cause: Cause) -> Self {
+        Self { kind: JobErrorKind::InvalidInput, cause: Arc::new(AssertUnwindSafe(cause)) }
+    }
+
+    /// The category of the error.
+    pub fn kind(&self) -> JobErrorKind {
+        self.kind
     }
 
     /// Whether the job stopped because its [`Progress`](crate::Progress) asked it to.
     pub fn is_cancelled(&self) -> bool {
-        matches!(*self.0, Cause::Cancelled)
+        self.kind == JobErrorKind::Cancelled
     }
 
-    /// The line of the input that is at fault, counted from 1.
+    /// The line of the input that has the error, counted from 1.
     pub fn line(&self) -> Option<usize> {
-        if let Cause::File(error) = &*self.0 { error.line() } else { None }
+        let Cause::Error(error) = &self.cause.0 else { return None };
+        error.downcast_ref::<FileError>()?.line()
     }
 }
 
@@ -56,12 +93,82 @@ impl From<crate::StructureError> for JobError {
 
 impl fmt::Display for JobError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match &*self.0 {
-            Cause::File(error) => error.fmt(f),
-            Cause::Other(cause) => f.write_str(cause),
-            Cause::Cancelled => Cancelled.fmt(f),
+        match &self.cause.0 {
+            Cause::Message(message) => f.write_str(message),
+            Cause::Error(error) => fmt::Display::fmt(error, f),
         }
     }
 }
 
-impl std::error::Error for JobError {}
+impl Error for JobError {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        let Cause::Error(error) = &self.cause.0 else { return None };
+        // An inner error that only adds context is skipped: callers cannot name its type.
+        Some(error.source().unwrap_or(&**error))
+    }
+}
+
+/// A private `Into<JobError>`, which keeps the inner crates' types out of the public API.
+pub(crate) trait IntoJobError {
+    fn into_job_error(self) -> JobError;
+}
+
+impl IntoJobError for String {
+    fn into_job_error(self) -> JobError {
+        JobError::from_cause(Cause::Message(self))
+    }
+}
+
+impl IntoJobError for &str {
+    fn into_job_error(self) -> JobError {
+        JobError::new(self.to_owned())
+    }
+}
+
+/// Implements [`IntoJobError`] for error types, each with an expression for its kind.
+macro_rules! kinds {
+    ($($(#[$feature:meta])* $error:ident: $type:ty => $kind:expr,)*) => {$(
+        $(#[$feature])*
+        impl IntoJobError for $type {
+            fn into_job_error(self) -> JobError {
+                let $error = &self;
+                let kind = $kind;
+                JobError::from_cause(Cause::Error(Box::new(self))).with_kind(kind)
+            }
+        }
+    )*};
+}
+
+kinds! {
+    _error: Cancelled => JobErrorKind::Cancelled,
+    _error: io::Error => JobErrorKind::Io,
+    _error: crate::StructureError => JobErrorKind::InvalidInput,
+    error: FileError => error.source().map_or(JobErrorKind::InvalidInput, |_| JobErrorKind::Io),
+    error: crate::Error => engine_kind(error),
+    #[cfg(feature = "render")]
+    error: kuzure_render::Error => match error {
+        kuzure_render::Error::Cancelled(_) => JobErrorKind::Cancelled,
+        kuzure_render::Error::Io(_) | kuzure_render::Error::Ffmpeg(_) => JobErrorKind::Io,
+        _ => JobErrorKind::InvalidInput,
+    },
+    #[cfg(feature = "clock")]
+    error: kuzure_rewind::Error => match error {
+        kuzure_rewind::Error::Cancelled(_) => JobErrorKind::Cancelled,
+        kuzure_rewind::Error::Sink(_) => JobErrorKind::Io,
+        kuzure_rewind::Error::TooEarly { .. } => JobErrorKind::Unsolvable,
+        kuzure_rewind::Error::Forward(error) => engine_kind(error),
+        _ => JobErrorKind::InvalidInput,
+    },
+    #[cfg(feature = "unfall")]
+    error: kuzure_targets::Error => match error {
+        kuzure_targets::Error::Cancelled(_) => JobErrorKind::Cancelled,
+        _ => JobErrorKind::InvalidInput,
+    },
+}
+
+fn engine_kind(error: &crate::Error) -> JobErrorKind {
+    match error {
+        crate::Error::RanAway { .. } | crate::Error::NoBounce(_) => JobErrorKind::Unsolvable,
+        _ => JobErrorKind::InvalidInput,
+    }
+}

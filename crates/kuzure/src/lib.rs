@@ -82,7 +82,7 @@ pub use {
 pub use {
     check::{Axis, BondReport, Cause, CheckOptions, CheckReport, FloatingPart, check},
     diffusion::{Diffusion, DiffusionPeak, DiffusionReport, check_diffusion},
-    job_error::JobError,
+    job_error::{JobError, JobErrorKind},
     kuzure_core::progress::Progress,
     kuzure_statics::diffusion::Rule as DiffusionRule,
     model::{BlockCount, Model, ModelInfo, ModelOptions},

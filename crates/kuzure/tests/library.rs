@@ -1,8 +1,10 @@
 //! The built-in scenes, the wrecking ball and the jobs, through the public API.
 
+use std::error::Error;
+use std::io;
 use std::sync::Mutex;
 
-use kuzure::{BodyReport, Outputs, RunOptions, Scene, SceneOptions, Settings, run};
+use kuzure::{BodyReport, JobErrorKind, Outputs, RunOptions, Scene, SceneOptions, Settings, run};
 
 fn scene(name: &str, options: SceneOptions) -> Scene {
     Scene::built_in(name, &options, &()).unwrap()
@@ -151,4 +153,25 @@ fn a_rope_bridge_that_snaps_taut_gains_no_energy() {
     // The planks and barrels weigh 5 kN, so this is a rise of 2 cm.
     let start = energy() + 100.0;
     assert!((0..150).all(|_| energy() < start));
+}
+
+#[test]
+fn a_job_error_has_a_kind_and_keeps_its_source() {
+    let options = SceneOptions::default();
+    let folder = tempfile::tempdir().unwrap();
+    let missing = Scene::open(folder.path().join("missing.toml"), &options, &()).unwrap_err();
+    assert_eq!(missing.kind(), JobErrorKind::Io);
+    let source = missing.source().unwrap().downcast_ref::<io::Error>().unwrap();
+    assert_eq!(source.kind(), io::ErrorKind::NotFound);
+
+    let malformed = Scene::parse("bad.toml", b"dt = 0.1\nfricton = 1", &options, &()).unwrap_err();
+    assert_eq!((malformed.kind(), malformed.line()), (JobErrorKind::InvalidInput, Some(2)));
+
+    let tower = scene("tower", options);
+    let no_threads = run(&tower, &RunOptions::default().threads(0), &()).unwrap_err();
+    assert_eq!(no_threads.kind(), JobErrorKind::InvalidInput);
+    assert!(no_threads.source().unwrap().is::<kuzure::Error>());
+
+    let cancelled = run(&tower, &RunOptions::default(), &|_: &str, _, _| false).unwrap_err();
+    assert_eq!(cancelled.kind(), JobErrorKind::Cancelled);
 }

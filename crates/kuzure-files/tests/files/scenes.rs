@@ -93,7 +93,7 @@ fn every_key_is_read_however_the_file_was_saved() {
             text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         ];
         for bytes in saved {
-            assert_eq!(SceneSpec::parse("scene", &bytes), Ok(expected()));
+            assert_eq!(SceneSpec::parse("scene", &bytes).unwrap(), expected());
         }
     }
 }
