@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use kuzure_core::frames::{Actor, Recording};
 use kuzure_core::math::{Aabb, Pose, Vec3};
-use kuzure_core::shape::{Primitive, Shape, for_each_leaf, for_each_primitive, for_each_triangle};
+use kuzure_core::shape::{
+    Primitive, Shape, for_each_bounding_primitive, for_each_leaf, for_each_triangle,
+};
 use parry3d::math::Vector;
 
 /// Metres from the origin beyond which nothing is shown, so that squared lengths stay finite.
@@ -125,7 +127,9 @@ fn take_apart(actor: &Actor) -> Arc<[Solid]> {
                     Shape::Cylinder { .. } => Form::Cylinder,
                     _ => Form::Whole,
                 };
-                for_each_primitive(leaf, &pose, &mut |primitive, pose| add(primitive, form, pose));
+                for_each_bounding_primitive(leaf, &pose, &mut |primitive, pose| {
+                    add(primitive, form, pose)
+                });
             }
         }
     });

@@ -7,11 +7,11 @@
 #![allow(clippy::needless_range_loop)]
 
 mod body;
-mod broad;
+
 mod collide;
 mod contact;
 mod error;
-mod geometry;
+
 mod islands;
 mod joint;
 mod settings;
@@ -22,16 +22,28 @@ mod tuning;
 mod world;
 
 pub use body::{Body, BodyId};
-pub use collide::{Touch, TouchPoint, collide};
+
 pub use error::Error;
 pub use joint::{Joint, JointId, JointKind};
 pub use kuzure_core::executor::ThreadPool;
 pub use kuzure_core::frames::Surface;
 pub use kuzure_core::lanes::{Simd, UnknownSimd};
 pub use kuzure_core::shape::{BodyKind, HeightField, Mesh, Part, Shape, Voxels};
+pub use kuzure_geometry::contact::ShapeContact as Touch;
 pub use settings::{Auto, Backward, Classic, Mistake, Settings, Solver};
 pub use solve::{IslandSolver, correct};
 pub use world::{
     BodyMut, BodyRef, Contact, ContactPoint, Event, Filter, Hit, Impulse, JointRef, World,
     executor_of,
 };
+
+/// See [`kuzure_geometry::contact::collide`].
+pub fn collide(
+    a: (kuzure_core::shape::Primitive, &kuzure_core::math::Pose),
+    b: (kuzure_core::shape::Primitive, &kuzure_core::math::Pose),
+    margin: f32,
+    planar: bool,
+) -> Option<Touch> {
+    let [a, b] = [a, b].map(|(part, pose)| kuzure_geometry::contact::PosedShape::new(part, pose));
+    kuzure_geometry::contact::collide(a, b, margin, planar)
+}

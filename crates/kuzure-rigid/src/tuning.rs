@@ -1,12 +1,10 @@
 //! Every tuning constant, with its reason.
 
 use kuzure_core::math::Real;
+pub use kuzure_geometry::tuning::{FAR, MIN_SIZE, slop};
 
 /// The largest magnitude of any coordinate, speed or length. Its square and cube fit in `f32`.
 pub const MAX_MAGNITUDE: f32 = 1e9;
-
-/// The smallest half extent or radius in metres. Below it, inertia leaves the range of `f32`.
-pub const MIN_SIZE: f32 = 1e-5;
 
 /// The furthest cell of a voxel shape from its origin. There `f32` still tells an eighth of a cell.
 pub const MAX_CELL: i32 = 1 << 20;
@@ -23,21 +21,12 @@ pub const MIN_STEP: f32 = 1e-7;
 /// Magnitudes below this become 0, before they decay into subnormals, which are 100 times slower.
 pub const NEGLIGIBLE: f32 = 1e-11;
 
-/// The gap in metres of a contact point that does not exist. No step can close it.
-pub const FAR: f32 = 1e12;
-
 /// How far a body may drift, as a share of its thickness, before its contacts are found afresh.
 /// Until then their gaps are extrapolated, with an error of the square of this share.
 pub const DRIFT_SHARE: f32 = 0.01;
 
 /// The most that any body may drift, in metres. Contacts are kept over about twice this gap.
 pub const MAX_DRIFT: f32 = 0.01;
-
-/// Overlap in metres that counts as grazing, for a part of this thickness. It must exceed the
-/// depth to which a resting body sinks, or the body would catch on the seams of a floor.
-pub fn slop(thickness: f32) -> f32 {
-    (0.005 * thickness).clamp(0.002, 0.005).min(0.1 * thickness)
-}
 
 /// Room around a part in the broad phase, as a share of its thickness. More room means fewer
 /// updates of the tree and more pairs to test.

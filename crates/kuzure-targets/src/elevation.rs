@@ -75,7 +75,7 @@ pub fn front_of_shapes(shapes: &[(&Shape, Pose, Color)]) -> Picture {
     };
     let mut canvas = Canvas::new([SIDE; 2]);
     for &(shape, pose, color) in shapes {
-        shape::for_each_primitive(shape, &pose, &mut |primitive, pose| {
+        shape::for_each_bounding_primitive(shape, &pose, &mut |primitive, pose| {
             let bounds = primitive.bounds(&pose);
             let ([left, bottom], [right, top]) = (pixel(bounds.min), pixel(bounds.max));
             for (x, y) in (bottom..=top).flat_map(|y| (left..=right).map(move |x| (x, y))) {

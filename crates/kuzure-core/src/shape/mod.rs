@@ -179,35 +179,25 @@ pub fn for_each_triangle(leaf: &Shape, visit: impl FnMut([Vec3; 3])) {
     }
 }
 
-/// The name of the first part of a shape that [`for_each_primitive`] can only bound, if it has one.
-pub fn unprimitive(shape: &Shape) -> Option<&'static str> {
-    match shape {
-        Shape::Cuboid { .. } | Shape::Sphere { .. } | Shape::Voxels(_) => None,
-        Shape::Capsule { .. } => Some("capsule"),
-        Shape::Cylinder { .. } => Some("cylinder"),
-        Shape::Hull(_) => Some("hull"),
-        Shape::Mesh(_) => Some("mesh"),
-        Shape::HeightField(_) => Some("height field"),
-        Shape::Compound(parts) => parts.iter().find_map(|part| unprimitive(&part.shape)),
-    }
-}
+/// A kind of shape that is not made of boxes and spheres, by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a {0} is not made of boxes and spheres")]
+pub struct NotPrimitive(pub &'static str);
 
-/// Calls `visit` with each box and ball of a shape at `pose`, in order. A part of any other kind
-/// comes as the box around it.
-pub fn for_each_primitive(shape: &Shape, pose: &Pose, visit: &mut impl FnMut(Primitive, Pose)) {
+/// Calls `visit` with each box and sphere of a shape at `pose`, in order. Parts of any other kind are
+/// skipped, and the first is the error.
+pub fn for_each_primitive(
+    shape: &Shape,
+    pose: &Pose,
+    visit: &mut impl FnMut(Primitive, Pose),
+) -> Result<(), NotPrimitive> {
+    let mut result = Ok(());
     for_each_leaf(shape, pose, &mut |leaf, pose| {
-        let mut around = Aabb::EMPTY;
-        let mut hold =
-            |point: Vec3| around = around.union(Aabb::from_half_extents(point, Vec3::ZERO));
-        let part = match *leaf {
-            Shape::Cuboid { half_extents } => Primitive::Cuboid(half_extents.into()),
-            Shape::Sphere { radius } => Primitive::Sphere(radius),
-            Shape::Capsule { half_height, radius } => {
-                Primitive::Cuboid(Vec3::new(radius, half_height + radius, radius))
+        let name = match *leaf {
+            Shape::Cuboid { half_extents } => {
+                return visit(Primitive::Cuboid(half_extents.into()), pose);
             }
-            Shape::Cylinder { half_height, radius } => {
-                Primitive::Cuboid(Vec3::new(radius, half_height, radius))
-            }
+            Shape::Sphere { radius } => return visit(Primitive::Sphere(radius), pose),
             Shape::Voxels(ref voxels) => {
                 return chunks(voxels).for_each(|chunk| {
                     for_each_voxel_box(voxels, chunk, |merged| {
@@ -216,23 +206,55 @@ pub fn for_each_primitive(shape: &Shape, pose: &Pose, visit: &mut impl FnMut(Pri
                     });
                 });
             }
-            _ => {
-                if let Shape::Hull(points) = leaf {
-                    points.iter().for_each(|&point| hold(point.into()));
-                }
-                for_each_triangle(leaf, |corners| corners.into_iter().for_each(&mut hold));
-                let centred = Pose { position: pose.transform(around.centre()), ..pose };
-                return visit(Primitive::Cuboid(around.size() * 0.5), centred);
-            }
+            Shape::Capsule { .. } => "capsule",
+            Shape::Cylinder { .. } => "cylinder",
+            Shape::Hull(_) => "hull",
+            Shape::Mesh(_) => "mesh",
+            Shape::HeightField(_) => "height field",
+            Shape::Compound(_) => "compound",
         };
-        visit(part, pose);
+        result = result.and(Err(NotPrimitive(name)));
+    });
+    result
+}
+
+/// Calls `visit` with a box or sphere around each part of a shape at `pose`, in order. Boxes,
+/// spheres and voxels come as they are.
+pub fn for_each_bounding_primitive(
+    shape: &Shape,
+    pose: &Pose,
+    visit: &mut impl FnMut(Primitive, Pose),
+) {
+    for_each_leaf(shape, pose, &mut |leaf, pose| {
+        if for_each_primitive(leaf, &pose, visit).is_ok() {
+            return;
+        }
+        let mut local = Aabb::EMPTY;
+        let mut include =
+            |centre: Vec3, half: Vec3| local = local.union(Aabb::from_half_extents(centre, half));
+        match *leaf {
+            Shape::Capsule { half_height, radius } => {
+                include(Vec3::ZERO, Vec3::new(radius, half_height + radius, radius));
+            }
+            Shape::Cylinder { half_height, radius } => {
+                include(Vec3::ZERO, Vec3::new(radius, half_height, radius));
+            }
+            Shape::Hull(ref points) => {
+                points.iter().for_each(|&point| include(point.into(), Vec3::ZERO))
+            }
+            _ => for_each_triangle(leaf, |corners| {
+                corners.into_iter().for_each(|corner| include(corner, Vec3::ZERO))
+            }),
+        }
+        let centred = Pose { position: pose.transform(local.centre()), ..pose };
+        visit(Primitive::Cuboid(local.size() * 0.5), centred);
     });
 }
 
-/// An axis-aligned box around a shape at `pose`. For boxes and balls it is the tightest.
+/// An axis-aligned box around a shape at `pose`. For boxes and spheres it is the tightest.
 pub fn bounds(shape: &Shape, pose: &Pose) -> Aabb {
     let mut all = Aabb::EMPTY;
-    for_each_primitive(shape, pose, &mut |part, pose| all = all.union(part.bounds(&pose)));
+    for_each_bounding_primitive(shape, pose, &mut |part, pose| all = all.union(part.bounds(&pose)));
     all
 }
 

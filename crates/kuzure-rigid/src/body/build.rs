@@ -2,21 +2,22 @@
 
 use kuzure_core::frames::Surface;
 use kuzure_core::math::{Pose, Vec3};
-use kuzure_core::shape::{BodyKind, Shape};
+use kuzure_core::shape::{BodyKind, Shape, Voxels};
 
 use super::definition::{Amount, Body, Traits, WATER};
-use super::{Distribution, Info, Load, Place, Rest, State, Twist, check_shape};
+use super::{Info, Load, PackedPose, Rest, State, Twist, check_shape, convex_parts};
 use crate::contact::NONE;
 use crate::error::{self, Error};
-use crate::geometry::{self, Form, Solid};
 use crate::tuning::{DRIFT_SHARE, MASS_RANGE, MAX_DRIFT, MAX_MAGNITUDE};
+use kuzure_geometry::convex::{ConvexShape, Core};
+use kuzure_geometry::mass::MassProperties;
 
 /// A body that has been checked.
 pub(crate) struct Built {
     pub info: Info,
     pub state: State,
     /// Its parts, unless it is made of voxels.
-    pub solids: Vec<(Solid, Pose)>,
+    pub parts: Vec<(ConvexShape, Pose)>,
     pub is_asleep: bool,
 }
 
@@ -25,22 +26,22 @@ impl Body {
         check_shape(&self.shape)?;
         self.traits.check()?;
         let position = error::vector("position", self.position)?;
-        let place = Place { position, radius: 0.0, rotation: error::rotation(self.rotation)? };
+        let place = PackedPose { position, radius: 0.0, rotation: error::rotation(self.rotation)? };
         let velocity = Twist::new(
             error::vector("velocity", self.velocity)?,
             error::vector("angular_velocity", self.angular_velocity)?,
         );
-        let (solids, spread, thinnest) = if let Shape::Voxels(voxels) = &self.shape {
-            (Vec::new(), Distribution::of_voxels(voxels, self.kind)?, voxels.size())
+        let (parts, spread, thinnest) = if let Shape::Voxels(voxels) = &self.shape {
+            (Vec::new(), voxel_mass(voxels, self.kind)?, voxels.size())
         } else {
-            let solids = geometry::solids(&self.shape)?;
+            let parts = convex_parts(&self.shape)?;
             let thinnest =
-                solids.iter().map(|(solid, _)| solid.thickness()).fold(f32::MAX, f32::min);
-            let spread = Distribution::of_solids(&solids);
-            (solids, spread, thinnest)
+                parts.iter().map(|(convex, _)| convex.thickness()).fold(f32::MAX, f32::min);
+            let spread = MassProperties::of_parts(&parts);
+            (parts, spread, thinnest)
         };
         let is_dynamic = self.kind == BodyKind::Dynamic;
-        if is_dynamic && solids.iter().any(|(solid, _)| matches!(solid.form, Form::Facet(_))) {
+        if is_dynamic && parts.iter().any(|(convex, _)| matches!(convex.core, Core::Triangle(_))) {
             let problem = "must be static or kinematic for a mesh or height field; a dynamic body can be made of hulls";
             return Err(error::invalid("kind", problem));
         }
@@ -61,7 +62,7 @@ impl Body {
             info,
             is_asleep: self.is_asleep && is_dynamic && state.velocity == Twist::default(),
             state,
-            solids,
+            parts,
         })
     }
 
@@ -79,6 +80,18 @@ impl Body {
             traits: info.traits,
             is_asleep: false,
         }
+    }
+}
+
+/// The mass properties of a voxel body.
+pub(crate) fn voxel_mass(voxels: &Voxels, kind: BodyKind) -> Result<MassProperties, Error> {
+    match kind {
+        // Terrain is large, changes often, and needs no mass.
+        BodyKind::Static => Ok(MassProperties::default()),
+        _ if voxels.is_empty() => {
+            Err(error::invalid("shape", "must have a cell, unless its body is static"))
+        }
+        _ => Ok(MassProperties::of_voxels(voxels)),
     }
 }
 

@@ -1,6 +1,8 @@
 //! Checking the sizes in a shape.
 
+use kuzure_core::math::Pose;
 use kuzure_core::shape::{HeightField, Mesh, Shape};
+use kuzure_geometry::convex::{self, ConvexShape};
 
 use crate::error::{self, Error};
 use crate::tuning::{MAX_CELL, MAX_MAGNITUDE, MIN_SIZE};
@@ -16,6 +18,11 @@ const MAX_TRIANGLES: usize = 1 << 23;
 
 pub(crate) fn check_shape(shape: &Shape) -> Result<(), Error> {
     check(shape, MAX_NESTING)
+}
+
+/// The convex parts of a shape that has passed [`check_shape`].
+pub(crate) fn convex_parts(shape: &Shape) -> Result<Vec<(ConvexShape, Pose)>, Error> {
+    convex::convex_parts(shape).map_err(|flat| error::invalid("points", flat.to_string()))
 }
 
 pub(crate) fn check_cell(cell: [i32; 3], weight: f32) -> Result<(), Error> {

@@ -5,16 +5,7 @@ use std::ops::{Add, Mul, Sub};
 use kuzure_core::lane_record;
 use kuzure_core::math::{Quat, Real, Sym3, Vec3};
 
-lane_record! {
-    /// A pose and a length.
-    pub(crate) struct Place {
-        position: Vec3<T>,
-        /// For a body, how far it reaches from its centre of mass. For a part, how far its surface
-        /// lies outside its box: a sphere is a box of no size with a radius.
-        radius: T,
-        rotation: Quat<T>,
-    }
-}
+use kuzure_geometry::contact::PackedPose;
 
 lane_record! {
     /// A linear and an angular vector: a velocity, a small displacement, or a force and a torque.
@@ -83,7 +74,7 @@ impl Load {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct State {
     /// The centre of mass, and the rotation.
-    pub place: Place,
+    pub place: PackedPose,
     pub velocity: Twist,
     /// The displacement since the body's contacts were last found. A contact's gap is linear in the
     /// drifts of its bodies, so a resting contact costs the narrow phase nothing. Being small, the
@@ -113,7 +104,7 @@ impl Rest {
 impl State {
     /// Puts the centre of mass somewhere. Every contact is then found afresh.
     pub fn relocate(&mut self, position: Vec3, rotation: Quat) {
-        self.place = Place { position, rotation, ..self.place };
+        self.place = PackedPose { position, rotation, ..self.place };
         self.drift = Twist::default();
         self.rest = Rest::disturbed(position, self.rest.tolerance);
     }

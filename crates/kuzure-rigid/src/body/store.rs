@@ -8,13 +8,13 @@ use kuzure_core::math::{Pose, Quat, Vec3};
 use kuzure_core::shape::{BodyKind, Shape};
 
 use super::definition::Traits;
-use super::mass::Distribution;
-use super::state::{Mass, Place, State, Twist};
+use super::state::{Mass, State, Twist};
 use crate::contact::NONE;
 use crate::error::{self, Error};
 use crate::slots::{Key, RETIRED, Slots};
 use crate::solve::IslandSolver;
 use crate::tuning::MASS_RANGE;
+use kuzure_geometry::{contact::PackedPose, mass::MassProperties};
 
 /// The index of the static body, and of its collider, that is the endless floor. The slots are
 /// taken in a world without one too.
@@ -64,12 +64,15 @@ impl Info {
 
     /// Gives a body the mass of its shape, and leaves the shape's pose and motion as they are.
     /// Inverse masses stay 0 for motion that contacts cannot change.
-    pub fn reweigh(&mut self, state: &mut State, spread: &Distribution) -> Result<(), Error> {
+    pub fn reweigh(&mut self, state: &mut State, spread: &MassProperties) -> Result<(), Error> {
         if self.kind == BodyKind::Dynamic {
             let mass = (self.density * spread.volume) as f32;
             error::between("mass", mass, MASS_RANGE.0, MASS_RANGE.1)?;
-            let inertia =
-                spread.gyration.scaled(if self.traits.lock_rotation { 0.0 } else { mass.into() });
+            let inertia = spread.unit_inertia.scaled(if self.traits.lock_rotation {
+                0.0
+            } else {
+                mass.into()
+            });
             state.inverse =
                 Mass { inertia: inertia.inverse().to_f32(), mass: 1.0 / mass, ..state.inverse };
             state.direct = Mass { inertia: inertia.to_f32(), mass, ..state.direct };
@@ -82,7 +85,7 @@ impl Info {
     }
 
     /// The pose of the shape, given the place of the centre of mass.
-    pub fn pose(&self, place: &Place) -> Pose {
+    pub fn pose(&self, place: &PackedPose) -> Pose {
         let position = place.position - place.rotation.rotate(self.centre);
         Pose { position, rotation: place.rotation }
     }
@@ -117,7 +120,7 @@ impl Bodies {
             centre: Vec3::ZERO,
             collider: GROUND,
         };
-        let place = Place { rotation: Quat::IDENTITY, ..Place::default() };
+        let place = PackedPose { rotation: Quat::IDENTITY, ..PackedPose::default() };
         Self {
             states: vec![State { place, ..State::default() }],
             kinds: vec![info.kind],

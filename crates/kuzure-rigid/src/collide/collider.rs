@@ -8,29 +8,16 @@ use kuzure_core::lane_record;
 use kuzure_core::math::{Pose, Vec3};
 use kuzure_core::shape::VoxelBox;
 
-use crate::body::{GROUND, Info, Place, State};
+use crate::body::{GROUND, Info, PackedPose, State};
 use crate::contact::NONE;
-use crate::geometry::{Form, Solid};
 use crate::tuning;
+use kuzure_geometry::contact::{self, PosedShape, ShapeClass, ShapeContact, SweptBox, pair_order};
+use kuzure_geometry::convex::{ConvexShape, Core};
 
 /// A mark for one step: the collider's contacts must be found afresh.
 pub(crate) const STALE: u8 = 1;
 /// A mark for one step: the collider has a new box in the broad phase.
 pub(crate) const REFITTED: u8 = 2;
-
-lane_record! {
-    /// A part's size, and how it will move in this step.
-    pub(crate) struct Extent {
-        /// Half of the box. Negative for the ground, which has no end.
-        half: Vec3<T>,
-        /// The gap in metres over which this part wants contacts kept, even at rest.
-        margin: T,
-        /// The displacement of its centre.
-        sweep: Vec3<T>,
-        /// How much further its turning can take a corner.
-        whirl: T,
-    }
-}
 
 lane_record! {
     pub(crate) struct Trim {
@@ -49,55 +36,26 @@ lane_record! {
 /// A part where it stands in this step. Everything is along the world's axes but `extent.half`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Collider<T = f32> {
-    pub place: Place<T>,
-    pub extent: Extent<T>,
+    pub place: PackedPose<T>,
+    pub extent: SweptBox<T>,
     pub trim: Trim<T>,
-}
-
-/// What decides the kernel that a pair needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Class {
-    Box,
-    Ball,
-    /// Against a ball, it is a box with a radius.
-    Capsule,
-    Other,
-}
-
-impl Class {
-    pub fn of(solid: &Solid) -> Self {
-        match solid.form {
-            Form::Box if solid.radius == 0.0 => Self::Box,
-            Form::Box if solid.half == Vec3::ZERO => Self::Ball,
-            Form::Box => Self::Capsule,
-            _ => Self::Other,
-        }
-    }
-}
-
-/// Of a pair, the part that ranks higher comes first. So what has seams comes before what may cross
-/// them. Among likes, a contact's points are kept in the frame of the smaller part, where they move least.
-pub(super) fn rank(solid: &Solid) -> (u8, f32) {
-    let tier = match Class::of(solid) {
-        _ if matches!(solid.form, Form::Facet(_)) => 3,
-        Class::Box => 2,
-        Class::Capsule | Class::Other => 1,
-        Class::Ball => 0,
-    };
-    (tier, solid.half.dot(solid.half) + solid.radius * solid.radius)
 }
 
 impl Collider {
     /// A part at rest, which is its own body.
-    pub fn new(solid: &Solid, pose: &Pose, surface: Surface) -> Self {
+    pub fn new(convex: &ConvexShape, pose: &Pose, surface: Surface) -> Self {
         Self {
-            place: Place { position: pose.position, radius: solid.radius, rotation: pose.rotation },
-            extent: Extent { half: solid.half, ..Extent::default() },
+            place: PackedPose {
+                position: pose.position,
+                radius: convex.radius,
+                rotation: pose.rotation,
+            },
+            extent: SweptBox { half: convex.half, ..SweptBox::default() },
             trim: Trim {
-                slop: tuning::slop(solid.thickness()),
+                slop: tuning::slop(convex.thickness()),
                 friction: surface.friction,
                 restitution: surface.restitution,
-                room: tuning::ROOM_SHARE * solid.thickness(),
+                room: tuning::ROOM_SHARE * convex.thickness(),
                 ..Trim::default()
             },
         }
@@ -105,8 +63,8 @@ impl Collider {
 
     /// The endless floor.
     fn ground(surface: Surface) -> Self {
-        let solid = Solid { half: Vec3::splat(tuning::FAR), ..Solid::default() };
-        let mut ground = Self::new(&solid, &Pose::IDENTITY, surface);
+        let convex = ConvexShape { half: Vec3::splat(tuning::FAR), ..ConvexShape::default() };
+        let mut ground = Self::new(&convex, &Pose::IDENTITY, surface);
         ground.extent.half = Vec3::splat(-1.0);
         ground
     }
@@ -120,13 +78,13 @@ type Slabs = Vec<(VoxelBox, u32)>;
 pub(crate) struct Colliders {
     pub placed: Vec<Collider>,
     /// Each part's pose from its body's centre of mass, in the body's frame.
-    pub local: Vec<Place>,
+    pub local: Vec<PackedPose>,
     pub owners: Vec<u32>,
     /// [`STALE`] and [`REFITTED`].
     pub marks: Vec<u8>,
-    pub classes: Vec<Class>,
-    pub forms: Vec<Form>,
-    /// See [`rank`].
+    pub classes: Vec<ShapeClass>,
+    pub cores: Vec<Core>,
+    /// See [`pair_order`].
     ranks: Vec<(u8, f32)>,
     /// See [`Slab::covered`].
     pub covered: Vec<u8>,
@@ -147,8 +105,8 @@ impl Colliders {
             local: vec![ground.place],
             owners: vec![GROUND],
             marks: vec![0],
-            classes: vec![Class::Box],
-            forms: vec![Form::Box],
+            classes: vec![ShapeClass::Box],
+            cores: vec![Core::Box],
             ranks: vec![(u8::MAX, 0.0)],
             covered: vec![0],
             slabs: BTreeMap::new(),
@@ -163,8 +121,8 @@ impl Colliders {
         self.placed.resize(count, self.placed[0]);
         self.local.resize(count, self.local[0]);
         self.marks.resize(count, 0);
-        self.classes.resize(count, Class::Box);
-        self.forms.resize(count, Form::Box);
+        self.classes.resize(count, ShapeClass::Box);
+        self.cores.resize(count, Core::Box);
         self.ranks.resize(count, (0, 0.0));
         self.covered.resize(count, 0);
         for column in [&mut self.owners, &mut self.previous, &mut self.next] {
@@ -185,16 +143,16 @@ impl Colliders {
         &mut self,
         collider: u32,
         (body, info): (u32, &mut Info),
-        (solid, pose): (Solid, &Pose),
+        (convex, pose): (ConvexShape, &Pose),
         covered: u8,
     ) {
         let (index, pose) =
             (collider as usize, Pose { position: pose.position - info.centre, ..*pose });
-        self.placed[index] = Collider::new(&solid, &pose, info.traits.surface);
+        self.placed[index] = Collider::new(&convex, &pose, info.traits.surface);
         self.local[index] = self.placed[index].place;
         (self.owners[index], self.covered[index]) = (body, covered);
-        (self.classes[index], self.ranks[index], self.forms[index]) =
-            (Class::of(&solid), rank(&solid), solid.form);
+        (self.classes[index], self.ranks[index], self.cores[index]) =
+            (ShapeClass::of(&convex), pair_order(&convex), convex.core);
         let next = std::mem::replace(&mut info.collider, collider);
         (self.previous[index], self.next[index]) = (NONE, next);
         if next != NONE {
@@ -203,16 +161,33 @@ impl Colliders {
     }
 
     /// A collider as its body stands now, which is a step later than `placed`.
-    pub fn now(&self, collider: u32, states: &[State]) -> (Solid, Pose) {
+    pub fn now(&self, collider: u32, states: &[State]) -> (ConvexShape, Pose) {
         let index = collider as usize;
         let (body, local) = (states[self.owners[index] as usize].place, self.local[index]);
-        let solid = Solid {
-            form: self.forms[index].clone(),
+        let convex = ConvexShape {
+            core: self.cores[index].clone(),
             half: self.placed[index].extent.half,
             radius: local.radius,
         };
         let position = body.position + body.rotation.rotate(local.position);
-        (solid, Pose { position, rotation: body.rotation * local.rotation })
+        (convex, Pose { position, rotation: body.rotation * local.rotation })
+    }
+
+    /// Where the two colliders of a pair touch at their bodies' current poses.
+    pub fn touch_now(
+        &self,
+        pair: [u32; 2],
+        states: &[State],
+        planar: bool,
+    ) -> Option<ShapeContact> {
+        let sides = pair.map(|collider| {
+            let (shape, pose) = self.now(collider, states);
+            let (slop, covered) =
+                (self.placed[collider as usize].trim.slop, self.covered[collider as usize]);
+            PosedShape { shape, pose, slop, covered }
+        });
+        let margin = sides[0].slop.min(sides[1].slop);
+        contact::collide_ordered(sides, margin, planar)
     }
 
     /// Frees a collider of the body that `info` describes. Its owner is then [`NONE`].
@@ -223,7 +198,7 @@ impl Colliders {
             self.previous[next as usize] = previous;
         }
         self.owners[collider as usize] = NONE;
-        self.forms[collider as usize] = Form::Box;
+        self.cores[collider as usize] = Core::Box;
         self.free.push(Reverse(collider));
     }
 

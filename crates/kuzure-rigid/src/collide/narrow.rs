@@ -9,15 +9,13 @@ use kuzure_core::lanes::{Lanes, MAX_WIDTH};
 use kuzure_core::math::{Aabb, Real, Vec3};
 use kuzure_core::with_lanes;
 
-use super::collider::{Class, Collider, Colliders, REFITTED};
-use super::convex::Meeting;
-use super::cover::Cover;
-use super::pair::Relative;
-use super::{boxes, round};
+use super::collider::{Collider, Colliders, REFITTED};
+use super::patch::build_manifold;
 use crate::body::{Bodies, State};
 use crate::contact::{Graph, Manifold, NONE, Pair, Pairs};
-use crate::geometry::Solid;
 use crate::solve::Step;
+use kuzure_geometry::contact::{ConvexPair, OpenFaces, RelativePair, ShapeClass, box_box, sphere};
+use kuzure_geometry::convex::ConvexShape;
 
 /// Pairs that are sorted and collided together. Their colliders stay in cache between the passes.
 const BATCH: usize = 2048;
@@ -134,23 +132,23 @@ impl<'a> Batch<'a> {
 
     /// `None` if no face is covered, as in most batches.
     #[inline(always)]
-    fn covers<L: Lanes>(&self, lanes: L, covered: &[u8]) -> Option<[Cover<L::F>; 2]> {
+    fn open_faces<L: Lanes>(&self, lanes: L, covered: &[u8]) -> Option<[OpenFaces<L::F>; 2]> {
         let of = |side: usize, lane: usize| covered[self.pairs[lane].colliders[side] as usize];
         if (0..L::WIDTH).all(|lane| of(0, lane) | of(1, lane) == 0) {
             return None;
         }
         Some([
-            lanes.gather(|lane| Cover::new(of(0, lane))),
-            lanes.gather(|lane| Cover::new(of(1, lane))),
+            lanes.gather(|lane| OpenFaces::new(of(0, lane))),
+            lanes.gather(|lane| OpenFaces::new(of(1, lane))),
         ])
     }
 
     #[inline(always)]
-    fn relative<L: Lanes>(&self, lanes: L) -> Relative<L::F> {
+    fn relative<L: Lanes>(&self, lanes: L) -> RelativePair<L::F> {
         let [a, b] = &self.sides;
-        Relative::new(
-            (lanes.gather(|lane| a[lane].place), lanes.gather(|lane| a[lane].extent)),
-            (lanes.gather(|lane| b[lane].place), lanes.gather(|lane| b[lane].extent)),
+        RelativePair::new(
+            [lanes.gather(|lane| a[lane].place), lanes.gather(|lane| b[lane].place)],
+            [lanes.gather(|lane| a[lane].extent), lanes.gather(|lane| b[lane].extent)],
         )
     }
 }
@@ -170,9 +168,9 @@ impl Job<'_> {
                     &mut changes.parted
                 }
                 _ => match [classes[a], classes[b]] {
-                    [Class::Box, Class::Box] if contact == NONE => &mut *doubtful,
-                    [Class::Box, Class::Box] => &mut *boxes,
-                    [class, Class::Ball] if class != Class::Other => &mut *round,
+                    [ShapeClass::Box, ShapeClass::Box] if contact == NONE => &mut *doubtful,
+                    [ShapeClass::Box, ShapeClass::Box] => &mut *boxes,
+                    [class, ShapeClass::Ball] if class != ShapeClass::Other => &mut *round,
                     _ => &mut *convex,
                 },
             };
@@ -185,7 +183,7 @@ impl Job<'_> {
     fn sift<L: Lanes>(&self, lanes: L, pairs: &[u32], kept: &mut Vec<u32>) {
         for ids in pairs.chunks(L::WIDTH) {
             let pair = Batch::new::<L>(self, ids).relative(lanes);
-            let mut near = L::F::bitmask(boxes::may_touch(&pair)) & ((1 << ids.len()) - 1);
+            let mut near = L::F::bitmask(box_box::may_touch(&pair)) & ((1 << ids.len()) - 1);
             while near != 0 {
                 kept.push(ids[near.trailing_zeros() as usize]);
                 near &= near - 1;
@@ -216,15 +214,15 @@ impl Job<'_> {
             let b = (lanes.gather(|lane| b[lane].trim), lanes.gather(|lane| states[1][lane].drift));
             let slop = a.0.slop.simd_min(b.0.slop);
             let old = Manifold::gather(lanes, |lane| &manifolds[lane]);
-            let covers = batch.covers(lanes, &self.colliders.covered);
-            let patch = if ROUND {
-                round::collide(&pair, slop, covers.as_ref(), self.planar)
+            let open_faces = batch.open_faces(lanes, &self.colliders.covered);
+            let contact_points = if ROUND {
+                sphere::collide(&pair, slop, open_faces.as_ref(), self.planar)
             } else {
-                boxes::collide(&pair, slop, covers.as_ref(), self.planar)
+                box_box::collide(&pair, slop, open_faces.as_ref(), self.planar)
             };
-            let touching = L::F::bitmask(patch.exists(0));
+            let touching = L::F::bitmask(contact_points.exists(0));
             if touching != 0 {
-                let new = patch.manifold(&pair, [a, b], &old);
+                let new = build_manifold(&contact_points, &pair, [a, b], &old);
                 lanes.scatter(new.plane, |lane, row| manifolds[lane].plane = row);
                 lanes.scatter(new.arms, |lane, row| manifolds[lane].arms = row);
                 lanes.scatter(new.spots, |lane, row| manifolds[lane].spots = row);
@@ -241,27 +239,28 @@ impl Job<'_> {
         let Pair { colliders, contact } = self.pairs.all[id as usize];
         let colliders = colliders.map(|collider| collider as usize);
         let [a, b] = colliders.map(|collider| &self.colliders.placed[collider]);
-        let pair = Relative::new((a.place, a.extent), (b.place, b.extent));
+        let pair = RelativePair::new([a.place, b.place], [a.extent, b.extent]);
         let (half_a, half_b) =
             (pair.half_a + Vec3::splat(pair.radius_a), pair.half_b + Vec3::splat(pair.radius_b));
-        let manifold = boxes::may_touch(&Relative { half_a, half_b, ..pair }).then(|| {
+        let manifold = box_box::may_touch(&RelativePair { half_a, half_b, ..pair }).then(|| {
             let old = (contact != NONE).then(|| self.manifolds.read(contact as usize, |old| *old));
-            let solids = [(0, pair.half_a, pair.radius_a), (1, pair.half_b, pair.radius_b)].map(
-                |(side, half, radius)| Solid {
-                    form: self.colliders.forms[colliders[side]].clone(),
+            let shapes = [(0, pair.half_a, pair.radius_a), (1, pair.half_b, pair.radius_b)].map(
+                |(side, half, radius)| ConvexShape {
+                    core: self.colliders.cores[colliders[side]].clone(),
                     half,
                     radius,
                 },
             );
             let covered = colliders.map(|collider| self.colliders.covered[collider]);
-            let covers = (covered != [0; 2]).then(|| covered.map(Cover::new));
+            let open_faces = (covered != [0; 2]).then(|| covered.map(OpenFaces::new));
             let meeting =
-                Meeting { pair: &pair, solids, slop: a.trim.slop.min(b.trim.slop), covers };
-            let patch =
+                ConvexPair { pair: &pair, shapes, slop: a.trim.slop.min(b.trim.slop), open_faces };
+            let contact_points =
                 meeting.collide(old.map(|old| pair.frame.inverse().rotate(old.plane.normal)))?;
             let drift =
                 |side: usize| self.states[self.colliders.owners[colliders[side]] as usize].drift;
-            Some(patch.manifold(
+            Some(build_manifold(
+                &contact_points,
                 &pair,
                 [(a.trim, drift(0)), (b.trim, drift(1))],
                 &old.unwrap_or(Manifold::EMPTY),

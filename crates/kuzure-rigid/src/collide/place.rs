@@ -8,10 +8,11 @@ use kuzure_core::executor::{DisjointSlice, ParallelScope, PerWorker};
 use kuzure_core::lanes::{Lanes, MAX_WIDTH};
 use kuzure_core::math::{Aabb, Real, Vec3};
 use kuzure_core::with_lanes;
+use kuzure_geometry::contact::SweptBox;
 
-use super::collider::{Collider, Colliders, Extent, REFITTED, STALE, Trim};
-use crate::body::{Bodies, Place, State};
-use crate::broad::Refit;
+use super::broad_phase::Refit;
+use super::collider::{Collider, Colliders, REFITTED, STALE, Trim};
+use crate::body::{Bodies, PackedPose, State};
 use crate::contact::NONE;
 use crate::solve::Step;
 use crate::tuning::{BULLET_DRIFTS, ROOM_STEPS};
@@ -45,7 +46,7 @@ struct Found {
 struct Job<'a> {
     step: &'a Step,
     states: &'a [State],
-    local: &'a [Place],
+    local: &'a [PackedPose],
     owners: &'a [u32],
     boxes: &'a [Aabb],
     placed: DisjointSlice<'a, Collider>,
@@ -81,8 +82,8 @@ impl Placer {
                 .copied()
                 .filter(|&collider| colliders.owners[collider as usize] != NONE);
             let stray = |collider: u32| {
-                let (solid, pose) = colliders.now(collider, &bodies.states);
-                Some((collider, solid.bounds(&pose)))
+                let (convex, pose) = colliders.now(collider, &bodies.states);
+                Some((collider, convex.bounds(&pose)))
                     .filter(|(_, now)| !boxes[collider as usize].contains(now))
             };
             awake.chain(moved).filter_map(stray).collect()
@@ -172,16 +173,17 @@ impl Job<'_> {
             let trim = lanes.gather(|lane| self.placed.read(ids[lane], |part| part.trim));
 
             let arm = body.rotation.rotate(local.position);
-            let place = Place {
+            let place = PackedPose {
                 position: body.position + arm,
                 radius: local.radius,
                 rotation: body.rotation * local.rotation,
             };
-            let extent = Extent {
+            let extent = SweptBox {
                 half,
                 margin: rest.tolerance + fall,
                 sweep: velocity.at(arm) * dt,
-                whirl: (velocity.angular.length() * dt).simd_min(dt.splat(1.0)) * half.length(),
+                angular_sweep: (velocity.angular.length() * dt).simd_min(dt.splat(1.0))
+                    * half.length(),
             };
             lanes
                 .scatter(place, |lane, row| self.placed.update(ids[lane], |part| part.place = row));
@@ -191,7 +193,7 @@ impl Job<'_> {
             let trim = Trim { arm, ..trim };
             lanes.scatter(trim, |lane, row| self.placed.update(ids[lane], |part| part.trim = row));
 
-            let outset = Vec3::splat(place.radius + extent.margin + extent.whirl);
+            let outset = Vec3::splat(place.radius + extent.margin + extent.angular_sweep);
             let reach = place.rotation.matrix().abs() * half + outset;
             let need = Need { centre: place.position, stale: rest.stale, reach, room: trim.room };
             let mut needs = [Need::default(); MAX_WIDTH];

@@ -12,10 +12,10 @@ use crate::body::{Built, State};
 use crate::collide::Collider;
 use crate::contact::{COLOURS, Manifold, NONE};
 use crate::error::Error;
-use crate::geometry::Solid;
 use crate::joint::Reaction;
 use crate::solve::{IslandSolver, Memory};
 use crate::world::World;
+use kuzure_geometry::convex::ConvexShape;
 
 type Row = [f32; 8];
 
@@ -60,7 +60,7 @@ struct ContactRecord {
 }
 
 /// Each slab of a voxel shape with its chunk. Other shapes have none.
-fn slabs(shape: &Shape) -> Vec<([i32; 3], VoxelBox, (Solid, Pose))> {
+fn slabs(shape: &Shape) -> Vec<([i32; 3], VoxelBox, (ConvexShape, Pose))> {
     let (Shape::Voxels(voxels), mut all) = (shape, Vec::new()) else { return Vec::new() };
     for chunk in shape::chunks(voxels) {
         shape::for_each_voxel_box(voxels, chunk, |slab| {
@@ -198,7 +198,7 @@ impl BodyRecord {
         self,
         world: &mut World,
         body: u32,
-        Built { info, solids, .. }: Built,
+        Built { info, parts, .. }: Built,
     ) -> Result<(), Error> {
         are_numbers(&self.state)?;
         let [place, velocity, drift, rest, inverse, direct, load] = self.state;
@@ -213,7 +213,7 @@ impl BodyRecord {
         };
         let (slabs, kind) = (slabs(&info.shape), info.kind);
         ensure(
-            solids.len() + slabs.len() == self.colliders.len()
+            parts.len() + slabs.len() == self.colliders.len()
                 && !(self.is_awake && kind == shape::BodyKind::Static),
         )?;
         world.bodies.put(body, info, state);
@@ -226,8 +226,8 @@ impl BodyRecord {
             });
 
         let slabs = slabs.into_iter().map(|(chunk, slab, part)| (Some((chunk, slab)), part));
-        let parts = solids.into_iter().map(|part| (None, part)).chain(slabs);
-        for ((slab, (solid, pose)), record) in parts.zip(self.colliders) {
+        let parts = parts.into_iter().map(|part| (None, part)).chain(slabs);
+        for ((slab, (convex, pose)), record) in parts.zip(self.colliders) {
             let ColliderRecord {
                 number,
                 rows: rows @ [place, extent, trim, local],
@@ -239,7 +239,7 @@ impl BodyRecord {
             colliders.put(
                 number,
                 (body, info),
-                (solid, &pose),
+                (convex, &pose),
                 slab.map_or(0, |(_, slab)| slab.covered),
             );
             colliders.placed[number as usize] = Collider {

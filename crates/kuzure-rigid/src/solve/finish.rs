@@ -10,7 +10,7 @@ use kuzure_core::math::{Quat, Real, Vec3};
 use kuzure_core::with_lanes;
 
 use super::sheet::{Shared, Sheet, kept, spread};
-use crate::body::{Mass, Place, Rest, Twist};
+use crate::body::{Mass, PackedPose, Rest, Twist};
 use crate::tuning::{LEAP_DRIFTS, NEGLIGIBLE, SHIVER, sleep_speed};
 
 /// Parts into which a step's turn is cut. With two, a top at 20 rad/s keeps its axis to 0.1%.
@@ -102,7 +102,8 @@ fn store_batch<L: Lanes>(
         Vec3::select(stale, none, drift.linear),
         Vec3::select(stale, none, drift.angular),
     );
-    let place = Place { position, rotation: Quat { v: flush(rotation.v), ..rotation }, ..place };
+    let place =
+        PackedPose { position, rotation: Quat { v: flush(rotation.v), ..rotation }, ..place };
 
     // NaN fails the comparison too.
     let size = position.dot(position) + rotation.dot(rotation) + velocity.dot(velocity);
@@ -126,7 +127,7 @@ fn store_batch<L: Lanes>(
 
 /// Stops a body whose motion has overflowed where it last was, so that the fault cannot spread.
 #[cold]
-fn halt(body: usize, (last, velocity): &(Place, Twist), shared: Shared<'_>) {
+fn halt(body: usize, (last, velocity): &(PackedPose, Twist), shared: Shared<'_>) {
     let mut diverged = shared.alarms.diverged.lock().unwrap_or_else(PoisonError::into_inner);
     diverged.push((body as u32, velocity.reach(last.radius)));
     shared.states.update(body, |state| {

@@ -86,9 +86,9 @@ impl World {
         let mut now = std::mem::take(&mut self.events.spare.1);
         for &sensor in &self.bodies.sensors {
             for collider in self.colliders.chain(self.bodies.infos[sensor as usize].collider) {
-                let (solid, pose) = self.colliders.now(collider, &self.bodies.states);
+                let (convex, pose) = self.colliders.now(collider, &self.bodies.states);
                 let wanted = |body: u32| self.bodies.is_sensed(sensor, body);
-                self.for_each_overlap((&solid, &pose), wanted, |body| {
+                self.for_each_overlap((&convex, &pose), wanted, |body| {
                     now.extend(
                         self.bodies.id(sensor).zip(self.bodies.id(body)).map(<[BodyId; 2]>::from),
                     );

@@ -27,7 +27,7 @@ pub use query::{Filter, Hit};
 pub use view::{BodyRef, Contact, ContactPoint};
 
 use crate::body::{Bodies, Body, BodyId, State};
-use crate::broad::BroadPhase;
+use crate::collide::BroadPhase;
 use crate::collide::{Colliders, NarrowPhase, Placer};
 use crate::contact::Graph;
 use crate::error::Error;

@@ -3,8 +3,8 @@
 use kuzure_core::shape::{BodyKind, Shape};
 
 use super::{Event, World};
-use crate::body::{Built, State};
-use crate::geometry;
+use crate::body::{Built, State, convex_parts};
+
 use crate::islands::Span;
 
 impl World {
@@ -35,12 +35,12 @@ impl World {
             let state = State { place: state.place, rest: state.rest, ..State::default() };
             self.bodies.clear(body);
             // Its parts were found once, so they can be again.
-            let solids = if let Shape::Voxels(_) = info.shape {
+            let parts = if let Shape::Voxels(_) = info.shape {
                 Vec::new()
             } else {
-                geometry::solids(&info.shape).unwrap_or_default()
+                convex_parts(&info.shape).unwrap_or_default()
             };
-            self.install(body, Built { info, state, solids, is_asleep: false });
+            self.install(body, Built { info, state, parts, is_asleep: false });
             self.events.list.extend(self.bodies.id(body).map(Event::SetAside));
         }
     }

@@ -7,17 +7,17 @@ use super::World;
 use crate::body::{Bodies, Built};
 use crate::collide::Colliders;
 use crate::contact::NONE;
-use crate::geometry::Solid;
 use crate::joint::Joints;
+use kuzure_geometry::convex::ConvexShape;
 
 impl World {
     /// Puts a body in a slot that has no colliders.
-    pub(crate) fn install(&mut self, body: u32, Built { info, state, solids, is_asleep }: Built) {
+    pub(crate) fn install(&mut self, body: u32, Built { info, state, parts, is_asleep }: Built) {
         let voxels =
             if let Shape::Voxels(voxels) = &info.shape { Some(voxels.clone()) } else { None };
         self.bodies.put(body, info, state);
-        for (solid, pose) in solids {
-            self.add_collider(body, solid, &pose, 0);
+        for (convex, pose) in parts {
+            self.add_collider(body, convex, &pose, 0);
         }
         voxels.iter().flat_map(shape::chunks).for_each(|chunk| self.refit_chunk(body, chunk));
         if !(is_asleep && self.settings.sleep) {
@@ -53,12 +53,12 @@ impl World {
     pub(super) fn add_collider(
         &mut self,
         body: u32,
-        solid: Solid,
+        convex: ConvexShape,
         pose: &Pose,
         covered: u8,
     ) -> u32 {
         let (collider, info) = (self.colliders.take(), &mut self.bodies.infos[body as usize]);
-        self.colliders.put(collider, (body, info), (solid, pose), covered);
+        self.colliders.put(collider, (body, info), (convex, pose), covered);
         self.broad.add(collider);
         self.placer.place_once(collider);
         collider

@@ -8,8 +8,8 @@ use kuzure_core::shape::Shape;
 use super::World;
 use crate::body::{self, BodyId, GROUND};
 use crate::error::{self, Error};
-use crate::geometry::{self, Solid};
 use crate::tuning::MAX_MAGNITUDE;
+use kuzure_geometry::{convex::ConvexShape, query};
 
 const UP: Vec3 = Vec3::new(0.0, 1.0, 0.0);
 
@@ -83,7 +83,7 @@ impl Hit {
 }
 
 /// A distance along a cast, and the point and normal there.
-pub(super) type Meeting = (f32, Vec3, Vec3);
+pub(super) type CastHit = (f32, Vec3, Vec3);
 
 impl World {
     /// The first thing within `length` metres along a ray. `direction` may have any length but 0.
@@ -103,12 +103,13 @@ impl World {
             if collider == GROUND {
                 return meet_ground(origin, (direction, length));
             }
-            let (solid, pose) = self.colliders.now(collider, &self.bodies.states);
+            let (convex, pose) = self.colliders.now(collider, &self.bodies.states);
             let into = pose.rotation.inverse();
-            let (distance, normal) = geometry::cast_ray(
-                &solid,
+            let (distance, normal) = query::cast_ray(
+                &convex,
                 into.rotate(origin - pose.position),
-                (into.rotate(direction), length),
+                into.rotate(direction),
+                length,
             )?;
             Some((distance, origin + direction * distance, pose.rotation.rotate(normal)))
         };
@@ -130,11 +131,11 @@ impl World {
     ) -> Result<Option<Hit>, Error> {
         let course = course(direction.into(), length)?;
         let found = posed_solids(shape, position.into(), rotation.into())?.into_iter().filter_map(
-            |(solid, pose)| {
+            |(convex, pose)| {
                 let meet = |collider, length| {
-                    self.meet_solid(collider, (&solid, &pose), (course.0, length))
+                    self.meet_solid(collider, (&convex, &pose), (course.0, length))
                 };
-                self.first_along(solid.bounds(&pose), course, |body| self.sees(filter, body), meet)
+                self.first_along(convex.bounds(&pose), course, |body| self.sees(filter, body), meet)
             },
         );
         Ok(found.min_by(|a, b| a.1.0.total_cmp(&b.1.0)).map(|found| self.hit(found)))
@@ -148,9 +149,9 @@ impl World {
         filter: Filter,
     ) -> Result<Vec<Option<BodyId>>, Error> {
         let mut found = Vec::new();
-        for (solid, pose) in posed_solids(shape, position.into(), rotation.into())? {
+        for (convex, pose) in posed_solids(shape, position.into(), rotation.into())? {
             self.for_each_overlap(
-                (&solid, &pose),
+                (&convex, &pose),
                 |body| self.sees(filter, body),
                 |body| found.push(self.bodies.id(body)),
             );
@@ -167,7 +168,7 @@ impl World {
             && filter.except.is_none_or(|except| self.bodies.id(body) != Some(except))
     }
 
-    fn hit(&self, (collider, (distance, point, normal)): (u32, Meeting)) -> Hit {
+    fn hit(&self, (collider, (distance, point, normal)): (u32, CastHit)) -> Hit {
         let (_, pose) = self.colliders.now(collider, &self.bodies.states);
         let cell = self.cell_at(collider as usize, pose.inverse().transform(point));
         Hit {
@@ -183,35 +184,35 @@ impl World {
     pub(super) fn meet_solid(
         &self,
         collider: u32,
-        (solid, pose): (&Solid, &Pose),
+        (convex, pose): (&ConvexShape, &Pose),
         (direction, length): (Vec3, f32),
-    ) -> Option<Meeting> {
+    ) -> Option<CastHit> {
         if collider == GROUND {
             return meet_ground(
-                solid.support_at(pose, -UP) - UP * solid.radius,
+                convex.support_at(pose, -UP) - UP * convex.radius,
                 (direction, length),
             );
         }
         let (other, frame) = self.colliders.now(collider, &self.bodies.states);
-        let course = (frame.rotation.inverse().rotate(direction), length);
+        let direction = frame.rotation.inverse().rotate(direction);
         let (distance, near) =
-            geometry::cast(&other, solid, &frame.inverse().compose(pose), course)?;
+            query::cast_shape(&other, convex, &frame.inverse().compose(pose), direction, length)?;
         Some((distance, frame.transform(near.point), frame.rotation.rotate(near.normal)))
     }
 
     /// Calls `found` with the body of each wanted collider that a solid overlaps.
     pub(super) fn for_each_overlap(
         &self,
-        (solid, pose): (&Solid, &Pose),
+        (convex, pose): (&ConvexShape, &Pose),
         wanted: impl Fn(u32) -> bool,
         mut found: impl FnMut(u32),
     ) {
-        let bounds = solid.bounds(pose);
+        let bounds = convex.bounds(pose);
         self.for_each_near(
             |other| other.overlaps(&bounds),
             |collider| {
                 let body = self.colliders.owners[collider as usize];
-                if wanted(body) && self.meet_solid(collider, (solid, pose), (UP, 0.0)).is_some() {
+                if wanted(body) && self.meet_solid(collider, (convex, pose), (UP, 0.0)).is_some() {
                     found(body);
                 }
             },
@@ -224,9 +225,9 @@ impl World {
         start: Aabb,
         (direction, length): (Vec3, f32),
         wanted: impl Fn(u32) -> bool,
-        meet: impl Fn(u32, f32) -> Option<Meeting>,
-    ) -> Option<(u32, Meeting)> {
-        let (reach, mut first) = (Cell::new(length), None::<(u32, Meeting)>);
+        meet: impl Fn(u32, f32) -> Option<CastHit>,
+    ) -> Option<(u32, CastHit)> {
+        let (reach, mut first) = (Cell::new(length), None::<(u32, CastHit)>);
         self.for_each_near(
             |bounds| is_crossed(bounds, &start, direction, reach.get()),
             |collider| {
@@ -262,19 +263,19 @@ fn posed_solids(
     shape: &Shape,
     position: [f32; 3],
     rotation: [f32; 4],
-) -> Result<Vec<(Solid, Pose)>, Error> {
+) -> Result<Vec<(ConvexShape, Pose)>, Error> {
     body::check_shape(shape)?;
     let pose = Pose {
         position: error::vector("position", position)?,
         rotation: error::rotation(rotation)?,
     };
-    Ok(geometry::solids(shape)?
+    Ok(body::convex_parts(shape)?
         .into_iter()
-        .map(|(solid, local)| (solid, pose.compose(&local)))
+        .map(|(convex, local)| (convex, pose.compose(&local)))
         .collect())
 }
 
-fn meet_ground(lowest: Vec3, (direction, length): (Vec3, f32)) -> Option<Meeting> {
+fn meet_ground(lowest: Vec3, (direction, length): (Vec3, f32)) -> Option<CastHit> {
     let distance = if lowest.y <= 0.0 { 0.0 } else { lowest.y / -direction.y };
     (0.0..=length).contains(&distance).then(|| (distance, lowest + direction * distance, UP))
 }

@@ -6,9 +6,9 @@
 use kuzure_core::math::{Aabb, Pose, Real, Vec3};
 
 use super::World;
-use crate::collide::Extent;
-use crate::geometry::Solid;
 use crate::tuning::{BULLET_DRIFTS, CORE_SHARE, LEAP_DRIFTS, WIDE_TURN};
+use kuzure_geometry::contact::SweptBox;
+use kuzure_geometry::convex::ConvexShape;
 
 impl World {
     /// Puts each body that leapt back to where the core of a part first met something. It keeps its
@@ -38,17 +38,19 @@ impl World {
     fn stop(&self, collider: u32) -> Option<((u32, [u32; 2]), Vec3)> {
         let (body, leap) = (self.colliders.owners[collider as usize], self.leap(collider));
         let least = LEAP_DRIFTS * self.bodies.states[body as usize].rest.tolerance;
-        let Extent { sweep, whirl, half, .. } = self.colliders.placed[collider as usize].extent;
+        let SweptBox { sweep, angular_sweep, half, .. } =
+            self.colliders.placed[collider as usize].extent;
         // Contacts take a turn for a straight move, so they foresee little of a wide one.
-        let sweep = if whirl > WIDE_TURN * half.length() { Vec3::ZERO } else { sweep };
+        let sweep = if angular_sweep > WIDE_TURN * half.length() { Vec3::ZERO } else { sweep };
         let foreseen =
             sweep * (leap.dot(sweep) * sweep.dot(sweep).inverse_or_zero()).clamp(0.0, 1.0);
         let is_bullet = leap.length() > least * (BULLET_DRIFTS / LEAP_DRIFTS);
         if !is_bullet && (leap.length() < least || (leap - foreseen).length() < 0.5 * least) {
             return None;
         }
-        let (solid, end) = self.colliders.now(collider, &self.bodies.states);
-        let (centre, radius) = (end.transform(solid.bulk().centre), CORE_SHARE * solid.thickness());
+        let (convex, end) = self.colliders.now(collider, &self.bodies.states);
+        let (centre, radius) =
+            (end.transform(convex.moments().centre), CORE_SHARE * convex.thickness());
         let [from, to] = [centre - leap, centre]
             .map(|point| Aabb::from_half_extents(point, Vec3::splat(radius)));
         let (swept, mut first) = (from.union(to), None);
@@ -60,7 +62,7 @@ impl World {
             let path = leap - self.leap(other);
             let (start, length) = (Pose { position: centre - path, ..end }, path.length());
             let meet = |radius| {
-                let core = Solid { radius, ..Solid::default() };
+                let core = ConvexShape { radius, ..ConvexShape::default() };
                 self.meet_solid(other, (&core, &start), (path.normalized(), length))
             };
             // A core that touches from the start may slide along, but must not take its centre through.

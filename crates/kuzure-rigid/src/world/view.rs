@@ -5,8 +5,8 @@ use kuzure_core::shape::{BodyKind, Shape};
 
 use super::World;
 use crate::body::{Body, BodyId, Info, State};
-use crate::collide::Touch;
 use crate::solve::IslandSolver;
+use kuzure_geometry::contact::ShapeContact;
 
 /// A body in a world. Vectors are along the world's axes.
 #[derive(Clone, Copy, Debug)]
@@ -156,7 +156,7 @@ impl ContactPoint {
 
 impl World {
     /// Where a contact's parts touch as their bodies stand now.
-    pub(super) fn touch(&self, contact: usize) -> Option<Touch> {
+    pub(super) fn touch(&self, contact: usize) -> Option<ShapeContact> {
         self.colliders.touch_now(
             self.graph.edges[contact].colliders,
             &self.bodies.states,

@@ -3,7 +3,7 @@
 use kuzure_core::shape::{self, BodyKind, Shape, VoxelBox};
 
 use super::World;
-use crate::body::{Distribution, check_cell};
+use crate::body::{check_cell, voxel_mass};
 use crate::error::{self, Error};
 
 impl World {
@@ -19,7 +19,7 @@ impl World {
         cells.iter().for_each(|&(cell, weight)| voxels.set(cell, weight));
         if let Some(before) = before {
             let centre = info.centre;
-            let spread = Distribution::of_voxels(voxels, info.kind);
+            let spread = voxel_mass(voxels, info.kind);
             spread
                 .and_then(|spread| info.reweigh(state, &spread))
                 .inspect_err(|_| info.shape = before)?;

@@ -3,7 +3,7 @@
 mod auto;
 mod backward;
 mod bouncing;
-mod collision;
+
 mod determinism;
 mod editing;
 mod flight;

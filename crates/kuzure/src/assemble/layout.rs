@@ -166,7 +166,9 @@ fn dynamic_bodies(scene: &Scene) -> Result<Vec<Piece>, JobError> {
         _ if spec.gravity_scale != 1.0 => Some("gravity scale"),
         _ if spec.sensor => Some("sensor"),
         _ if spec.layers & 1 == 0 || spec.mask & 1 == 0 => Some("collision layer"),
-        _ => shape::unprimitive(&spec.shape),
+        _ => shape::for_each_primitive(&spec.shape, &Pose::IDENTITY, &mut |_, _| {})
+            .err()
+            .map(|it| it.0),
     };
     if let Some(what) =
         scene.spec.joints.first().map(|_| "joint").or(scene.spec.bodies.iter().find_map(lacking))

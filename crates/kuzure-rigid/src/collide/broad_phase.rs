@@ -4,8 +4,6 @@
 //! overlap, so only a collider that leaves its box costs anything, and a pair is new exactly when
 //! the old boxes did not overlap.
 
-mod tree;
-
 use kuzure_core::executor::{ParallelScope, PerWorker};
 use kuzure_core::lanes::{Lanes, Scalar, SimdLevel};
 use kuzure_core::math::{Aabb, Vec3};
@@ -14,7 +12,7 @@ use kuzure_core::with_lanes;
 
 use crate::body::{Bodies, GROUND};
 use crate::collide::{Colliders, REFITTED};
-use tree::Tree;
+use kuzure_geometry::tree::AabbTree;
 
 /// A collider, and the box that it needs from now on.
 pub(crate) type Refit = (u32, Aabb);
@@ -24,8 +22,8 @@ pub(crate) struct BroadPhase {
     /// Each collider's box. It is empty until the first step after the collider is added.
     pub boxes: Vec<Aabb>,
     /// Static colliders have a tree of their own, since walls and floors would bloat the other.
-    fixed: Tree,
-    moving: Tree,
+    fixed: AabbTree,
+    moving: AabbTree,
     found: PerWorker<Vec<[u32; 2]>>,
 }
 
@@ -35,8 +33,8 @@ impl BroadPhase {
         ground.max.y = 0.0;
         Self {
             boxes: vec![if has_ground { ground } else { Aabb::EMPTY }],
-            fixed: Tree::default(),
-            moving: Tree::default(),
+            fixed: AabbTree::default(),
+            moving: AabbTree::default(),
             found: PerWorker::default(),
         }
     }
@@ -98,7 +96,7 @@ impl BroadPhase {
         self.found.iter_mut().flat_map(|found| found.drain(..))
     }
 
-    fn tree(&mut self, kind: BodyKind) -> &mut Tree {
+    fn tree(&mut self, kind: BodyKind) -> &mut AabbTree {
         if kind == BodyKind::Static { &mut self.fixed } else { &mut self.moving }
     }
 

@@ -1,12 +1,10 @@
-//! Collision of two parts, against brute force.
+//! Contacts of two shapes, against brute force.
 
 use kuzure_core::math::{Pose, Quat, Vec3};
 use kuzure_core::shape::Primitive;
-use kuzure_rigid::collide;
+use kuzure_geometry::contact::{PosedShape, collide};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-
-use crate::scenes::*;
 
 fn posed_box() -> impl Strategy<Value = (Vec3, Pose)> {
     let vector =
@@ -44,37 +42,46 @@ proptest! {
         let [a, b] = [axes(&boxes[0].1), axes(&boxes[1].1)];
         let across = a.into_iter().flat_map(|a| b.map(|b| a.cross(b).normalized()));
         let gap = across.chain(a).chain(b).map(|axis| gap_along(axis, &boxes)).fold(f32::MIN, f32::max);
-        let [first, second] = [0, 1].map(|side| (Primitive::Cuboid(boxes[side].0), &boxes[side].1));
-        let Some(touch) = collide(first, second, 0.0, false) else {
+        let [first, second] = [0, 1].map(|side| PosedShape::new(Primitive::Cuboid(boxes[side].0), &boxes[side].1));
+        let Some(contact) = collide(first, second, 0.0, false) else {
             prop_assert!(gap > -0.005);
             return Ok(());
         };
-        let deepest = touch.points().iter().map(|point| point.gap).fold(f32::MAX, f32::min);
+        let deepest = contact.points().iter().map(|point| point.gap).fold(f32::MAX, f32::min);
         prop_assert!((deepest - gap).abs() < 0.006, "{deepest} for {gap}");
-        prop_assert!(touch.normal.dot(boxes[1].1.position - boxes[0].1.position) >= 0.0);
-        for point in touch.points() {
+        prop_assert!(contact.normal.dot(boxes[1].1.position - boxes[0].1.position) >= 0.0);
+        for point in contact.points() {
             for (side, sense) in boxes.iter().zip([-0.5, 0.5]) {
-                prop_assert!(distance(point.position + touch.normal * (sense * point.gap), side).abs() < 1e-3);
+                prop_assert!(distance(point.position + contact.normal * (sense * point.gap), side).abs() < 1e-3);
             }
         }
     }
 
     #[test]
-    fn a_ball_is_its_distance_less_its_radius_from_a_box(solid in posed_box(), (size, pose) in posed_box()) {
-        let touch = collide((Primitive::Sphere(size.x), &pose), (Primitive::Cuboid(solid.0), &solid.1), 9.0, false).unwrap();
-        prop_assert!((touch.points()[0].gap - (distance(pose.position, &solid) - size.x)).abs() < 1e-4);
+    fn a_ball_is_its_distance_less_its_radius_from_a_box(cuboid in posed_box(), (size, pose) in posed_box()) {
+        let contact = collide(PosedShape::new(Primitive::Sphere(size.x), &pose), PosedShape::new(Primitive::Cuboid(cuboid.0), &cuboid.1), 9.0, false).unwrap();
+        prop_assert!((contact.points()[0].gap - (distance(pose.position, &cuboid) - size.x)).abs() < 1e-4);
     }
 }
 
 #[test]
 fn equal_cubes_touch_at_their_four_corners_however_slightly_twisted() {
     for twist in [0.0, 1e-7, -1e-4, 0.01] {
-        let upper = Pose { position: Vec3::new(0.0, 1.0, 0.0), rotation: turn(0.0, twist, 0.0) };
+        let upper = Pose {
+            position: Vec3::new(0.0, 1.0, 0.0),
+            rotation: Quat::from_rotation_vector(Vec3::new(0.0, twist, 0.0)),
+        };
         let cube = Primitive::Cuboid(Vec3::splat(0.5));
-        let touch = collide((cube, &Pose::IDENTITY), (cube, &upper), 0.01, false).unwrap();
-        assert_eq!(touch.points().len(), 4);
-        for point in touch.points() {
-            assert_near_vector(point.position.abs(), [0.5; 3], 0.006);
+        let contact = collide(
+            PosedShape::new(cube, &Pose::IDENTITY),
+            PosedShape::new(cube, &upper),
+            0.01,
+            false,
+        )
+        .unwrap();
+        assert_eq!(contact.points().len(), 4);
+        for point in contact.points() {
+            assert!((point.position.abs() - Vec3::splat(0.5)).length() <= 0.006, "{point:?}");
         }
     }
 }

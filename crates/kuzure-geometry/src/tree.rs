@@ -1,4 +1,4 @@
-//! A tree of boxes with sixteen children a node, so that lanes test a whole node at once.
+//! A bounding-box tree with sixteen children a node, so that lanes test a whole node at once.
 //!
 //! It is an R-tree (Guttman, 1984): an item goes down the branch that it enlarges least, and a
 //! full node splits in two. Nothing is ever rebuilt, so the cost follows what moves. The tree is a
@@ -7,13 +7,13 @@
 use kuzure_core::lanes::{LaneArray, LaneSlice, Lanes, MAX_WIDTH};
 use kuzure_core::math::{Aabb, Real, Vec3};
 
-const FAN: usize = MAX_WIDTH;
+const FANOUT: usize = MAX_WIDTH;
 
 /// The fewest children that either half of a split gets.
 const MIN_FILL: usize = 5;
 
-/// Room for the nodes that a search has yet to visit: fifteen a level, for a billion items.
-const PENDING: usize = 256;
+/// The size of a search's stack: fifteen nodes a level, for a billion items.
+const STACK_SIZE: usize = 256;
 
 const NO_PARENT: u32 = u32::MAX;
 
@@ -23,40 +23,42 @@ struct Node {
     min: Vec3<LaneArray>,
     max: Vec3<LaneArray>,
     /// Items in a leaf, and nodes elsewhere.
-    children: [u32; FAN],
+    children: [u32; FANOUT],
     count: usize,
-    /// Where this node's own box is kept: `node * FAN + lane`.
-    seat: u32,
+    /// Where this node's own box is kept: `node * FANOUT + lane`.
+    slot: u32,
     is_leaf: bool,
 }
 
+/// A dynamic bounding volume hierarchy over numbered items.
 #[derive(Clone, Debug)]
-pub(super) struct Tree {
+pub struct AabbTree {
     nodes: Vec<Node>,
     free: Vec<u32>,
     root: u32,
-    /// Where each item's box is kept: `node * FAN + lane`.
-    seats: Vec<u32>,
+    /// Where each item's box is kept: `node * FANOUT + lane`.
+    slots: Vec<u32>,
 }
 
 impl Node {
     fn new(is_leaf: bool) -> Self {
-        let all = |value| Vec3::splat(LaneArray([value; FAN]));
+        let all = |value| Vec3::splat(LaneArray([value; FANOUT]));
         let (min, max) = (all(f32::INFINITY), all(f32::NEG_INFINITY));
-        Self { min, max, children: [0; FAN], count: 0, seat: NO_PARENT, is_leaf }
+        Self { min, max, children: [0; FANOUT], count: 0, slot: NO_PARENT, is_leaf }
     }
 
     #[inline]
     fn get(&self, lane: usize) -> Aabb {
-        let read =
-            |cells: &Vec3<LaneArray>| Vec3::new(cells.x.0[lane], cells.y.0[lane], cells.z.0[lane]);
+        let read = |arrays: &Vec3<LaneArray>| {
+            Vec3::new(arrays.x.0[lane], arrays.y.0[lane], arrays.z.0[lane])
+        };
         Aabb { min: read(&self.min), max: read(&self.max) }
     }
 
     #[inline]
     fn set(&mut self, lane: usize, bounds: &Aabb) {
-        for (cells, corner) in [(&mut self.min, bounds.min), (&mut self.max, bounds.max)] {
-            [cells.x.0[lane], cells.y.0[lane], cells.z.0[lane]] = corner.to_array();
+        for (arrays, corner) in [(&mut self.min, bounds.min), (&mut self.max, bounds.max)] {
+            [arrays.x.0[lane], arrays.y.0[lane], arrays.z.0[lane]] = corner.to_array();
         }
     }
 
@@ -73,8 +75,8 @@ impl Node {
             values[0]
         }
         Aabb {
-            min: self.min.to_array().map(|cell| fold(cell, f32::simd_min)).into(),
-            max: self.max.to_array().map(|cell| fold(cell, f32::simd_max)).into(),
+            min: self.min.to_array().map(|array| fold(array, f32::simd_min)).into(),
+            max: self.max.to_array().map(|array| fold(array, f32::simd_max)).into(),
         }
     }
 
@@ -120,49 +122,50 @@ fn area<T: Real>(size: Vec3<T>) -> T {
     size.x * size.y + size.z * (size.x + size.y)
 }
 
-fn unpack(seat: u32) -> (usize, usize) {
-    (seat as usize / FAN, seat as usize % FAN)
+fn unpack(slot: u32) -> (usize, usize) {
+    (slot as usize / FANOUT, slot as usize % FANOUT)
 }
 
-impl Default for Tree {
+impl Default for AabbTree {
     fn default() -> Self {
-        Self { nodes: vec![Node::new(true)], free: Vec::new(), root: 0, seats: Vec::new() }
+        Self { nodes: vec![Node::new(true)], free: Vec::new(), root: 0, slots: Vec::new() }
     }
 }
 
-impl Tree {
+impl AabbTree {
     /// Calls `found` with each item whose box overlaps `bounds`.
     #[inline(always)]
     pub fn search<L: Lanes>(&self, lanes: L, bounds: &Aabb, mut found: impl FnMut(u32)) {
-        let (mut pending, mut count) = ([self.root; PENDING], 1);
+        let (mut stack, mut count) = ([self.root; STACK_SIZE], 1);
         while count > 0 {
             count -= 1;
-            let node = &self.nodes[pending[count] as usize];
+            let node = &self.nodes[stack[count] as usize];
             let mut hits = node.overlapping(lanes, bounds);
             while hits != 0 {
-                let child = node.children[hits.trailing_zeros() as usize % FAN];
+                let child = node.children[hits.trailing_zeros() as usize % FANOUT];
                 hits &= hits - 1;
                 if node.is_leaf {
                     found(child);
                 } else {
-                    pending[count] = child;
+                    stack[count] = child;
                     count += 1;
                 }
             }
         }
     }
 
-    /// Calls `found` with each item whose box passes a test, as must any box around it.
+    /// Calls `found` with each item whose box passes a test. Any box that contains one that passes
+    /// must pass too.
     pub fn visit(&self, test: &impl Fn(&Aabb) -> bool, found: &mut impl FnMut(u32)) {
-        let (mut pending, mut count) = ([self.root; PENDING], 1);
+        let (mut stack, mut count) = ([self.root; STACK_SIZE], 1);
         while count > 0 {
             count -= 1;
-            let node = &self.nodes[pending[count] as usize];
+            let node = &self.nodes[stack[count] as usize];
             for lane in (0..node.count).filter(|&lane| test(&node.get(lane))) {
                 if node.is_leaf {
                     found(node.children[lane]);
                 } else {
-                    pending[count] = node.children[lane];
+                    stack[count] = node.children[lane];
                     count += 1;
                 }
             }
@@ -179,10 +182,11 @@ impl Tree {
         }
     }
 
+    /// Adds an item that is not in the tree.
     #[inline(always)]
     pub fn insert<L: Lanes>(&mut self, lanes: L, item: u32, bounds: &Aabb) {
-        if self.seats.len() <= item as usize {
-            self.seats.resize(item as usize + 1, 0);
+        if self.slots.len() <= item as usize {
+            self.slots.resize(item as usize + 1, 0);
         }
         let mut index = self.root as usize;
         while !self.nodes[index].is_leaf {
@@ -191,75 +195,76 @@ impl Tree {
             node.set(lane, &node.get(lane).union(*bounds));
             index = node.children[lane] as usize;
         }
-        self.adopt(index, item, bounds);
+        self.push_child(index, item, bounds);
     }
 
     /// Gives an item a new box.
     #[inline(always)]
     pub fn update<L: Lanes>(&mut self, lanes: L, item: u32, bounds: &Aabb) {
-        let (leaf, lane) = unpack(self.seats[item as usize]);
-        let seat = self.nodes[leaf].seat;
-        let (parent, parent_lane) = unpack(seat);
-        if seat == NO_PARENT || self.nodes[parent].get(parent_lane).contains(bounds) {
+        let (leaf, lane) = unpack(self.slots[item as usize]);
+        let slot = self.nodes[leaf].slot;
+        let (parent, parent_lane) = unpack(slot);
+        if slot == NO_PARENT || self.nodes[parent].get(parent_lane).contains(bounds) {
             self.nodes[leaf].set(lane, bounds);
-            self.tighten(leaf);
+            self.refit(leaf);
         } else {
             self.remove(item);
             self.insert(lanes, item, bounds);
         }
     }
 
+    /// Removes an item that is in the tree.
     pub fn remove(&mut self, item: u32) {
-        let mut seat = self.seats[item as usize];
+        let mut slot = self.slots[item as usize];
         loop {
-            let (index, lane) = unpack(seat);
+            let (index, lane) = unpack(slot);
             let node = &mut self.nodes[index];
             node.count -= 1;
             let last = node.count;
             let (child, bounds) = (node.children[last], node.get(last));
-            self.seat(index, lane, child, &bounds);
+            self.set_child(index, lane, child, &bounds);
             let node = &mut self.nodes[index];
             node.set(last, &Aabb::EMPTY);
             if last > 0 {
-                return self.tighten(index);
-            } else if node.seat == NO_PARENT {
+                return self.refit(index);
+            } else if node.slot == NO_PARENT {
                 node.is_leaf = true;
                 return;
             }
-            seat = node.seat;
+            slot = node.slot;
             self.free.push(index as u32);
         }
     }
 
-    /// Puts a child in a lane, and tells the child where it is.
+    /// Puts a child in a lane, and records that slot for the child.
     #[inline]
-    fn seat(&mut self, index: usize, lane: usize, child: u32, bounds: &Aabb) {
+    fn set_child(&mut self, index: usize, lane: usize, child: u32, bounds: &Aabb) {
         let node = &mut self.nodes[index];
         node.children[lane] = child;
         node.set(lane, bounds);
-        let seat = (index * FAN + lane) as u32;
+        let slot = (index * FANOUT + lane) as u32;
         if node.is_leaf {
-            self.seats[child as usize] = seat;
+            self.slots[child as usize] = slot;
         } else {
-            self.nodes[child as usize].seat = seat;
+            self.nodes[child as usize].slot = slot;
         }
     }
 
     /// Adds a child to a node whose ancestors already hold its box.
-    fn adopt(&mut self, index: usize, child: u32, bounds: &Aabb) {
+    fn push_child(&mut self, index: usize, child: u32, bounds: &Aabb) {
         let lane = self.nodes[index].count;
         self.nodes[index].count += 1;
-        self.seat(index, lane, child, bounds);
-        if lane + 1 == FAN {
+        self.set_child(index, lane, child, bounds);
+        if lane + 1 == FANOUT {
             self.split(index);
         }
     }
 
     /// Shrinks the boxes above a node to fit.
-    fn tighten(&mut self, mut index: usize) {
-        while self.nodes[index].seat != NO_PARENT {
+    fn refit(&mut self, mut index: usize) {
+        while self.nodes[index].slot != NO_PARENT {
             let (bounds, (parent, lane)) =
-                (self.nodes[index].bounds(), unpack(self.nodes[index].seat));
+                (self.nodes[index].bounds(), unpack(self.nodes[index].slot));
             if self.nodes[parent].get(lane) == bounds {
                 return;
             }
@@ -279,41 +284,42 @@ impl Tree {
 
     fn split(&mut self, index: usize) {
         let node = &self.nodes[index];
-        let (seat, is_leaf) = (node.seat, node.is_leaf);
+        let (slot, is_leaf) = (node.slot, node.is_leaf);
         let (children, cut) =
-            best_cut(std::array::from_fn(|lane| (node.children[lane], node.get(lane))));
-        self.nodes[index] = Node { seat, ..Node::new(is_leaf) };
+            best_split(std::array::from_fn(|lane| (node.children[lane], node.get(lane))));
+        self.nodes[index] = Node { slot, ..Node::new(is_leaf) };
         let sibling = self.allocate(is_leaf);
         for (rank, (child, bounds)) in children.iter().enumerate() {
-            self.adopt(if rank < cut { index } else { sibling }, *child, bounds);
+            self.push_child(if rank < cut { index } else { sibling }, *child, bounds);
         }
         let (kept, given) = (self.nodes[index].bounds(), self.nodes[sibling].bounds());
-        let parent = if seat == NO_PARENT {
+        let parent = if slot == NO_PARENT {
             self.root = self.allocate(false) as u32;
-            self.adopt(self.root as usize, index as u32, &kept);
+            self.push_child(self.root as usize, index as u32, &kept);
             self.root as usize
         } else {
-            let (parent, lane) = unpack(seat);
+            let (parent, lane) = unpack(slot);
             self.nodes[parent].set(lane, &kept);
             parent
         };
-        self.adopt(parent, sibling as u32, &given);
+        self.push_child(parent, sibling as u32, &given);
     }
 }
 
-/// Sorts children along the axis, and picks the cut, that gives the least area for each child.
-fn best_cut(mut children: [(u32, Aabb); FAN]) -> ([(u32, Aabb); FAN], usize) {
-    let (mut best, mut least) = ((children, FAN / 2), f32::INFINITY);
+/// Sorts the children along the best axis and finds where to split them, by the surface area
+/// heuristic.
+fn best_split(mut children: [(u32, Aabb); FANOUT]) -> ([(u32, Aabb); FANOUT], usize) {
+    let (mut best, mut least) = ((children, FANOUT / 2), f32::INFINITY);
     for axis in 0..3 {
         let centre = |(_, bounds): &(u32, Aabb)| bounds.centre().to_array()[axis];
         children.sort_unstable_by(|a, b| centre(a).total_cmp(&centre(b)));
-        let (mut after, mut so_far) = ([0.0; FAN], Aabb::EMPTY);
-        for cut in (0..FAN).rev() {
+        let (mut after, mut so_far) = ([0.0; FANOUT], Aabb::EMPTY);
+        for cut in (0..FANOUT).rev() {
             so_far = so_far.union(children[cut].1);
-            after[cut] = area(so_far.size()) * (FAN - cut) as f32;
+            after[cut] = area(so_far.size()) * (FANOUT - cut) as f32;
         }
         so_far = Aabb::EMPTY;
-        for cut in 1..=FAN - MIN_FILL {
+        for cut in 1..=FANOUT - MIN_FILL {
             so_far = so_far.union(children[cut - 1].1);
             let cost = area(so_far.size()) * cut as f32 + after[cut];
             if cut >= MIN_FILL && cost < least {
@@ -333,7 +339,7 @@ mod tests {
     #[test]
     fn a_search_finds_what_brute_force_finds_after_any_edits() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let (mut tree, mut boxes) = (Tree::default(), vec![None; 1500]);
+        let (mut tree, mut boxes) = (AabbTree::default(), vec![None; 1500]);
         for round in 0..20_000 {
             let mut random = |scale: f32| Vec3::new(rng.f32(), rng.f32(), rng.f32()) * scale;
             let bounds = Aabb::from_half_extents(random(30.0), random(2.0));
