@@ -1,9 +1,9 @@
-//! Storage that is already in lane order.
+//! Structure-of-arrays storage, which loads into lanes with no transpose.
 
 use super::{Lanes, MAX_WIDTH};
 use crate::math::{Quat, Sym3, Vec3};
 
-/// One number for each of [`MAX_WIDTH`] items: a cache line. Narrower lanes take it in parts.
+/// One number for each of [`MAX_WIDTH`] items: a cache line. Narrower lanes load it in several slices.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(64))]
 pub struct LaneArray(pub [f32; MAX_WIDTH]);
@@ -13,30 +13,30 @@ pub struct LaneArray(pub [f32; MAX_WIDTH]);
 pub struct LaneSlice<L> {
     /// The instruction set.
     pub lanes: L,
-    part: usize,
+    register: usize,
 }
 
 impl<L: Lanes> LaneSlice<L> {
-    /// Each part that holds some of the first `count` items.
+    /// Each slice that holds some of the first `count` items.
     #[inline(always)]
     pub fn each(lanes: L, count: usize) -> impl Iterator<Item = Self> {
-        (0..count.div_ceil(L::WIDTH)).map(move |part| Self { lanes, part })
+        (0..count.div_ceil(L::WIDTH)).map(move |register| Self { lanes, register })
     }
 
     /// The index of the item in a lane.
     #[inline(always)]
     pub fn item(self, lane: usize) -> usize {
         // The remainder changes nothing, but shows the compiler that the index is in bounds.
-        self.part % (MAX_WIDTH / L::WIDTH) * L::WIDTH + lane
+        self.register % (MAX_WIDTH / L::WIDTH) * L::WIDTH + lane
     }
 
-    /// Loads this part.
+    /// Loads this slice.
     #[inline(always)]
     pub fn get<S: LaneStorage>(self, arrays: &S) -> S::Wide<L::F> {
         arrays.get(self)
     }
 
-    /// Overwrites this part.
+    /// Overwrites this slice.
     #[inline(always)]
     pub fn set<S: LaneStorage>(self, arrays: &mut S, value: S::Wide<L::F>) {
         arrays.set(self, value);
@@ -49,44 +49,44 @@ pub trait LaneStorage {
     type Wide<T>;
 
     /// See [`LaneSlice::get`].
-    fn get<L: Lanes>(&self, at: LaneSlice<L>) -> Self::Wide<L::F>;
+    fn get<L: Lanes>(&self, slice: LaneSlice<L>) -> Self::Wide<L::F>;
     /// See [`LaneSlice::set`].
-    fn set<L: Lanes>(&mut self, at: LaneSlice<L>, value: Self::Wide<L::F>);
+    fn set<L: Lanes>(&mut self, slice: LaneSlice<L>, value: Self::Wide<L::F>);
 }
 
 impl LaneStorage for LaneArray {
     type Wide<T> = T;
 
     #[inline(always)]
-    fn get<L: Lanes>(&self, at: LaneSlice<L>) -> L::F {
-        at.lanes.load(&self.0[at.item(0)..])
+    fn get<L: Lanes>(&self, slice: LaneSlice<L>) -> L::F {
+        slice.lanes.load(&self.0[slice.item(0)..])
     }
     #[inline(always)]
-    fn set<L: Lanes>(&mut self, at: LaneSlice<L>, value: L::F) {
-        at.lanes.store(value, &mut self.0[at.item(0)..]);
+    fn set<L: Lanes>(&mut self, slice: LaneSlice<L>, value: L::F) {
+        slice.lanes.store(value, &mut self.0[slice.item(0)..]);
     }
 }
 
-macro_rules! stored_by_field {
+macro_rules! impl_lane_storage {
     ($name:ident { $($field:ident),+ }) => {
         impl LaneStorage for $name<LaneArray> {
             type Wide<T> = $name<T>;
 
             #[inline(always)]
-            fn get<L: Lanes>(&self, at: LaneSlice<L>) -> $name<L::F> {
-                $name { $($field: self.$field.get(at)),+ }
+            fn get<L: Lanes>(&self, slice: LaneSlice<L>) -> $name<L::F> {
+                $name { $($field: self.$field.get(slice)),+ }
             }
             #[inline(always)]
-            fn set<L: Lanes>(&mut self, at: LaneSlice<L>, value: $name<L::F>) {
-                $(self.$field.set(at, value.$field);)+
+            fn set<L: Lanes>(&mut self, slice: LaneSlice<L>, value: $name<L::F>) {
+                $(self.$field.set(slice, value.$field);)+
             }
         }
     };
 }
 
-stored_by_field!(Vec3 { x, y, z });
-stored_by_field!(Quat { v, w });
-stored_by_field!(Sym3 { diagonal, off_diagonal });
+impl_lane_storage!(Vec3 { x, y, z });
+impl_lane_storage!(Quat { v, w });
+impl_lane_storage!(Sym3 { diagonal, off_diagonal });
 
 impl Default for Quat<LaneArray> {
     fn default() -> Self {

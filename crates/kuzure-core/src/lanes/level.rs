@@ -70,7 +70,7 @@ impl fmt::Display for Simd {
 
 /// A name that is not one of [`Simd`]'s.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown instruction set `{}`; use one of {}", .0, Vec::from_iter(Simd::ALL.iter().map(|it| it.name())).join(", "))]
+#[error("unknown instruction set `{}`; use one of {}", .0, Vec::from_iter(Simd::ALL.iter().map(|simd| simd.name())).join(", "))]
 pub struct UnknownSimd(String);
 
 impl FromStr for Simd {
@@ -83,7 +83,7 @@ impl FromStr for Simd {
 }
 
 /// Declares [`SimdLevel`] from a list of `Variant(token) = detection` under each platform's condition.
-macro_rules! paths {
+macro_rules! simd_levels {
     ($(#[$platform:meta] $name:ident($token:ident) = $detect:ident,)+) => {
         /// An instruction set that this processor has.
         #[derive(Clone, Copy, Debug)]
@@ -94,7 +94,7 @@ macro_rules! paths {
         }
 
         impl SimdLevel {
-            /// The path for `simd`, if this processor has it.
+            /// The level for `simd`, if this processor has it.
             pub fn new(simd: Simd) -> Option<Self> {
                 match simd {
                     Simd::Auto => Some(Self::default()),
@@ -104,7 +104,7 @@ macro_rules! paths {
                 }
             }
 
-            /// The path's name, which is never [`Simd::Auto`].
+            /// The level's name, which is never [`Simd::Auto`].
             pub fn simd(self) -> Simd {
                 match self {
                     Self::Scalar => Simd::Scalar,
@@ -115,7 +115,7 @@ macro_rules! paths {
     };
 }
 
-paths! {
+simd_levels! {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))] Sse2(Sse2) = as_sse2,
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))] Sse4_2(Sse4_2) = as_sse4_2,
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))] Avx2(Avx2) = as_avx2,
@@ -125,7 +125,7 @@ paths! {
 }
 
 impl Default for SimdLevel {
-    /// The widest path that this processor has.
+    /// The widest level that this processor has.
     fn default() -> Self {
         Simd::ALL[1..].iter().rev().find_map(|&simd| Self::new(simd)).unwrap_or(Self::Scalar)
     }

@@ -2,9 +2,11 @@
 //!
 //! A kernel is a function that is generic over [`Lanes`] and marked `#[inline(always)]`, as is all
 //! that it calls. [`with_lanes!`](crate::with_lanes) compiles it once for each instruction set.
-//! Lanes never mix, so every width gives the same bits.
+//! All arithmetic is lane-wise, so every width gives the same bits.
 
 mod array;
+mod double;
+mod fixed;
 mod level;
 mod record;
 mod wide;
@@ -13,6 +15,8 @@ mod x86;
 
 pub use array::{LaneArray, LaneSlice, LaneStorage};
 pub use bytemuck;
+pub use double::{DoubleLanes, Nibbles};
+pub use fixed::{FixedLanes, FixedVector};
 pub use level::{Simd, SimdLevel, UnknownSimd};
 pub use record::{LaneRecord, RecordField};
 pub use wide::SimdLanes;
@@ -35,9 +39,9 @@ pub trait Lanes: Copy {
     fn load(self, values: &[f32]) -> Self::F;
     /// Overwrites the first [`Lanes::WIDTH`] values of a slice.
     fn store(self, lanes: Self::F, values: &mut [f32]);
-    /// Turns one row a lane into one register a field.
+    /// Transposes one record a lane into one register a field (AoS to SoA).
     fn gather<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> R::Wide<Self::F>;
-    /// Turns one register a field into one row a lane, and hands over each in lane order.
+    /// Transposes one register a field into one record a lane, and calls `put` in lane order.
     fn scatter<R: LaneRecord>(self, fields: R::Wide<Self::F>, put: impl FnMut(usize, R));
 }
 
@@ -90,7 +94,7 @@ mod tests {
     }
 
     #[test]
-    fn rows_keep_their_lane_and_fields_on_every_path() {
+    fn records_keep_their_lane_and_fields_at_every_simd_level() {
         for level in Simd::ALL.iter().copied().filter_map(SimdLevel::new) {
             let numbers: Vec<f32> = (0..8 * MAX_WIDTH).map(|n| n as f32).collect();
             let read = |row: &[f32]| bytemuck::must_cast(<[f32; 8]>::try_from(row).unwrap());

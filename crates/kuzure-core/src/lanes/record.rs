@@ -15,24 +15,24 @@ pub trait LaneRecord: bytemuck::Pod {
 
 /// A field of a [`LaneRecord`]: one or more numbers.
 pub trait RecordField<T>: Sized {
-    /// Reads the field at `*at`, and moves `at` past it.
-    fn take(numbers: &[T; 8], at: &mut usize) -> Self;
-    /// Writes the field at `*at`, and moves `at` past it.
-    fn put(self, numbers: &mut [T; 8], at: &mut usize);
+    /// Reads the field at `*cursor`, and moves `cursor` past it.
+    fn take(numbers: &[T; 8], cursor: &mut usize) -> Self;
+    /// Writes the field at `*cursor`, and moves `cursor` past it.
+    fn put(self, numbers: &mut [T; 8], cursor: &mut usize);
     /// The field's first number.
     fn first(&self) -> T;
 }
 
 impl<T: Copy> RecordField<T> for T {
     #[inline(always)]
-    fn take(numbers: &[T; 8], at: &mut usize) -> Self {
-        *at += 1;
-        numbers[*at - 1]
+    fn take(numbers: &[T; 8], cursor: &mut usize) -> Self {
+        *cursor += 1;
+        numbers[*cursor - 1]
     }
     #[inline(always)]
-    fn put(self, numbers: &mut [T; 8], at: &mut usize) {
-        *at += 1;
-        numbers[*at - 1] = self;
+    fn put(self, numbers: &mut [T; 8], cursor: &mut usize) {
+        *cursor += 1;
+        numbers[*cursor - 1] = self;
     }
     #[inline(always)]
     fn first(&self) -> T {
@@ -40,17 +40,17 @@ impl<T: Copy> RecordField<T> for T {
     }
 }
 
-macro_rules! field_of_fields {
+macro_rules! impl_record_field {
     ($name:ident { $first:ident, $($rest:ident),+ }) => {
         impl<T: Copy> RecordField<T> for $name<T> {
             #[inline(always)]
-            fn take(numbers: &[T; 8], at: &mut usize) -> Self {
-                Self { $first: RecordField::take(numbers, at), $($rest: RecordField::take(numbers, at)),+ }
+            fn take(numbers: &[T; 8], cursor: &mut usize) -> Self {
+                Self { $first: RecordField::take(numbers, cursor), $($rest: RecordField::take(numbers, cursor)),+ }
             }
             #[inline(always)]
-            fn put(self, numbers: &mut [T; 8], at: &mut usize) {
-                self.$first.put(numbers, at);
-                $(self.$rest.put(numbers, at);)+
+            fn put(self, numbers: &mut [T; 8], cursor: &mut usize) {
+                self.$first.put(numbers, cursor);
+                $(self.$rest.put(numbers, cursor);)+
             }
             #[inline(always)]
             fn first(&self) -> T {
@@ -60,18 +60,18 @@ macro_rules! field_of_fields {
     };
 }
 
-field_of_fields!(Vec3 { x, y, z });
-field_of_fields!(Quat { v, w });
-field_of_fields!(Sym3 { diagonal, off_diagonal });
+impl_record_field!(Vec3 { x, y, z });
+impl_record_field!(Quat { v, w });
+impl_record_field!(Sym3 { diagonal, off_diagonal });
 
 impl<T: Copy> RecordField<T> for [T; 4] {
     #[inline(always)]
-    fn take(numbers: &[T; 8], at: &mut usize) -> Self {
-        Quat::<T>::take(numbers, at).into()
+    fn take(numbers: &[T; 8], cursor: &mut usize) -> Self {
+        Quat::<T>::take(numbers, cursor).into()
     }
     #[inline(always)]
-    fn put(self, numbers: &mut [T; 8], at: &mut usize) {
-        Quat::from(self).put(numbers, at);
+    fn put(self, numbers: &mut [T; 8], cursor: &mut usize) {
+        Quat::from(self).put(numbers, cursor);
     }
     #[inline(always)]
     fn first(&self) -> T {
@@ -96,7 +96,7 @@ macro_rules! lane_record {
         const _: () = {
             use $crate::lanes::{RecordField, LaneRecord, bytemuck};
             type T = f32;
-            assert!(0 $(+ size_of::<$kind>())+ == 32, "a row has eight numbers");
+            assert!(0 $(+ size_of::<$kind>())+ == 32, "a record has eight numbers");
 
             // SAFETY: every `RecordField` holds nothing but `f32`, and the eight fill the struct.
             unsafe impl bytemuck::Zeroable for $name {}
@@ -114,15 +114,15 @@ macro_rules! lane_record {
 
                 #[inline(always)]
                 fn from_fields<U: Copy>(numbers: [U; 8]) -> $name<U> {
-                    let at = &mut 0;
-                    $name { $($field: RecordField::take(&numbers, at)),+ }
+                    let cursor = &mut 0;
+                    $name { $($field: RecordField::take(&numbers, cursor)),+ }
                 }
 
                 #[inline(always)]
                 fn fields<U: Copy>(record: $name<U>) -> [U; 8] {
                     let firsts: &[U] = &[$(RecordField::<U>::first(&record.$field)),+];
-                    let (mut numbers, at) = ([firsts[0]; 8], &mut 0);
-                    $(RecordField::put(record.$field, &mut numbers, at);)+
+                    let (mut numbers, cursor) = ([firsts[0]; 8], &mut 0);
+                    $(RecordField::put(record.$field, &mut numbers, cursor);)+
                     numbers
                 }
             }

@@ -17,20 +17,20 @@ pub struct SimdLanes<S>(pub(super) S);
 #[repr(transparent)]
 pub struct Wide<S: Simd>(pub(super) S::f32s);
 
-/// Swaps rows of eight floats with registers, which each width does in its own way.
+/// Transposes between records of eight floats and eight registers. Each width has its own shuffles.
 pub trait Transpose: Simd {
-    fn rows_in<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> [Wide<Self>; 8];
-    fn rows_out<R: LaneRecord>(self, fields: [Wide<Self>; 8], put: impl FnMut(usize, R));
+    fn load_transposed<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> [Wide<Self>; 8];
+    fn store_transposed<R: LaneRecord>(self, fields: [Wide<Self>; 8], put: impl FnMut(usize, R));
 }
 
 impl<S: Simd> SimdLanes<S> {
-    /// Runs `kernel` with this instruction set enabled. Only what is inlined into it gains.
+    /// Runs `kernel` with this instruction set enabled. Only code inlined into `kernel` uses it.
     #[inline(always)]
     pub fn enable<R>(self, kernel: impl FnOnce() -> R) -> R {
         self.0.vectorize(kernel)
     }
 
-    /// The proof of this instruction set, for kernels whose vectors have a fixed length.
+    /// `fearless_simd`'s token for this instruction set.
     #[inline(always)]
     pub fn token(self) -> S {
         self.0
@@ -55,11 +55,11 @@ impl<S: Transpose> Lanes for SimdLanes<S> {
     }
     #[inline(always)]
     fn gather<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> R::Wide<Wide<S>> {
-        R::from_fields(self.0.rows_in(row))
+        R::from_fields(self.0.load_transposed(row))
     }
     #[inline(always)]
     fn scatter<R: LaneRecord>(self, fields: R::Wide<Wide<S>>, put: impl FnMut(usize, R)) {
-        self.0.rows_out(R::fields(fields), put);
+        self.0.store_transposed(R::fields(fields), put);
     }
 }
 
@@ -141,7 +141,7 @@ fn halves<S: Simd>(simd: S, row: impl LaneRecord) -> [f32x4<S>; 2] {
 
 impl<S: FourLanes> Transpose for S {
     #[inline(always)]
-    fn rows_in<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> [Wide<S>; 8] {
+    fn load_transposed<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> [Wide<S>; 8] {
         let [[a, e], [b, f], [c, g], [d, h]] = [
             halves(self, row(0)),
             halves(self, row(1)),
@@ -153,7 +153,7 @@ impl<S: FourLanes> Transpose for S {
     }
 
     #[inline(always)]
-    fn rows_out<R: LaneRecord>(self, f: [Wide<S>; 8], mut put: impl FnMut(usize, R)) {
+    fn store_transposed<R: LaneRecord>(self, f: [Wide<S>; 8], mut put: impl FnMut(usize, R)) {
         let low = transposed([f[0].0, f[1].0, f[2].0, f[3].0]);
         let high = transposed([f[4].0, f[5].0, f[6].0, f[7].0]);
         for lane in 0..4 {

@@ -27,43 +27,47 @@ macro_rules! transposed {
 }
 
 /// An array of `$body` for each of the listed indices. Loops this long are not always unrolled.
-macro_rules! each {
+macro_rules! unrolled {
     ($index:ident in [$($value:literal),+] => $body:expr) => {
         [$({ let $index: usize = $value; $body }),+]
     };
 }
 
 #[inline(always)]
-fn blocks_256(_: Avx2, rows: [__m256; 4]) -> [__m256; 4] {
+fn transpose_256(_: Avx2, rows: [__m256; 4]) -> [__m256; 4] {
     // SAFETY: the token proves that the processor has AVX2.
     unsafe { transposed!(_mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps, rows) }
 }
 
 #[inline(always)]
-fn blocks_512(_: Avx512, rows: [__m512; 4]) -> [__m512; 4] {
+fn transpose_512(_: Avx512, rows: [__m512; 4]) -> [__m512; 4] {
     // SAFETY: the token proves that the processor has AVX-512.
     unsafe { transposed!(_mm512_unpacklo_ps, _mm512_unpackhi_ps, _mm512_shuffle_ps, rows) }
 }
 
 impl Transpose for Avx2 {
     #[inline(always)]
-    fn rows_in<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> [Wide<Self>; 8] {
+    fn load_transposed<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> [Wide<Self>; 8] {
         let rows: [[__m128; 2]; 8] =
-            each!(i in [0, 1, 2, 3, 4, 5, 6, 7] => bytemuck::must_cast(row(i)));
-        let halves = each!(half in [0, 1] => blocks_256(self, each!(i in [0, 1, 2, 3] => {
+            unrolled!(i in [0, 1, 2, 3, 4, 5, 6, 7] => bytemuck::must_cast(row(i)));
+        let halves = unrolled!(half in [0, 1] => transpose_256(self, unrolled!(i in [0, 1, 2, 3] => {
             // SAFETY: `self` proves that the processor has AVX2.
             unsafe { _mm256_set_m128(rows[i + 4][half], rows[i][half]) }
         })));
-        each!(i in [0, 1, 2, 3, 4, 5, 6, 7] => Wide(halves[i / 4][i % 4].simd_into(self)))
+        unrolled!(i in [0, 1, 2, 3, 4, 5, 6, 7] => Wide(halves[i / 4][i % 4].simd_into(self)))
     }
 
     #[inline(always)]
-    fn rows_out<R: LaneRecord>(self, fields: [Wide<Self>; 8], mut put: impl FnMut(usize, R)) {
-        let [low, high]: [[[__m128; 2]; 4]; 2] = each!(half in [0, 1] => {
-            let part = each!(i in [0, 1, 2, 3] => fields[4 * half + i].0.into());
-            bytemuck::must_cast(blocks_256(self, part))
+    fn store_transposed<R: LaneRecord>(
+        self,
+        fields: [Wide<Self>; 8],
+        mut put: impl FnMut(usize, R),
+    ) {
+        let [low, high]: [[[__m128; 2]; 4]; 2] = unrolled!(half in [0, 1] => {
+            let part = unrolled!(i in [0, 1, 2, 3] => fields[4 * half + i].0.into());
+            bytemuck::must_cast(transpose_256(self, part))
         });
-        each!(i in [0, 1, 2, 3, 4, 5, 6, 7] => {
+        unrolled!(i in [0, 1, 2, 3, 4, 5, 6, 7] => {
             put(i, bytemuck::must_cast([low[i % 4][i / 4], high[i % 4][i / 4]]));
         });
     }
@@ -71,15 +75,15 @@ impl Transpose for Avx2 {
 
 impl Transpose for Avx512 {
     #[inline(always)]
-    fn rows_in<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> [Wide<Self>; 8] {
+    fn load_transposed<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> [Wide<Self>; 8] {
         // Each register holds rows i and i + 4 of one group of eight.
-        let [first, second] = each!(group in [0, 8] => blocks_512(self, each!(i in [0, 1, 2, 3] => {
+        let [first, second] = unrolled!(group in [0, 8] => transpose_512(self, unrolled!(i in [0, 1, 2, 3] => {
             let low: __m256 = bytemuck::must_cast(row(group + i));
             let high: __m256 = bytemuck::must_cast(row(group + i + 4));
             // SAFETY: `self` proves that the processor has AVX-512.
             unsafe { _mm512_insertf32x8::<1>(_mm512_castps256_ps512(low), high) }
         })));
-        each!(i in [0, 1, 2, 3, 4, 5, 6, 7] => {
+        unrolled!(i in [0, 1, 2, 3, 4, 5, 6, 7] => {
             let (first, second) = (first[i % 4], second[i % 4]);
             // SAFETY: `self` proves that the processor has AVX-512.
             let field = unsafe {
@@ -94,19 +98,23 @@ impl Transpose for Avx512 {
     }
 
     #[inline(always)]
-    fn rows_out<R: LaneRecord>(self, fields: [Wide<Self>; 8], mut put: impl FnMut(usize, R)) {
+    fn store_transposed<R: LaneRecord>(
+        self,
+        fields: [Wide<Self>; 8],
+        mut put: impl FnMut(usize, R),
+    ) {
         const ORDER: [i32; 16] = [0, 1, 2, 3, 16, 17, 18, 19, 4, 5, 6, 7, 20, 21, 22, 23];
-        each!(group in [0, 8] => {
-            let mixed = each!(i in [0, 1, 2, 3] => {
+        unrolled!(group in [0, 8] => {
+            let mixed = unrolled!(i in [0, 1, 2, 3] => {
                 // SAFETY: `self` proves that the processor has AVX-512.
                 unsafe {
-                    let skip = _mm512_set1_epi32(group as i32);
-                    let order = _mm512_add_epi32(bytemuck::must_cast(ORDER), skip);
+                    let offset = _mm512_set1_epi32(group as i32);
+                    let order = _mm512_add_epi32(bytemuck::must_cast(ORDER), offset);
                     _mm512_permutex2var_ps(fields[i].0.into(), order, fields[i + 4].0.into())
                 }
             });
-            let rows: [[__m256; 2]; 4] = bytemuck::must_cast(blocks_512(self, mixed));
-            each!(i in [0, 1, 2, 3, 4, 5, 6, 7] => {
+            let rows: [[__m256; 2]; 4] = bytemuck::must_cast(transpose_512(self, mixed));
+            unrolled!(i in [0, 1, 2, 3, 4, 5, 6, 7] => {
                 put(group + i, bytemuck::must_cast(rows[i % 4][i / 4]));
             })
         });

@@ -106,12 +106,12 @@ macro_rules! with_registers {
                 || $kernel,
             ),
             #[cfg(target_arch = "aarch64")]
-            kuzure_core::lanes::Path::Neon($on) => $on.enable(
+            kuzure_core::lanes::SimdLevel::Neon($on) => $on.enable(
                 #[inline(always)]
                 || $kernel,
             ),
             #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-            kuzure_core::lanes::Path::Simd128($on) => $on.enable(
+            kuzure_core::lanes::SimdLevel::Simd128($on) => $on.enable(
                 #[inline(always)]
                 || $kernel,
             ),
