@@ -12,6 +12,11 @@ impl Frame {
         }
     }
 
+    /// The acceleration on every voxel, in m/s².
+    pub fn gravity(&self) -> [f64; 3] {
+        self.gravity
+    }
+
     /// Adds a force in N at a voxel's centre, and a torque in N·m.
     pub fn add_load(&mut self, node: Node, force: [f64; 3], torque: [f64; 3]) {
         let ([x, y, z], [a, b, c]) = (force, torque.map(|part| part / self.setup.voxel_size));

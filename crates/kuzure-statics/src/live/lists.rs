@@ -8,10 +8,12 @@ use super::state::{Dirt, Slot, State};
 use crate::cracking::{Link, Load, Rules, Scar, Voxel};
 
 /// All of a [`State`] but its rules.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Lists {
     /// Whether what is overloaded or loose gives way.
     pub falls: bool,
+    /// The magnitude of gravity, in m/s².
+    pub gravity: f64,
     /// Each voxel, with its damage and its utilisation.
     pub voxels: Vec<(Cell, Voxel, [f32; 2])>,
     /// The bonds that are no longer whole.
@@ -41,6 +43,7 @@ impl State {
         chunks.iter_mut().for_each(|chunks| chunks.sort_unstable());
         Lists {
             falls: self.falls,
+            gravity: self.gravity,
             voxels: self.slots.iter().filter_map(voxel).collect(),
             scars: self.scars.iter().collect(),
             loads: self.loads.iter().map(|(&cell, &load)| (cell, load)).collect(),
@@ -56,6 +59,7 @@ impl State {
     /// Undoes [`State::lists`].
     pub fn from_lists(rules: Arc<Rules>, lists: Lists) -> Self {
         let mut state = Self::new(rules, false, lists.falls);
+        state.gravity = lists.gravity;
         for (cell, voxel, [damage, utilisation]) in lists.voxels {
             let before = state.slots.set(cell, Slot { voxel: Some(voxel), damage, utilisation });
             state.len += usize::from(before.voxel.is_none());

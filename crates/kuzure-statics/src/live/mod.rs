@@ -116,6 +116,30 @@ impl Live {
         self.state.falls
     }
 
+    /// The magnitude of gravity, in m/s². It starts at [`GRAVITY`](crate::frame::GRAVITY).
+    pub fn gravity(&self) -> f64 {
+        self.state.gravity
+    }
+
+    /// Sets the magnitude of gravity, which acts along −y, in m/s².
+    ///
+    /// A new value makes every building solve again from scratch, and the damage that it causes is
+    /// not charged. Setting the current value costs nothing.
+    pub fn set_gravity(&mut self, gravity: f64) {
+        debug_assert!(gravity >= 0.0, "gravity is a magnitude");
+        if gravity == self.state.gravity {
+            return;
+        }
+        let mut state = self.state();
+        state.gravity = gravity;
+        for (cell, _) in self.voxels() {
+            if let Fill::Solid(_) = state.fill(cell) {
+                state.soil(cell, Dirt { refilled: true, blamed: false });
+            }
+        }
+        (self.state, self.parts) = (state, Parts::default());
+    }
+
     /// Sets how finely cracks are followed from now on.
     pub fn set_detail(&mut self, detail: Detail) {
         self.detail = detail;

@@ -249,7 +249,9 @@ fn build(state: &State, cells: &[Cell]) -> Part {
         _ => None,
     });
     let own = cells.iter().filter_map(|&cell| Some((cell, state.slots.get(cell).voxel?)));
-    Part::new(state.rules.frame(true, own.chain(fixed)))
+    let mut frame = state.rules.frame(true, own.chain(fixed));
+    frame.set_gravity([0.0, -state.gravity, 0.0]);
+    Part::new(frame)
 }
 
 fn grow(part: &mut Part, state: &State, cell: Cell) {

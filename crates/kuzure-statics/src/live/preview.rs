@@ -35,7 +35,7 @@ impl Live {
     fn excerpt(&self, cells: [Cell; 2]) -> Self {
         let (from, joins) = (&self.state, self.rules().setup().joins);
         let mut state = State::new(from.rules.clone(), false, from.falls);
-        state.loaded = from.loaded.clone();
+        (state.loaded, state.gravity) = (from.loaded.clone(), from.gravity);
         let (mut seen, mut frontier) = (FxHashSet::from_iter(cells), cells.to_vec());
         let mut solids = Vec::new();
         while let Some(cell) = frontier.pop() {

@@ -49,6 +49,8 @@ pub struct State {
     pub(super) rules: Arc<Rules>,
     /// Whether what is overloaded or loose gives way, or only takes damage.
     pub(super) falls: bool,
+    /// The magnitude of gravity, in m/s².
+    pub(super) gravity: f64,
     pub(super) slots: Chunks<Slot>,
     pub(super) len: usize,
     pub(super) scars: Scars,
@@ -102,6 +104,7 @@ impl State {
         Self {
             rules,
             falls,
+            gravity: GRAVITY,
             slots,
             len,
             scars,
@@ -142,7 +145,7 @@ impl State {
     pub(super) fn load_on(&self, cell: Cell) -> Load {
         let mut load = self.loads.get(&cell).copied().unwrap_or_default();
         for (cell, sand) in self.sand_on(cell) {
-            load.force += Vec3::new(0.0, -GRAVITY * self.rules.mass(sand), 0.0);
+            load.force += Vec3::new(0.0, -self.gravity * self.rules.mass(sand), 0.0);
             load += self.loads.get(&cell).copied().unwrap_or_default();
         }
         load

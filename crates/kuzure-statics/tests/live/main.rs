@@ -3,6 +3,7 @@
 mod cracking;
 mod editing;
 mod endless;
+mod gravity;
 mod penalty;
 mod sand;
 

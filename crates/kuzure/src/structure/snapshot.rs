@@ -1,9 +1,11 @@
 //! Saving a structure to bytes.
 //!
 //! A snapshot is [`MAGIC`], the format's version and a checksum, each little-endian, and then
-//! [`Contents`] in `postcard`'s encoding.
+//! [`Contents`] in `postcard`'s encoding. Version 2 appends the magnitude of gravity as a
+//! little-endian `f64`, and is written only if that is not the default.
 
 use kuzure_statics::cracking::{Load, Scar, Voxel};
+use kuzure_statics::frame::GRAVITY;
 use kuzure_statics::live::{Lists, State};
 use kuzure_voxel::{Cell, Joins};
 use serde::{Deserialize, Serialize};
@@ -12,7 +14,8 @@ use super::settings::require;
 use super::{MaterialProperties, Structure, StructureError, StructureSettings, within};
 
 const MAGIC: &[u8; 8] = b"KUZUBLKS";
-const VERSION: u32 = 1;
+/// The latest version of the format.
+const VERSION: u32 = 2;
 
 /// Version 1. See [`Lists`] for most of its fields.
 #[derive(Serialize, Deserialize)]
@@ -68,14 +71,18 @@ impl Structure {
             floor,
             penalty,
         };
-        let body = postcard::to_allocvec(&contents).expect("plain data always encodes");
-        [&MAGIC[..], &VERSION.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body].concat()
+        let mut body = postcard::to_allocvec(&contents).expect("plain data always encodes");
+        let version = if lists.gravity == GRAVITY { 1 } else { VERSION };
+        if version > 1 {
+            body.extend(lists.gravity.to_le_bytes());
+        }
+        [&MAGIC[..], &version.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body].concat()
     }
 
     /// The structure of a [snapshot](Self::snapshot). `base` gives the threads, and the snapshot all
     /// other settings. It goes on as after [`Structure::revert`].
     pub fn restore(bytes: &[u8], base: StructureSettings) -> Result<Self, StructureError> {
-        let it = unseal(bytes)?;
+        let (it, gravity) = unseal(bytes)?;
         let joins = if it.is_touching { Joins::Touching } else { Joins::Faces };
         let mut settings = base
             .voxel_size(it.voxel_size)
@@ -107,6 +114,7 @@ impl Structure {
         cells.try_for_each(|cell| within(cell, Self::REACH + 1))?;
         let lists = Lists {
             falls: it.falls,
+            gravity,
             voxels: it.voxels.into_iter().map(voxel).collect::<Result<_, _>>()?,
             scars: it.scars.into_iter().map(scar).collect(),
             loads: it.loads.into_iter().map(load).collect(),
@@ -121,18 +129,41 @@ impl Structure {
     }
 }
 
-fn unseal(bytes: &[u8]) -> Result<Contents, StructureError> {
+/// The contents, and the magnitude of gravity.
+fn unseal(bytes: &[u8]) -> Result<(Contents, f64), StructureError> {
     require(bytes.starts_with(MAGIC), || "this is no snapshot of a Kuzure structure".into())?;
     let (version, rest) = bytes[MAGIC.len()..].split_first_chunk().ok_or_else(damaged)?;
     let (version, (checksum, body)) =
         (u32::from_le_bytes(*version), rest.split_first_chunk().ok_or_else(damaged)?);
-    require(version == VERSION, || {
+    require((1..=VERSION).contains(&version), || {
         format!("the snapshot is of version {version}, and this release reads up to {VERSION}")
     })?;
     let is_whole = crc32fast::hash(body) == u32::from_le_bytes(*checksum);
-    is_whole.then(|| postcard::from_bytes(body).ok()).flatten().ok_or_else(damaged)
+    let decoded = is_whole.then(|| postcard::take_from_bytes(body).ok()).flatten();
+    let (contents, rest) = decoded.ok_or_else(damaged)?;
+    let gravity = match version {
+        1 => GRAVITY,
+        _ => f64::from_le_bytes(rest.try_into().map_err(|_| damaged())?),
+    };
+    (gravity >= 0.0).then_some((contents, gravity)).ok_or_else(damaged)
 }
 
 fn damaged() -> StructureError {
     StructureError::Invalid("the snapshot is damaged or cut short".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_snapshot_keeps_gravity_and_needs_version_2_only_for_that() {
+        for (gravity, version) in [(GRAVITY, 1), (1.62, 2)] {
+            let mut structure = Structure(StructureSettings::default().build().unwrap());
+            structure.0.set_gravity(gravity);
+            let bytes = structure.snapshot();
+            let restored = Structure::restore(&bytes, StructureSettings::default()).unwrap();
+            assert_eq!((restored.0.gravity(), bytes[MAGIC.len()]), (gravity, version));
+        }
+    }
 }

@@ -13,7 +13,7 @@ pub(crate) use build::Plan;
 
 use super::sets::Sets;
 use super::{Joints, Load, overloads, worst};
-use crate::frame::{Bond, Frame, GRAVITY, Node, Status};
+use crate::frame::{Bond, Frame, Node, Status};
 use crate::solve::block::{self, Block, Six};
 use crate::solve::cholesky::{Cholesky, Indefinite};
 use crate::solve::spring::{GROUND, force_from, lever, motion_at};
@@ -53,6 +53,7 @@ pub(crate) struct Grains {
     path: SimdLevel,
     voxel_size: f64,
     free: bool,
+    gravity: [f64; 3],
     pub work: u64,
 }
 
@@ -65,8 +66,9 @@ impl Grains {
         let pairs = seams.iter().map(|seam| seam.grains.into()).filter(|&(_, b)| b != GROUND);
         let factor = Cholesky::ordered(grains.len(), pairs, u64::MAX).expect("there is no limit");
         let (voxel_size, work) = (frame.setup().voxel_size, VOXEL_WORK * frame.len() as u64);
-        let stale = Vec::new();
-        let mut all = Self { grains, grain_of, seams, stale, factor, path, voxel_size, free, work };
+        let (stale, gravity) = (Vec::new(), frame.gravity());
+        let mut all =
+            Self { grains, grain_of, seams, stale, factor, path, voxel_size, free, gravity, work };
         all.assemble();
         all
     }
@@ -218,7 +220,10 @@ impl Joints for Grains {
         let load = |grain: &Grain| match grain.nodes.is_empty() {
             true => [0.0; 6],
             false if self.free => grain.load,
-            false => block::plus(grain.load, &[0.0, -GRAVITY * grain.mass, 0.0, 0.0, 0.0, 0.0]),
+            false => {
+                let [x, y, z] = self.gravity.map(|part| part * grain.mass);
+                block::plus(grain.load, &[x, y, z, 0.0, 0.0, 0.0])
+            }
         };
         let mut motions: Vec<_> = self.grains.iter().map(load).collect();
         self.factor.solve(self.path, &mut motions);
