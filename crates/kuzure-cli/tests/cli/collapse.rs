@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Desk, in_repository};
+use super::{Desk, THREADED_FROM, in_repository};
 
 fn count(report: &Value, key: &str) -> u64 {
     report[key].as_u64().unwrap()
@@ -46,9 +46,19 @@ fn each_kind_of_damage_brings_a_table_down() {
 
 #[test]
 fn the_result_is_the_same_on_every_path() {
-    let desk = table();
-    let [first, second] = ["--threads 1 --simd scalar", "--threads 3"]
-        .map(|path| collapse(&desk, &format!("table.json --ball --seconds 3 {path}")));
+    // Four brick floors of 13 by 13 on 16 stone columns.
+    let cells = (0..13 * 13 * 16).map(|at| [at % 13, at / (13 * 13), at / 13 % 13]);
+    let voxels = cells.filter_map(|[x, y, z]| match [x % 4, y % 4, z % 4] {
+        [_, 3, _] => Some(json!([x, y, z, "brick"])),
+        [0, _, 0] => Some(json!([x, y, z, "stone"])),
+        _ => None,
+    });
+    let desk = Desk::new();
+    desk.write("building.json", json!({"voxels": voxels.collect::<Value>()}).to_string());
+    let [first, second] = ["--threads 1 --simd scalar", "--threads 3"].map(|path| {
+        collapse(&desk, &format!("building.json --ball --seed 1 --seconds 1.5 {path}"))
+    });
+    assert!(count(&first, "pieces") >= THREADED_FROM as u64, "too few pieces to use threads");
     assert_eq!(first, second);
 }
 

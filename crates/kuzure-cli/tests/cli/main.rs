@@ -30,6 +30,9 @@ position = [3, 0.5, 0]
 remove_at = 0.5
 "#;
 
+/// The number of awake parts from which a step uses threads.
+const THREADED_FROM: usize = 256;
+
 /// A working folder that starts with only `scene.toml`.
 struct Desk(TempDir);
 

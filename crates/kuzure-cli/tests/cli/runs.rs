@@ -37,7 +37,12 @@ fn an_override_of_gravity_sets_the_speed_of_a_fall() {
 #[test]
 fn the_seed_changes_the_result_and_the_path_does_not() {
     let desk = Desk::new();
-    let hash = |flags| desk.json(&format!("run pile --steps 90 {flags}"))["state_hash"].clone();
+    let hash = |flags| {
+        let report = desk.json(&format!("run pile --pieces 320 --steps 90 {flags}"));
+        let awake = report["bodies"].as_array().unwrap().iter().filter(|it| it["asleep"] == false);
+        assert!(awake.count() >= super::THREADED_FROM, "the pile is too small to use threads");
+        report["state_hash"].clone()
+    };
     assert_eq!(hash("--simd scalar --threads 1"), hash("--threads 3"));
     assert_ne!(hash("--seed 1"), hash("--seed 2"));
 }

@@ -2,6 +2,7 @@
 
 use kuzure_rigid::{Body, BodyKind, Classic, Settings, Simd, Solver};
 
+use crate::pool::CountingPool;
 use crate::scenes::*;
 
 /// Every kernel at once: one island that threads share, small ones, a hub with more contacts than
@@ -15,10 +16,11 @@ fn busy(settings: Settings, count: u16) -> Scene {
         .map(|(body, n)| body.restitution(if n % 9 == 0 { 0.6 } else { 0.0 }));
     let apart =
         (0..30_u8).map(|n| cube(-9.0 - f32::from(n / 15) * 3.0, 0.5 + f32::from(n % 15), 0.0));
-    let mut scene = Scene::new(
-        settings,
-        apart.chain(falling).chain([tray, paddle.angular_velocity([0.0, 0.5, 0.0])]),
-    );
+    // Cubes that touch nothing cost little, and bring the scene to the size that uses threads.
+    let airborne = (count..230).map(|n| cube(30.0 + 2.0 * f32::from(n), 50.0, 0.0));
+    let paddle = paddle.angular_velocity([0.0, 0.5, 0.0]);
+    let mut scene =
+        Scene::new(settings, apart.chain(falling).chain([tray, paddle]).chain(airborne));
     scene.run(1.5);
     scene.world.remove(scene.ids[3]).unwrap();
     scene.run(1.0);
@@ -30,6 +32,9 @@ fn assert_same_on_every_path(settings: &Settings, count: u16) {
         busy(settings.clone().simd(simd).threads(threads), count).world.state_hash()
     };
     let expected = hash(Simd::Scalar, 1);
+    let pool = CountingPool::new();
+    assert_eq!(busy(settings.clone().pool(pool.clone()), count).world.state_hash(), expected);
+    assert!(pool.calls() >= 30, "the scene is too small to use threads");
     for (simd, threads) in Simd::ALL
         .iter()
         .copied()

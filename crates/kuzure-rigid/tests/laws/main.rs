@@ -10,6 +10,7 @@ mod flight;
 mod friction;
 mod games;
 mod joints;
+mod pool;
 mod properties;
 mod queries;
 mod resting;

@@ -10,9 +10,9 @@ use crate::recorded::{Machine, assert_recorded};
 /// The number of awake parts from which a step uses threads.
 const THREADED_FROM: usize = 256;
 
-fn assert_collapse(name: &str, options: CollapseOptions) {
+fn assert_collapse(name: &str, machines: Vec<Machine>, options: CollapseOptions) {
     let model = model(building([13, 16, 13]));
-    assert_recorded(name, Machine::all(), |machine, checksum| {
+    assert_recorded(name, machines, |machine, checksum| {
         let options = options.clone().simd(machine.simd).threads(machine.threads);
         let report = collapse(&model, &options, &()).unwrap();
         assert!(report.pieces >= THREADED_FROM, "{name} has only {} pieces", report.pieces);
@@ -24,18 +24,22 @@ fn assert_collapse(name: &str, options: CollapseOptions) {
 
 #[test]
 fn by_ball() {
-    assert_collapse("collapse-ball", CollapseOptions::default().ball(true).seed(1).steps(60));
+    assert_collapse(
+        "collapse-ball",
+        Machine::all(),
+        CollapseOptions::default().ball(true).seed(1).steps(60),
+    );
 }
 
 #[test]
 fn by_blast() {
     let options = CollapseOptions::default().blast([4.0, 2.0, 4.0], 6.0);
-    assert_collapse("collapse-blast", options.steps(100));
+    assert_collapse("collapse-blast", Machine::thread_counts(), options.steps(100));
 }
 
 #[test]
 fn live_structure_with_debris() {
-    assert_recorded("debris", Machine::all(), |machine, checksum| {
+    assert_recorded("debris", Machine::thread_counts(), |machine, checksum| {
         let settings = StructureSettings::default().threads(machine.threads);
         let mut structure = Structure::new(settings).unwrap();
         let sand = (12..16).map(|y| ([4, y, 4], Material::SAND.into()));
