@@ -2,6 +2,7 @@
 //!
 //! This crate promises nothing. Depend on `kuzure` instead.
 
+pub mod clock;
 pub mod executor;
 pub mod frames;
 pub mod lanes;

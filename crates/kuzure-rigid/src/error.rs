@@ -1,9 +1,10 @@
 //! What can go wrong, and the checks that find it.
 
+use kuzure_core::frames::Surface;
 use kuzure_core::lanes::Simd;
 use kuzure_core::math::{Quat, Vec3};
 
-use crate::body::BodyId;
+use crate::ids::BodyId;
 use crate::tuning::MAX_MAGNITUDE;
 
 /// Why a call failed. Unless the variant says otherwise, the world is as it was before.
@@ -96,4 +97,10 @@ pub(crate) fn direction(name: &'static str, value: [f32; 3]) -> Result<Vec3, Err
     Quat::from_unnormalised([x, y, z, 0.0])
         .map(|unit| unit.v)
         .ok_or_else(|| invalid(name, problem()))
+}
+
+/// Checks a surface's friction and restitution.
+pub(crate) fn surface(surface: Surface) -> Result<(), Error> {
+    between("friction", surface.friction, 0.0, MAX_MAGNITUDE)?;
+    between("restitution", surface.restitution, 0.0, 1.0).map(drop)
 }

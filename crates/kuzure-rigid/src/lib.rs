@@ -6,32 +6,31 @@
 // whatever is not inlined into a kernel runs without its instruction set.
 #![allow(clippy::needless_range_loop)]
 
-mod body;
-
-mod collide;
-mod contact;
+mod collision;
+mod dynamics;
 mod error;
-
-mod islands;
-mod joint;
+mod ids;
+mod profile;
 mod settings;
-mod slots;
 mod snapshot;
-mod solve;
+mod solver;
+mod step;
 mod tuning;
 mod world;
 
-pub use body::{Body, BodyId};
+pub use dynamics::body::Body;
+pub use ids::{BodyId, JointId};
 
+pub use dynamics::joint::{Joint, JointKind};
 pub use error::Error;
-pub use joint::{Joint, JointId, JointKind};
 pub use kuzure_core::executor::ThreadPool;
 pub use kuzure_core::frames::Surface;
 pub use kuzure_core::lanes::{Simd, UnknownSimd};
 pub use kuzure_core::shape::{BodyKind, HeightField, Mesh, Part, Shape, Voxels};
 pub use kuzure_geometry::contact::ShapeContact as Touch;
-pub use settings::{Auto, Backward, Classic, Mistake, Settings, Solver};
-pub use solve::{IslandSolver, correct};
+pub use profile::Profile;
+pub use settings::{Auto, Backward, Classic, IslandSolver, Mistake, Settings, Solver};
+pub use solver::correct;
 pub use world::{
     BodyMut, BodyRef, Contact, ContactPoint, Event, Filter, Hit, Impulse, JointRef, World,
     executor_of,

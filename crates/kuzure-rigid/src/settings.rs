@@ -1,12 +1,12 @@
 //! What holds for a whole world.
 
+use std::fmt;
 use std::sync::Arc;
 
-use kuzure_core::executor::{MAX_THREADS, ThreadPool};
+use kuzure_core::executor::{Executor, ThreadPool};
 use kuzure_core::frames::Surface;
 use kuzure_core::lanes::Simd;
 
-use crate::body::check_surface;
 use crate::error::{self, Error};
 use crate::tuning::MAX_MAGNITUDE;
 
@@ -81,13 +81,17 @@ impl Settings {
         Self { pool: Some(pool), ..self }
     }
 
+    /// The threads that these settings ask for.
+    pub(crate) fn executor(&self) -> Result<Executor, Error> {
+        let own = Executor::from_option(self.threads)
+            .map_err(|bad| error::invalid("threads", bad.to_string()))?;
+        Ok(self.pool.clone().map_or(own, Executor::on_pool))
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         error::vector("gravity", self.gravity)?;
-        self.ground.map_or(Ok(()), check_surface)?;
-        if let Some(threads) = self.threads.filter(|count| !(1..=MAX_THREADS).contains(count)) {
-            let problem = format!("must be from 1 to {MAX_THREADS}, not {threads}");
-            return Err(error::invalid("threads", problem));
-        }
+        self.ground.map_or(Ok(()), error::surface)?;
+
         if let Solver::Classic(classic) = self.solver {
             error::between("slop", classic.slop, 0.0, MAX_MAGNITUDE)?;
             error::between("percent", classic.percent, 0.0, 1.0)?;
@@ -224,5 +228,31 @@ impl Backward {
     pub(crate) fn check(&self) -> Result<(), Error> {
         error::between("lift_off", self.lift_off, 0.0, 1.0)?;
         error::between("max_speed", self.max_speed, 0.0, MAX_MAGNITUDE).map(drop)
+    }
+}
+
+/// The solver that an island had in a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum IslandSolver {
+    /// See [`Solver::Classic`].
+    Classic,
+    /// See [`Solver::Soft`].
+    #[non_exhaustive]
+    Soft {
+        /// How many substeps it took. Contact stiffness grows with their square.
+        substeps: u16,
+    },
+    /// See [`Solver::Exact`].
+    Exact,
+}
+
+impl fmt::Display for IslandSolver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Classic => "classic",
+            Self::Soft { .. } => "soft",
+            Self::Exact => "exact",
+        })
     }
 }

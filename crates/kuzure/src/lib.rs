@@ -61,8 +61,8 @@ pub use kuzure_core::frames::Surface;
 pub use kuzure_core::shape::{BodyKind, HeightField, Mesh, Part, Shape, Voxels};
 pub use kuzure_rigid::{
     Auto, Backward, Body, BodyId, BodyMut, BodyRef, Classic, Contact, ContactPoint, Error, Event,
-    Filter, Hit, Impulse, IslandSolver, Joint, JointId, JointKind, JointRef, Mistake, Settings,
-    Simd, Solver, ThreadPool, UnknownSimd, World, correct,
+    Filter, Hit, Impulse, IslandSolver, Joint, JointId, JointKind, JointRef, Mistake, Profile,
+    Settings, Simd, Solver, ThreadPool, UnknownSimd, World, correct,
 };
 pub use kuzure_voxel::Joins;
 pub use structure::{

@@ -1,11 +1,12 @@
-//! A slice that several threads write at scattered places.
+//! A slice that several threads write, each at indices of its own.
 
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
-/// A slice whose items threads read and write by index, without locks.
+/// A mutable borrow of a slice that threads can share. Reading is safe; each write must prove that
+/// nothing else uses its item.
 #[derive(Clone, Copy, Debug)]
 pub struct DisjointSlice<'a, T> {
     start: NonNull<T>,
@@ -13,38 +14,26 @@ pub struct DisjointSlice<'a, T> {
     borrow: PhantomData<&'a mut [T]>,
 }
 
-// SAFETY: whoever calls `new` promises that no item is written while another thread uses it.
+// SAFETY: threads get `&T` from `get`, which needs `T: Sync`, and `&mut T` only from `get_mut`, whose
+// caller rules out every other use of that item, and which needs `T: Send`.
 unsafe impl<T: Send + Sync> Sync for DisjointSlice<'_, T> {}
 // SAFETY: as for `Sync`.
 unsafe impl<T: Send + Sync> Send for DisjointSlice<'_, T> {}
 
 impl<'a, T> DisjointSlice<'a, T> {
     /// Shares a slice.
-    ///
-    /// # Safety
-    /// While an item is within [`DisjointSlice::update`], nothing else may read or update that item.
-    pub unsafe fn new(items: &'a mut [T]) -> Self {
+    pub fn new(items: &'a mut [T]) -> Self {
         Self { len: items.len(), start: NonNull::from(items).cast(), borrow: PhantomData }
     }
 
-    /// Looks at an item. Panics if there is none at `index`.
+    /// An item. Panics if there is none at `index`.
     #[inline(always)]
-    pub fn read<R>(self, index: usize, look: impl FnOnce(&T) -> R) -> R {
+    pub fn get(&self, index: usize) -> &T {
         assert!(index < self.len);
-        // SAFETY: the index is in bounds, and by the promise of `new` nothing writes the item now.
-        look(unsafe { self.start.add(index).as_ref() })
+        // SAFETY: the index is in bounds, and whoever calls `get_mut` rules out this reference.
+        unsafe { self.start.add(index).as_ref() }
     }
 
-    /// Changes an item. Panics if there is none at `index`.
-    #[inline(always)]
-    pub fn update<R>(self, index: usize, change: impl FnOnce(&mut T) -> R) -> R {
-        assert!(index < self.len);
-        // SAFETY: the index is in bounds, and by the promise of `new` nothing else uses the item.
-        change(unsafe { self.start.add(index).as_mut() })
-    }
-}
-
-impl<T> DisjointSlice<'_, T> {
     /// An item, to change. Panics if there is none at `index`.
     ///
     /// # Safety
@@ -55,13 +44,5 @@ impl<T> DisjointSlice<'_, T> {
         assert!(index < self.len);
         // SAFETY: the index is in bounds, and the caller promises that the reference is unique.
         unsafe { self.start.add(index).as_mut() }
-    }
-
-    /// An item. Panics if there is none at `index`.
-    #[inline(always)]
-    pub fn get(&self, index: usize) -> &T {
-        assert!(index < self.len);
-        // SAFETY: the index is in bounds, and whoever calls `get_mut` rules out this reference.
-        unsafe { self.start.add(index).as_ref() }
     }
 }

@@ -1,12 +1,12 @@
 //! Saving a world to bytes, and restoring it.
 //!
 //! A snapshot is [`MAGIC`], the format's version and a checksum, each little-endian, and then two
-//! records in `postcard`'s encoding. The first, [`lasting`], says what the world holds, in terms that
-//! every later release reads. The second, [`fleeting`], lets the same release go on with the same bits.
+//! records in `postcard`'s encoding. The first, [`stable_state`], says what the world holds, in terms that
+//! every later release reads. The second, [`solver_state`], lets the same release go on with the same bits.
 
-mod fleeting;
-mod lasting;
 mod shapes;
+mod solver_state;
+mod stable_state;
 
 use serde::{Deserialize, Serialize};
 
@@ -16,17 +16,17 @@ use crate::world::World;
 
 const MAGIC: &[u8; 8] = b"KUZUSNAP";
 
-/// The version of [`lasting`].
+/// The version of [`stable_state`].
 const VERSION: u32 = 1;
 
-/// Names the layout of [`fleeting`]. The last number changes with it, between releases too.
+/// Names the layout of [`solver_state`]. The last number changes with it, between releases too.
 const ENGINE: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
 
 #[derive(Serialize, Deserialize)]
 struct Contents {
-    world: lasting::Scene,
+    world: stable_state::StableState,
     engine: String,
-    fleeting: Vec<u8>,
+    solver_state: Vec<u8>,
 }
 
 impl World {
@@ -46,8 +46,12 @@ impl World {
     /// # Ok::<(), kuzure_rigid::Error>(())
     /// ```
     pub fn snapshot(&self) -> Vec<u8> {
-        let fleeting = encode(&fleeting::Progress::of(self));
-        seal(&Contents { world: lasting::Scene::of(self), engine: ENGINE.into(), fleeting })
+        let solver_state = encode(&solver_state::SolverState::of(self));
+        seal(&Contents {
+            world: stable_state::StableState::of(self),
+            engine: ENGINE.into(),
+            solver_state,
+        })
     }
 
     /// The world of a [snapshot](World::snapshot). `base` gives the threads and the SIMD path, and the
@@ -57,11 +61,11 @@ impl World {
     /// one it may differ in detail, since it finds its contacts afresh. The events and impulses of the
     /// last step are not kept.
     pub fn restore(bytes: &[u8], base: Settings) -> Result<Self, Error> {
-        let Contents { world, engine, fleeting } = unseal(bytes)?;
-        let progress =
-            (engine == ENGINE).then(|| postcard::from_bytes::<fleeting::Progress>(&fleeting));
-        let progress = progress.transpose().map_err(|_| damaged())?;
-        world.restore(base, progress).map_err(|error| match error {
+        let Contents { world, engine, solver_state } = unseal(bytes)?;
+        let solver_record = (engine == ENGINE)
+            .then(|| postcard::from_bytes::<solver_state::SolverState>(&solver_state));
+        let solver_record = solver_record.transpose().map_err(|_| damaged())?;
+        world.restore(base, solver_record).map_err(|error| match error {
             Error::Invalid { name: "threads", .. }
             | Error::SimdUnavailable(_)
             | Error::BadSnapshot(_) => error,
@@ -100,7 +104,7 @@ fn damaged() -> Error {
     Error::BadSnapshot("it is damaged or cut short".into())
 }
 
-/// Fails unless something that every snapshot has is so.
+/// Fails unless an invariant of snapshots holds.
 fn ensure(holds: bool) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(damaged()) }
 }

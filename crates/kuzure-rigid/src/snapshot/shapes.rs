@@ -5,7 +5,7 @@ use kuzure_core::shape::{HeightField, Mesh, Part, Shape, Voxels};
 use serde::{Deserialize, Serialize};
 
 use super::{damaged, ensure};
-use crate::body::MAX_NESTING;
+use crate::dynamics::body::MAX_NESTING;
 use crate::error::Error;
 
 /// New kinds go at the end.

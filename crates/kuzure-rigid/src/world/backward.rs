@@ -7,11 +7,14 @@ use kuzure_core::executor::ParallelScope;
 use kuzure_core::math::Vec3;
 
 use super::World;
-use crate::body::Twist;
+use crate::dynamics::Tables;
+use crate::dynamics::body::SpatialVec;
 use crate::error::{self, Error};
+use crate::profile::Stage;
 use crate::settings::Backward;
-use crate::solve::{Step, Undone};
-use crate::tuning::{BOUNCE_THRESHOLD, SLIDING_SPEED, UNDONE_FROM};
+use crate::solver::UndoResult;
+use crate::step::StepContext;
+use crate::tuning::{BOUNCE_THRESHOLD, MIN_UNDO_SPEED, SLIDING_SPEED};
 
 impl World {
     /// Takes the world `dt` seconds into one of its possible pasts.
@@ -30,7 +33,7 @@ impl World {
     /// ```
     pub fn step_backward(&mut self, dt: f32, options: Backward) -> Result<(), Error> {
         options.check()?;
-        let Some(step) = self.step_of(dt)? else { return Ok(()) };
+        let Some(step) = self.step_context(dt)? else { return Ok(()) };
         if let crate::Solver::Classic(_) = step.solver {
             return Err(error::invalid("solver", "`classic` cannot run backward"));
         }
@@ -38,7 +41,7 @@ impl World {
             return Err(error::invalid("joints", "cannot run backward"));
         }
         if options.lift_off > 0.0 {
-            self.rouse_all();
+            self.wake_all();
         }
         self.reverse(dt);
         let result = self.with_scope(|world, scope| world.backward_stages(&step, &options, scope));
@@ -48,20 +51,23 @@ impl World {
 
     fn backward_stages(
         &mut self,
-        step: &Step,
+        step: &StepContext,
         options: &Backward,
         scope: &ParallelScope<'_>,
     ) -> Result<(), Error> {
         self.collide(step, scope);
         self.find_islands();
-        self.open_accounts(step.dt);
+        self.profiler.end_stage(Stage::Islands);
+        self.begin_events(step.dt);
         let mut contacts: Vec<usize> = self.graph.awake.ones().collect();
         contacts.sort_unstable_by_key(|&contact| self.graph.edges[contact].colliders);
-        let lifts = self.choose_lifts(&contacts, options);
-        let scene = (&mut self.bodies, &self.colliders, &self.joints, &mut self.graph);
-        let Undone { fastest, impossible } = self.impacts.undo(&lifts, scene, step);
+        let lift_offs = self.choose_lift_offs(&contacts, options);
+        let Self { bodies, colliders, graph, joints, .. } = self;
+        let tables = Tables { bodies, colliders, graph, joints };
+        let UndoResult { fastest, impossible } = self.impacts.undo(&lift_offs, tables, step);
         let slides: Vec<_> =
             contacts.iter().filter_map(|&contact| self.drive_slip(contact)).collect();
+        self.profiler.end_stage(Stage::Restitution);
         self.solve(step, scope);
 
         let mut fastest = fastest;
@@ -85,26 +91,25 @@ impl World {
         for body in self.bodies.awake.ones() {
             let state = &mut self.bodies.states[body];
             let gain = |damping: f32| -(1.0 + damping * dt).powi(2);
-            state.velocity = Twist::new(
-                state.velocity.linear * gain(state.inverse.damping),
-                state.velocity.angular * gain(state.direct.damping),
+            state.velocity = SpatialVec::new(
+                state.velocity.linear * gain(state.inv_mass.damping),
+                state.velocity.angular * gain(state.mass.damping),
             );
         }
     }
 
     /// The resting contacts that were landings, and the speed of each. It is too slow to have
     /// bounced, and fast enough to have come from a bounce.
-    fn choose_lifts(&mut self, contacts: &[usize], options: &Backward) -> Vec<(u32, f32)> {
+    fn choose_lift_offs(&mut self, contacts: &[usize], options: &Backward) -> Vec<(u32, f32)> {
         self.backward_steps += 1;
-        let mut chance =
-            fastrand::Rng::with_seed(options.seed ^ self.backward_steps.rotate_left(32));
+        let mut rng = fastrand::Rng::with_seed(options.seed ^ self.backward_steps.rotate_left(32));
         let lift = |&contact: &usize| {
             let manifold = &self.graph.manifolds[contact];
             let restitution = manifold.arms.restitution;
-            let is_resting = manifold.load() > 0.0 && restitution > 0.0;
-            let slowest = restitution.clamp(2.0 * UNDONE_FROM / BOUNCE_THRESHOLD, 0.99);
-            (is_resting && chance.f32() < options.lift_off).then(|| {
-                (contact as u32, BOUNCE_THRESHOLD * (slowest + (1.0 - slowest) * chance.f32()))
+            let is_resting = manifold.normal_force() > 0.0 && restitution > 0.0;
+            let slowest = restitution.clamp(2.0 * MIN_UNDO_SPEED / BOUNCE_THRESHOLD, 0.99);
+            (is_resting && rng.f32() < options.lift_off).then(|| {
+                (contact as u32, BOUNCE_THRESHOLD * (slowest + (1.0 - slowest) * rng.f32()))
             })
         };
         contacts.iter().filter_map(lift).collect()
@@ -114,17 +119,18 @@ impl World {
     /// last step's load. Returns the contact, its friction, and its fastest slip.
     fn drive_slip(&mut self, contact: usize) -> Option<(usize, f32, f32)> {
         let (ends, manifold) = (self.graph.edges[contact].bodies, self.graph.manifolds[contact]);
-        let ([a, b], axes) = (ends.map(|body| &self.bodies.states[body as usize]), manifold.axes());
-        let (gaps, friction) = (manifold.gaps(&axes, a.drift, b.drift), manifold.plane.friction);
-        let (mut push, mut fastest) = (Twist::default(), 0.0_f32);
+        let ([a, b], axes) =
+            (ends.map(|body| &self.bodies.states[body as usize]), manifold.frame());
+        let (gaps, friction) = (manifold.gaps(&axes, a.delta, b.delta), manifold.plane.friction);
+        let (mut push, mut fastest) = (SpatialVec::default(), 0.0_f32);
         for point in manifold.points().filter(|&point| gaps[point] < manifold.arms.slop) {
-            let offset = axes.offset(&manifold.spots, point);
-            let velocity = axes.relative(a.velocity, b.velocity).at(offset);
-            let opening = velocity.dot(axes.normal);
-            let slip: Vec3 = velocity - axes.normal * opening;
-            if opening < UNDONE_FROM && slip.length() > SLIDING_SPEED {
+            let offset = axes.offset(&manifold.offsets, point);
+            let velocity = axes.relative(a.velocity, b.velocity).at_point(offset);
+            let normal_motion = velocity.dot(axes.normal);
+            let slip: Vec3 = velocity - axes.normal * normal_motion;
+            if normal_motion < MIN_UNDO_SPEED && slip.length() > SLIDING_SPEED {
                 push = push
-                    + Twist::push(
+                    + SpatialVec::from_force(
                         slip.normalized() * (friction * manifold.forces.normal[point]),
                         offset,
                     );
@@ -135,10 +141,10 @@ impl World {
             return None;
         }
         for (body, push) in
-            ends.into_iter().zip([push.moved(axes.arm_a) * -1.0, push.moved(axes.arm_b)])
+            ends.into_iter().zip([push.at_arm(axes.arm_a) * -1.0, push.at_arm(axes.arm_b)])
         {
             if self.bodies.is_dynamic(body) {
-                let load = &mut self.bodies.states[body as usize].load;
+                let load = &mut self.bodies.states[body as usize].external;
                 *load = load.plus(push);
             }
         }

@@ -4,7 +4,7 @@ use kuzure_core::math::{Pose, Vec3};
 use kuzure_core::shape::BodyKind;
 
 use super::World;
-use crate::body::{Body, State, Twist};
+use crate::dynamics::body::{Body, BodyState, SpatialVec};
 use crate::error::{self, Error};
 
 /// A body in a world, to push or move. Each change wakes it, and what rests on it.
@@ -32,15 +32,15 @@ impl<'a> BodyMut<'a> {
         let position = error::vector("position", position.into())?;
         let pose = Pose { position, rotation: error::rotation(rotation.into())? };
         let centre = pose.transform(self.world.bodies.infos[self.index as usize].centre);
-        self.state().relocate(centre, pose.rotation);
-        self.world.disturb(self.index);
+        self.state().teleport(centre, pose.rotation);
+        self.world.mark_teleported(self.index);
         Ok(())
     }
 
     /// Sets the velocity of the centre of mass, in m/s.
     pub fn set_velocity(&mut self, velocity: impl Into<[f32; 3]>) -> Result<(), Error> {
         let angular = self.state().velocity.angular;
-        self.set_twist(Twist::new(velocity.into().into(), angular))
+        self.set_spatial_velocity(SpatialVec::new(velocity.into().into(), angular))
     }
 
     /// Sets the angular velocity, in rad/s.
@@ -49,12 +49,12 @@ impl<'a> BodyMut<'a> {
         angular_velocity: impl Into<[f32; 3]>,
     ) -> Result<(), Error> {
         let linear = self.state().velocity.linear;
-        self.set_twist(Twist::new(linear, angular_velocity.into().into()))
+        self.set_spatial_velocity(SpatialVec::new(linear, angular_velocity.into().into()))
     }
 
     /// Applies a force in newtons at the centre of mass, throughout the next step.
     pub fn apply_force(&mut self, force: impl Into<[f32; 3]>) -> Result<(), Error> {
-        self.load(Twist::new(finite("force", force)?, Vec3::ZERO))
+        self.add_force(SpatialVec::new(finite("force", force)?, Vec3::ZERO))
     }
 
     /// Applies a force in newtons at a point, throughout the next step.
@@ -63,18 +63,18 @@ impl<'a> BodyMut<'a> {
         force: impl Into<[f32; 3]>,
         point: impl Into<[f32; 3]>,
     ) -> Result<(), Error> {
-        let push = Twist::push(finite("force", force)?, self.arm(point)?);
-        self.load(push)
+        let wrench = SpatialVec::from_force(finite("force", force)?, self.arm(point)?);
+        self.add_force(wrench)
     }
 
     /// Applies a torque in newton metres, throughout the next step.
     pub fn apply_torque(&mut self, torque: impl Into<[f32; 3]>) -> Result<(), Error> {
-        self.load(Twist::new(Vec3::ZERO, finite("torque", torque)?))
+        self.add_force(SpatialVec::new(Vec3::ZERO, finite("torque", torque)?))
     }
 
     /// Applies an impulse in newton seconds at the centre of mass, at once.
     pub fn apply_impulse(&mut self, impulse: impl Into<[f32; 3]>) -> Result<(), Error> {
-        self.kick(Twist::new(finite("impulse", impulse)?, Vec3::ZERO))
+        self.add_impulse(SpatialVec::new(finite("impulse", impulse)?, Vec3::ZERO))
     }
 
     /// Applies an impulse in newton seconds at a point, at once.
@@ -83,13 +83,13 @@ impl<'a> BodyMut<'a> {
         impulse: impl Into<[f32; 3]>,
         point: impl Into<[f32; 3]>,
     ) -> Result<(), Error> {
-        let push = Twist::push(finite("impulse", impulse)?, self.arm(point)?);
-        self.kick(push)
+        let wrench = SpatialVec::from_force(finite("impulse", impulse)?, self.arm(point)?);
+        self.add_impulse(wrench)
     }
 
     /// Applies an angular impulse in newton metre seconds, at once.
     pub fn apply_angular_impulse(&mut self, impulse: impl Into<[f32; 3]>) -> Result<(), Error> {
-        self.kick(Twist::new(Vec3::ZERO, finite("angular_impulse", impulse)?))
+        self.add_impulse(SpatialVec::new(Vec3::ZERO, finite("angular_impulse", impulse)?))
     }
 
     /// Sets the [weight](kuzure_core::shape::Voxels::set) of some cells of a body that is made of
@@ -121,8 +121,10 @@ impl<'a> BodyMut<'a> {
         let body = change(Body::of(&self.world.bodies.infos[self.index as usize], &state));
         let mut built = body.asleep(false).build(self.world.settings.planar)?;
         if built.info.kind == BodyKind::Dynamic {
-            built.state.load =
-                built.state.load.plus(Twist::new(state.load.force, state.load.torque));
+            built.state.external = built
+                .state
+                .external
+                .plus(SpatialVec::new(state.external.force, state.external.torque));
         }
         self.world.reinstall(self.index, built);
         Ok(())
@@ -130,54 +132,54 @@ impl<'a> BodyMut<'a> {
 
     /// Sets the number that is kept with the body. Nothing wakes.
     pub fn set_user_data(&mut self, user_data: u64) {
-        self.world.bodies.infos[self.index as usize].traits.user_data = user_data;
+        self.world.bodies.infos[self.index as usize].properties.user_data = user_data;
     }
 
     /// Wakes the body and its island, and keeps them awake for half a second at least.
     pub fn wake(&mut self) {
-        self.world.rouse(self.index);
+        self.world.keep_awake(self.index);
     }
 
-    fn state(&mut self) -> &mut State {
+    fn state(&mut self) -> &mut BodyState {
         &mut self.world.bodies.states[self.index as usize]
     }
 
     fn arm(&mut self, point: impl Into<[f32; 3]>) -> Result<Vec3, Error> {
-        Ok(error::vector("point", point.into())? - self.state().place.position)
+        Ok(error::vector("point", point.into())? - self.state().pose.position)
     }
 
-    fn effect(&mut self, push: Twist) -> Twist {
+    fn response(&mut self, wrench: SpatialVec) -> SpatialVec {
         let planar = self.world.settings.planar;
-        self.state().mobility(planar).respond(push, planar)
+        self.state().world_inv_mass(planar).response(wrench, planar)
     }
 
-    fn kick(&mut self, impulse: Twist) -> Result<(), Error> {
-        let velocity = self.state().velocity + self.effect(impulse);
-        self.set_twist(velocity)
+    fn add_impulse(&mut self, impulse: SpatialVec) -> Result<(), Error> {
+        let velocity = self.state().velocity + self.response(impulse);
+        self.set_spatial_velocity(velocity)
     }
 
-    fn load(&mut self, push: Twist) -> Result<(), Error> {
-        let load = self.state().load.plus(push);
-        let effect = self.effect(Twist::new(load.force, load.torque));
-        error::vector("acceleration", effect.linear.into())?;
-        error::vector("angular_acceleration", effect.angular.into())?;
-        if self.world.bodies.is_dynamic(self.index) && push != Twist::default() {
-            self.state().load = load;
+    fn add_force(&mut self, wrench: SpatialVec) -> Result<(), Error> {
+        let load = self.state().external.plus(wrench);
+        let response = self.response(SpatialVec::new(load.force, load.torque));
+        error::vector("acceleration", response.linear.into())?;
+        error::vector("angular_acceleration", response.angular.into())?;
+        if self.world.bodies.is_dynamic(self.index) && wrench != SpatialVec::default() {
+            self.state().external = load;
             self.wake();
         }
         Ok(())
     }
 
-    fn set_twist(&mut self, velocity: Twist) -> Result<(), Error> {
+    fn set_spatial_velocity(&mut self, velocity: SpatialVec) -> Result<(), Error> {
         error::vector("velocity", velocity.linear.into())?;
         error::vector("angular_velocity", velocity.angular.into())?;
         let velocity = self.world.bodies.infos[self.index as usize]
-            .allowed(velocity, self.world.settings.planar);
+            .allowed_velocity(velocity, self.world.settings.planar);
         if velocity != self.state().velocity {
             let state = self.state();
             state.velocity = velocity;
-            // Its contacts were found with room for its old speed only.
-            (state.rest.stale, state.rest.fast) = (1.0, 1.0);
+            // Its speculative contacts allowed only for its old speed.
+            (state.activity.stale, state.activity.fast) = (1.0, 1.0);
             self.wake();
         }
         Ok(())

@@ -1,8 +1,8 @@
 //! What happened in a step, to be read after it.
 
 use super::World;
-use crate::body::BodyId;
-use crate::joint::JointId;
+use crate::ids::BodyId;
+use crate::ids::JointId;
 
 /// Something that happened in a step. See [`World::events`].
 ///
@@ -52,7 +52,7 @@ pub(crate) struct Events {
     pub touching: Vec<[Option<BodyId>; 2]>,
     /// Each sensor with each body that was then within it, sorted.
     pub sensed: Vec<[BodyId; 2]>,
-    /// Room for the next of each.
+    /// Memory to reuse for the next of each.
     spare: (Vec<[Option<BodyId>; 2]>, Vec<[BodyId; 2]>),
 }
 
@@ -65,12 +65,16 @@ impl World {
     pub(super) fn report_contacts(&mut self) {
         let mut now = std::mem::take(&mut self.events.spare.0);
         let touches = |&contact: &usize| {
-            let surplus =
-                self.graph.surplus.get(contact).map_or(0.0, |surplus| surplus.normal.iter().sum());
-            let pushed = surplus + self.graph.manifolds[contact].load() * self.last_dt > 0.0;
+            let extra_impulses = self
+                .graph
+                .extra_impulses
+                .get(contact)
+                .map_or(0.0, |extra_impulses| extra_impulses.normal.iter().sum());
+            let pushed =
+                extra_impulses + self.graph.manifolds[contact].normal_force() * self.last_dt > 0.0;
             pushed
                 || self
-                    .touch(contact)
+                    .current_contact(contact)
                     .is_some_and(|touch| touch.points().iter().any(|point| point.gap < 0.0))
         };
         let name = |contact: usize| {
@@ -85,10 +89,10 @@ impl World {
     pub(super) fn report_sensors(&mut self) {
         let mut now = std::mem::take(&mut self.events.spare.1);
         for &sensor in &self.bodies.sensors {
-            for collider in self.colliders.chain(self.bodies.infos[sensor as usize].collider) {
-                let (convex, pose) = self.colliders.now(collider, &self.bodies.states);
+            for collider in self.colliders.list(self.bodies.infos[sensor as usize].first_collider) {
+                let (convex, pose) = self.colliders.current_shape(collider, &self.bodies.states);
                 let wanted = |body: u32| self.bodies.is_sensed(sensor, body);
-                self.for_each_overlap((&convex, &pose), wanted, |body| {
+                self.for_each_overlap(&convex, &pose, wanted, |body| {
                     now.extend(
                         self.bodies.id(sensor).zip(self.bodies.id(body)).map(<[BodyId; 2]>::from),
                     );

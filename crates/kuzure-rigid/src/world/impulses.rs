@@ -1,10 +1,10 @@
-//! What each contact point gave and took in the last step.
+//! The impulse at each contact point in the last step.
 
 use kuzure_core::math::{Real, Vec3};
 use kuzure_core::shape::Shape;
 
 use super::World;
-use crate::body::BodyId;
+use crate::ids::BodyId;
 
 /// The push at one point of a contact, over a whole step. See [`World::impulses`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,35 +55,38 @@ impl World {
 
     /// The contacts with a body that reports them, in no fixed order.
     pub(super) fn reported_contacts(&self) -> impl Iterator<Item = usize> {
-        let reports = |body: u32| self.bodies.infos[body as usize].traits.reports_contacts;
+        let reports = |body: u32| self.bodies.infos[body as usize].properties.reports_contacts;
         let contacts =
-            (self.bodies.reporters > 0).then(|| self.graph.live.ones()).into_iter().flatten();
+            (self.bodies.reporting > 0).then(|| self.graph.live.ones()).into_iter().flatten();
         contacts.filter(move |&contact| self.graph.edges[contact].bodies.into_iter().any(reports))
     }
 
     fn impulses_of(&self, contact: usize) -> impl Iterator<Item = Impulse> {
         let (edge, mut manifold) = (self.graph.edges[contact], self.graph.manifolds[contact]);
-        let surplus = self.graph.surplus.get(contact).copied().unwrap_or_default();
-        manifold.forces = surplus.plus(&manifold.forces, self.last_dt);
-        let (axes, pushes) = (manifold.axes(), manifold.forces.normal);
-        let grips = manifold.grips(&axes);
-        manifold.points().filter(move |&point| pushes[point] > 0.0).map(move |point| {
-            let offset = axes.offset(&manifold.spots, point);
-            // From the centre of each part, as it stood when the contact was found.
-            let parts = edge.colliders.map(|collider| &self.colliders.placed[collider as usize]);
-            let arms =
-                [axes.arm_a + offset - parts[0].trim.arm, axes.arm_b + offset - parts[1].trim.arm];
-            let friction = axes.first * grips[point][0] + axes.second * grips[point][1];
+        let extra_impulses = self.graph.extra_impulses.get(contact).copied().unwrap_or_default();
+        manifold.forces = extra_impulses.plus(&manifold.forces, self.last_dt);
+        let (axes, normal_impulses) = (manifold.frame(), manifold.forces.normal);
+        let frictions = manifold.point_frictions(&axes);
+        manifold.points().filter(move |&point| normal_impulses[point] > 0.0).map(move |point| {
+            let offset = axes.offset(&manifold.offsets, point);
+            // From the centre of each collider, at its pose when the manifold was computed.
+            let parts = edge.colliders.map(|collider| &self.colliders.world[collider as usize]);
+            let arms = [
+                axes.arm_a + offset - parts[0].properties.arm,
+                axes.arm_b + offset - parts[1].properties.arm,
+            ];
+            let friction =
+                axes.tangent1 * frictions[point][0] + axes.tangent2 * frictions[point][1];
             Impulse {
                 bodies: edge.bodies.map(|body| self.bodies.id(body)),
                 // The first may be the ground, which has no centre.
-                point: (parts[1].place.position + arms[1]).into(),
+                point: (parts[1].pose.position + arms[1]).into(),
                 normal: axes.normal.into(),
-                impulse: (axes.normal * pushes[point] + friction).into(),
+                impulse: (axes.normal * normal_impulses[point] + friction).into(),
                 cells: [0, 1].map(|side| {
                     self.cell_at(
                         edge.colliders[side] as usize,
-                        parts[side].place.rotation.inverse().rotate(arms[side]),
+                        parts[side].pose.rotation.inverse().rotate(arms[side]),
                     )
                 }),
             }
@@ -94,8 +97,8 @@ impl World {
     pub(super) fn cell_at(&self, collider: usize, point: Vec3) -> Option<[i32; 3]> {
         let info = &self.bodies.infos[self.colliders.owners[collider] as usize];
         let Shape::Voxels(voxels) = &info.shape else { return None };
-        let part = &self.colliders.placed[collider];
-        let inner = (part.extent.half - Vec3::splat(0.5 * voxels.size())).to_array();
+        let part = &self.colliders.world[collider];
+        let inner = (part.swept.half - Vec3::splat(0.5 * voxels.size())).to_array();
         let local = point.to_array();
         let centre = (self.colliders.local[collider].position + info.centre).to_array();
         Some(

@@ -1,19 +1,19 @@
 //! The world: its bodies, and what can be asked of it.
 
 mod backward;
+mod colliders;
+mod continuous;
 mod edit;
 mod events;
+mod global;
 mod impulses;
 mod joints;
 mod overflow;
-mod parts;
 mod query;
 mod sleep;
 mod step;
-mod tunnels;
 mod view;
 mod voxels;
-mod whole;
 
 use kuzure_core::executor::Executor;
 use kuzure_core::frames::Surface;
@@ -26,15 +26,18 @@ pub use joints::JointRef;
 pub use query::{Filter, Hit};
 pub use view::{BodyRef, Contact, ContactPoint};
 
-use crate::body::{Bodies, Body, BodyId, State};
-use crate::collide::BroadPhase;
-use crate::collide::{Colliders, NarrowPhase, Placer};
-use crate::contact::Graph;
+use crate::collision::BroadPhase;
+use crate::collision::{ColliderUpdate, NarrowPhase};
+use crate::dynamics::body::{Bodies, Body, BodyState};
+use crate::dynamics::collider::Colliders;
+use crate::dynamics::contact::ContactGraph;
+use crate::dynamics::island::Islands;
+use crate::dynamics::joint::Joints;
 use crate::error::Error;
-use crate::islands::Islands;
-use crate::joint::Joints;
+use crate::ids::BodyId;
+use crate::profile::{Profile, Profiler};
 use crate::settings::Settings;
-use crate::solve::{Impacts, Planner, Solvers};
+use crate::solver::{ImpactSolver, Planner, Solvers};
 
 /// Rigid bodies that move under gravity and contact.
 ///
@@ -53,35 +56,36 @@ use crate::solve::{Impacts, Planner, Solvers};
 #[derive(Clone)]
 pub struct World {
     pub(crate) settings: Settings,
-    path: SimdLevel,
+    simd_level: SimdLevel,
     executor: Executor,
 
     pub(crate) bodies: Bodies,
     pub(crate) colliders: Colliders,
     pub(crate) broad: BroadPhase,
-    pub(crate) graph: Graph,
+    pub(crate) graph: ContactGraph,
     pub(crate) joints: Joints,
     pub(crate) events: events::Events,
-    /// Seconds of the current sleep window that have passed.
-    pub(crate) window: f32,
+    /// Seconds into the current sleep window.
+    pub(crate) sleep_timer: f32,
     /// The length of the last step, in seconds.
     pub(crate) last_dt: f32,
-    /// The backward steps so far, which give each its own chances.
+    /// The backward steps so far, which give each its own random numbers.
     pub(crate) backward_steps: u64,
 
     // From here on all is cache or scratch space.
-    pub(crate) placer: Placer,
+    pub(crate) collider_update: ColliderUpdate,
     narrow: NarrowPhase,
     islands: Islands,
-    impacts: Impacts,
+    impacts: ImpactSolver,
     pub(crate) planner: Planner,
     solvers: Solvers,
-    pending: Vec<u32>,
+    scratch: Vec<u32>,
+    profiler: Profiler,
 }
 
 impl Default for World {
     fn default() -> Self {
-        Self::build(Settings::default(), SimdLevel::default())
+        Self::build(Settings::default(), SimdLevel::default(), Executor::default())
     }
 }
 
@@ -99,37 +103,37 @@ impl World {
     /// An empty world.
     pub fn new(settings: Settings) -> Result<Self, Error> {
         settings.check()?;
-        let path = SimdLevel::new(settings.simd).ok_or(Error::SimdUnavailable(settings.simd))?;
-        Ok(Self::build(settings, path))
+        let simd_level =
+            SimdLevel::new(settings.simd).ok_or(Error::SimdUnavailable(settings.simd))?;
+        let executor = settings.executor()?;
+        Ok(Self::build(settings, simd_level, executor))
     }
 
-    fn build(mut settings: Settings, path: SimdLevel) -> Self {
+    fn build(mut settings: Settings, simd_level: SimdLevel, executor: Executor) -> Self {
         if settings.planar {
             settings.gravity[2] = 0.0;
         }
         let ground = settings.ground.unwrap_or_default();
         Self {
-            path,
-            executor: match &settings.pool {
-                Some(pool) => Executor::on_pool(pool.clone()),
-                None => settings.threads.map_or_else(Executor::default, Executor::new),
-            },
+            simd_level,
+            executor,
             bodies: Bodies::new(ground),
             colliders: Colliders::new(ground),
             broad: BroadPhase::new(settings.ground.is_some()),
-            graph: Graph::default(),
+            graph: ContactGraph::default(),
             joints: Joints::default(),
             events: events::Events::default(),
-            window: 0.0,
+            sleep_timer: 0.0,
             last_dt: 0.0,
             backward_steps: 0,
-            placer: Placer::default(),
+            collider_update: ColliderUpdate::default(),
             narrow: NarrowPhase::default(),
             islands: Islands::default(),
-            impacts: Impacts::default(),
+            impacts: ImpactSolver::default(),
             planner: Planner::default(),
             solvers: Solvers::default(),
-            pending: Vec::new(),
+            scratch: Vec::new(),
+            profiler: Profiler::default(),
             settings,
         }
     }
@@ -137,7 +141,7 @@ impl World {
     /// Adds a body. It has no contacts until the next step.
     pub fn add(&mut self, body: Body) -> Result<BodyId, Error> {
         let built = body.build(self.settings.planar)?;
-        let index = self.bodies.slots.take();
+        let index = self.bodies.slots.allocate();
         self.install(index, built);
         self.bodies.id(index).ok_or(Error::NoSuchBody)
     }
@@ -178,12 +182,34 @@ impl World {
 
     /// The instruction set that steps run on. It is never [`Simd::Auto`].
     pub fn simd(&self) -> Simd {
-        self.path.simd()
+        self.simd_level.simd()
     }
 
     /// The number of threads that a step may use. A small world uses one.
     pub fn threads(&self) -> usize {
         self.executor.threads()
+    }
+
+    /// Starts a fresh [`Profile`] of the steps that follow, or stops keeping one. Timing costs about half
+    /// a microsecond a step, and never changes a result.
+    ///
+    /// ```
+    /// # use kuzure_rigid::{Body, World};
+    /// let mut world = World::default();
+    /// world.set_profiling(true);
+    /// world.step(1.0 / 60.0)?;
+    /// for (stage, ms) in world.profile().unwrap().stage_ms() {
+    ///     println!("{stage}: {ms:.3} ms");
+    /// }
+    /// # Ok::<(), kuzure_rigid::Error>(())
+    /// ```
+    pub fn set_profiling(&mut self, profiling: bool) {
+        self.profiler.0 = profiling.then(Profile::default);
+    }
+
+    /// The times of the steps since [profiling](World::set_profiling) began, if it is on.
+    pub fn profile(&self) -> Option<&Profile> {
+        self.profiler.0.as_ref()
     }
 
     /// Whether all motion is in x and y.
@@ -203,10 +229,10 @@ impl World {
             (hash ^ u64::from(word)).wrapping_mul(0x0100_0000_01b3).rotate_left(23)
         };
         self.bodies().fold(0xcbf2_9ce4_8422_2325, |hash, body| {
-            let State { place, velocity, .. } = body.state();
-            let vectors = [place.position, place.rotation.v, velocity.linear, velocity.angular];
+            let BodyState { pose, velocity, .. } = body.state();
+            let vectors = [pose.position, pose.rotation.v, velocity.linear, velocity.angular];
             let numbers =
-                vectors.into_iter().flat_map(|vector| vector.to_array()).chain([place.rotation.w]);
+                vectors.into_iter().flat_map(|vector| vector.to_array()).chain([pose.rotation.w]);
             numbers.map(f32::to_bits).chain([body.is_asleep().into()]).fold(hash, mix)
         })
     }

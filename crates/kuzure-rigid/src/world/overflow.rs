@@ -3,9 +3,9 @@
 use kuzure_core::shape::{BodyKind, Shape};
 
 use super::{Event, World};
-use crate::body::{Built, State, convex_parts};
+use crate::dynamics::body::{BodyState, BuiltBody, convex_parts};
 
-use crate::islands::Span;
+use crate::dynamics::island::IslandRange;
 
 impl World {
     /// Of the bodies whose motion overflowed, each with its speed before, takes the fastest of each
@@ -18,29 +18,30 @@ impl World {
         let speed = |&body: &u32| {
             Some(diverged[diverged.binary_search_by_key(&body, |entry| entry.0).ok()?])
         };
-        let culprit = |span: &Span| {
-            self.islands.bodies[span.bodies.clone()]
+        let cause = |island_range: &IslandRange| {
+            self.islands.bodies[island_range.bodies.clone()]
                 .iter()
                 .filter_map(speed)
                 .max_by(|a, b| a.1.total_cmp(&b.1))
         };
-        let culprits: Vec<_> =
-            self.islands.list.iter().chain([&self.islands.kinematic]).filter_map(culprit).collect();
-        for (body, _) in culprits {
+        let causes: Vec<_> =
+            self.islands.list.iter().chain([&self.islands.kinematic]).filter_map(cause).collect();
+        for (body, _) in causes {
             self.remove_joints(body);
             self.remove_parts(body);
             let (mut info, state) =
                 (self.bodies.infos[body as usize].clone(), self.bodies.states[body as usize]);
-            (info.kind, info.traits.layers, info.traits.mask) = (BodyKind::Static, 0, 0);
-            let state = State { place: state.place, rest: state.rest, ..State::default() };
+            (info.kind, info.properties.layers, info.properties.mask) = (BodyKind::Static, 0, 0);
+            let state =
+                BodyState { pose: state.pose, activity: state.activity, ..BodyState::default() };
             self.bodies.clear(body);
-            // Its parts were found once, so they can be again.
+            // The shape was decomposed once, so that cannot fail.
             let parts = if let Shape::Voxels(_) = info.shape {
                 Vec::new()
             } else {
                 convex_parts(&info.shape).unwrap_or_default()
             };
-            self.install(body, Built { info, state, parts, is_asleep: false });
+            self.install(body, BuiltBody { info, state, parts, is_asleep: false });
             self.events.list.extend(self.bodies.id(body).map(Event::SetAside));
         }
     }

@@ -6,8 +6,9 @@ use kuzure_core::math::{Aabb, Pose, Vec3};
 use kuzure_core::shape::Shape;
 
 use super::World;
-use crate::body::{self, BodyId, GROUND};
+use crate::dynamics::body::{self, GROUND};
 use crate::error::{self, Error};
+use crate::ids::BodyId;
 use crate::tuning::MAX_MAGNITUDE;
 use kuzure_geometry::{convex::ConvexShape, query};
 
@@ -83,7 +84,12 @@ impl Hit {
 }
 
 /// A distance along a cast, and the point and normal there.
-pub(super) type CastHit = (f32, Vec3, Vec3);
+#[derive(Clone, Copy)]
+pub(super) struct CastHit {
+    pub distance: f32,
+    pub point: Vec3,
+    pub normal: Vec3,
+}
 
 impl World {
     /// The first thing within `length` metres along a ray. `direction` may have any length but 0.
@@ -98,12 +104,12 @@ impl World {
         filter: Filter,
     ) -> Result<Option<Hit>, Error> {
         let origin = error::vector("origin", origin.into())?;
-        let (direction, length) = course(direction.into(), length)?;
-        let meet = |collider: u32, length: f32| {
+        let (direction, length) = checked_ray(direction.into(), length)?;
+        let cast = |collider: u32, length: f32| {
             if collider == GROUND {
-                return meet_ground(origin, (direction, length));
+                return cast_at_ground(origin, direction, length);
             }
-            let (convex, pose) = self.colliders.now(collider, &self.bodies.states);
+            let (convex, pose) = self.colliders.current_shape(collider, &self.bodies.states);
             let into = pose.rotation.inverse();
             let (distance, normal) = query::cast_ray(
                 &convex,
@@ -111,12 +117,16 @@ impl World {
                 into.rotate(direction),
                 length,
             )?;
-            Some((distance, origin + direction * distance, pose.rotation.rotate(normal)))
+            Some(CastHit {
+                distance,
+                point: origin + direction * distance,
+                normal: pose.rotation.rotate(normal),
+            })
         };
         let start = Aabb::from_half_extents(origin, Vec3::ZERO);
         Ok(self
-            .first_along(start, (direction, length), |body| self.sees(filter, body), meet)
-            .map(|found| self.hit(found)))
+            .first_hit(start, direction, length, |body| self.sees(filter, body), cast)
+            .map(|(collider, hit)| self.to_hit(collider, hit)))
     }
 
     /// The first thing that a shape meets, as it moves from a pose for up to `length` metres without
@@ -129,16 +139,24 @@ impl World {
         length: f32,
         filter: Filter,
     ) -> Result<Option<Hit>, Error> {
-        let course = course(direction.into(), length)?;
-        let found = posed_solids(shape, position.into(), rotation.into())?.into_iter().filter_map(
+        let (direction, length) = checked_ray(direction.into(), length)?;
+        let found = posed_parts(shape, position.into(), rotation.into())?.into_iter().filter_map(
             |(convex, pose)| {
-                let meet = |collider, length| {
-                    self.meet_solid(collider, (&convex, &pose), (course.0, length))
+                let cast = |collider, length| {
+                    self.cast_against(collider, &convex, &pose, direction, length)
                 };
-                self.first_along(convex.bounds(&pose), course, |body| self.sees(filter, body), meet)
+                self.first_hit(
+                    convex.bounds(&pose),
+                    direction,
+                    length,
+                    |body| self.sees(filter, body),
+                    cast,
+                )
             },
         );
-        Ok(found.min_by(|a, b| a.1.0.total_cmp(&b.1.0)).map(|found| self.hit(found)))
+        Ok(found
+            .min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))
+            .map(|(collider, hit)| self.to_hit(collider, hit)))
     }
 
     /// The bodies that a shape at a pose overlaps, in the order of their ids. `None` is the ground.
@@ -149,9 +167,10 @@ impl World {
         filter: Filter,
     ) -> Result<Vec<Option<BodyId>>, Error> {
         let mut found = Vec::new();
-        for (convex, pose) in posed_solids(shape, position.into(), rotation.into())? {
+        for (convex, pose) in posed_parts(shape, position.into(), rotation.into())? {
             self.for_each_overlap(
-                (&convex, &pose),
+                &convex,
+                &pose,
                 |body| self.sees(filter, body),
                 |body| found.push(self.bodies.id(body)),
             );
@@ -162,14 +181,14 @@ impl World {
     }
 
     fn sees(&self, filter: Filter, body: u32) -> bool {
-        let traits = &self.bodies.infos[body as usize].traits;
-        traits.layers & filter.layers != 0
-            && (filter.sensors || !traits.is_sensor)
+        let properties = &self.bodies.infos[body as usize].properties;
+        properties.layers & filter.layers != 0
+            && (filter.sensors || !properties.is_sensor)
             && filter.except.is_none_or(|except| self.bodies.id(body) != Some(except))
     }
 
-    fn hit(&self, (collider, (distance, point, normal)): (u32, CastHit)) -> Hit {
-        let (_, pose) = self.colliders.now(collider, &self.bodies.states);
+    fn to_hit(&self, collider: u32, CastHit { distance, point, normal }: CastHit) -> Hit {
+        let (_, pose) = self.colliders.current_shape(collider, &self.bodies.states);
         let cell = self.cell_at(collider as usize, pose.inverse().transform(point));
         Hit {
             body: self.bodies.id(self.colliders.owners[collider as usize]),
@@ -180,30 +199,38 @@ impl World {
         }
     }
 
-    /// Where a solid that moves along a course meets a collider.
-    pub(super) fn meet_solid(
+    /// Where a convex shape that moves along a ray hits a collider.
+    pub(super) fn cast_against(
         &self,
         collider: u32,
-        (convex, pose): (&ConvexShape, &Pose),
-        (direction, length): (Vec3, f32),
+        convex: &ConvexShape,
+        pose: &Pose,
+        direction: Vec3,
+        length: f32,
     ) -> Option<CastHit> {
         if collider == GROUND {
-            return meet_ground(
+            return cast_at_ground(
                 convex.support_at(pose, -UP) - UP * convex.radius,
-                (direction, length),
+                direction,
+                length,
             );
         }
-        let (other, frame) = self.colliders.now(collider, &self.bodies.states);
+        let (other, frame) = self.colliders.current_shape(collider, &self.bodies.states);
         let direction = frame.rotation.inverse().rotate(direction);
-        let (distance, near) =
+        let (distance, closest) =
             query::cast_shape(&other, convex, &frame.inverse().compose(pose), direction, length)?;
-        Some((distance, frame.transform(near.point), frame.rotation.rotate(near.normal)))
+        Some(CastHit {
+            distance,
+            point: frame.transform(closest.point),
+            normal: frame.rotation.rotate(closest.normal),
+        })
     }
 
-    /// Calls `found` with the body of each wanted collider that a solid overlaps.
+    /// Calls `found` with the body of each wanted collider that a convex shape overlaps.
     pub(super) fn for_each_overlap(
         &self,
-        (convex, pose): (&ConvexShape, &Pose),
+        convex: &ConvexShape,
+        pose: &Pose,
         wanted: impl Fn(u32) -> bool,
         mut found: impl FnMut(u32),
     ) {
@@ -212,33 +239,35 @@ impl World {
             |other| other.overlaps(&bounds),
             |collider| {
                 let body = self.colliders.owners[collider as usize];
-                if wanted(body) && self.meet_solid(collider, (convex, pose), (UP, 0.0)).is_some() {
+                if wanted(body) && self.cast_against(collider, convex, pose, UP, 0.0).is_some() {
                     found(body);
                 }
             },
         );
     }
 
-    /// The nearest meeting with a wanted collider whose box a moving box crosses. A tie goes to the lower collider.
-    fn first_along(
+    /// The nearest hit on a wanted collider whose bounds a moving box crosses. A tie goes to the
+    /// lower collider.
+    fn first_hit(
         &self,
         start: Aabb,
-        (direction, length): (Vec3, f32),
+        direction: Vec3,
+        length: f32,
         wanted: impl Fn(u32) -> bool,
-        meet: impl Fn(u32, f32) -> Option<CastHit>,
+        cast: impl Fn(u32, f32) -> Option<CastHit>,
     ) -> Option<(u32, CastHit)> {
         let (reach, mut first) = (Cell::new(length), None::<(u32, CastHit)>);
         self.for_each_near(
             |bounds| is_crossed(bounds, &start, direction, reach.get()),
             |collider| {
                 let is_wanted = wanted(self.colliders.owners[collider as usize]);
-                if let Some(meeting) = is_wanted.then(|| meet(collider, length)).flatten()
-                    && first.is_none_or(|(best, (distance, ..))| {
-                        (meeting.0, collider) < (distance, best)
+                if let Some(hit) = is_wanted.then(|| cast(collider, length)).flatten()
+                    && first.is_none_or(|(best, earlier)| {
+                        (hit.distance, collider) < (earlier.distance, best)
                     })
                 {
-                    first = Some((collider, meeting));
-                    reach.set(meeting.0);
+                    first = Some((collider, hit));
+                    reach.set(hit.distance);
                 }
             },
         );
@@ -248,18 +277,18 @@ impl World {
     /// Calls `found` with each collider whose box passes a test, some perhaps twice.
     fn for_each_near(&self, test: impl Fn(&Aabb) -> bool, mut found: impl FnMut(u32)) {
         self.broad.visit(&test, &mut found);
-        let strays = self.placer.strays((&self.bodies, &self.colliders), &self.broad.boxes);
+        let strays = self.collider_update.escaped(&self.bodies, &self.colliders, &self.broad.boxes);
         strays.iter().filter(|(_, bounds)| test(bounds)).for_each(|&(collider, _)| found(collider));
     }
 }
 
-fn course(direction: [f32; 3], length: f32) -> Result<(Vec3, f32), Error> {
+fn checked_ray(direction: [f32; 3], length: f32) -> Result<(Vec3, f32), Error> {
     let length =
         error::between("length", length.clamp(f32::MIN, MAX_MAGNITUDE), 0.0, MAX_MAGNITUDE)?;
     Ok((error::direction("direction", direction)?, length))
 }
 
-fn posed_solids(
+fn posed_parts(
     shape: &Shape,
     position: [f32; 3],
     rotation: [f32; 4],
@@ -275,9 +304,13 @@ fn posed_solids(
         .collect())
 }
 
-fn meet_ground(lowest: Vec3, (direction, length): (Vec3, f32)) -> Option<CastHit> {
+fn cast_at_ground(lowest: Vec3, direction: Vec3, length: f32) -> Option<CastHit> {
     let distance = if lowest.y <= 0.0 { 0.0 } else { lowest.y / -direction.y };
-    (0.0..=length).contains(&distance).then(|| (distance, lowest + direction * distance, UP))
+    (0.0..=length).contains(&distance).then(|| CastHit {
+        distance,
+        point: lowest + direction * distance,
+        normal: UP,
+    })
 }
 
 /// Whether the box `start` comes within rounding of `bounds` as it moves up to `length` along `direction`.

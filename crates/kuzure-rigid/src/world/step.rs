@@ -4,34 +4,40 @@ use std::sync::PoisonError;
 
 use kuzure_core::executor::ParallelScope;
 
-use super::parts::may_collide;
+use super::colliders::may_collide;
 use super::{World, sleep};
-use crate::contact::Forces;
+use crate::dynamics::Tables;
+use crate::dynamics::contact::Forces;
 use crate::error::{self, Error};
+use crate::profile::Stage;
 use crate::settings::Solver;
-use crate::solve::Step;
-use crate::tuning::{MAX_STEP, MIN_STEP, THREADED_FROM};
+use crate::step::StepContext;
+use crate::tuning::{MAX_STEP, MIN_STEP, MIN_THREADED_COLLIDERS};
 
 impl World {
     /// Advances the world by `dt` seconds, which may be up to 1. A step of 0 changes nothing.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
-        let Some(step) = self.step_of(dt)? else { return Ok(()) };
+        let Some(step) = self.step_context(dt)? else { return Ok(()) };
         self.with_scope(|world, scope| world.stages(&step, scope));
         Ok(())
     }
 
-    fn stages(&mut self, step: &Step, scope: &ParallelScope<'_>) {
+    fn stages(&mut self, step: &StepContext, scope: &ParallelScope<'_>) {
         self.collide(step, scope);
         self.find_islands();
-        self.let_islands_sleep(step.dt);
-        self.open_accounts(step.dt);
+        self.profiler.end_stage(Stage::Islands);
+        self.update_sleep(step.dt);
+        self.profiler.end_stage(Stage::Sleep);
+        self.begin_events(step.dt);
         if !matches!(step.solver, Solver::Classic(_)) {
+            let Self { bodies, colliders, graph, joints, .. } = self;
             self.impacts.resolve(
-                &self.placer.bullets,
-                (&mut self.bodies, &self.colliders, &self.joints, &mut self.graph),
+                &self.collider_update.bullets,
+                Tables { bodies, colliders, graph, joints },
                 step,
             );
         }
+        self.profiler.end_stage(Stage::Restitution);
         self.solve(step, scope);
         self.break_joints();
         self.report_contacts();
@@ -39,15 +45,15 @@ impl World {
     }
 
     /// `None` for a step of no length.
-    pub(super) fn step_of(&self, dt: f32) -> Result<Option<Step>, Error> {
+    pub(super) fn step_context(&self, dt: f32) -> Result<Option<StepContext>, Error> {
         if dt == 0.0 {
             return Ok(None);
         }
-        Ok(Some(Step {
+        Ok(Some(StepContext {
             dt: error::between("dt", dt, MIN_STEP, MAX_STEP)?,
             gravity: self.settings.gravity.into(),
             planar: self.settings.planar,
-            path: self.path,
+            simd_level: self.simd_level,
             solver: self.settings.solver,
         }))
     }
@@ -57,53 +63,68 @@ impl World {
         &mut self,
         stages: impl FnOnce(&mut Self, &ParallelScope<'_>) -> T + Send,
     ) -> T {
-        let is_large = self.placer.list(&self.bodies, &self.colliders) >= THREADED_FROM;
-        self.executor.clone().scope_if(is_large, |scope| stages(self, scope))
+        self.profiler.begin_step();
+        let is_large =
+            self.collider_update.list(&self.bodies, &self.colliders) >= MIN_THREADED_COLLIDERS;
+        self.executor.clone().scope_if(is_large, |scope| {
+            if is_large && self.profile().is_some() {
+                scope.start_timing();
+            }
+            let result = stages(self, scope);
+            self.profiler.end_stage(Stage::Events);
+            self.profiler.end_step(scope.parallel_time());
+            result
+        })
     }
 
-    /// Starts the step's events, and its sums of impulses if any body reports them.
-    pub(super) fn open_accounts(&mut self, dt: f32) {
+    /// Clears the last step's events, and starts the sums of impulses if any body reports them.
+    pub(super) fn begin_events(&mut self, dt: f32) {
         self.last_dt = dt;
         self.events.list.clear();
-        self.graph.surplus.clear();
-        if self.bodies.reporters > 0 {
-            self.graph.surplus.resize(self.graph.edges.len(), Forces::default());
+        self.graph.extra_impulses.clear();
+        if self.bodies.reporting > 0 {
+            self.graph.extra_impulses.resize(self.graph.edges.len(), Forces::default());
         }
     }
 
-    pub(super) fn solve(&mut self, step: &Step, scope: &ParallelScope<'_>) {
-        self.planner.plan(&self.islands, (&mut self.bodies, &mut self.graph, &self.joints), step);
-        let work = (&self.planner.tasks[..], &self.islands);
-        let alarms = self.solvers.run(
-            work,
-            (&mut self.bodies, &mut self.graph, &mut self.joints),
-            (step, scope),
-        );
-        if alarms.has_leapt.into_inner() && !matches!(step.solver, Solver::Classic(_)) {
-            self.close_tunnels();
+    pub(super) fn solve(&mut self, step: &StepContext, scope: &ParallelScope<'_>) {
+        let Self { bodies, colliders, graph, joints, islands, planner, .. } = self;
+        planner.plan(islands, Tables { bodies, colliders, graph, joints }, step);
+        self.profiler.end_stage(Stage::Plan);
+        let tables = Tables { bodies, colliders, graph, joints };
+        let flags = self.solvers.run(&planner.tasks, islands, tables, step, scope);
+        self.profiler.end_stage(Stage::Solve);
+        if flags.has_fast_body.into_inner() && !matches!(step.solver, Solver::Classic(_)) {
+            self.solve_continuous();
         }
-        self.set_aside(alarms.diverged.into_inner().unwrap_or_else(PoisonError::into_inner));
+        self.set_aside(flags.diverged.into_inner().unwrap_or_else(PoisonError::into_inner));
+        self.profiler.end_stage(Stage::Continuous);
     }
 
-    pub(super) fn collide(&mut self, step: &Step, scope: &ParallelScope<'_>) {
-        let Self { bodies, colliders, broad, graph, joints, placer, narrow, .. } = self;
-        if !placer.place((bodies, colliders), &broad.boxes, (step, scope)) {
+    pub(super) fn collide(&mut self, step: &StepContext, scope: &ParallelScope<'_>) {
+        let Self { bodies, colliders, broad, graph, joints, collider_update, narrow, .. } = self;
+        let any_flagged = collider_update.run(bodies, colliders, &broad.boxes, step, scope);
+        self.profiler.end_stage(Stage::Colliders);
+        if !any_flagged {
             return;
         }
-        for pair in broad.update(&placer.refits, (bodies, colliders), (step.path, scope)) {
-            if may_collide(pair, (bodies, colliders, joints)) {
+        for pair in broad.update(&collider_update.refits, bodies, colliders, step.simd_level, scope)
+        {
+            if may_collide(pair, bodies, colliders, joints) {
                 graph.pairs.insert(colliders.ordered(pair));
             }
         }
-        narrow.update(graph, (bodies, colliders, &broad.boxes), (step, scope));
-        placer.unmark(colliders);
-        placer
-            .placed_once()
+        self.profiler.end_stage(Stage::BroadPhase);
+        narrow.update(graph, bodies, colliders, &broad.boxes, step, scope);
+        collider_update.clear_flags(colliders);
+        collider_update
+            .listed_sleepers()
             .iter()
-            .for_each(|&collider| sleep::rest_pairs(collider, graph, (bodies, colliders)));
-        while let Some(sleeper) = self.narrow.touched.pop() {
+            .for_each(|&collider| sleep::update_pair_sleep(collider, graph, bodies, colliders));
+        while let Some(sleeper) = self.narrow.to_wake.pop() {
             self.wake(sleeper);
         }
+        self.profiler.end_stage(Stage::NarrowPhase);
     }
 
     pub(super) fn find_islands(&mut self) {

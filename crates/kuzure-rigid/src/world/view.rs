@@ -4,8 +4,9 @@ use kuzure_core::math::Vec3;
 use kuzure_core::shape::{BodyKind, Shape};
 
 use super::World;
-use crate::body::{Body, BodyId, Info, State};
-use crate::solve::IslandSolver;
+use crate::dynamics::body::{Body, BodyInfo, BodyState};
+use crate::ids::BodyId;
+use crate::settings::IslandSolver;
 use kuzure_geometry::contact::ShapeContact;
 
 /// A body in a world. Vectors are along the world's axes.
@@ -21,11 +22,11 @@ impl<'a> BodyRef<'a> {
         Self { world, id, index }
     }
 
-    pub(super) fn state(&self) -> &'a State {
+    pub(super) fn state(&self) -> &'a BodyState {
         &self.world.bodies.states[self.index as usize]
     }
 
-    fn info(&self) -> &'a Info {
+    fn info(&self) -> &'a BodyInfo {
         &self.world.bodies.infos[self.index as usize]
     }
 
@@ -44,19 +45,19 @@ impl<'a> BodyRef<'a> {
         &self.info().shape
     }
 
-    /// The place of its shape's origin, in metres.
+    /// The position of its shape's origin, in metres.
     pub fn position(&self) -> [f32; 3] {
-        self.info().pose(&self.state().place).position.into()
+        self.info().pose(&self.state().pose).position.into()
     }
 
-    /// The place of its centre of mass, in metres. For a box or a ball it is its position.
+    /// The position of its centre of mass, in metres. For a box or a ball it is its position.
     pub fn center_of_mass(&self) -> [f32; 3] {
-        self.state().place.position.into()
+        self.state().pose.position.into()
     }
 
     /// Its rotation, as a unit quaternion `[x, y, z, w]`.
     pub fn rotation(&self) -> [f32; 4] {
-        self.state().place.rotation.into()
+        self.state().pose.rotation.into()
     }
 
     /// The velocity of its centre of mass, in m/s.
@@ -71,41 +72,41 @@ impl<'a> BodyRef<'a> {
 
     /// Its angular momentum about its centre of mass, in kg·m²/s.
     pub fn angular_momentum(&self) -> [f32; 3] {
-        let State { place, velocity, direct, .. } = self.state();
-        (direct.inertia.rotated(place.rotation.matrix()) * velocity.angular).into()
+        let BodyState { pose, velocity, mass, .. } = self.state();
+        (mass.inertia.rotated(pose.rotation.matrix()) * velocity.angular).into()
     }
 
     /// Its mass in kilograms; 0 unless it is dynamic.
     pub fn mass(&self) -> f32 {
-        self.state().direct.mass
+        self.state().mass.mass
     }
 
     /// Its kinetic energy plus its potential energy above the origin, in joules.
     pub fn energy(&self) -> f32 {
-        let State { place, velocity, load, .. } = self.state();
-        let depth = place.position.dot(self.world.settings.gravity.into()) * load.gravity_scale;
+        let BodyState { pose, velocity, external: load, .. } = self.state();
+        let depth = pose.position.dot(self.world.settings.gravity.into()) * load.gravity_scale;
         let turning = velocity.angular.dot(self.angular_momentum().into());
         self.mass() * (0.5 * velocity.linear.dot(velocity.linear) - depth) + 0.5 * turning
     }
 
     /// Its coefficient of friction.
     pub fn friction(&self) -> f32 {
-        self.info().traits.surface.friction
+        self.info().properties.surface.friction
     }
 
     /// Its coefficient of restitution.
     pub fn restitution(&self) -> f32 {
-        self.info().traits.surface.restitution
+        self.info().properties.surface.restitution
     }
 
     /// See [`Body::user_data`].
     pub fn user_data(&self) -> u64 {
-        self.info().traits.user_data
+        self.info().properties.user_data
     }
 
     /// Whether it is a [sensor](Body::sensor).
     pub fn is_sensor(&self) -> bool {
-        self.info().traits.is_sensor
+        self.info().properties.is_sensor
     }
 
     /// All that it is now, from which a copy can be added.
@@ -155,9 +156,9 @@ impl ContactPoint {
 }
 
 impl World {
-    /// Where a contact's parts touch as their bodies stand now.
-    pub(super) fn touch(&self, contact: usize) -> Option<ShapeContact> {
-        self.colliders.touch_now(
+    /// Where a contact's colliders touch at their bodies' current poses.
+    pub(super) fn current_contact(&self, contact: usize) -> Option<ShapeContact> {
+        self.colliders.current_contact(
             self.graph.edges[contact].colliders,
             &self.bodies.states,
             self.settings.planar,
@@ -167,8 +168,11 @@ impl World {
 
 impl Contact {
     pub(super) fn new(world: &World, contact: usize) -> Option<Self> {
-        let (edge, manifold, touch) =
-            (&world.graph.edges[contact], &world.graph.manifolds[contact], world.touch(contact)?);
+        let (edge, manifold, touch) = (
+            &world.graph.edges[contact],
+            &world.graph.manifolds[contact],
+            world.current_contact(contact)?,
+        );
         let mut points = [ContactPoint::default(); 4];
         points
             .iter_mut()
@@ -176,23 +180,23 @@ impl Contact {
             .for_each(|(point, touch)| point.position = touch.position);
         // The bodies have moved since the forces were found, so each goes to the nearest point.
         let (axes, centre) =
-            (manifold.axes(), world.bodies.states[edge.bodies[1] as usize].place.position);
-        let grips = manifold.grips(&axes);
+            (manifold.frame(), world.bodies.states[edge.bodies[1] as usize].pose.position);
+        let frictions = manifold.point_frictions(&axes);
         for source in manifold.points() {
-            let place = centre + axes.arm_b + axes.offset(&manifold.spots, source);
-            let distance = |point: &ContactPoint| (point.position - place).length();
+            let pose = centre + axes.arm_b + axes.offset(&manifold.offsets, source);
+            let distance = |point: &ContactPoint| (point.position - pose).length();
             let nearest = points[..touch.points().len()]
                 .iter_mut()
                 .min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
             nearest.force += axes.normal * manifold.forces.normal[source]
-                + axes.first * grips[source][0]
-                + axes.second * grips[source][1];
+                + axes.tangent1 * frictions[source][0]
+                + axes.tangent2 * frictions[source][1];
         }
         Some(Self {
             bodies: edge.bodies.map(|body| world.bodies.id(body)),
             normal: touch.normal.into(),
             depth: -touch.points().iter().fold(f32::INFINITY, |least, point| least.min(point.gap)),
-            force: manifold.load(),
+            force: manifold.normal_force(),
             points,
             count: touch.points().len(),
         })

@@ -3,7 +3,7 @@
 use kuzure_core::shape::{self, BodyKind, Shape, VoxelBox};
 
 use super::World;
-use crate::body::{check_cell, voxel_mass};
+use crate::dynamics::body::{check_cell, voxel_mass};
 use crate::error::{self, Error};
 
 impl World {
@@ -19,11 +19,11 @@ impl World {
         cells.iter().for_each(|&(cell, weight)| voxels.set(cell, weight));
         if let Some(before) = before {
             let centre = info.centre;
-            let spread = voxel_mass(voxels, info.kind);
-            spread
-                .and_then(|spread| info.reweigh(state, &spread))
+            let mass_properties = voxel_mass(voxels, info.kind);
+            mass_properties
+                .and_then(|mass_properties| info.update_mass(state, &mass_properties))
                 .inspect_err(|_| info.shape = before)?;
-            self.colliders.shift(info.collider, centre - info.centre);
+            self.colliders.shift(info.first_collider, centre - info.centre);
             self.wake(body);
         }
         let mut chunks: Vec<_> =
@@ -38,22 +38,22 @@ impl World {
     pub(super) fn refit_chunk(&mut self, body: u32, chunk: [i32; 3]) {
         let Shape::Voxels(voxels) = &self.bodies.infos[body as usize].shape else { return };
         let (size, mut wanted) = (voxels.size(), Vec::<VoxelBox>::new());
-        shape::for_each_voxel_box(voxels, chunk, |slab| wanted.push(slab));
-        let mut kept = self.colliders.slabs.remove(&(body, chunk)).unwrap_or_default();
-        kept.retain(|&(slab, collider)| {
-            let place = wanted.iter().position(|&other| other == slab);
+        shape::for_each_voxel_box(voxels, chunk, |voxel_box| wanted.push(voxel_box));
+        let mut kept = self.colliders.voxel_boxes.remove(&(body, chunk)).unwrap_or_default();
+        kept.retain(|&(voxel_box, collider)| {
+            let place = wanted.iter().position(|&other| other == voxel_box);
             match place {
                 Some(place) => drop(wanted.remove(place)),
                 None => self.remove_collider(collider),
             }
             place.is_some()
         });
-        for slab in wanted {
-            let (part, pose) = slab.primitive(size);
-            kept.push((slab, self.add_collider(body, part.into(), &pose, slab.covered)));
+        for voxel_box in wanted {
+            let (part, pose) = voxel_box.primitive(size);
+            kept.push((voxel_box, self.add_collider(body, part.into(), &pose, voxel_box.covered)));
         }
         if !kept.is_empty() {
-            self.colliders.slabs.insert((body, chunk), kept);
+            self.colliders.voxel_boxes.insert((body, chunk), kept);
         }
     }
 }

@@ -1,0 +1,10 @@
+//! Collision detection for a world: collider updates, the broad phase and the narrow phase.
+
+mod broad_phase;
+mod manifold;
+mod narrow_phase;
+mod update;
+
+pub(crate) use broad_phase::BroadPhase;
+pub(crate) use narrow_phase::NarrowPhase;
+pub(crate) use update::ColliderUpdate;

@@ -1,0 +1,17 @@
+//! Bodies: how users describe them, and how the world stores them.
+
+mod build;
+mod check;
+mod definition;
+
+mod state;
+mod store;
+
+pub(crate) use build::{BuiltBody, voxel_mass};
+pub(crate) use check::{MAX_NESTING, check_cell, check_shape, convex_parts};
+pub use definition::Body;
+pub(crate) use definition::{BodyProperties, MassSpec};
+
+pub(crate) use state::{Activity, BodyState, ExternalForce, MassMatrix, SpatialVec};
+
+pub(crate) use store::{Bodies, BodyInfo, GROUND};

@@ -1,0 +1,107 @@
+//! The pairs of colliders whose fat AABBs overlap, with a list of them for each collider.
+
+use std::ops::Range;
+
+use fixedbitset::FixedBitSet;
+
+use crate::ids::NONE;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pair {
+    pub colliders: [u32; 2],
+    /// The pair's contact while it has one, else [`NONE`].
+    pub contact: u32,
+}
+
+/// The neighbours of one end of a pair in its collider's list. An end is `2 * pair + side`.
+#[derive(Clone, Copy, Debug)]
+struct ListNode {
+    previous: u32,
+    next: u32,
+}
+
+/// The numbering of pairs and the order of the lists depend on threads, so no result may.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Pairs {
+    pub all: Vec<Pair>,
+    /// The pairs with a body that is awake.
+    pub awake: FixedBitSet,
+    nodes: Vec<ListNode>,
+    /// Each collider's first end.
+    heads: Vec<u32>,
+    free: Vec<u32>,
+}
+
+impl Pairs {
+    /// Adds a pair, awake and with no contact.
+    pub fn insert(&mut self, colliders: [u32; 2]) {
+        let (pair, unlinked) =
+            (Pair { colliders, contact: NONE }, ListNode { previous: NONE, next: NONE });
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.all.push(pair);
+            self.nodes.extend([unlinked; 2]);
+            self.all.len() as u32 - 1
+        });
+        self.all[index as usize] = pair;
+        self.awake.grow_and_insert(index as usize);
+        for (end, collider) in (2 * index..).zip(colliders) {
+            if self.heads.len() <= collider as usize {
+                self.heads.resize(collider as usize + 1, NONE);
+            }
+            let next = std::mem::replace(&mut self.heads[collider as usize], end);
+            self.nodes[end as usize] = ListNode { previous: NONE, next };
+            if next != NONE {
+                self.nodes[next as usize].previous = end;
+            }
+        }
+    }
+
+    pub fn remove(&mut self, index: u32) {
+        for (end, collider) in (2 * index..).zip(self.all[index as usize].colliders) {
+            let ListNode { previous, next } = self.nodes[end as usize];
+            match previous {
+                NONE => self.heads[collider as usize] = next,
+                _ => self.nodes[previous as usize].next = next,
+            }
+            if next != NONE {
+                self.nodes[next as usize].previous = previous;
+            }
+        }
+        self.awake.remove(index as usize);
+        self.free.push(index);
+    }
+
+    /// The awake pairs in a range.
+    #[inline]
+    pub fn awake_in(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
+        const BITS: usize = fixedbitset::Block::BITS as usize;
+        let words = self.awake.as_slice();
+        let ones = move |word: usize| {
+            let rest =
+                std::iter::successors(Some(words[word]), |bits| Some(bits & bits.wrapping_sub(1)));
+            rest.take_while(|&bits| bits != 0)
+                .map(move |bits| word * BITS + bits.trailing_zeros() as usize)
+        };
+        (range.start / BITS..range.end.div_ceil(BITS))
+            .flat_map(ones)
+            .filter(move |pair| range.contains(pair))
+    }
+
+    /// Sets whether each pair of a collider is awake.
+    pub fn mark_awake(&mut self, collider: u32, mut is_awake: impl FnMut(&Pair) -> bool) {
+        let mut end = self.heads.get(collider as usize).copied().unwrap_or(NONE);
+        while end != NONE {
+            let pair = end as usize / 2;
+            self.awake.set(pair, is_awake(&self.all[pair]));
+            end = self.nodes[end as usize].next;
+        }
+    }
+
+    /// The pairs of a collider.
+    pub fn of(&self, collider: u32) -> impl Iterator<Item = u32> {
+        let exists = |end: &u32| *end != NONE;
+        let first = self.heads.get(collider as usize).copied().filter(exists);
+        std::iter::successors(first, move |&end| Some(self.nodes[end as usize].next).filter(exists))
+            .map(|end| end / 2)
+    }
+}

@@ -1,0 +1,13 @@
+//! Joints: their definitions, their storage and their frames.
+
+mod definition;
+
+mod frames;
+mod store;
+
+pub use definition::{Joint, JointKind};
+pub(crate) use definition::{JointParameters, Motor, Spring};
+
+pub(crate) use frames::JointFrames;
+
+pub(crate) use store::{JointState, Joints, Reaction};

@@ -1,0 +1,94 @@
+//! Continuous collision, which keeps fast bodies from tunnelling.
+//!
+//! Speculative contacts stop nearly all of them. This catches the rest: a body that was struck, or
+//! bounced, and went where no contact had been generated.
+
+use kuzure_core::math::{Aabb, Pose, Real, Vec3};
+
+use super::World;
+use super::query::CastHit;
+use crate::tuning::{
+    BULLET_THRESHOLD, CONTINUOUS_RADIUS_FRACTION, CONTINUOUS_ROTATION, CONTINUOUS_THRESHOLD,
+};
+use kuzure_geometry::contact::SweptBox;
+use kuzure_geometry::convex::ConvexShape;
+
+impl World {
+    /// Moves each fast body back to the first time of impact of a small sphere at the centre of one
+    /// of its colliders. It keeps its velocity, for the next step's contacts to resolve.
+    pub(super) fn solve_continuous(&mut self) {
+        for slot in 0..self.islands.kinematic.bodies.start {
+            let body = self.islands.bodies[slot];
+            let colliders = self.colliders.list(self.bodies.infos[body as usize].first_collider);
+            let stops = colliders.filter_map(|collider| self.first_impact(collider));
+            if let Some((_, back)) = stops.min_by(|a, b| a.0.cmp(&b.0)) {
+                let state = &mut self.bodies.states[body as usize];
+                state.teleport(state.pose.position - back, state.pose.rotation);
+            }
+        }
+    }
+
+    /// How far a collider's centre went in the step.
+    fn displacement(&self, collider: u32) -> Vec3 {
+        if !self.bodies.is_awake(self.colliders.owners[collider as usize]) {
+            return Vec3::ZERO;
+        }
+        let (_, pose) = self.colliders.current_shape(collider, &self.bodies.states);
+        pose.position - self.colliders.world[collider as usize].pose.position
+    }
+
+    /// A sort key for the time of impact of a collider's sphere and what it hit; and how far the
+    /// collider went past that.
+    fn first_impact(&self, collider: u32) -> Option<((u32, [u32; 2]), Vec3)> {
+        let (body, displacement) =
+            (self.colliders.owners[collider as usize], self.displacement(collider));
+        let least =
+            CONTINUOUS_THRESHOLD * self.bodies.states[body as usize].activity.recycle_distance;
+        let SweptBox { sweep, angular_sweep, half, .. } =
+            self.colliders.world[collider as usize].swept;
+        // Speculative contacts linearise rotation, so they predict little of a large one.
+        let sweep =
+            if angular_sweep > CONTINUOUS_ROTATION * half.length() { Vec3::ZERO } else { sweep };
+        let predicted =
+            sweep * (displacement.dot(sweep) * sweep.dot(sweep).inverse_or_zero()).clamp(0.0, 1.0);
+        let is_bullet = displacement.length() > least * (BULLET_THRESHOLD / CONTINUOUS_THRESHOLD);
+        if !is_bullet
+            && (displacement.length() < least || (displacement - predicted).length() < 0.5 * least)
+        {
+            return None;
+        }
+        let (convex, end) = self.colliders.current_shape(collider, &self.bodies.states);
+        let (centre, radius) = (
+            end.transform(convex.moments().centre),
+            CONTINUOUS_RADIUS_FRACTION * convex.thickness(),
+        );
+        let [from, to] = [centre - displacement, centre]
+            .map(|point| Aabb::from_half_extents(point, Vec3::splat(radius)));
+        let (swept, mut first) = (from.union(to), None);
+        self.broad.visit(&|bounds| bounds.overlaps(&swept), &mut |other| {
+            if !self.may_collide([collider, other]) {
+                return;
+            }
+            // In the frame of the other collider, at its pose at the end of the step.
+            let path = displacement - self.displacement(other);
+            let (start, length) = (Pose { position: centre - path, ..end }, path.length());
+            let cast = |radius| {
+                let core = ConvexShape { radius, ..ConvexShape::default() };
+                self.cast_against(other, &core, &start, path.normalized(), length)
+            };
+            // A sphere that touches from the start may slide along, but its centre must not pass
+            // through.
+            let hit = cast(radius)
+                .and_then(|hit| if hit.distance > 0.0 { Some(hit) } else { cast(0.1 * radius) });
+            if let Some(CastHit { distance, .. }) = hit.filter(|hit| hit.normal.dot(path) < -radius)
+            {
+                let stop = (
+                    ((distance / length).to_bits(), [collider, other]),
+                    path.normalized() * (length - distance),
+                );
+                first = first.filter(|&(order, _)| order < stop.0).or(Some(stop));
+            }
+        });
+        first
+    }
+}
