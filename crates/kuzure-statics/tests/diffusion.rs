@@ -26,8 +26,8 @@ fn row() -> Model {
     }
 }
 
-/// A post 5 high, and an arm from its top.
-fn arm(length: i32, depth: i32) -> Model {
+/// A post 5 high, with a cantilever from its top.
+fn cantilever(length: i32, depth: i32) -> Model {
     stone(block([0; 3], [1, 5, 1]).chain(block([1, 5 - depth, 0], [length, depth, 1])))
 }
 
@@ -41,12 +41,12 @@ fn settle(model: &Model, params: Params) -> (Field, Outcome) {
     (field, outcome)
 }
 
-fn along(field: &Field, x: i32) -> Energy {
+fn energy_at(field: &Field, x: i32) -> Energy {
     field.at([x, 1, 0]).unwrap()
 }
 
 #[track_caller]
-fn near(found: f64, expected: f64, tolerance: f64) {
+fn assert_near(found: f64, expected: f64, tolerance: f64) {
     assert!((found - expected).abs() <= tolerance, "{found} is not {expected}");
 }
 
@@ -68,9 +68,9 @@ fn a_row_has_the_known_values_after_1000_sweeps() {
     for (rule, m) in [(Rule::Average, 710.7096), (Rule::Push, 712.0740)] {
         let (field, outcome) = settle(&row(), params(rule, Some(1000)));
         for (x, g) in [(6, 36.0), (30, 626.1415), (55, 875.0235)] {
-            near(along(&field, x).g, g, 5e-5);
+            assert_near(energy_at(&field, x).g, g, 5e-5);
         }
-        near(along(&field, 55).m, m, 5e-5);
+        assert_near(energy_at(&field, 55).m, m, 5e-5);
         assert!(!outcome.settled);
     }
 }
@@ -80,39 +80,39 @@ fn a_row_settles_on_parabolas_between_its_supports() {
     for (rule, k) in [(Rule::Push, 1.0), (Rule::Average, 1.0), (Rule::Push, 0.25)] {
         let (field, outcome) = settle(&row(), Params { k, ..params(rule, None) });
         assert!(outcome.settled);
-        (0..100).for_each(|x| near(along(&field, x).g, k * parabola(x), 1e-5));
+        (0..100).for_each(|x| assert_near(energy_at(&field, x).g, k * parabola(x), 1e-5));
     }
 }
 
 #[test]
 fn a_row_is_within_a_hundredth_of_its_limit_after_7111_sweeps() {
-    let short = |sweeps| {
+    let shortfall = |sweeps| {
         let (field, _) = settle(&row(), params(Rule::Push, Some(sweeps)));
-        (0..100).map(|x| parabola(x) - along(&field, x).g).fold(0.0, f64::max) / parabola(55)
+        (0..100).map(|x| parabola(x) - energy_at(&field, x).g).fold(0.0, f64::max) / parabola(55)
     };
-    assert!(short(7111) <= 0.01 && short(7110) > 0.01);
+    assert!(shortfall(7111) <= 0.01 && shortfall(7110) > 0.01);
 }
 
 #[test]
-fn the_correction_ends_even_in_the_article_and_swings_in_the_program() {
+fn the_correction_ends_uniform_in_the_article_and_oscillates_in_the_program() {
     let (field, _) = settle(&row(), params(Rule::Average, None));
-    (0..100).for_each(|x| near(along(&field, x).m, 1100.22, 0.005));
+    (0..100).for_each(|x| assert_near(energy_at(&field, x).m, 1100.22, 0.005));
 
     let (mut field, _) = settle(&row(), params(Rule::Push, None));
-    let first = along(&field, 55).m;
+    let first = energy_at(&field, 55).m;
     field.sweep();
-    let second = along(&field, 55).m;
-    near(first.min(second), 1111.27, 0.005);
-    near(first.max(second), 1111.39, 0.005);
+    let second = energy_at(&field, 55).m;
+    assert_near(first.min(second), 1111.27, 0.005);
+    assert_near(first.max(second), 1111.39, 0.005);
 }
 
 #[test]
 fn the_finite_rule_keeps_its_total_and_rescales_the_parabolas() {
     let total = |field: &Field| field.voxels().map(|(_, energy)| energy.g).sum::<f64>();
     let mut field = Field::new(&row(), params(Rule::Finite, None));
-    field.settle(&(), |field| near(total(field), 9700.0, 1e-6)).unwrap();
+    field.settle(&(), |field| assert_near(total(field), 9700.0, 1e-6)).unwrap();
     let scale = 9700.0 / (0..100).map(parabola).sum::<f64>();
-    (0..100).for_each(|x| near(along(&field, x).g, scale * parabola(x), 1e-5));
+    (0..100).for_each(|x| assert_near(energy_at(&field, x).g, scale * parabola(x), 1e-5));
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn a_bent_arm_settles_on_the_known_values() {
     let cells = [[0, 0, 0], [0, 1, 0], [0, 2, 0], [1, 2, 0], [2, 2, 0], [2, 2, 1]];
     let (field, _) = settle(&stone(cells), Params::default());
     for (cell, g) in cells.into_iter().zip([6.0, 5.0, 8.0, 14.0, 18.0, 10.0]) {
-        near(field.at(cell).unwrap().g, g, 1e-6);
+        assert_near(field.at(cell).unwrap().g, g, 1e-6);
     }
 }
 
@@ -131,11 +131,11 @@ fn the_verdicts_are_the_programs_even_where_mechanics_disagrees() {
     let cases = [
         (stone(block([0; 3], [1, 350, 1])), true),
         (stone(block([0; 3], [1, 351, 1])), false),
-        (arm(14, 1), true),
+        (cantilever(14, 1), true),
         (stone(stairs), true),
         (stone(hanging), false),
-        (arm(9, 1), true),
-        (arm(9, 4), false),
+        (cantilever(9, 1), true),
+        (cantilever(9, 4), false),
     ];
     for (case, (model, stands)) in cases.iter().enumerate() {
         assert_eq!(settle(model, Params::default()).1.stands, *stands, "case {case}");
@@ -148,23 +148,25 @@ fn the_verdicts_are_the_programs_even_where_mechanics_disagrees() {
 fn either_threshold_removes_blocks() {
     let erode = |model: &Model, params| Field::new(model, params).erode(&(), |_, _| ()).unwrap();
     let column = stone(block([0; 3], [1, 8, 1]));
-    // The foot goes first. What it carried then has no sink, and follows.
+    // The bottom voxel goes first. The voxels above then have no sink, and follow.
     let removed = erode(&column, Params { max_g: 7.5, ..Params::default() }).removed;
     assert_eq!((removed[0], removed.len()), ((8, [0, 0, 0]), 8));
-    assert!(!erode(&arm(9, 1), Params { max_gap: 20.0, ..Params::default() }).removed.is_empty());
+    assert!(
+        !erode(&cantilever(9, 1), Params { max_gap: 20.0, ..Params::default() }).removed.is_empty()
+    );
 }
 
-/// One sweep, voxel by voxel, as the rules are worded.
-fn by_the_book(model: &Model, rule: Rule, state: &mut BTreeMap<Cell, [f64; 2]>) {
+/// One sweep, voxel by voxel, straight from the definitions of the rules.
+fn reference_sweep(model: &Model, rule: Rule, state: &mut BTreeMap<Cell, [f64; 2]>) {
     let steps = [[-1, 0, 0], [1, 0, 0], [0, 0, -1], [0, 0, 1], [0, -1, 0], [0, 1, 0]];
     let mut next: BTreeMap<Cell, [f64; 2]> = state.keys().map(|&cell| (cell, [0.0; 2])).collect();
     for (&cell, values) in state.iter() {
-        for (field, ways) in [(0, 5), (1, 4)] {
+        for (field, directions) in [(0, 5), (1, 4)] {
             let around = steps.map(|step| [0, 1, 2].map(|axis| cell[axis] + step[axis]));
             let solid = |to: &Cell| state.contains_key(to) || field == 0 && to[1] < 0;
             let mut outlets: Vec<Cell> = match rule {
                 Rule::Average => around.map(|to| if solid(&to) { to } else { cell }).into(),
-                _ => around[..ways].iter().copied().filter(solid).collect(),
+                _ => around[..directions].iter().copied().filter(solid).collect(),
             };
             outlets.extend(outlets.is_empty().then_some(cell));
             for to in &outlets {
@@ -194,13 +196,14 @@ fn sweeps_follow_the_rules_on_random_models_as_blocks_are_removed() {
             model.grid.voxels().map(|(cell, _)| (cell, values(&field, cell))).collect();
         for sweep in 0..40 {
             field.sweep();
-            by_the_book(&model, rule, &mut state);
-            let gone = *state.keys().nth(sweep * 37 % state.len()).unwrap();
-            field.remove(gone);
-            state.remove(&gone);
+            reference_sweep(&model, rule, &mut state);
+            let removed = *state.keys().nth(sweep * 37 % state.len()).unwrap();
+            field.remove(removed);
+            state.remove(&removed);
         }
         for (&cell, expected) in &state {
-            (0..2).for_each(|at| near(values(&field, cell)[at], expected[at], 1e-9));
+            (0..2)
+                .for_each(|index| assert_near(values(&field, cell)[index], expected[index], 1e-9));
         }
     }
 }
@@ -212,8 +215,8 @@ fn the_limit_is_where_sweeping_on_would_lead() {
         let (limit, _) = settle(&model, params(rule, None));
         let (swept, _) = settle(&model, params(rule, Some(limit.sweeps() + 20_000)));
         for ((_, a), (_, b)) in limit.voxels().zip(swept.voxels()) {
-            near(a.g, b.g, 1e-5);
-            near(a.m, b.m, 1e-5);
+            assert_near(a.g, b.g, 1e-5);
+            assert_near(a.m, b.m, 1e-5);
         }
     }
 }
@@ -235,17 +238,24 @@ fn a_floating_block_never_stands() {
 }
 
 #[test]
-fn every_path_and_thread_count_gives_the_same_bits() {
+fn every_simd_level_and_thread_count_gives_the_same_bits() {
     let model = rubble(9, [70, 30, 24]);
     for rule in RULES {
-        let bits = |threads, path| {
-            let mut field = Field::new(&model, params(rule, None)).on(Executor::new(threads), path);
+        let bits = |threads, simd_level| {
+            let mut field =
+                Field::new(&model, params(rule, None)).on(Executor::new(threads), simd_level);
             let peaks: Vec<_> = (0..12).map(|_| field.sweep()).collect();
-            (peaks, field.voxels().map(|(_, e)| [e.g, e.m].map(f64::to_bits)).collect::<Vec<_>>())
+            (
+                peaks,
+                field
+                    .voxels()
+                    .map(|(_, energy)| [energy.g, energy.m].map(f64::to_bits))
+                    .collect::<Vec<_>>(),
+            )
         };
         let expected = bits(1, SimdLevel::Scalar);
-        for (path, threads) in Simd::ALL.iter().copied().filter_map(SimdLevel::new).zip(1..) {
-            assert!(bits(1 + threads % 3, path) == expected, "{rule:?} on {path:?}");
+        for (simd_level, threads) in Simd::ALL.iter().copied().filter_map(SimdLevel::new).zip(1..) {
+            assert!(bits(1 + threads % 3, simd_level) == expected, "{rule:?} on {simd_level:?}");
         }
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use bench_harness::statics::{Job, Outcome, serve};
 use kuzure_core::executor::Executor;
-use kuzure_core::lanes::Path;
+use kuzure_core::lanes::SimdLevel;
 use kuzure_statics::frame::{Frame, Method, Setup, Status};
 use kuzure_voxel::{MaterialId, Materials};
 
@@ -14,8 +14,8 @@ fn main() -> Result<()> {
 fn run(job: &Job) -> Result<Outcome> {
     let simd = job.simd.as_deref().unwrap_or("auto").parse()?;
     let mut empty = Frame::new(Setup::default());
-    let path = Path::new(simd).context("this processor lacks that SIMD path")?;
-    empty.set_machine(Executor::new(job.threads), path);
+    let simd_level = SimdLevel::new(simd).context("this processor lacks that SIMD level")?;
+    empty.set_machine(Executor::new(job.threads), simd_level);
     let stone = empty.define(&Materials::default()[MaterialId::STONE]);
     let voxels: Vec<_> = job.cells.iter().map(|&cell| (cell, stone)).collect();
 

@@ -5,8 +5,8 @@
 //! their speeds before. All go back by the same share, which keeps momentum and adds no energy.
 
 use kuzure_core::math::Vec3;
+use kuzure_core::union_find::UnionFind;
 use kuzure_rigid::{BodyId, BodyKind, Error, World};
-use kuzure_statics::cracking::Sets;
 use rustc_hash::FxHashMap;
 
 use super::blows::Blow;
@@ -46,12 +46,12 @@ impl Speeds {
                 .flatten()
                 .for_each(|at| largest[at] = largest[at].max(blow.impact));
         }
-        let mut crashes = Sets::new(self.bodies.len());
+        let mut crashes = UnionFind::new(self.bodies.len());
         for blow in blows {
             if let [Some(a), Some(b)] = ends(blow)
                 && blow.impact > PASSED_ON * largest[a].max(largest[b])
             {
-                crashes.join(a, b);
+                crashes.union(a, b);
             }
         }
 

@@ -1,32 +1,27 @@
-//! Breaking what is overloaded, round by round.
+//! Progressive failure: breaking what is overloaded, round by round.
 //!
-//! A round finds the forces, cracks the worst bonds of each structure, and deletes the cracks that
-//! cannot hold. It runs on voxels where they are few, and on rigid grains of voxels elsewhere.
+//! A round solves for equilibrium, cracks the worst bonds of each connected component, and cuts the
+//! cracks that cannot hold. It runs on voxels in a small building, and on rigid clusters of voxels
+//! in a large one.
 
-mod corners;
-mod exact;
-mod grains;
+mod broken_bonds;
+mod clusters;
+mod contact;
+mod cracked_frame;
 mod piece;
 mod rules;
-mod scars;
-mod sets;
 
 use kuzure_core::math::Vec3;
 use rustc_hash::FxHashMap;
 
-pub(crate) use exact::Exact;
-pub(crate) use grains::{Grains, Plan};
+pub(crate) use broken_bonds::{BrokenBonds, cell_pair};
+pub use broken_bonds::{Link, Scar};
+pub(crate) use clusters::{ClusterMode, ClusterPlan, Clusters};
+pub(crate) use cracked_frame::CrackedFrame;
 pub use piece::{Piece, Shards, Voxel};
 pub use rules::Rules;
-pub use scars::{Link, Scar};
-pub(crate) use scars::{Scars, link};
-pub use sets::Sets;
 
 use crate::frame::{Bond, Status, TIE};
-
-/// A round cracks the bonds that reach this share of their structure's peak. Cracking all that
-/// are overloaded would turn a roof to gravel.
-pub(crate) const SHARE: f64 = 0.9;
 
 /// A force in newtons on a voxel's centre, and a torque in newton metres.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -44,62 +39,68 @@ impl std::ops::AddAssign for Load {
 }
 
 /// An elastic system whose bonds can crack.
-pub(crate) trait Joints {
-    /// The most solves that go into finding which corners are pressed.
-    const CORNER_STEPS: u32;
+pub(crate) trait CrackModel {
+    /// The most solves in the active-set search for the closed corners of cracks.
+    const MAX_CONTACT_ITERATIONS: u32;
 
     fn solve(&mut self, budget: u64) -> Status;
 
-    /// Makes the pressed corners those of the last solve, and says whether any changed.
-    fn shift_corners(&mut self) -> bool;
+    /// Sets the closed corners of all cracks from the last solve, and returns whether any changed.
+    fn update_contacts(&mut self) -> bool;
 
-    /// Gives up the cracks that slide, crush or open. The caller cuts them in the frame.
-    fn delete_failed(&mut self) -> Vec<Bond>;
+    /// Removes and returns the cracks that slide, crush or open. The caller cuts them in the frame.
+    fn cut_failed_cracks(&mut self) -> Vec<Bond>;
 }
 
-/// Where a search for equilibrium has got to.
-pub(crate) enum Balance {
+/// The result of one step of the search for equilibrium.
+pub(crate) enum EquilibriumStep {
     Searching,
     Failed,
-    /// These cracks gave way, so the search starts again.
-    Deleted(Vec<Bond>),
+    /// These cracks failed, so the search starts again.
+    CracksFailed(Vec<Bond>),
     Found,
 }
 
-/// Takes one step toward an equilibrium in which every crack holds. `steps` counts those so far.
-pub(crate) fn balance<J: Joints>(joints: &mut J, steps: &mut u32, budget: u64) -> Balance {
-    match joints.solve(budget) {
+/// Takes one step toward an equilibrium in which every crack holds. `iterations` counts the solves
+/// so far.
+pub(crate) fn step_equilibrium<M: CrackModel>(
+    model: &mut M,
+    iterations: &mut u32,
+    budget: u64,
+) -> EquilibriumStep {
+    match model.solve(budget) {
         Status::Converged => {}
-        Status::Unfinished => return Balance::Searching,
-        Status::Failed => return Balance::Failed,
+        Status::Unfinished => return EquilibriumStep::Searching,
+        Status::Failed => return EquilibriumStep::Failed,
     }
-    *steps += 1;
-    if *steps < J::CORNER_STEPS && joints.shift_corners() {
-        return Balance::Searching;
+    *iterations += 1;
+    if *iterations < M::MAX_CONTACT_ITERATIONS && model.update_contacts() {
+        return EquilibriumStep::Searching;
     }
-    *steps = 0;
-    let deleted = joints.delete_failed();
-    if deleted.is_empty() { Balance::Found } else { Balance::Deleted(deleted) }
+    *iterations = 0;
+    let cut = model.cut_failed_cracks();
+    if cut.is_empty() { EquilibriumStep::Found } else { EquilibriumStep::CracksFailed(cut) }
 }
 
 /// Whether a utilisation is past 1 by more than rounding.
-pub(crate) fn overloads(utilisation: f64) -> bool {
+pub(crate) fn is_overloaded(utilisation: f64) -> bool {
     utilisation > 1.0 + TIE
 }
 
-/// Of overloaded joints, those that reach `share` of the peak of their own structure.
-fn worst<J: Copy>(
-    overloaded: &[(J, f64)],
-    share: f64,
-    mut structure: impl FnMut(J) -> usize,
-) -> Vec<J> {
+/// The overloaded bonds or interfaces that reach `fraction` of the peak in their connected
+/// component.
+fn select_worst<T: Copy>(
+    overloaded: &[(T, f64)],
+    fraction: f64,
+    mut component_of: impl FnMut(T) -> usize,
+) -> Vec<T> {
     let mut peaks = FxHashMap::default();
-    for &(joint, utilisation) in overloaded {
-        let peak = peaks.entry(structure(joint)).or_insert(utilisation);
+    for &(item, utilisation) in overloaded {
+        let peak = peaks.entry(component_of(item)).or_insert(utilisation);
         *peak = utilisation.max(*peak);
     }
-    let chosen = overloaded.iter().filter(|&&(joint, utilisation)| {
-        utilisation >= share * (1.0 - TIE) * peaks[&structure(joint)]
+    let chosen = overloaded.iter().filter(|&&(item, utilisation)| {
+        utilisation >= fraction * (1.0 - TIE) * peaks[&component_of(item)]
     });
-    chosen.map(|&(joint, _)| joint).collect()
+    chosen.map(|&(item, _)| item).collect()
 }

@@ -1,4 +1,4 @@
-//! What a world of voxels is made of, and how it is joined.
+//! The configuration of a world of voxels: its materials, settings and threads.
 
 use kuzure_core::executor::Executor;
 use kuzure_core::lanes::SimdLevel;
@@ -7,32 +7,39 @@ use kuzure_voxel::{Cell, Materials};
 use super::Voxel;
 use crate::frame::{Frame, Setup, Substance};
 
-/// The materials and the setup that all the frames of one world share.
+/// What all the frames of one world share.
 #[derive(Clone, Debug)]
 pub struct Rules {
     materials: Materials,
     substances: Vec<Substance>,
-    /// Empty frames that know the materials: one with no ground, and one with the setup's.
-    blanks: [Frame; 2],
-    pub(crate) path: SimdLevel,
+    /// An empty frame with the materials and the ground.
+    grounded_template: Frame,
+    /// The same with no ground.
+    free_template: Frame,
+    pub(crate) simd_level: SimdLevel,
 }
 
 impl Rules {
     /// The threads and the instruction set change no bit of any result.
-    pub fn new(setup: Setup, materials: Materials, executor: &Executor, path: SimdLevel) -> Self {
+    pub fn new(
+        setup: Setup,
+        materials: Materials,
+        executor: &Executor,
+        simd_level: SimdLevel,
+    ) -> Self {
         let mut substances = Vec::new();
-        let blanks = [None, setup.ground].map(|ground| {
+        let [free_template, grounded_template] = [None, setup.ground].map(|ground| {
             let mut frame = Frame::new(Setup { ground, ..setup });
-            frame.set_machine(executor.clone(), path);
+            frame.set_machine(executor.clone(), simd_level);
             substances = materials.iter().map(|(_, material)| frame.define(material)).collect();
             frame
         });
-        Self { materials, substances, blanks, path }
+        Self { materials, substances, grounded_template, free_template, simd_level }
     }
 
-    /// What it was made with.
+    /// The settings of its frames.
     pub fn setup(&self) -> Setup {
-        self.blanks[1].setup()
+        self.grounded_template.setup()
     }
 
     /// The table to which voxels refer.
@@ -54,13 +61,19 @@ impl Rules {
         if voxel.anchor { Substance::ANCHOR } else { self.substances[voxel.material.index()] }
     }
 
-    pub(crate) fn frame(
-        &self,
-        grounded: bool,
-        voxels: impl Iterator<Item = (Cell, Voxel)>,
-    ) -> Frame {
+    /// A frame of these voxels that stands on the ground.
+    pub(crate) fn grounded_frame(&self, voxels: impl Iterator<Item = (Cell, Voxel)>) -> Frame {
+        self.fill(&self.grounded_template, voxels)
+    }
+
+    /// A frame of these voxels with no ground.
+    pub(crate) fn free_frame(&self, voxels: impl Iterator<Item = (Cell, Voxel)>) -> Frame {
+        self.fill(&self.free_template, voxels)
+    }
+
+    fn fill(&self, template: &Frame, voxels: impl Iterator<Item = (Cell, Voxel)>) -> Frame {
         let voxels: Vec<_> = voxels.map(|(cell, voxel)| (cell, self.substance(voxel))).collect();
-        let blank = self.blanks[usize::from(grounded)].clone();
-        if voxels.is_empty() { blank } else { blank.with_voxels(&voxels) }
+        let frame = template.clone();
+        if voxels.is_empty() { frame } else { frame.with_voxels(&voxels) }
     }
 }

@@ -4,18 +4,18 @@
 //! absorb what reaches them. A second field, `m`, spreads the changes of `g` sideways. A voxel
 //! fails where `g` or `|g − m|` is too high. Materials play no part, and only faces join.
 
-mod doubles;
+mod convergence;
 mod lattice;
-mod limit;
 mod sweep;
 
 use kuzure_core::executor::Executor;
 use kuzure_core::lanes::SimdLevel;
 use kuzure_voxel::{Cell, Model};
 
-use lattice::{Kind, Lattice};
-pub use limit::{Erosion, Outcome};
+pub use convergence::{Erosion, Outcome};
 pub use sweep::Peaks;
+
+use lattice::{Lattice, SlotKind};
 use sweep::Shares;
 
 /// How energy moves in a sweep.
@@ -34,7 +34,7 @@ pub enum Rule {
 
 /// The energy with which each voxel starts under [`Rule::Finite`], in units of `k`. It puts the
 /// mean of `g` on the scale of the usual thresholds.
-const FINITE_START: f64 = 100.0;
+const FINITE_INITIAL_ENERGY: f64 = 100.0;
 
 /// The constants of the model. The defaults are those of the author's program.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,7 +74,7 @@ impl Energy {
 }
 
 impl Params {
-    /// `g` and `|g − m|` as shares of their thresholds.
+    /// `g` and `|g − m|` as fractions of their thresholds.
     pub fn shares(&self, energy: Energy) -> [f64; 2] {
         [energy.g / self.max_g, energy.gap() / self.max_gap]
     }
@@ -91,37 +91,44 @@ impl Params {
 pub struct Field {
     params: Params,
     lattice: Lattice,
-    now: Shares,
+    current: Shares,
     next: Shares,
     sweeps: u64,
     executor: Executor,
-    path: SimdLevel,
+    simd_level: SimdLevel,
 }
 
 impl Field {
     /// The fields before the first sweep.
     pub fn new(model: &Model, params: Params) -> Self {
         let lattice = Lattice::new(model, params.rule);
-        let blank = Shares::blank(lattice.strips.len());
-        let (executor, path) = (Executor::default(), SimdLevel::default());
-        let mut field =
-            Self { params, lattice, now: blank.clone(), next: blank, sweeps: 0, executor, path };
+        let zeroed = Shares::zeroed(lattice.strips.len());
+        let (executor, simd_level) = (Executor::default(), SimdLevel::default());
+        let mut field = Self {
+            params,
+            lattice,
+            current: zeroed.clone(),
+            next: zeroed,
+            sweeps: 0,
+            executor,
+            simd_level,
+        };
         if params.rule == Rule::Finite {
-            let g = FINITE_START * params.k;
-            for at in field.lattice.slots_of(Kind::Free).collect::<Vec<_>>() {
-                field.set(at, Energy { g, m: g });
+            let g = FINITE_INITIAL_ENERGY * params.k;
+            for slot in field.lattice.slots_of(SlotKind::Free).collect::<Vec<_>>() {
+                field.set(slot, Energy { g, m: g });
             }
         }
         field
     }
 
-    /// Chooses the threads and lanes. The results have the same bits on all.
+    /// Chooses the threads and the instruction set, which change no bit of any result.
     #[must_use]
-    pub fn on(self, executor: Executor, path: SimdLevel) -> Self {
-        Self { executor, path, ..self }
+    pub fn on(self, executor: Executor, simd_level: SimdLevel) -> Self {
+        Self { executor, simd_level, ..self }
     }
 
-    /// Its constants.
+    /// The constants of the model.
     pub fn params(&self) -> &Params {
         &self.params
     }
@@ -133,55 +140,57 @@ impl Field {
 
     /// The fields at a cell, unless that is air, ground or a block that carries nothing.
     pub fn at(&self, cell: Cell) -> Option<Energy> {
-        self.lattice.find(cell).map(|at| self.get(at))
+        self.lattice.find(cell).map(|slot| self.get(slot))
     }
 
-    /// Every voxel that is no sink, by y, z and x.
+    /// Every voxel that is not a sink, by y, z and x.
     pub fn voxels(&self) -> impl Iterator<Item = (Cell, Energy)> {
-        self.lattice.slots_of(Kind::Free).map(|at| (self.lattice.cell(at), self.get(at)))
+        self.lattice.slots_of(SlotKind::Free).map(|slot| (self.lattice.cell(slot), self.get(slot)))
     }
 
     /// The voxels whose energy can never reach a sink, by y, z and x.
     pub fn trapped(&self) -> Vec<Cell> {
-        self.lattice.trapped().into_iter().map(|at| self.lattice.cell(at)).collect()
+        self.lattice.trapped().into_iter().map(|slot| self.lattice.cell(slot)).collect()
     }
 
-    /// Takes a voxel away, with its energy.
+    /// Removes a voxel, with its energy.
     pub fn remove(&mut self, cell: Cell) {
-        if let Some(at) = self.lattice.find(cell) {
-            self.clear(at);
+        if let Some(slot) = self.lattice.find(cell) {
+            self.clear(slot);
         }
     }
 
-    /// Takes away, all at once, the voxels that are over either threshold, and gives them.
+    /// Removes, all at once, the voxels that are over either threshold, and returns them.
     pub fn remove_overloaded(&mut self) -> Vec<Cell> {
-        let over = |&at: &usize| {
-            let energy = self.get(at);
+        let is_overloaded = |&slot: &usize| {
+            let energy = self.get(slot);
             self.params.is_over(energy.g, energy.gap())
         };
-        let over: Vec<usize> = self.lattice.slots_of(Kind::Free).filter(over).collect();
-        over.iter().for_each(|&at| self.clear(at));
-        over.into_iter().map(|at| self.lattice.cell(at)).collect()
+        let overloaded: Vec<usize> =
+            self.lattice.slots_of(SlotKind::Free).filter(is_overloaded).collect();
+        overloaded.iter().for_each(|&slot| self.clear(slot));
+        overloaded.into_iter().map(|slot| self.lattice.cell(slot)).collect()
     }
 
-    /// The neighbours keep their energy, and share it among fewer from now on.
-    fn clear(&mut self, at: usize) {
-        let around = self.lattice.around(at).map(|next| next.map(|next| (next, self.get(next))));
-        self.set(at, Energy { g: 0.0, m: 0.0 });
-        self.lattice.clear(at);
-        for (next, energy) in around.into_iter().flatten() {
-            self.lattice.count(next);
-            self.set(next, energy);
+    /// Removes a voxel. Its neighbours keep their energy, and have one outlet fewer.
+    fn clear(&mut self, slot: usize) {
+        let neighbours =
+            self.lattice.neighbours(slot).map(|side| side.map(|other| (other, self.get(other))));
+        self.set(slot, Energy { g: 0.0, m: 0.0 });
+        self.lattice.clear(slot);
+        for (other, energy) in neighbours.into_iter().flatten() {
+            self.lattice.update_weights(other);
+            self.set(other, energy);
         }
     }
 
-    fn get(&self, at: usize) -> Energy {
-        let [g, m] = self.lattice.parts(at);
-        Energy { g: self.now.g[at] * g, m: self.now.m[at] * m }
+    fn get(&self, slot: usize) -> Energy {
+        let [g, m] = self.lattice.divisors(slot);
+        Energy { g: self.current.g[slot] * g, m: self.current.m[slot] * m }
     }
 
-    fn set(&mut self, at: usize, energy: Energy) {
-        let [g, m] = self.lattice.parts(at);
-        (self.now.g[at], self.now.m[at]) = (energy.g / g, energy.m / m);
+    fn set(&mut self, slot: usize, energy: Energy) {
+        let [g, m] = self.lattice.divisors(slot);
+        (self.current.g[slot], self.current.m[slot]) = (energy.g / g, energy.m / m);
     }
 }

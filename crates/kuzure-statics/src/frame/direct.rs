@@ -1,270 +1,318 @@
-//! A factor of a frame's stiffness that follows its edits.
+//! The direct solver: a factorisation of a frame's stiffness matrix that is updated after edits.
 //!
-//! A voxel that is removed or comes loose stays in the factor as a weightless leaf on one of its
-//! bonds, its tether. That changes no force, keeps the matrix definite and saves one update.
+//! A voxel that is removed or loses its support stays in the matrix as an unloaded leaf, held by
+//! one of its bonds: its tether. That changes no force, keeps the matrix positive definite and
+//! saves one update.
 
+use std::cmp::Ordering;
 use std::collections::VecDeque;
 
 use kuzure_core::executor::ParallelScope;
+use kuzure_sparse::{CostLimit, EliminationOrder, Ldlt, Mat6, NotPositiveDefinite, Vec6};
 use kuzure_voxel::Cell;
 use rustc_hash::FxHashMap;
 
-use super::step::{self, beyond};
-use super::{Frame, Node, dissect};
-use crate::solve::block::{self, Block, PRODUCT, Six};
-use crate::solve::cholesky::{Cholesky, Indefinite};
-use crate::solve::spring::{GROUND, lever};
+use super::offset::{self, beyond};
+use super::{Frame, Node, dissection};
+use crate::spring::{GROUND, force_transfer};
+use crate::tuning;
 
 const NONE: u32 = u32::MAX;
 
-/// The kind of bond along each step.
-type Bonds = [u32; 27];
+/// The kind of bond along each offset, or [`NONE`].
+type KindsByOffset = [u32; 27];
 
-/// A node of the factor.
+/// A node of the factorisation.
 #[derive(Clone, Copy, Debug)]
-struct Member {
-    /// The voxel that it stands for, or none if it only hangs on its tether.
+struct FactorNode {
+    /// Its voxel, or `None` if it is an unloaded leaf.
     node: Option<Node>,
+    /// The kind of the bond that holds an unloaded leaf, or [`NONE`].
     tether: u32,
-    bonds: Bonds,
+    bonds: KindsByOffset,
 }
 
-/// A change in the stiffness between two members, or between one and the ground.
+/// A change in the stiffness between two nodes of the factorisation, or one and the ground.
 #[derive(Clone, Copy, Debug)]
-struct Update {
+struct StiffnessUpdate {
     ends: [u32; 2],
     arm: [f64; 3],
-    change: Block,
+    change: Mat6,
 }
 
-/// The factor cannot follow, or a new one would be cheaper.
-pub(super) struct Outdated;
+/// The factorisation cannot be updated, or a new one would be cheaper.
+pub(super) struct NeedsRefactor;
 
-impl From<Indefinite> for Outdated {
-    fn from(_: Indefinite) -> Self {
+impl From<NotPositiveDefinite> for NeedsRefactor {
+    fn from(_: NotPositiveDefinite) -> Self {
         Self
     }
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Direct {
-    factor: Cholesky,
-    members: Vec<Member>,
-    member_at: FxHashMap<Cell, u32>,
-    pending: VecDeque<Update>,
-    /// The work of making it, and of one solve when it was new.
-    fresh_work: [u64; 2],
-    /// The work lost since then to growth that a new order would have avoided.
-    waste: u64,
-    /// Whether updates have added their rounding to it.
-    pub worn: bool,
+    factor: Ldlt,
+    factor_nodes: Vec<FactorNode>,
+    index_of_cell: FxHashMap<Cell, u32>,
+    pending: VecDeque<StiffnessUpdate>,
+    /// The work of ordering, assembly and factoring.
+    initial_factor_work: u64,
+    /// The work of one solve before any update.
+    initial_solve_work: u64,
+    /// The work spent on fill from updates, which a new ordering would have avoided.
+    fill_overhead: u64,
+    /// Whether updates have added their rounding errors to the factors.
+    pub is_updated: bool,
 }
 
-/// A bond that is added (1) or taken away (-1), by the cell and the kind of its canonical end.
-type Change = (Cell, u32, i32);
+/// A bond that is added or removed, by the cell and the kind of its canonical end.
+#[derive(Clone, Copy)]
+struct Change {
+    cell: Cell,
+    kind: u32,
+    /// 1 if it is added, and -1 if it is removed.
+    count: i32,
+}
+
+/// A node that is to be held by one bond.
+struct Leaf {
+    cell: Cell,
+    factor_node: FactorNode,
+    kind: u32,
+    /// The index at the bond's other end, or [`GROUND`].
+    parent: u32,
+}
 
 impl Direct {
-    /// The work for each voxel of ordering and assembly.
-    pub const SETUP_WORK: u64 = 80 * PRODUCT;
-
-    /// The matrix of the held voxels, ready to be factored, unless that would pass `max_work`.
+    /// Assembles the matrix of the supported voxels, unless factoring it would exceed `max_work`.
     pub fn new(frame: &Frame, max_work: u64) -> Option<Self> {
-        let held = frame.held_in_order(&ParallelScope::serial());
-        let mut member_of = vec![NONE; frame.slots()];
-        (0..).zip(&held).for_each(|(member, node)| member_of[node.index()] = member);
-        let pairs = (0..).zip(&held).flat_map(|(member, &node)| {
-            let others =
-                frame.links_of(node).iter().filter_map(|l| member_of.get(l.other as usize));
-            others.filter(move |&&other| other < member).map(move |&other| (member, other))
+        let supported = frame.supported_in_order(&ParallelScope::serial());
+        let mut index_of_node = vec![NONE; frame.index_bound()];
+        (0..).zip(&supported).for_each(|(index, node)| index_of_node[node.index()] = index);
+        let edges = (0..).zip(&supported).flat_map(|(index, &node)| {
+            let others = frame
+                .neighbours_of(node)
+                .iter()
+                .filter_map(|neighbour| index_of_node.get(neighbour.other as usize));
+            others.filter(move |&&other| other < index).map(move |&other| [index, other])
         });
-        let mut factor = Cholesky::in_stages(&dissect::stages(frame, &held), pairs, max_work)?;
-        for (member, &node) in (0..).zip(&held) {
-            for link in frame.links_of(node) {
-                let other = member_of.get(link.other as usize).copied().unwrap_or(GROUND);
-                frame.kinds[link.kind].spring.add_to(&mut factor, member, other);
+        let mut order = EliminationOrder::default();
+        order.analyse_in_stages(
+            &dissection::stages(frame, &supported),
+            edges,
+            CostLimit::Work(max_work),
+        )?;
+        let mut factor = Ldlt::new(&order);
+        drop(order);
+        for (index, &node) in (0..).zip(&supported) {
+            for neighbour in frame.neighbours_of(node) {
+                let other = index_of_node.get(neighbour.other as usize).copied().unwrap_or(GROUND);
+                frame.kinds[neighbour.kind].spring.add_to(&mut factor, index, other);
             }
         }
-        let member =
-            |&node| Member { node: Some(node), tether: NONE, bonds: bonds(frame, Some(node)) };
-        let making = factor.factor_work() + Self::SETUP_WORK * held.len() as u64;
+        let factor_node =
+            |&node| FactorNode { node: Some(node), tether: NONE, bonds: bonds(frame, Some(node)) };
+        let factor_work = factor.factor_work() + tuning::DIRECT_SETUP_WORK * supported.len() as u64;
         Some(Self {
-            fresh_work: [making, factor.solve_work()],
+            initial_factor_work: factor_work,
+            initial_solve_work: factor.solve_work(),
             factor,
-            members: held.iter().map(member).collect(),
-            member_at: held.iter().map(|&node| frame.cell(node)).zip(0..).collect(),
+            factor_nodes: supported.iter().map(factor_node).collect(),
+            index_of_cell: supported.iter().map(|&node| frame.cell(node)).zip(0..).collect(),
             pending: VecDeque::new(),
-            waste: 0,
-            worn: false,
+            fill_overhead: 0,
+            is_updated: false,
         })
     }
 
-    /// Whether the factor is that of the frame as it was last told.
+    /// Whether the factorisation is complete and no update is queued.
     pub fn is_ready(&self) -> bool {
         self.factor.is_factored() && self.pending.is_empty()
     }
 
     /// Does some factoring or one update, and returns the work.
-    pub fn advance(&mut self, frame: &Frame, budget: u64) -> Result<u64, Indefinite> {
-        let Some(Update { ends: [own, other], arm, change }) = self.pending.pop_front() else {
-            return self.factor.factor(frame.path, budget);
+    pub fn advance(&mut self, frame: &Frame, budget: u64) -> Result<u64, NotPositiveDefinite> {
+        let Some(StiffnessUpdate { ends: [own, other], arm, change }) = self.pending.pop_front()
+        else {
+            return self.factor.factor(frame.simd_level, budget);
         };
-        let w = [(own, block::negated(&lever(arm))), (other, lever(arm.map(|part| -part)))];
-        self.worn = true;
-        self.factor.update(frame.path, &w[..if other == GROUND { 1 } else { 2 }], &change)
+        let w =
+            [(own, -force_transfer(arm)), (other, force_transfer(arm.map(|component| -component)))];
+        self.is_updated = true;
+        self.factor.update(frame.simd_level, &w[..if other == GROUND { 1 } else { 2 }], &change)
     }
 
-    /// Plans the updates that bring the bonds of some distinct cells up to date.
-    pub fn follow(&mut self, frame: &Frame, cells: &[Cell]) -> Result<(), Outdated> {
-        let (mut changes, mut born, mut dying) = (Vec::new(), Vec::new(), Vec::new());
+    /// Queues the updates for the changed bonds of some distinct cells.
+    pub fn queue_updates(&mut self, frame: &Frame, cells: &[Cell]) -> Result<(), NeedsRefactor> {
+        let (mut changes, mut added, mut removed) = (Vec::new(), Vec::new(), Vec::new());
         for &cell in cells {
-            let node = frame.node_at(cell).filter(|&node| frame.is_held(node));
-            let now = Member { node, tether: NONE, bonds: bonds(frame, node) };
+            let node = frame.node_at(cell).filter(|&node| frame.is_supported(node));
+            let current = FactorNode { node, tether: NONE, bonds: bonds(frame, node) };
             let mut before = [NONE; 27];
-            match self.member_at.get(&cell).map(|&at| &mut self.members[at as usize]) {
+            match self.index_of_cell.get(&cell).map(|&index| &mut self.factor_nodes[index as usize])
+            {
                 None if node.is_none() => continue,
-                None => born.push((cell, now)),
-                Some(member) if member.node.is_none() && node.is_none() => continue,
-                Some(member) => {
-                    if member.tether != NONE {
-                        changes.push(change(frame, cell, member.tether, -1));
+                None => added.push((cell, current)),
+                Some(factor_node) if factor_node.node.is_none() && node.is_none() => continue,
+                Some(factor_node) => {
+                    if factor_node.tether != NONE {
+                        changes.push(change(frame, cell, factor_node.tether, -1));
                     }
-                    before = std::mem::replace(member, now).bonds;
+                    before = std::mem::replace(factor_node, current).bonds;
                     if node.is_none() {
-                        dying.push((cell, Member { bonds: before, ..now }));
+                        removed.push((cell, FactorNode { bonds: before, ..current }));
                     }
                 }
             }
-            for (old, new) in before.into_iter().zip(now.bonds).filter(|(old, new)| old != new) {
-                let counts = |&(kind, _): &(u32, i32)| kind != NONE && frame.kinds[kind].canonical;
-                changes.extend(
-                    [(old, -1), (new, 1)].into_iter().filter(counts).map(|(k, n)| (cell, k, n)),
-                );
+            for (old, new) in before.into_iter().zip(current.bonds).filter(|(old, new)| old != new)
+            {
+                let is_listed =
+                    |&(kind, _): &(u32, i32)| kind != NONE && frame.kinds[kind].is_canonical;
+                let changed = [(old, -1), (new, 1)].into_iter().filter(is_listed);
+                changes.extend(changed.map(|(kind, count)| Change { cell, kind, count }));
             }
         }
-        while let Some((cell, member, kind, parent)) = self.next_to_hang(frame, &mut born) {
+        while let Some(Leaf { cell, factor_node, kind, parent }) =
+            self.take_next_leaf(frame, &mut added)
+        {
             let tether = &frame.kinds[kind];
-            let carry = lever(tether.spring.arm.map(|part| -2.0 * part));
-            let parent = (parent != GROUND).then_some((parent, &carry));
-            self.member_at.insert(cell, self.factor.push_leaf(&tether.own_block, parent)?);
-            self.members.push(member);
+            let transfer = force_transfer(tether.spring.arm.map(|component| -2.0 * component));
+            let parent = (parent != GROUND).then_some((parent, &transfer));
+            self.index_of_cell.insert(cell, self.factor.push_leaf(&tether.diagonal_block, parent)?);
+            self.factor_nodes.push(factor_node);
             changes.push(change(frame, cell, kind, -1));
         }
-        while let Some((cell, _, kind, _)) = self.next_to_hang(frame, &mut dying) {
-            self.members[self.member_at[&cell] as usize].tether = kind;
+        while let Some(Leaf { cell, kind, .. }) = self.take_next_leaf(frame, &mut removed) {
+            self.factor_nodes[self.index_of_cell[&cell] as usize].tether = kind;
             changes.push(change(frame, cell, kind, 1));
         }
-        if born.is_empty() && dying.is_empty() { self.plan(frame, changes) } else { Err(Outdated) }
+        if added.is_empty() && removed.is_empty() {
+            self.queue_net_changes(frame, changes)
+        } else {
+            Err(NeedsRefactor)
+        }
     }
 
-    /// Takes from a list a voxel with a bond to something firm: its kind, and the member there.
-    fn next_to_hang(
-        &self,
-        frame: &Frame,
-        list: &mut Vec<(Cell, Member)>,
-    ) -> Option<(Cell, Member, u32, u32)> {
-        let firm = |cell, kind| match self.other_end(frame, cell, kind)? {
+    /// Removes from `list` a voxel that has a bond to the ground or to a node that is already
+    /// attached.
+    fn take_next_leaf(&self, frame: &Frame, list: &mut Vec<(Cell, FactorNode)>) -> Option<Leaf> {
+        let attachment = |cell, kind| match self.other_end(frame, cell, kind)? {
             GROUND => Some((kind, GROUND)),
-            at => {
-                let member = &self.members[at as usize];
-                (member.node.is_some() || member.tether != NONE).then_some((kind, at))
+            index => {
+                let factor_node = &self.factor_nodes[index as usize];
+                (factor_node.node.is_some() || factor_node.tether != NONE).then_some((kind, index))
             }
         };
-        let (at, (kind, parent)) = list.iter().enumerate().find_map(|(at, (cell, member))| {
-            let kinds = member.bonds.into_iter().filter(|&kind| kind != NONE);
-            // A crack that is nearly a hinge would make a poor tether.
-            let found = kinds.filter_map(|kind| firm(*cell, kind));
-            Some((at, found.min_by_key(|&(kind, _)| !frame.kinds[kind].intact)?))
-        })?;
-        let (cell, member) = list.swap_remove(at);
-        Some((cell, member, kind, parent))
+        let (index, (kind, parent)) =
+            list.iter().enumerate().find_map(|(index, (cell, factor_node))| {
+                let kinds = factor_node.bonds.into_iter().filter(|&kind| kind != NONE);
+                // A crack that is nearly a hinge would make a poor tether.
+                let found = kinds.filter_map(|kind| attachment(*cell, kind));
+                Some((index, found.min_by_key(|&(kind, _)| !frame.kinds[kind].is_intact)?))
+            })?;
+        let (cell, factor_node) = list.swap_remove(index);
+        Some(Leaf { cell, factor_node, kind, parent })
     }
 
     fn other_end(&self, frame: &Frame, cell: Cell, kind: u32) -> Option<u32> {
         let kind = &frame.kinds[kind];
-        if kind.grounded {
+        if kind.is_grounded {
             Some(GROUND)
         } else {
-            self.member_at.get(&beyond(cell, kind.step)).copied()
+            self.index_of_cell.get(&beyond(cell, kind.offset)).copied()
         }
     }
 
-    /// Nets the changes of each bond. What stiffens goes first, so that nothing is ever loose.
-    fn plan(&mut self, frame: &Frame, mut changes: Vec<Change>) -> Result<(), Outdated> {
-        let bond =
-            |&(cell, kind, _): &Change| (cell, frame.kinds[kind].step, frame.kinds[kind].grounded);
-        changes.sort_unstable_by_key(|change| (bond(change), change.1, change.2));
+    /// Sums the changes of each bond. Stiffening goes first, so that the matrix stays positive
+    /// definite.
+    fn queue_net_changes(
+        &mut self,
+        frame: &Frame,
+        mut changes: Vec<Change>,
+    ) -> Result<(), NeedsRefactor> {
+        let bond = |&Change { cell, kind, .. }: &Change| {
+            (cell, frame.kinds[kind].offset, frame.kinds[kind].is_grounded)
+        };
+        changes.sort_unstable_by_key(|change| (bond(change), change.kind, change.count));
         let (mut updates, mut work) = (Vec::new(), 0);
         for same in changes.chunk_by(|a, b| bond(a) == bond(b)) {
-            let mut sum = block::ZERO;
-            for &(_, kind, count) in same {
-                block::add_scaled(&mut sum, &frame.kinds[kind].spring.stiffness, count.into());
+            let mut sum = Mat6::ZERO;
+            for &Change { kind, count, .. } in same {
+                sum.add_scaled(&frame.kinds[kind].spring.stiffness, count.into());
             }
-            if sum != block::ZERO {
-                let (cell, kind, _) = same[0];
-                let ends =
-                    [self.member_at[&cell], self.other_end(frame, cell, kind).ok_or(Outdated)?];
+            if sum != Mat6::ZERO {
+                let Change { cell, kind, .. } = same[0];
+                let ends = [
+                    self.index_of_cell[&cell],
+                    self.other_end(frame, cell, kind).ok_or(NeedsRefactor)?,
+                ];
                 work += self.factor.update_work(ends[0]);
-                let net: i32 = same.iter().map(|change| change.2).sum();
-                updates
-                    .push((-net, Update { ends, arm: frame.kinds[kind].spring.arm, change: sum }));
+                let net: i32 = same.iter().map(|change| change.count).sum();
+                updates.push((
+                    net.cmp(&0),
+                    StiffnessUpdate { ends, arm: frame.kinds[kind].spring.arm, change: sum },
+                ));
             }
         }
-        let [making, solving] = self.fresh_work;
-        let excess = self.factor.solve_work().saturating_sub(solving);
-        self.waste += (work + self.factor.solve_work()) * excess / (excess + solving).max(1);
-        if work + self.waste > making {
-            return Err(Outdated);
+        let (factor_work, solve_work) = (self.initial_factor_work, self.initial_solve_work);
+        let excess = self.factor.solve_work().saturating_sub(solve_work);
+        self.fill_overhead +=
+            (work + self.factor.solve_work()) * excess / (excess + solve_work).max(1);
+        if work + self.fill_overhead > factor_work {
+            return Err(NeedsRefactor);
         }
-        updates.sort_by_key(|update| update.0);
-        self.pending.extend(updates.into_iter().map(|update| update.1));
+        for net in [Ordering::Greater, Ordering::Equal, Ordering::Less] {
+            self.pending
+                .extend(updates.iter().filter(|update| update.0 == net).map(|update| update.1));
+        }
         Ok(())
     }
 
-    /// The residual of every member.
-    pub fn residuals(&self, frame: &Frame) -> Vec<Six> {
-        let mut all = vec![[0.0; 6]; self.members.len()];
-        for (value, member) in all.iter_mut().zip(&self.members) {
-            if let Some(node) = member.node {
+    /// The residual of every node of the factorisation.
+    pub fn residuals(&self, frame: &Frame) -> Vec<Vec6> {
+        let mut residuals = vec![Vec6::ZERO; self.factor_nodes.len()];
+        for (value, factor_node) in residuals.iter_mut().zip(&self.factor_nodes) {
+            if let Some(node) = factor_node.node {
                 *value = frame.residual(node);
             }
         }
-        all
+        residuals
     }
 
     /// The residuals in some cells, and zero elsewhere.
-    pub fn residuals_at(&self, frame: &Frame, cells: &[Cell]) -> Vec<Six> {
-        let mut all = vec![[0.0; 6]; self.members.len()];
-        for &at in cells.iter().filter_map(|cell| self.member_at.get(cell)) {
-            if let Some(node) = self.members[at as usize].node {
-                all[at as usize] = frame.residual(node);
+    pub fn residuals_at(&self, frame: &Frame, cells: &[Cell]) -> Vec<Vec6> {
+        let mut residuals = vec![Vec6::ZERO; self.factor_nodes.len()];
+        for &index in cells.iter().filter_map(|cell| self.index_of_cell.get(cell)) {
+            if let Some(node) = self.factor_nodes[index as usize].node {
+                residuals[index as usize] = frame.residual(node);
             }
         }
-        all
+        residuals
     }
 
-    /// Moves the voxels by what would cancel these residuals, and returns the work.
-    pub fn correct(&self, frame: &mut Frame, mut residuals: Vec<Six>) -> u64 {
-        self.factor.solve(frame.path, &mut residuals);
-        for (member, step) in self.members.iter().zip(&residuals) {
-            if let Some(node) = member.node {
-                frame.motion[node.index()] = block::plus(frame.motion[node.index()], step);
+    /// One step of iterative refinement from these residuals. Returns the work.
+    pub fn correct(&self, frame: &mut Frame, mut residuals: Vec<Vec6>) -> u64 {
+        self.factor.solve(frame.simd_level, &mut residuals, &mut Vec::new());
+        for (factor_node, correction) in self.factor_nodes.iter().zip(&residuals) {
+            if let Some(node) = factor_node.node {
+                frame.displacements[node.index()] += *correction;
             }
         }
         self.factor.solve_work()
     }
 }
 
-fn bonds(frame: &Frame, node: Option<Node>) -> Bonds {
+fn bonds(frame: &Frame, node: Option<Node>) -> KindsByOffset {
     let mut bonds = [NONE; 27];
-    for link in node.map_or(&[][..], |node| frame.links_of(node)) {
-        bonds[step::number(frame.kinds[link.kind].step)] = link.kind;
+    for neighbour in node.map_or(&[][..], |node| frame.neighbours_of(node)) {
+        bonds[offset::index(frame.kinds[neighbour.kind].offset)] = neighbour.kind;
     }
     bonds
 }
 
 fn change(frame: &Frame, cell: Cell, kind: u32, count: i32) -> Change {
     match &frame.kinds[kind] {
-        own if own.canonical => (cell, kind, count),
-        own => (beyond(cell, own.step), kind ^ 1, count),
+        own if own.is_canonical => Change { cell, kind, count },
+        own => Change { cell: beyond(cell, own.offset), kind: kind ^ 1, count },
     }
 }

@@ -2,19 +2,15 @@
 
 use std::sync::Arc;
 
+use kuzure_sparse::{Mat6, Vec6};
 use kuzure_voxel::{Cell, Joins};
 
-use super::kinds::Ends;
-use super::step::{self, Step, beyond, bonded_steps};
-use super::{Bond, Frame, Node, State, Substance, Voxel};
-use crate::solve::block::Block;
-use crate::solve::spring::{self, GROUND, Link};
+use super::kinds::BondEnds;
+use super::offset::{self, Offset, beyond, bonded_offsets, reversed};
+use super::{Bond, Frame, Node, NodeData, NodeState, Substance};
+use crate::spring::{self, GROUND, Neighbour};
 
-const DOWN: Step = [0, -1, 0];
-
-fn reversed(step: Step) -> Step {
-    step.map(|part| -part)
-}
+const DOWN: Offset = [0, -1, 0];
 
 impl Frame {
     /// Puts a voxel in a cell, in place of any that is there, and bonds it to its neighbours and
@@ -24,105 +20,112 @@ impl Frame {
         if let Some(old) = self.node_at(cell) {
             self.remove(old);
         }
-        let fresh = Voxel::new((cell, substance));
-        let node = self.vacant.pop().unwrap_or_else(|| {
-            self.voxels.push(fresh);
-            self.motion.push([0.0; 6]);
+        let data = NodeData::new(cell, substance);
+        let node = self.free_list.pop().unwrap_or_else(|| {
+            self.voxels.push(data);
+            self.displacements.push(Vec6::ZERO);
             Node(self.voxels.len() as u32 - 1)
         });
         let slot = &mut self.voxels[node.index()];
-        *slot = Voxel { start: slot.start, room: slot.room, ..fresh };
+        *slot = NodeData { start: slot.start, capacity: slot.capacity, ..data };
         self.set_index(cell, Some(node));
-        self.support_known = false;
+        self.is_support_known = false;
 
-        for step in self.steps_from(cell) {
-            let other = self.node_at(beyond(cell, step));
-            match other.filter(|_| !self.is_ground(cell, step)) {
+        for offset in self.bonded_offsets_from(cell) {
+            let other = self.node_at(beyond(cell, offset));
+            match other.filter(|_| !self.is_ground(cell, offset)) {
                 Some(other) if substance == Substance::ANCHOR => {
-                    self.join(Bond { node: other, step: reversed(step) });
+                    self.join(Bond { node: other, step: reversed(offset) });
                 }
-                Some(_) => self.join(Bond { node, step }),
-                None => self.fix(Bond { node, step }),
+                Some(_) => self.join(Bond { node, step: offset }),
+                None => self.fix(Bond { node, step: offset }),
             }
         }
-        for bond in self.slanted_past(cell) {
+        for bond in self.diagonal_bonds_past(cell) {
             if self.has(bond) {
                 self.cut(bond);
             }
         }
-        self.move_with_neighbour(node);
+        self.initialise_displacement(node);
         node
     }
 
-    /// Takes out a voxel with its bonds and loads, and makes no new bond.
+    /// Removes a voxel with its bonds and loads, and makes no new bond.
     pub fn remove(&mut self, node: Node) {
-        let Voxel { cell, state, .. } = self.voxels[node.index()];
-        assert!(state != State::Vacant, "the frame has this voxel");
-        while let Some(link) = self.links_of(node).last() {
-            self.cut(Bond { node, step: self.kinds[link.kind].step });
+        let NodeData { cell, state, .. } = self.voxels[node.index()];
+        assert!(state != NodeState::Vacant, "the frame has this voxel");
+        while let Some(neighbour) = self.neighbours_of(node).last() {
+            self.cut(Bond { node, step: self.kinds[neighbour.kind].offset });
         }
-        if state == State::Anchor {
-            for step in step::members(step::reach(self.setup.joins)).map(step::numbered) {
-                let Some(other) = self.node_at(beyond(cell, step)) else { continue };
-                let bond = Bond { node: other, step: reversed(step) };
+        if state == NodeState::Anchor {
+            for offset in
+                offset::indices_in(offset::candidates(self.setup.joins)).map(offset::from_index)
+            {
+                let Some(other) = self.node_at(beyond(cell, offset)) else { continue };
+                let bond = Bond { node: other, step: reversed(offset) };
                 if self.has(bond) && !self.is_ground(self.cell(other), bond.step) {
                     self.cut(bond);
                 }
             }
         }
-        for values in [&mut self.loads, &mut self.motion, &mut self.settled] {
-            values.get_mut(node.index()).into_iter().for_each(|value| *value = [0.0; 6]);
+        for values in [&mut self.loads, &mut self.displacements, &mut self.base_displacements] {
+            values.get_mut(node.index()).into_iter().for_each(|value| *value = Vec6::ZERO);
         }
-        self.voxels[node.index()].state = State::Vacant;
-        self.vacant.push(node);
+        self.voxels[node.index()].state = NodeState::Vacant;
+        self.free_list.push(node);
         self.set_index(cell, None);
     }
 
-    /// Takes out a voxel, and bonds the neighbours that now meet only at an edge or a corner, as if
+    /// Removes a voxel, and bonds the neighbours that then meet only at an edge or a corner, as if
     /// the frame had been built without it.
     pub fn dig(&mut self, node: Node) {
         let cell = self.cell(node);
         self.remove(node);
-        for bond in self.slanted_past(cell) {
-            if self.steps_from(self.cell(bond.node)).contains(&bond.step) && !self.has(bond) {
+        for bond in self.diagonal_bonds_past(cell) {
+            if self.bonded_offsets_from(self.cell(bond.node)).contains(&bond.step)
+                && !self.has(bond)
+            {
                 self.join(bond);
             }
         }
     }
 
-    /// Takes a bond away.
+    /// Removes a bond.
     pub fn cut(&mut self, bond: Bond) {
-        let other = self.link(bond).other;
-        self.set_link(bond, None);
+        let other = self.neighbour_across(bond).other;
+        self.set_neighbour(bond, None);
         if other != GROUND {
-            self.set_link(Bond { node: Node(other), step: reversed(bond.step) }, None);
+            self.set_neighbour(Bond { node: Node(other), step: reversed(bond.step) }, None);
         }
-        self.support_known = false;
+        self.is_support_known = false;
     }
 
-    /// Makes an intact bond to whatever voxel is at the step, or to the ground if there is none.
+    /// Makes an intact bond to the voxel at the bond's offset, or to the ground if there is none.
     pub fn join(&mut self, bond: Bond) {
         let cell = self.cell(bond.node);
         let other = self.node_at(beyond(cell, bond.step));
-        let free = |&other: &Node| self.substance(other) != Substance::ANCHOR;
-        self.bind(bond, other.filter(free).filter(|_| !self.is_ground(cell, bond.step)));
+        let is_free = |&other: &Node| self.substance(other) != Substance::ANCHOR;
+        self.set_intact_bond(
+            bond,
+            other.filter(is_free).filter(|_| !self.is_ground(cell, bond.step)),
+        );
     }
 
-    /// Makes an intact bond to rigid ground at the step, whatever is there.
+    /// Makes an intact bond to rigid ground, whatever is at the bond's offset.
     pub fn fix(&mut self, bond: Bond) {
-        self.bind(bond, None);
+        self.set_intact_bond(bond, None);
     }
 
     /// Replaces a bond's springs with a positive definite matrix, in the bond's own axes and in SI
     /// units. Each distinct matrix stays in memory as long as the frame.
-    pub fn set_stiffness(&mut self, bond: Bond, stiffness: &Block) {
+    pub fn set_stiffness(&mut self, bond: Bond, stiffness: &Mat6) {
         let other = self.other(bond);
         let ends = self.ends(bond, other);
-        let kind = Arc::make_mut(&mut self.kinds).altered(ends, stiffness);
-        self.set_both_links(bond, other, kind);
+        let kind = Arc::make_mut(&mut self.kinds).custom(ends, stiffness);
+        self.set_both_ends(bond, other, kind);
     }
 
-    fn bind(&mut self, bond: Bond, other: Option<Node>) {
+    fn set_intact_bond(&mut self, bond: Bond, other: Option<Node>) {
         if self.substance(bond.node) == Substance::ANCHOR {
             return;
         }
@@ -130,50 +133,54 @@ impl Frame {
             self.cut(bond);
         }
         let ends = self.ends(bond, other);
-        let kind = self.kinds.known(ends);
+        let kind = self.kinds.find_intact(ends);
         let kind = kind.unwrap_or_else(|| Arc::make_mut(&mut self.kinds).intact(ends));
-        self.support_known &= self.has(bond);
-        self.set_both_links(bond, other, kind);
+        self.is_support_known &= self.has(bond);
+        self.set_both_ends(bond, other, kind);
     }
 
-    fn ends(&self, bond: Bond, other: Option<Node>) -> Ends {
+    fn ends(&self, bond: Bond, other: Option<Node>) -> BondEnds {
         let other = other.map_or(Substance::ANCHOR, |other| self.substance(other));
-        (self.substance(bond.node), other, bond.step)
+        BondEnds { own: self.substance(bond.node), other, offset: bond.step }
     }
 
-    fn set_both_links(&mut self, bond: Bond, other: Option<Node>, kind: u32) {
-        self.set_link(bond, Some(Link { other: other.map_or(GROUND, |other| other.0), kind }));
+    fn set_both_ends(&mut self, bond: Bond, other: Option<Node>, kind: u32) {
+        self.set_neighbour(
+            bond,
+            Some(Neighbour { other: other.map_or(GROUND, |other| other.0), kind }),
+        );
         if let Some(node) = other {
-            let back = Link { other: bond.node.0, kind: kind ^ 1 };
-            self.set_link(Bond { node, step: reversed(bond.step) }, Some(back));
+            let reverse = Neighbour { other: bond.node.0, kind: kind ^ 1 };
+            self.set_neighbour(Bond { node, step: reversed(bond.step) }, Some(reverse));
         }
     }
 
-    fn set_link(&mut self, bond: Bond, link: Option<Link>) {
+    fn set_neighbour(&mut self, bond: Bond, neighbour: Option<Neighbour>) {
         let found = self.find(bond);
         let voxel = &mut self.voxels[bond.node.index()];
-        if found.is_err() && voxel.len == voxel.room {
-            let (old, start) = (voxel.start as usize, self.links.len());
-            self.links.extend_from_within(old..old + usize::from(voxel.len));
-            (voxel.start, voxel.room) = (start as u32, voxel.room / 6 * 6 + 6);
-            self.links.resize(start + usize::from(voxel.room), Link::default());
+        if found.is_err() && voxel.len == voxel.capacity {
+            let (old, start) = (voxel.start as usize, self.neighbours.len());
+            self.neighbours.extend_from_within(old..old + usize::from(voxel.len));
+            (voxel.start, voxel.capacity) = (start as u32, voxel.capacity / 6 * 6 + 6);
+            self.neighbours.resize(start + usize::from(voxel.capacity), Neighbour::default());
         }
-        let (links, len) = (&mut self.links[voxel.start as usize..], usize::from(voxel.len));
-        match (found, link) {
-            (Ok(at), Some(link)) if links[at] == link => return,
+        let (neighbours, len) =
+            (&mut self.neighbours[voxel.start as usize..], usize::from(voxel.len));
+        match (found, neighbour) {
+            (Ok(index), Some(neighbour)) if neighbours[index] == neighbour => return,
             (Err(_), None) => return,
-            (Ok(at), Some(link)) => links[at] = link,
-            (Ok(at), None) => {
-                links.copy_within(at + 1..len, at);
+            (Ok(index), Some(neighbour)) => neighbours[index] = neighbour,
+            (Ok(index), None) => {
+                neighbours.copy_within(index + 1..len, index);
                 voxel.len -= 1;
             }
-            (Err(at), Some(link)) => {
-                links.copy_within(at..len, at + 1);
-                links[at] = link;
+            (Err(index), Some(neighbour)) => {
+                neighbours.copy_within(index..len, index + 1);
+                neighbours[index] = neighbour;
                 voxel.len += 1;
             }
         }
-        self.solver.touch(voxel.cell);
+        self.solver.mark_dirty(voxel.cell);
         self.compliances.get_mut(bond.node.index()).map(Option::take);
     }
 
@@ -186,46 +193,58 @@ impl Frame {
         }
     }
 
-    fn is_ground(&self, cell: Cell, step: Step) -> bool {
-        step == DOWN && self.setup.ground == Some(cell[1])
+    fn is_ground(&self, cell: Cell, offset: Offset) -> bool {
+        offset == DOWN && self.setup.ground == Some(cell[1])
     }
 
-    /// The steps along which a voxel in this cell gets a bond.
-    fn steps_from(&self, cell: Cell) -> Vec<Step> {
-        let occupied = |to| self.is_ground(cell, to) || self.node_at(beyond(cell, to)).is_some();
-        bonded_steps(self.setup.joins, occupied).collect()
+    /// The offsets along which a voxel in this cell gets a bond.
+    fn bonded_offsets_from(&self, cell: Cell) -> Vec<Offset> {
+        let occupied =
+            |target| self.is_ground(cell, target) || self.node_at(beyond(cell, target)).is_some();
+        bonded_offsets(self.setup.joins, occupied).collect()
     }
 
-    /// Between the voxels around a cell, each edge and corner whose box holds that cell.
-    fn slanted_past(&self, cell: Cell) -> Vec<Bond> {
+    /// The edge and corner bonds between the voxels around a cell that would pass through that
+    /// cell.
+    fn diagonal_bonds_past(&self, cell: Cell) -> Vec<Bond> {
         if self.setup.joins == Joins::Faces {
             return Vec::new();
         }
-        let steps = step::members(step::reach(Joins::Touching)).map(step::numbered);
-        let near: Vec<_> =
-            steps.filter_map(|step| Some((step, self.node_at(beyond(cell, step))?))).collect();
+        let offsets =
+            offset::indices_in(offset::candidates(Joins::Touching)).map(offset::from_index);
+        let near: Vec<_> = offsets
+            .filter_map(|offset| Some((offset, self.node_at(beyond(cell, offset))?)))
+            .collect();
         let mut bonds = Vec::new();
         for &(from, node) in near.iter().filter(|near| self.substance(near.1) != Substance::ANCHOR)
         {
-            let apart = near.iter().filter(|(to, _)| (0..3).all(|axis| from[axis] * to[axis] == 0));
+            let opposite =
+                near.iter().filter(|(target, _)| (0..3).all(|axis| from[axis] * target[axis] == 0));
             bonds.extend(
-                apart.map(|(to, _)| Bond { node, step: [0, 1, 2].map(|a| to[a] - from[a]) }),
+                opposite
+                    .map(|(target, _)| Bond { node, step: [0, 1, 2].map(|a| target[a] - from[a]) }),
             );
         }
         bonds
     }
 
-    /// Starts a new voxel where a neighbour would carry it, which spares the solver a jolt.
-    fn move_with_neighbour(&mut self, node: Node) {
-        if !self.settled.is_empty() {
-            self.settled.resize(self.voxels.len(), [0.0; 6]);
+    /// Moves a new voxel rigidly with a neighbour, so that the solver starts with a small residual.
+    fn initialise_displacement(&mut self, node: Node) {
+        if !self.base_displacements.is_empty() {
+            self.base_displacements.resize(self.voxels.len(), Vec6::ZERO);
         }
-        let Some(&link) = self.links_of(node).iter().find(|link| link.other != GROUND) else {
+        let Some(&neighbour) =
+            self.neighbours_of(node).iter().find(|neighbour| neighbour.other != GROUND)
+        else {
             return;
         };
-        let arm = self.kinds[link.kind].step.map(|part| -f64::from(part));
-        for motion in [&mut self.motion, &mut self.settled].into_iter().filter(|m| !m.is_empty()) {
-            motion[node.index()] = spring::motion_at(motion[link.other as usize], arm);
+        let arm = self.kinds[neighbour.kind].offset.map(|component| -f64::from(component));
+        for displacements in [&mut self.displacements, &mut self.base_displacements]
+            .into_iter()
+            .filter(|values| !values.is_empty())
+        {
+            displacements[node.index()] =
+                spring::displacement_at(displacements[neighbour.other as usize], arm);
         }
     }
 }

@@ -1,75 +1,85 @@
-//! Multigrid on a frame's held voxels.
-
-#![allow(unsafe_code)]
+//! The multigrid solver, on a frame's supported voxels.
 
 use std::sync::Arc;
 
 use kuzure_core::executor::DisjointSlice;
 
 use super::{Frame, Node};
-use crate::solve::block;
-use crate::solve::multigrid::{Machine, Multigrid, Search};
-use crate::solve::parts;
-use crate::solve::spring::{GROUND, Link};
+use crate::multigrid::{ConjugateGradients, Multigrid, SolveContext};
+use crate::partition;
+use crate::spring::{GROUND, Neighbour};
 
 #[derive(Clone, Debug)]
 pub(super) struct Iterative {
     /// The hierarchy, and the voxel of each of its bodies. Clones share them.
     grid: Arc<(Multigrid, Vec<Node>)>,
     /// None between solves.
-    search: Option<Search>,
+    cg: Option<ConjugateGradients>,
 }
 
 impl Iterative {
-    /// Builds the hierarchy, and gives the work of that.
-    pub fn new(frame: &Frame, on: Machine<'_>) -> Option<(Self, u64)> {
-        let held = frame.held_in_order(on.scope);
-        let mut body_of = vec![GROUND; frame.slots()];
-        (0..).zip(&held).for_each(|(body, node)| body_of[node.index()] = body);
-        let cells = parts::filled(on.scope, held.len(), |body| frame.cell(held[body]));
-        let renamed = |link: &Link| Link {
-            other: body_of.get(link.other as usize).copied().unwrap_or(GROUND),
-            kind: link.kind,
+    /// Builds the hierarchy, and returns the work with it.
+    pub fn new(frame: &Frame, context: SolveContext<'_>) -> Option<(Self, u64)> {
+        let supported = frame.supported_in_order(context.scope);
+        let mut body_of = vec![GROUND; frame.index_bound()];
+        for (body, node) in (0..).zip(&supported) {
+            debug_assert_eq!(body_of[node.index()], GROUND, "`iterate` relies on distinct nodes");
+            body_of[node.index()] = body;
+        }
+        let cells =
+            partition::collect(context.scope, supported.len(), |body| frame.cell(supported[body]));
+        let renumbered = |neighbour: &Neighbour| Neighbour {
+            other: body_of.get(neighbour.other as usize).copied().unwrap_or(GROUND),
+            kind: neighbour.kind,
         };
-        let links_of = |body: usize| frame.links_of(held[body]).iter().map(renamed);
-        let grid = Multigrid::new(on, cells, frame.kinds.springs(), links_of)?;
+        let neighbours_of =
+            |body: usize| frame.neighbours_of(supported[body]).iter().map(renumbered);
+        let grid = Multigrid::new(context, cells, frame.kinds.springs(), neighbours_of)?;
         let work = grid.setup_work;
-        Some((Self { grid: Arc::new((grid, held)), search: None }, work))
+        Some((Self { grid: Arc::new((grid, supported)), cg: None }, work))
     }
 
-    pub fn step_work(&self) -> u64 {
-        self.grid.0.step_work
+    pub fn iteration_work(&self) -> u64 {
+        self.grid.0.iteration_work
     }
 
-    /// Ends a search, and frees its vectors.
-    pub fn rest(&mut self) {
-        self.search = None;
+    /// Frees the vectors of conjugate gradients.
+    pub fn free_vectors(&mut self) {
+        self.cg = None;
     }
 
-    /// Measures the true residual, goes on from that, and returns its summed squares. `load` is
-    /// the size of the loads.
-    pub fn measure(&mut self, frame: &Frame, on: Machine<'_>, load: f64) -> f64 {
-        let (grid, held) = &*self.grid;
-        let search = self.search.get_or_insert_with(|| Search::new(on, grid, load));
-        search.set_residual(
-            on,
+    /// Replaces the recurrence residual with the true one, and returns its squared norm.
+    pub fn replace_residual(
+        &mut self,
+        frame: &Frame,
+        context: SolveContext<'_>,
+        load_norm: f64,
+    ) -> f64 {
+        let (grid, supported) = &*self.grid;
+        let cg = self.cg.get_or_insert_with(|| ConjugateGradients::new(context, grid, load_norm));
+        cg.set_residual(
+            context,
             grid,
             #[inline(always)]
-            |body| frame.residual(held[body]),
+            |body| frame.residual(supported[body]),
         )
     }
 
-    /// Takes a step after a measurement, and returns the summed squares that should be left.
-    pub fn step(&mut self, frame: &mut Frame, on: Machine<'_>) -> f64 {
-        let ((grid, held), search) = (&*self.grid, self.search.as_mut().expect("it has measured"));
-        // SAFETY: each body is moved once, no two have the same voxel, and nothing else reads.
-        let motion = unsafe { DisjointSlice::new(&mut frame.motion) };
-        search.step(
-            on,
+    /// One iteration, after [`Self::replace_residual`]. Returns the squared norm of the recurrence
+    /// residual.
+    #[allow(unsafe_code)]
+    pub fn iterate(&mut self, frame: &mut Frame, context: SolveContext<'_>) -> f64 {
+        let ((grid, supported), cg) =
+            (&*self.grid, self.cg.as_mut().expect("the residual has been set"));
+        let displacements = DisjointSlice::new(&mut frame.displacements);
+        cg.iterate(
+            context,
             grid,
             #[inline(always)]
-            |body, by| {
-                motion.update(held[body].index(), |own| *own = block::plus(*own, &by));
+            |body, increment| {
+                // SAFETY: `iterate` passes each body to exactly one task, and no two bodies have
+                // the same node.
+                *unsafe { displacements.get_mut(supported[body].index()) } += increment;
             },
         )
     }

@@ -1,14 +1,15 @@
-//! What pushes on the voxels.
+//! Gravity and external loads.
 
-use super::{Bond, Frame, Node, step};
-use crate::solve::block::{self, Six};
-use crate::solve::spring::{force_from, motion_at};
+use kuzure_sparse::{Mat6, Vec6};
+
+use super::{Bond, Frame, Node, offset};
+use crate::spring::{displacement_at, force_about_centre};
 
 impl Frame {
-    /// Sets the acceleration on every voxel, in m/s². Wind is a sideways part of it.
+    /// Sets the acceleration on every voxel, in m/s². Its horizontal components model wind.
     pub fn set_gravity(&mut self, gravity: [f64; 3]) {
         if std::mem::replace(&mut self.gravity, gravity) != gravity {
-            self.solver.reload();
+            self.solver.mark_loads_dirty();
         }
     }
 
@@ -19,69 +20,70 @@ impl Frame {
 
     /// Adds a force in N at a voxel's centre, and a torque in N·m.
     pub fn add_load(&mut self, node: Node, force: [f64; 3], torque: [f64; 3]) {
-        let ([x, y, z], [a, b, c]) = (force, torque.map(|part| part / self.setup.voxel_size));
-        self.add_in_cells(node, [x, y, z, a, b, c]);
+        let torque = torque.map(|component| component / self.setup.voxel_size);
+        self.add_load_in_cells(node, Vec6::new(force, torque));
     }
 
-    /// Takes away every load but the voxels' weights.
+    /// Removes every load but the voxels' weights.
     pub fn clear_loads(&mut self) {
         if !self.loads.is_empty() {
             self.loads.clear();
-            self.solver.reload();
+            self.solver.mark_loads_dirty();
         }
     }
 
-    /// Treats all voxels as one free body: adds the inertial loads that balance the present ones,
-    /// and fixes `pin` by a bond that then carries nothing, which it returns.
+    /// Inertia relief: treats all voxels as one free body, adds the inertial loads that balance the
+    /// applied ones, and fixes `pin` by a bond that then carries nothing, which it returns.
     ///
-    /// The bond is across the first of the pin's 26 steps that has none, faces first.
+    /// The bond takes the first of the pin's 26 offsets that has none, faces first.
     pub fn balance_by_inertia(&mut self, pin: Node) -> Option<Bond> {
         let origin = self.cell(pin);
-        let arm =
-            |frame: &Self, node| [0, 1, 2].map(|at| f64::from(frame.cell(node)[at] - origin[at]));
-        // A cube's moment of inertia is a sixth of its mass, in cells.
-        let momentum = |frame: &Self, node, motion: Six| {
-            let [mass, spin] = [frame.mass(node), frame.mass(node) / 6.0];
-            block::entrywise(
-                motion_at(motion, arm(frame, node)),
-                &[mass, mass, mass, spin, spin, spin],
-            )
+        let arm = |frame: &Self, node| {
+            [0, 1, 2].map(|axis| f64::from(frame.cell(node)[axis] - origin[axis]))
         };
-        let (mut inertia, mut net) = (block::ZERO, [0.0; 6]);
+        // A cube's moment of inertia is a sixth of its mass, in cells.
+        let inertial_load = |frame: &Self, node, acceleration: Vec6| {
+            let [mass, moment] = [frame.mass(node), frame.mass(node) / 6.0];
+            displacement_at(acceleration, arm(frame, node))
+                .mul_elements(Vec6::new([mass; 3], [moment; 3]))
+        };
+        let (mut inertia, mut net) = (Mat6::ZERO, Vec6::ZERO);
         for node in self.nodes() {
-            let own =
-                block::matrix_of(|unit| force_from(momentum(self, node, unit), arm(self, node)));
-            block::add_scaled(&mut inertia, &own, 1.0);
-            net = block::plus(net, &force_from(self.load(node), arm(self, node)));
+            let voxel_inertia = Mat6::from_linear_map(|unit| {
+                force_about_centre(inertial_load(self, node, unit), arm(self, node))
+            });
+            inertia.add_scaled(&voxel_inertia, 1.0);
+            net += force_about_centre(self.load(node), arm(self, node));
         }
-        let braking = block::scaled(block::apply(&block::inverse(&inertia)?, &net), -1.0);
+        let deceleration = -inertia.inverse()?.mul_vec(net);
         for node in self.nodes().collect::<Vec<_>>() {
-            self.add_in_cells(node, momentum(self, node, braking));
+            self.add_load_in_cells(node, inertial_load(self, node, deceleration));
         }
         let bonds = (0..27)
-            .filter(|&to| to != step::STAY)
-            .map(|to| Bond { node: pin, step: step::numbered(to) });
-        let slant = |bond: &Bond| bond.step.iter().filter(|&&part| part != 0).count();
-        let bond = bonds.filter(|&bond| !self.has(bond)).min_by_key(slant)?;
+            .filter(|&target| target != offset::ZERO_INDEX)
+            .map(|target| Bond { node: pin, step: offset::from_index(target) });
+        let axes_crossed =
+            |bond: &Bond| bond.step.iter().filter(|&&component| component != 0).count();
+        let bond = bonds.filter(|&bond| !self.has(bond)).min_by_key(axes_crossed)?;
         self.fix(bond);
         Some(bond)
     }
 
-    fn add_in_cells(&mut self, node: Node, load: Six) {
+    fn add_load_in_cells(&mut self, node: Node, load: Vec6) {
         if self.loads.len() <= node.index() {
-            self.loads.resize(node.index() + 1, [0.0; 6]);
+            self.loads.resize(node.index() + 1, Vec6::ZERO);
         }
-        self.loads[node.index()] = block::plus(self.loads[node.index()], &load);
-        self.solver.reload();
+        self.loads[node.index()] += load;
+        self.solver.mark_loads_dirty();
     }
 
-    /// Everything that acts on a voxel but its bonds.
+    /// A voxel's weight plus its external load.
     #[inline(always)]
-    pub(super) fn load(&self, node: Node) -> Six {
+    pub(super) fn load(&self, node: Node) -> Vec6 {
         let ([x, y, z], mass) = (self.gravity, self.mass(node));
-        let weight = [x * mass, y * mass, z * mass, 0.0, 0.0, 0.0];
+        let weight = Vec6::new([x * mass, y * mass, z * mass], [0.0; 3]);
         match self.loads.get(node.index()) {
-            Some(load) => block::plus(weight, load),
+            Some(load) => weight + *load,
             None => weight,
         }
     }

@@ -1,49 +1,47 @@
-//! The frame model: voxels are rigid cubes, and six springs join each to its neighbours.
+//! The frame model: voxels are rigid cubes, joined to their neighbours by bonds of six springs.
 //!
-//! A [`Frame`] holds the voxels that carry load. Edits are only noted; [`Frame::solve`] applies
-//! their net effect, starting from the last solution. To try an edit, make it on a clone.
+//! A [`Frame`] holds the voxels that carry load. Edits are recorded; [`Frame::solve`] applies their
+//! net effect, starting from the last solution. To try an edit, make it on a clone.
 
 mod bound;
 mod build;
 mod direct;
-mod dissect;
+mod dissection;
 mod edit;
 mod iterative;
-mod joint;
 mod kinds;
 mod loads;
+mod model;
+mod offset;
 mod results;
-mod solver;
-mod solving;
-mod standing;
-mod step;
+mod section;
+mod solve;
+mod solver_state;
 mod support;
 
 use std::sync::{Arc, OnceLock};
 
 use kuzure_core::executor::{Executor, ParallelScope};
 use kuzure_core::lanes::SimdLevel;
+use kuzure_sparse::{Mat6, Vec6};
 use kuzure_voxel::{Cell, Chunks, Joins, Material};
 
-pub use joint::{Cause, Joint, Solid, Stress, axes};
-pub use solver::{Method, Status};
-pub use standing::{Bed, Grain, Standing};
-pub use step::{Step, beyond, bonded_steps};
+pub use model::{Bed, Grain, Standing};
+pub use offset::{Offset, beyond, bonded_offsets};
+pub use section::{Cause, Section, SectionMaterial, Stress, axes};
+pub use solver_state::{Method, Status};
 
-use crate::solve::block::{Block, Six};
-use crate::solve::spring::{GROUND, Link};
-use kinds::Kinds;
+use crate::spring::{GROUND, Neighbour};
+use crate::tuning;
+use kinds::BondKinds;
 
-/// The acceleration of gravity on buildings, in m/s².
+/// The default magnitude of gravity, in m/s².
 pub const GRAVITY: f64 = 9.81;
 
-/// Utilisations within this share of each other count as equal.
+/// Utilisations with a relative difference under this count as equal.
 pub const TIE: f64 = 1e-6;
 
-/// Below this many voxels, waking other threads costs more than it saves.
-const MIN_THREADED: usize = 8192;
-
-/// What is the same throughout a frame.
+/// The settings of a frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Setup {
     /// The edge of a voxel, in metres.
@@ -62,12 +60,12 @@ impl Default for Setup {
     }
 }
 
-/// A material that a frame has been told of.
+/// A material that has been added with [`Frame::define`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Substance(u32);
 
 impl Substance {
-    /// What a fixed, rigid, unbreakable and weightless voxel is made of.
+    /// The material of an anchor: a fixed, rigid, unbreakable and weightless voxel.
     pub const ANCHOR: Self = Self(0);
 
     /// 0 for the anchor, then counting up in the order of [`Frame::define`].
@@ -76,83 +74,85 @@ impl Substance {
     }
 }
 
-/// A voxel of a frame. A removed voxel's number is given out again.
+/// A voxel of a frame. The index of a removed voxel is reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Node(u32);
 
 impl Node {
-    /// Its number, which is below [`Frame::slots`].
+    /// Its index, which is below [`Frame::index_bound`].
     pub fn index(self) -> usize {
         self.0 as usize
     }
 }
 
-/// The bond from a voxel to the cell one step away.
+/// The bond from a voxel to a neighbouring cell.
 ///
-/// Either end names it. A frame lists it from the higher cell, or, if it leads to the ground or an
-/// anchor, from its one voxel.
+/// Either end identifies it. The canonical end, from which a frame lists it, is the higher cell, or
+/// the only voxel of a bond to the ground or an anchor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs)]
 pub struct Bond {
     pub node: Node,
-    pub step: Step,
+    pub step: Offset,
 }
 
 impl Bond {
-    /// Its own [`axes`].
+    /// Its local [`axes`].
     pub fn axes(self) -> [[f64; 3]; 3] {
         axes(self.step)
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum State {
+enum NodeState {
     Vacant,
     Anchor,
     Floating,
-    /// It has a path to the ground, and so has unknowns.
-    Held,
+    /// It has a load path to the ground, and so has degrees of freedom.
+    Supported,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Voxel {
+struct NodeData {
     cell: Cell,
     substance: Substance,
-    /// Its links are `len` of the `room` from `start`, in the order of their steps.
+    /// Its neighbours are `len` of the `capacity` entries from `start`, sorted by offset.
     start: u32,
     len: u8,
-    room: u8,
-    state: State,
+    capacity: u8,
+    state: NodeState,
 }
 
-/// Voxels, their bonds and their loads, with the motions that balance them.
+/// Voxels, their bonds and their loads, with the displacements of their equilibrium.
 ///
 /// Methods panic on a node or a bond that the frame does not hold.
 #[derive(Clone, Debug)]
 pub struct Frame {
     setup: Setup,
     executor: Executor,
-    path: SimdLevel,
+    simd_level: SimdLevel,
     /// Shared between clones until one of them needs a new kind.
-    kinds: Arc<Kinds>,
-    /// In kilograms, by substance.
+    kinds: Arc<BondKinds>,
+    /// The mass of one voxel of each material, in kilograms.
     masses: Vec<f64>,
-    voxels: Vec<Voxel>,
-    vacant: Vec<Node>,
-    links: Vec<Link>,
-    /// Made on first use: a frame that is only built and solved never needs it.
+    voxels: Vec<NodeData>,
+    free_list: Vec<Node>,
+    neighbours: Vec<Neighbour>,
+    /// The node in each cell. Built on first use: a frame that is never edited does not need it.
     index: OnceLock<Chunks<Option<Node>>>,
     /// Whether each voxel's state is up to date.
-    support_known: bool,
+    is_support_known: bool,
     gravity: [f64; 3],
-    /// By node, and no longer than they need be.
-    loads: Vec<Six>,
-    motion: Vec<Six>,
-    /// Empty, or a part of the motion that is kept apart, so that the rest has digits to spare.
-    settled: Vec<Six>,
-    /// By node, what sweeps have worked out since its bonds last changed.
-    compliances: Vec<Option<Block>>,
-    solver: solver::Solver,
+    /// External loads by node, without trailing zeros.
+    loads: Vec<Vec6>,
+    /// By node, relative to `base_displacements`.
+    displacements: Vec<Vec6>,
+    /// Empty, or the bulk of the displacements, stored apart so that corrections keep their
+    /// precision.
+    base_displacements: Vec<Vec6>,
+    /// The inverse of each node's diagonal block, cached until its bonds change.
+    compliances: Vec<Option<Mat6>>,
+    solver: solver_state::SolverState,
 }
 
 impl Frame {
@@ -161,43 +161,44 @@ impl Frame {
         Self {
             setup,
             executor: Executor::default(),
-            path: SimdLevel::default(),
-            kinds: Arc::new(Kinds::new(setup.voxel_size)),
+            simd_level: SimdLevel::default(),
+            kinds: Arc::new(BondKinds::new(setup.voxel_size)),
             masses: vec![0.0],
             voxels: Vec::new(),
-            vacant: Vec::new(),
-            links: Vec::new(),
+            free_list: Vec::new(),
+            neighbours: Vec::new(),
             index: OnceLock::new(),
-            support_known: true,
+            is_support_known: true,
             gravity: [0.0, -GRAVITY, 0.0],
             loads: Vec::new(),
-            motion: Vec::new(),
-            settled: Vec::new(),
+            displacements: Vec::new(),
+            base_displacements: Vec::new(),
             compliances: Vec::new(),
-            solver: solver::Solver::default(),
+            solver: solver_state::SolverState::default(),
         }
     }
 
     /// Chooses the threads and the instruction set, which change no bit of any result.
-    pub fn set_machine(&mut self, executor: Executor, path: SimdLevel) {
-        (self.executor, self.path) = (executor, path);
+    pub fn set_machine(&mut self, executor: Executor, simd_level: SimdLevel) {
+        (self.executor, self.simd_level) = (executor, simd_level);
     }
 
-    /// Makes a material known.
+    /// Adds a material.
     pub fn define(&mut self, material: &Material) -> Substance {
-        let size = self.setup.voxel_size;
-        self.masses.push(material.density * size * size * size);
-        Arc::make_mut(&mut self.kinds).define(Solid::new(material, self.setup.strength))
+        let voxel_size = self.setup.voxel_size;
+        self.masses.push(material.density * voxel_size * voxel_size * voxel_size);
+        Arc::make_mut(&mut self.kinds)
+            .add_material(SectionMaterial::new(material, self.setup.strength))
     }
 
-    /// What it was made with.
+    /// The frame's settings.
     pub fn setup(&self) -> Setup {
         self.setup
     }
 
     /// The number of voxels, anchors included.
     pub fn len(&self) -> usize {
-        self.voxels.len() - self.vacant.len()
+        self.voxels.len() - self.free_list.len()
     }
 
     /// Whether there are no voxels.
@@ -206,14 +207,15 @@ impl Frame {
     }
 
     /// One more than the highest [`Node::index`] so far.
-    pub fn slots(&self) -> usize {
+    pub fn index_bound(&self) -> usize {
         self.voxels.len()
     }
 
     /// Every voxel, by index.
     pub fn nodes(&self) -> impl Iterator<Item = Node> {
-        let filled = (0..).zip(&self.voxels).filter(|(_, voxel)| voxel.state != State::Vacant);
-        filled.map(|(index, _)| Node(index))
+        let occupied =
+            (0..).zip(&self.voxels).filter(|(_, voxel)| voxel.state != NodeState::Vacant);
+        occupied.map(|(index, _)| Node(index))
     }
 
     /// The voxel in a cell.
@@ -239,16 +241,17 @@ impl Frame {
     /// Every bond, once.
     pub fn bonds(&self) -> impl Iterator<Item = Bond> {
         self.nodes().flat_map(move |node| {
-            let kinds = self.links_of(node).iter().map(|link| &self.kinds[link.kind]);
-            kinds.filter(|kind| kind.canonical).map(move |kind| Bond { node, step: kind.step })
+            let kinds =
+                self.neighbours_of(node).iter().map(|neighbour| &self.kinds[neighbour.kind]);
+            kinds.filter(|kind| kind.is_canonical).map(move |kind| Bond { node, step: kind.offset })
         })
     }
 
-    /// The bonds of a voxel, named as [`Frame::bonds`] names them. An anchor lists none.
+    /// The bonds of a voxel, each from its canonical end. An anchor lists none.
     pub fn bonds_of(&self, node: Node) -> impl Iterator<Item = Bond> {
-        self.links_of(node).iter().map(move |link| match &self.kinds[link.kind] {
-            kind if kind.canonical => Bond { node, step: kind.step },
-            kind => Bond { node: Node(link.other), step: kind.step.map(|part| -part) },
+        self.neighbours_of(node).iter().map(move |neighbour| match &self.kinds[neighbour.kind] {
+            kind if kind.is_canonical => Bond { node, step: kind.offset },
+            kind => Bond { node: Node(neighbour.other), step: offset::reversed(kind.offset) },
         })
     }
 
@@ -259,28 +262,28 @@ impl Frame {
 
     /// The voxel at a bond's other end, unless that is the ground or an anchor.
     pub fn other(&self, bond: Bond) -> Option<Node> {
-        Some(self.link(bond).other).filter(|&other| other != GROUND).map(Node)
+        Some(self.neighbour_across(bond).other).filter(|&other| other != GROUND).map(Node)
     }
 
     /// The section, strengths and springs that a bond has when intact.
-    pub fn joint(&self, bond: Bond) -> &Joint {
-        &self.kinds[self.link(bond).kind].joint
+    pub fn section(&self, bond: Bond) -> &Section {
+        &self.kinds[self.neighbour_across(bond).kind].section
     }
 
     #[inline(always)]
-    fn links_of(&self, node: Node) -> &[Link] {
+    fn neighbours_of(&self, node: Node) -> &[Neighbour] {
         let voxel = &self.voxels[node.index()];
-        &self.links[voxel.start as usize..][..voxel.len.into()]
+        &self.neighbours[voxel.start as usize..][..voxel.len.into()]
     }
 
-    /// A bond's place among its voxel's links, or the place that it would take.
+    /// A bond's index among its voxel's neighbours, or the index at which to insert it.
     fn find(&self, bond: Bond) -> Result<usize, usize> {
-        let number = |link: &Link| step::number(self.kinds[link.kind].step);
-        self.links_of(bond.node).binary_search_by_key(&step::number(bond.step), number)
+        let index_of = |neighbour: &Neighbour| offset::index(self.kinds[neighbour.kind].offset);
+        self.neighbours_of(bond.node).binary_search_by_key(&offset::index(bond.step), index_of)
     }
 
-    fn link(&self, bond: Bond) -> Link {
-        self.links_of(bond.node)[self.find(bond).expect("the frame has this bond")]
+    fn neighbour_across(&self, bond: Bond) -> Neighbour {
+        self.neighbours_of(bond.node)[self.find(bond).expect("the frame has this bond")]
     }
 
     fn cell_index(&self) -> &Chunks<Option<Node>> {
@@ -292,11 +295,11 @@ impl Frame {
     }
 }
 
-/// Runs a job on `voxels` voxels with as many of an executor's threads as pay.
+/// Runs a job in parallel if there are enough voxels to repay waking the threads.
 fn with_scope<R: Send>(
     executor: &Executor,
     voxels: usize,
     job: impl FnOnce(&ParallelScope<'_>) -> R + Send,
 ) -> R {
-    executor.scope_if(voxels >= MIN_THREADED, job)
+    executor.scope_if(voxels >= tuning::MIN_PARALLEL_VOXELS, job)
 }

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use kuzure_voxel::{Cell, Joins, Region};
 
 use super::Live;
-use super::state::{CHUNK, Dirt, Fill, Slot, around};
+use super::state::{CHUNK, CellRecord, CellRole, DirtyFlags, neighbour_cells};
 use crate::cracking::Voxel;
 
 fn region(chunk: Cell) -> Region {
-    Region::new(chunk.map(|part| part * CHUNK), [CHUNK; 3])
+    Region::new(chunk.map(|component| component * CHUNK), [CHUNK; 3])
 }
 
 impl Live {
-    /// Whether it was made with chunks that load and unload.
+    /// Whether the world consists of chunks that load and unload.
     pub fn is_endless(&self) -> bool {
         self.state.loaded.is_some()
     }
@@ -23,38 +23,44 @@ impl Live {
         self.state.is_loaded(cell)
     }
 
-    /// Loads a chunk that is not loaded, with voxels that lie in it. Damage that this brings to
-    /// light is free.
+    /// Loads a chunk that is not loaded, with voxels that lie in it. Damage that this reveals is
+    /// not charged.
     pub fn load_chunk(&mut self, chunk: Cell, voxels: impl IntoIterator<Item = (Cell, Voxel)>) {
         self.state.loaded.iter_mut().for_each(|loaded| _ = Arc::make_mut(loaded).insert(chunk));
         voxels.into_iter().for_each(|(cell, voxel)| self.inherit(cell, voxel));
-        self.wake_border(chunk);
+        self.mark_border_dirty(chunk);
     }
 
-    /// Unloads a chunk and gives its voxels. Its cracks and damage records are forgotten.
+    /// Unloads a chunk and returns its voxels. Its cracks and damage are discarded.
     pub fn unload_chunk(&mut self, chunk: Cell) -> Vec<(Cell, Voxel)> {
         let clear = |cell| {
-            Some((cell, self.get(cell).and_then(|_| self.edit(cell, Slot::default(), false))?))
+            Some((
+                cell,
+                self.get(cell).and_then(|_| self.edit(cell, CellRecord::default(), false))?,
+            ))
         };
         let voxels = region(chunk).cells().filter_map(clear).collect();
         self.state.loaded.iter_mut().for_each(|loaded| _ = Arc::make_mut(loaded).remove(&chunk));
-        self.wake_border(chunk);
+        self.mark_border_dirty(chunk);
         voxels
     }
 
-    /// Notes the voxels around a chunk, which have just lost or gained their anchors.
-    fn wake_border(&mut self, chunk: Cell) {
+    /// Marks the voxels around a chunk, which have just lost or gained their anchors.
+    fn mark_border_dirty(&mut self, chunk: Cell) {
         let Region { min, max } = region(chunk);
         let shell = |other: Cell| {
             let other = region(other);
             let min = [0, 1, 2].map(|axis| other.min[axis].max(min[axis] - 1));
             Region { min, max: [0, 1, 2].map(|axis| other.max[axis].min(max[axis] + 1)) }.cells()
         };
-        let near = around(chunk, Joins::Touching).filter(|&it| self.is_loaded(region(it).min));
+        let near = neighbour_cells(chunk, Joins::Touching)
+            .filter(|&other| self.is_loaded(region(other).min));
         for cell in near.collect::<Vec<_>>().into_iter().flat_map(shell) {
-            match self.state.fill(cell) {
-                Fill::Solid(_) => self.state.soil(cell, Dirt { refilled: true, blamed: false }),
-                Fill::Sand(_) => self.state.stir(cell, false),
+            match self.state.role(cell) {
+                CellRole::Solid(_) => {
+                    self.state.mark_dirty(cell, DirtyFlags { is_edited: true, is_charged: false })
+                }
+                CellRole::Sand(_) => self.state.wake_sand(cell, false),
                 _ => {}
             }
         }

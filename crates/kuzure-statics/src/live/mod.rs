@@ -1,51 +1,57 @@
 //! A world of voxels that is edited while it runs, and breaks where it is overloaded.
 //!
-//! Edits are only noted. [`Live::solve`] catches up with them within a budget of work.
+//! Edits are only recorded. [`Live::solve`] processes them within a budget of work.
 
 mod chunks;
-mod lists;
-mod part;
-mod parts;
+mod component;
+mod components;
 mod preview;
 mod sand;
+mod saved;
 mod state;
 
 use std::sync::Arc;
 
 use kuzure_voxel::Cell;
 
-pub use lists::Lists;
 pub use sand::Move;
+pub use saved::Lists;
 pub use state::{CHUNK, State};
 
 use crate::cracking::{Link, Load, Piece, Rules, Scar, Voxel};
 use crate::frame::Status;
 use crate::penalty::UNSUPPORTED;
-use parts::Parts;
-use state::{Dirt, Fill, Slot};
+use crate::tuning;
+use components::Components;
+use state::{CellRecord, CellRole, DirtyFlags};
 
-/// How finely cracks are followed.
+/// The resolution at which cracking is simulated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Detail {
-    /// The most voxels in a building that cracks bond by bond. A larger one is solved exactly
-    /// after each edit, but cracks, and bears changing loads, as rigid grains.
+    /// The most voxels in a building that cracks bond by bond. A larger one is solved in full after
+    /// each edit, but uses rigid clusters of voxels for cracking and for changing loads.
     pub exact: usize,
-    /// About how many grains that is.
+    /// The approximate number of those clusters.
     pub blocks: usize,
-    /// About the fewest voxels in a grain.
+    /// The approximate minimum of voxels in a cluster.
     pub least: usize,
-    /// Whether to leave a building unsolved if it is proved to take no damage. The same things fall
-    /// and the penalty is the same, but utilisations are not kept up to date.
+    /// Whether to skip the solve of a building if a stress bound proves that it takes no damage.
+    /// The same things fall and the penalty is the same, but utilisations are not kept up to date.
     pub screens: bool,
 }
 
 impl Default for Detail {
     fn default() -> Self {
-        Self { exact: 2000, blocks: 600, least: 1, screens: false }
+        Self {
+            exact: tuning::MAX_FULL_RESOLUTION_VOXELS,
+            blocks: tuning::DEFAULT_CLUSTERS,
+            least: 1,
+            screens: false,
+        }
     }
 }
 
-/// What came of some solving.
+/// What happened during some calls of the solver.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Update {
     /// What broke off, and is no longer in the structure.
@@ -64,54 +70,62 @@ pub struct Update {
     pub work: u64,
 }
 
-/// Voxels that can be placed and removed, and that give way where they must.
+/// Voxels that can be placed and removed, and that break off where they are overloaded.
 #[derive(Clone)]
 pub struct Live {
     state: State,
-    parts: Parts,
+    components: Components,
     detail: Detail,
-    /// The cells that have changed, if anyone is watching.
-    journal: Option<Vec<Cell>>,
+    /// The cells that have changed, once [`Live::take_changes`] has been called.
+    changed_cells: Option<Vec<Cell>>,
 }
 
 impl From<State> for Live {
     fn from(state: State) -> Self {
-        Self { state, parts: Parts::default(), detail: Detail::default(), journal: None }
+        Self {
+            state,
+            components: Components::default(),
+            detail: Detail::default(),
+            changed_cells: None,
+        }
     }
 }
 
 impl Live {
     /// An empty world. An `endless` one starts with no chunk loaded. Unless it `falls`, nothing in
-    /// it breaks or moves, and it only keeps the record of the damage.
+    /// it breaks or moves, and it only records damage.
     pub fn new(rules: Arc<Rules>, endless: bool, falls: bool) -> Self {
         State::new(rules, endless, falls).into()
     }
 
-    /// The logical state, from which [`Live::from`] goes on to the same results but for rounding.
+    /// The persistent state, from which [`Live::from`] continues to the same results within
+    /// rounding.
     pub fn state(&self) -> State {
         let mut state = self.state.clone();
-        for (cell, blamed) in self.parts.unfinished() {
-            state.soil(cell, Dirt { refilled: true, blamed });
+        for (cell, is_charged) in self.components.unfinished() {
+            state.mark_dirty(cell, DirtyFlags { is_edited: true, is_charged });
         }
         state
     }
 
-    /// Goes back to an earlier state, and keeps the detail and the watch.
+    /// Returns to an earlier state. Keeps the resolution, and records the cells that change.
     pub fn restore(&mut self, state: State) {
-        if let Some(journal) = &mut self.journal {
-            let held = self.state.slots.iter().chain(state.slots.iter()).map(|(cell, _)| cell);
-            let voxel = |state: &State, cell| state.slots.get(cell).voxel;
-            journal.extend(held.filter(|&cell| voxel(&self.state, cell) != voxel(&state, cell)));
+        if let Some(changed_cells) = &mut self.changed_cells {
+            let occupied =
+                self.state.records.iter().chain(state.records.iter()).map(|(cell, _)| cell);
+            let voxel = |state: &State, cell| state.records.get(cell).voxel;
+            changed_cells
+                .extend(occupied.filter(|&cell| voxel(&self.state, cell) != voxel(&state, cell)));
         }
-        (self.state, self.parts) = (state, Parts::default());
+        (self.state, self.components) = (state, Components::default());
     }
 
-    /// What it was made with.
+    /// The structure's configuration.
     pub fn rules(&self) -> &Arc<Rules> {
         &self.state.rules
     }
 
-    /// Whether what is overloaded or loose gives way.
+    /// Whether overloaded and unsupported voxels break off.
     pub fn falls(&self) -> bool {
         self.state.falls
     }
@@ -133,14 +147,14 @@ impl Live {
         let mut state = self.state();
         state.gravity = gravity;
         for (cell, _) in self.voxels() {
-            if let Fill::Solid(_) = state.fill(cell) {
-                state.soil(cell, Dirt { refilled: true, blamed: false });
+            if let CellRole::Solid(_) = state.role(cell) {
+                state.mark_dirty(cell, DirtyFlags { is_edited: true, is_charged: false });
             }
         }
-        (self.state, self.parts) = (state, Parts::default());
+        (self.state, self.components) = (state, Components::default());
     }
 
-    /// Sets how finely cracks are followed from now on.
+    /// Sets the resolution of later cracking.
     pub fn set_detail(&mut self, detail: Detail) {
         self.detail = detail;
     }
@@ -157,27 +171,27 @@ impl Live {
 
     /// What a cell holds.
     pub fn get(&self, cell: Cell) -> Option<Voxel> {
-        self.state.slots.get(cell).voxel
+        self.state.records.get(cell).voxel
     }
 
     /// Whether a cell is loaded, above the ground and empty.
     pub fn is_air(&self, cell: Cell) -> bool {
-        self.state.fill(cell) == Fill::Air
+        self.state.role(cell) == CellRole::Air
     }
 
     /// Every voxel, in an order that depends only on where they are.
     pub fn voxels(&self) -> impl Iterator<Item = (Cell, Voxel)> {
-        self.state.slots.iter().filter_map(|(cell, slot)| Some((cell, slot.voxel?)))
+        self.state.records.iter().filter_map(|(cell, record)| Some((cell, record.voxel?)))
     }
 
-    /// A voxel's utilisation when it was last solved exactly. Beside a crack it may be above 1.
+    /// A voxel's utilisation at its last full-resolution solve. Beside a crack it may be above 1.
     pub fn utilisation(&self, cell: Cell) -> f32 {
-        self.state.slots.get(cell).utilisation
+        self.state.records.get(cell).utilisation
     }
 
-    /// A voxel's damage record, from 0 to 2.
+    /// A voxel's damage, from 0 to 2.
     pub fn damage(&self, cell: Cell) -> f32 {
-        self.state.slots.get(cell).damage
+        self.state.records.get(cell).damage
     }
 
     /// All the damage that has been charged, in cubic metres.
@@ -185,51 +199,55 @@ impl Live {
         self.state.penalty
     }
 
-    /// The bonds that are no longer whole.
+    /// The bonds that are cracked or cut.
     pub fn scars(&self) -> impl Iterator<Item = (Link, Scar)> {
-        self.state.scars.iter()
+        self.state.broken_bonds.iter()
     }
 
-    /// Fills or empties a cell, which must be loaded, and gives what it held. A voxel that is
-    /// placed has whole bonds and a clean record.
+    /// Fills or empties a cell, which must be loaded, and returns what it held. A new voxel has
+    /// intact bonds and no damage.
     pub fn set(&mut self, cell: Cell, voxel: Option<Voxel>) -> Option<Voxel> {
-        self.edit(cell, Slot { voxel, ..Slot::default() }, true)
+        self.edit(cell, CellRecord { voxel, ..CellRecord::default() }, true)
     }
 
-    /// Places a voxel that was there from the start. Until an edit reaches its building, the
-    /// damage in that is free.
+    /// Places a voxel that was there from the start. Damage to its building is not charged until an
+    /// edit reaches that building.
     pub fn inherit(&mut self, cell: Cell, voxel: Voxel) {
-        self.edit(cell, Slot { voxel: Some(voxel), ..Slot::default() }, false);
+        self.edit(cell, CellRecord { voxel: Some(voxel), ..CellRecord::default() }, false);
     }
 
     /// Places a voxel that has fallen, and has been charged for that already.
     pub fn land(&mut self, cell: Cell, voxel: Voxel) {
-        self.edit(cell, Slot { voxel: Some(voxel), damage: UNSUPPORTED, utilisation: 0.0 }, true);
+        self.edit(
+            cell,
+            CellRecord { voxel: Some(voxel), damage: UNSUPPORTED, utilisation: 0.0 },
+            true,
+        );
     }
 
-    fn edit(&mut self, cell: Cell, slot: Slot, blamed: bool) -> Option<Voxel> {
+    fn edit(&mut self, cell: Cell, record: CellRecord, is_charged: bool) -> Option<Voxel> {
         debug_assert!(self.state.is_loaded(cell));
-        if slot.voxel.is_none() && self.get(cell).is_none() {
+        if record.voxel.is_none() && self.get(cell).is_none() {
             return None;
         }
-        self.state.soil(cell, Dirt { refilled: true, blamed });
-        self.journal.iter_mut().for_each(|journal| journal.push(cell));
-        self.state.put(cell, slot, blamed).voxel
+        self.state.mark_dirty(cell, DirtyFlags { is_edited: true, is_charged });
+        self.changed_cells.iter_mut().for_each(|changed_cells| changed_cells.push(cell));
+        self.state.replace_record(cell, record, is_charged).voxel
     }
 
     /// Cracks the bond between two neighbouring cells, unless it is broken already.
-    pub fn crack(&mut self, link: Link) {
-        if self.state.scars.get(link).is_none() {
-            self.state.scars.set(link, Scar::Cracked);
-            for cell in link {
-                self.state.soil(cell, Dirt { refilled: true, blamed: true });
+    pub fn crack(&mut self, cells: Link) {
+        if self.state.broken_bonds.get(cells).is_none() {
+            self.state.broken_bonds.set(cells, Scar::Cracked);
+            for cell in cells {
+                self.state.mark_dirty(cell, DirtyFlags { is_edited: true, is_charged: true });
             }
         }
     }
 
-    /// Replaces what pushes on a voxel from outside. It lasts until the cell changes.
+    /// Replaces a voxel's external load, which lasts until the cell changes.
     pub fn set_load(&mut self, cell: Cell, load: Load) {
-        if !matches!(self.state.fill(cell), Fill::Solid(_) | Fill::Sand(_)) {
+        if !matches!(self.state.role(cell), CellRole::Solid(_) | CellRole::Sand(_)) {
             return;
         }
         let before = match load == Load::default() {
@@ -237,22 +255,22 @@ impl Live {
             false => self.state.loads.insert(cell, load),
         };
         if before.unwrap_or_default() != load {
-            self.state.reweigh(cell, true);
+            self.state.mark_load_dirty(cell, true);
         }
     }
 
-    /// The cells that changed since the last call, perhaps with repeats. The first call starts the
-    /// watch, and gives every voxel.
+    /// The cells that changed since the last call, perhaps with repeats. The first call returns
+    /// every voxel.
     pub fn take_changes(&mut self) -> Vec<Cell> {
-        let changes = self.journal.replace(Vec::new());
+        let changes = self.changed_cells.replace(Vec::new());
         changes.unwrap_or_else(|| self.voxels().map(|(cell, _)| cell).collect())
     }
 
     /// Whether the solvers have caught up with every edit. Sand may still be moving.
     pub fn status(&self) -> Status {
-        if !self.state.dirty.is_empty() || self.parts.is_busy() {
+        if !self.state.dirty.is_empty() || self.components.is_busy() {
             Status::Unfinished
-        } else if self.parts.has_failed() {
+        } else if self.components.has_failed() {
             Status::Failed
         } else {
             Status::Converged
@@ -261,32 +279,34 @@ impl Live {
 
     /// Whether nothing is left to solve or to move.
     pub fn is_still(&self) -> bool {
-        self.status() != Status::Unfinished && self.state.restless.is_empty()
+        self.status() != Status::Unfinished && self.state.active_sand.is_empty()
     }
 
     /// Solves and cracks until it has caught up or spent `budget`, which it may overrun by a step.
     pub fn solve(&mut self, budget: u64, update: &mut Update) {
-        let (penalty, known) = (self.penalty(), update.pieces.len());
+        let (penalty, old_pieces) = (self.penalty(), update.pieces.len());
         let end = update.work.saturating_add(budget.max(1));
         while update.work < end && self.status() == Status::Unfinished {
-            self.parts.advance(&mut self.state, self.detail, end - update.work, update);
+            self.components.advance(&mut self.state, self.detail, end - update.work, update);
         }
         update.penalty += self.penalty() - penalty;
-        let gone = update.pieces[known..].iter().flat_map(|piece| &piece.voxels);
-        self.journal.iter_mut().for_each(|all| all.extend(gone.clone().map(|voxel| voxel.0)));
+        let detached = update.pieces[old_pieces..].iter().flat_map(|piece| &piece.voxels);
+        self.changed_cells
+            .iter_mut()
+            .for_each(|cells| cells.extend(detached.clone().map(|voxel| voxel.0)));
     }
 
     /// Moves sand by one cell.
     pub fn slump(&mut self, update: &mut Update) {
-        let (penalty, moves) = (self.penalty(), self.state.slump());
+        let (penalty, moves) = (self.penalty(), self.state.move_sand());
         update.penalty += self.penalty() - penalty;
-        update.work += sand::MOVE_WORK * moves.len() as u64;
+        update.work += tuning::SAND_MOVE_WORK * moves.len() as u64;
         let ends = moves.iter().flat_map(|&(from, to)| [Some(from), to]).flatten();
-        self.journal.iter_mut().for_each(|journal| journal.extend(ends.clone()));
+        self.changed_cells.iter_mut().for_each(|changed_cells| changed_cells.extend(ends.clone()));
         update.moves.extend(moves);
     }
 
-    /// Solves and slumps until all is still.
+    /// Solves and moves sand until nothing is left to do.
     pub fn settle(&mut self) -> Update {
         let mut update = Update::default();
         while !self.is_still() {

@@ -1,7 +1,7 @@
 //! Answers that are known from statics and beam theory.
 
+use kuzure_sparse::{Mat6, Vec6};
 use kuzure_statics::frame::{Bond, Cause, Frame, GRAVITY, Setup, Status, Substance};
-use kuzure_statics::solve::block;
 use kuzure_voxel::Joins;
 
 use crate::shapes::{assert_near, cuboid, empty, house, peak, stone};
@@ -10,7 +10,7 @@ use crate::shapes::{assert_near, cuboid, empty, house, peak, stone};
 const WEIGHT: f64 = 2400.0 * GRAVITY;
 
 /// A row of stone on an anchor.
-fn arm(length: i32, voxel_size: f64) -> Frame {
+fn cantilever(length: i32, voxel_size: f64) -> Frame {
     let mut frame =
         stone(Setup { voxel_size, ..Setup::default() }, cuboid([1, 5, 0], [length, 1, 1]));
     frame.place([0, 5, 0], Substance::ANCHOR);
@@ -26,25 +26,26 @@ fn a_column_presses_on_the_ground_with_its_weight() {
 }
 
 #[test]
-fn a_stone_arm_of_five_stands_and_one_of_six_falls() {
-    assert!(peak(&mut arm(5, 1.0)) < 1.0 && peak(&mut arm(6, 1.0)) > 1.0);
+fn a_stone_cantilever_of_five_stands_and_one_of_six_falls() {
+    assert!(peak(&mut cantilever(5, 1.0)) < 1.0 && peak(&mut cantilever(6, 1.0)) > 1.0);
 }
 
 #[test]
-fn the_stress_at_the_root_of_an_arm_grows_with_the_square_of_its_length() {
+fn the_root_stress_of_a_cantilever_grows_with_the_square_of_its_length() {
     for (length, size) in [(1, 1.0), (6, 0.25), (40, 3.0), (1500, 1.0)] {
         let stress = 3.0 * WEIGHT * size * f64::from(length * length);
-        assert_near(peak(&mut arm(length, size)), stress / 2e6, 1e-6);
+        assert_near(peak(&mut cantilever(length, size)), stress / 2e6, 1e-6);
     }
 }
 
 #[test]
-fn the_tip_of_an_arm_sinks_as_beam_theory_says() {
-    let mut frame = arm(20, 1.0);
+fn the_tip_of_a_cantilever_deflects_as_beam_theory_says() {
+    let mut frame = cantilever(20, 1.0);
     peak(&mut frame);
-    let [_, sag, .., turn] = frame.displacement(frame.node_at([20, 5, 0]).unwrap());
+    let Vec6([_, deflection, .., rotation]) =
+        frame.displacement(frame.node_at([20, 5, 0]).unwrap());
     let bending = WEIGHT * 20_f64.powi(4) / (8.0 * 30e9 / 12.0);
-    assert_near(-(sag + 0.5 * turn), bending, 0.01);
+    assert_near(-(deflection + 0.5 * rotation), bending, 0.01);
 }
 
 #[test]
@@ -67,12 +68,12 @@ fn blocks_that_meet_at_an_edge_or_a_corner_hold_only_if_touching_joins_them() {
 #[test]
 fn a_free_bar_pushed_at_one_end_carries_the_inertia_of_what_lies_beyond() {
     let mut frame = stone(Setup { ground: None, ..Setup::default() }, cuboid([0; 3], [10, 1, 1]));
-    let at = |frame: &Frame, x| frame.node_at([x, 0, 0]).unwrap();
-    frame.add_load(at(&frame, 0), [1e6, 2e5, 0.0], [0.0, 0.0, 3e4]);
-    let pin = frame.balance_by_inertia(at(&frame, 7)).unwrap();
+    let node_at_x = |frame: &Frame, x| frame.node_at([x, 0, 0]).unwrap();
+    frame.add_load(node_at_x(&frame, 0), [1e6, 2e5, 0.0], [0.0, 0.0, 3e4]);
+    let pin = frame.balance_by_inertia(node_at_x(&frame, 7)).unwrap();
     peak(&mut frame);
-    assert_near(frame.force(Bond { node: at(&frame, 4), step: [-1, 0, 0] })[0], -6e5, 1e-9);
-    assert!(frame.force(pin).iter().all(|part| part.abs() < 1e-2));
+    assert_near(frame.force(Bond { node: node_at_x(&frame, 4), step: [-1, 0, 0] })[0], -6e5, 1e-9);
+    assert!(frame.force(pin).iter().all(|component| component.abs() < 1e-2));
 }
 
 #[test]
@@ -82,22 +83,22 @@ fn a_bond_of_any_stiffness_obeys_hookes_law_in_its_own_axes() {
         let bond = Bond { node: frame.place([0, 3, 0], stone), step };
         frame.fix(bond);
         frame.add_load(bond.node, [1e3, 2e3, 3e3], [4e3, 5e3, 6e3]);
-        let mut stiffness = block::diagonal(frame.joint(bond).springs);
+        let mut stiffness = Mat6::from_diagonal(frame.section(bond).springs);
         (stiffness[0][4], stiffness[4][0]) = (0.1 * stiffness[4][4], 0.1 * stiffness[4][4]);
         frame.set_stiffness(bond, &stiffness);
         peak(&mut frame);
-        let expected = block::apply(&stiffness, &frame.deformation(bond));
-        frame.force(bond).iter().zip(expected).for_each(|(a, b)| assert!((a - b).abs() < 1e-6));
+        let expected = stiffness.mul_vec(frame.deformation(bond));
+        frame.force(bond).iter().zip(expected.0).for_each(|(a, b)| assert!((a - b).abs() < 1e-6));
     }
 }
 
 #[test]
 fn a_mechanism_is_never_reported_as_solved() {
-    let mut frame = arm(4, 1.0);
+    let mut frame = cantilever(4, 1.0);
     let root = Bond { node: frame.node_at([1, 5, 0]).unwrap(), step: [-1, 0, 0] };
-    let mut hinge = frame.joint(root).springs;
+    let mut hinge = frame.section(root).springs;
     hinge[5] = 0.0;
-    frame.set_stiffness(root, &block::diagonal(hinge));
+    frame.set_stiffness(root, &Mat6::from_diagonal(hinge));
     assert_eq!(frame.solve(u64::MAX), Status::Failed);
     frame.join(root);
     assert!(peak(&mut frame) < 1.0);

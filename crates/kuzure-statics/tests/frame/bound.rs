@@ -1,4 +1,4 @@
-//! What is proved without a solve is true.
+//! The stress bound is never below the true utilisation.
 
 use kuzure_statics::frame::Setup;
 use kuzure_voxel::Joins;

@@ -1,7 +1,7 @@
-//! An edited frame is the frame that would have been built.
+//! An edited frame equals one that is built from the same voxels.
 
+use kuzure_sparse::Mat6;
 use kuzure_statics::frame::{Frame, Setup, Status, Substance};
-use kuzure_statics::solve::block;
 use kuzure_voxel::Joins;
 
 use crate::shapes::{assert_alike, empty, house, peak, rubble, stone};
@@ -43,13 +43,13 @@ fn softening_and_cutting_bonds_one_by_one_is_the_same_as_all_at_once() {
     let mut stepwise = stone(Setup::default(), house([0; 3], [6, 5, 6]));
     let mut at_once = stepwise.clone();
     for (count, bond) in at_once.bonds().step_by(5).collect::<Vec<_>>().into_iter().enumerate() {
-        let mut springs = at_once.joint(bond).springs;
+        let mut springs = at_once.section(bond).springs;
         [0, 4, 5].into_iter().for_each(|open| springs[open] *= 1e-6);
         for frame in [&mut stepwise, &mut at_once] {
             if count % 2 == 0 {
                 frame.cut(bond)
             } else {
-                frame.set_stiffness(bond, &block::diagonal(springs))
+                frame.set_stiffness(bond, &Mat6::from_diagonal(springs))
             }
         }
         peak(&mut stepwise);

@@ -3,7 +3,7 @@
 use kuzure_statics::frame::{Frame, Setup, Status, Substance};
 use kuzure_voxel::{Cell, MaterialId, Materials, Region};
 
-/// An empty frame, and stone, wood, steel and something a thousand times softer than steel.
+/// An empty frame, with stone, wood, steel and a material a thousand times softer than steel.
 pub fn empty(setup: Setup) -> (Frame, [Substance; 4]) {
     let (mut frame, table) = (Frame::new(setup), Materials::default());
     let mut soft = table[MaterialId::DIRT].clone();
@@ -30,7 +30,7 @@ pub fn house(min: Cell, size: [i32; 3]) -> impl Iterator<Item = Cell> {
     cuboid(min, size).filter(move |cell| !hollow(cell))
 }
 
-/// A box with holes, of all four substances.
+/// A box with holes, of all four materials.
 pub fn rubble(setup: Setup, size: [i32; 3], fill: f64, seed: u64) -> Frame {
     let (frame, substances) = empty(setup);
     let mut random = fastrand::Rng::with_seed(seed);
@@ -38,26 +38,26 @@ pub fn rubble(setup: Setup, size: [i32; 3], fill: f64, seed: u64) -> Frame {
     frame.with_voxels(&cuboid([0; 3], size).filter_map(pick).collect::<Vec<_>>())
 }
 
-/// Solves, and gives the highest utilisation.
+/// Solves, and returns the highest utilisation.
 pub fn peak(frame: &mut Frame) -> f64 {
     assert_eq!(frame.solve(u64::MAX), Status::Converged);
     frame.stresses().map(|(_, stress)| stress.utilisation()).fold(0.0, f64::max)
 }
 
 #[track_caller]
-pub fn assert_near(value: f64, expected: f64, share: f64) {
-    assert!((value - expected).abs() <= share * expected.abs(), "{value} is not {expected}");
+pub fn assert_near(value: f64, expected: f64, tolerance: f64) {
+    assert!((value - expected).abs() <= tolerance * expected.abs(), "{value} is not {expected}");
 }
 
 /// Solves both, and checks that they have the same voxels under the same stresses.
 #[track_caller]
-pub fn assert_alike(a: &mut Frame, b: &mut Frame, share: f64) {
-    let limit = share * peak(a).max(peak(b));
+pub fn assert_alike(a: &mut Frame, b: &mut Frame, tolerance: f64) {
+    let limit = tolerance * peak(a).max(peak(b));
     assert_eq!(a.len(), b.len());
     for node in a.nodes() {
-        let twin = b.node_at(a.cell(node)).unwrap();
-        assert_eq!(a.is_floating(node), b.is_floating(twin), "at {:?}", a.cell(node));
-        let (one, other) = (a.utilisation(node), b.utilisation(twin));
+        let counterpart = b.node_at(a.cell(node)).unwrap();
+        assert_eq!(a.is_floating(node), b.is_floating(counterpart), "at {:?}", a.cell(node));
+        let (one, other) = (a.utilisation(node), b.utilisation(counterpart));
         assert!((one - other).abs() <= limit, "{one} and {other} at {:?}", a.cell(node));
     }
 }

@@ -7,7 +7,7 @@ use kuzure_voxel::{Cell, Joins, MaterialId, Model};
 
 use crate::shapes::{assert_alike, assert_near, cuboid, empty, house, peak, rubble, stone};
 
-fn by(method: Method, frame: &Frame) -> Frame {
+fn with_method(method: Method, frame: &Frame) -> Frame {
     let mut frame = frame.clone();
     frame.set_method(Some(method));
     frame
@@ -19,15 +19,15 @@ fn multigrid_agrees_with_the_factor_at_stiffness_ratios_of_a_thousand() {
     for (seed, size) in (0..).zip(sizes) {
         for (joins, fill) in [(Joins::Faces, 0.7), (Joins::Touching, 0.3)] {
             let frame = rubble(Setup { joins, ..Setup::default() }, size, fill, seed);
-            let mut iterated = by(Method::Multigrid, &frame);
-            assert_alike(&mut iterated, &mut by(Method::Direct, &frame), 1e-4);
+            let mut iterated = with_method(Method::Multigrid, &frame);
+            assert_alike(&mut iterated, &mut with_method(Method::Direct, &frame), 1e-4);
             assert_eq!(iterated.method().unwrap().0, Method::Multigrid);
         }
     }
 }
 
 #[test]
-fn a_long_arm_on_a_large_block_is_solved_though_single_precision_cannot_bend_it() {
+fn a_cantilever_too_slender_for_single_precision_is_solved() {
     let cells = cuboid([0; 3], [16; 3]).chain(cuboid([16, 8, 8], [900, 1, 1]));
     let stress = 3.0 * 2400.0 * GRAVITY * 900.0 * 900.0;
     assert_near(peak(&mut stone(Setup::default(), cells)), stress / 2e6, 1e-4);
@@ -37,19 +37,19 @@ fn a_long_arm_on_a_large_block_is_solved_though_single_precision_cannot_bend_it(
 fn every_instruction_set_and_thread_count_gives_the_same_bits() {
     for size in [[7, 7, 7], [40, 16, 18]] {
         let frame = rubble(Setup::default(), size, 0.9, 5);
-        let bits = |(threads, path)| {
-            let (mut frame, mut all) = (frame.clone(), Vec::new());
-            frame.set_machine(Executor::new(threads), path);
+        let bits = |(threads, simd_level)| {
+            let (mut frame, mut utilisations) = (frame.clone(), Vec::new());
+            frame.set_machine(Executor::new(threads), simd_level);
             frame.solve(20_000_000);
             let node = frame.nodes().nth(100).unwrap();
             frame.remove(node);
             frame.solve(20_000_000);
-            frame.utilisations(&mut all);
-            assert!(all.iter().any(|&share| share > 0.0));
-            all.into_iter().map(f64::to_bits).collect::<Vec<_>>()
+            frame.utilisations(&mut utilisations);
+            assert!(utilisations.iter().any(|&utilisation| utilisation > 0.0));
+            utilisations.into_iter().map(f64::to_bits).collect::<Vec<_>>()
         };
-        let paths = Simd::ALL.iter().copied().filter_map(SimdLevel::new);
-        let results: Vec<_> = [1, 2, 3].into_iter().cycle().zip(paths).map(bits).collect();
+        let simd_levels = Simd::ALL.iter().copied().filter_map(SimdLevel::new);
+        let results: Vec<_> = [1, 2, 3].into_iter().cycle().zip(simd_levels).map(bits).collect();
         assert!(results.iter().all(|result| *result == results[0]));
     }
 }
@@ -57,7 +57,7 @@ fn every_instruction_set_and_thread_count_gives_the_same_bits() {
 #[test]
 fn order_translation_mirroring_and_turning_change_no_stress() {
     let setup = Setup { joins: Joins::Touching, ..Setup::default() };
-    let moves: [fn(Cell) -> Cell; 4] = [
+    let transforms: [fn(Cell) -> Cell; 4] = [
         |[x, y, z]| [x + 1_000_001, y, z - 77],
         |[x, y, z]| [-x, y, z],
         |[x, y, z]| [x, y, -z],
@@ -65,27 +65,28 @@ fn order_translation_mirroring_and_turning_change_no_stress() {
     ];
     let mut frame = rubble(setup, [8, 9, 7], 0.25, 3);
     let limit = 1e-7 * peak(&mut frame);
-    for moved in moves {
+    for transform in transforms {
         let mut voxels: Vec<_> =
-            frame.nodes().map(|n| (moved(frame.cell(n)), frame.substance(n))).collect();
+            frame.nodes().map(|n| (transform(frame.cell(n)), frame.substance(n))).collect();
         fastrand::Rng::with_seed(1).shuffle(&mut voxels);
-        let mut twin = empty(setup).0.with_voxels(&voxels);
-        peak(&mut twin);
+        let mut transformed = empty(setup).0.with_voxels(&voxels);
+        peak(&mut transformed);
         for node in frame.nodes() {
-            let there = twin.utilisation(twin.node_at(moved(frame.cell(node))).unwrap());
+            let there =
+                transformed.utilisation(transformed.node_at(transform(frame.cell(node))).unwrap());
             assert!((there - frame.utilisation(node)).abs() <= limit);
         }
     }
 }
 
 #[test]
-fn multigrid_goes_on_from_its_last_solution_and_says_when_it_is_not_done() {
+fn multigrid_warm_starts_and_reports_when_it_is_unfinished() {
     let mut frame = stone(Setup::default(), house([0; 3], [32, 16, 32]));
     assert_eq!(frame.solve(1_000_000), Status::Unfinished);
     peak(&mut frame);
     let (_, cold) = frame.method().unwrap();
     frame.remove(frame.node_at([0, 3, 9]).unwrap());
-    assert_alike(&mut by(Method::Direct, &frame), &mut frame, 1e-5);
+    assert_alike(&mut with_method(Method::Direct, &frame), &mut frame, 1e-5);
     assert!(frame.method().unwrap().1 < cold);
 }
 

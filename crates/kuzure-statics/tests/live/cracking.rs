@@ -5,18 +5,19 @@ use kuzure_statics::live::Detail;
 use super::*;
 
 #[test]
-fn a_stone_arm_of_five_stands_and_one_of_six_falls_whole() {
+fn a_stone_cantilever_of_five_stands_and_one_of_six_falls_whole() {
     for (length, pieces) in [(5, vec![]), (6, vec![6])] {
         let mut live = world();
-        arm(&mut live, [0, 9, 0], length, STONE);
-        let sizes: Vec<_> = settle(&mut live).pieces.iter().map(|it| it.voxels.len()).collect();
+        cantilever(&mut live, [0, 9, 0], length, STONE);
+        let sizes: Vec<_> =
+            settle(&mut live).pieces.iter().map(|piece| piece.voxels.len()).collect();
         assert_eq!(sizes, pieces);
     }
 }
 
 fn clamped_span(length: i32) -> Live {
     let mut live = world();
-    arm(&mut live, [0, 9, 0], length, STONE);
+    cantilever(&mut live, [0, 9, 0], length, STONE);
     anchor(&mut live, [length + 1, 9, 0]);
     live
 }
@@ -39,7 +40,7 @@ fn an_arch_falls_when_its_thrust_crushes_it_or_its_abutment_goes() {
 
 #[test]
 fn a_cut_column_stands_until_its_centre_of_mass_leaves_its_base() {
-    // An arm of 3 has a moment of 6 voxel metres about the axis, and the base reaches 0.5 m.
+    // A cantilever of 3 has a moment of 6 voxel metres about the axis, and the base reaches 0.5 m.
     for (height, stands) in [(8, false), (10, true)] {
         let mut live = world();
         fill(&mut live, span([0, 0, 0], [0, height, 0]), STONE);
@@ -95,7 +96,7 @@ fn a_symmetric_roof_cracks_symmetrically() {
     let mut live = clamped_span(24);
     settle(&mut live);
     let places = |mirror: bool| {
-        let scars = live.scars().map(|([a, b], scar)| (a[0] + b[0], scar == Scar::Cut));
+        let scars = live.scars().map(|([a, b], failure)| (a[0] + b[0], failure == Scar::Cut));
         let mut all: Vec<_> =
             scars.map(|(x, cut)| (if mirror { 50 - x } else { x }, cut)).collect();
         all.sort_unstable();
@@ -106,18 +107,18 @@ fn a_symmetric_roof_cracks_symmetrically() {
 }
 
 #[test]
-fn grains_of_one_voxel_break_as_voxels_do() {
+fn clusters_of_one_voxel_break_as_voxels_do() {
     for length in [12, 40, 60] {
-        let (mut exact, mut grains) = (clamped_span(length), clamped_span(length));
-        grains.set_detail(Detail { exact: 0, ..Detail::default() });
-        let (exact, grains) = (settle(&mut exact), settle(&mut grains));
-        assert_eq!(fallen(&exact) == 0, fallen(&grains) == 0, "a span of {length}");
-        assert_eq!(exact.cracked == 0, grains.cracked == 0, "a span of {length}");
+        let (mut exact, mut clustered) = (clamped_span(length), clamped_span(length));
+        clustered.set_detail(Detail { exact: 0, ..Detail::default() });
+        let (exact, clustered) = (settle(&mut exact), settle(&mut clustered));
+        assert_eq!(fallen(&exact) == 0, fallen(&clustered) == 0, "a span of {length}");
+        assert_eq!(exact.cracked == 0, clustered.cracked == 0, "a span of {length}");
     }
 }
 
 #[test]
-fn a_large_building_loses_just_the_arm_that_is_too_long() {
+fn a_large_building_loses_just_the_cantilever_that_is_too_long() {
     let mut live = world();
     live.set_detail(Detail { exact: 100, blocks: 20, least: 8, ..Detail::default() });
     fill(&mut live, span([-5, 0, 0], [0, 11, 5]), STONE);
@@ -131,12 +132,12 @@ fn a_large_building_loses_just_the_arm_that_is_too_long() {
 fn a_free_beam_struck_at_its_middle_breaks_when_its_inertia_bends_it_too_far() {
     // A force F at the middle of a free beam of length L bends it by F L / 8.
     let beam = Piece {
-        voxels: span([0; 3], [19, 0, 0]).map(|it| (it, STONE.into())).collect(),
+        voxels: span([0; 3], [19, 0, 0]).map(|cell| (cell, STONE.into())).collect(),
         cuts: vec![],
     };
     let moment_per_force = (20.0 / 8.0) - 0.25;
-    let strike = |share: f64| {
-        let force = Vec3::new(0.0, 0.5 * share * (2e6 / 6.0) / moment_per_force, 0.0);
+    let strike = |load_factor: f64| {
+        let force = Vec3::new(0.0, 0.5 * load_factor * (2e6 / 6.0) / moment_per_force, 0.0);
         let loads = [9, 10].map(|x| ([x, 0, 0], Load { force, ..Load::default() }));
         beam.shatter(&rules(Setup::default()), &loads, 1)
     };

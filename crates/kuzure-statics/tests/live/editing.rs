@@ -44,8 +44,8 @@ fn no_voxel_is_lost_whatever_is_edited() {
         let (mut rng, mut update, mut count) = (fastrand::Rng::with_seed(3), Update::default(), 0);
         for _ in 0..2000 {
             let (cell, voxel) = edit(&mut rng);
-            count =
-                count + usize::from(voxel.is_some()) - usize::from(live.set(cell, voxel).is_some());
+            count += usize::from(voxel.is_some());
+            count -= usize::from(live.set(cell, voxel).is_some());
             live.solve(rng.u64(..30_000), &mut update);
             live.slump(&mut update);
         }
@@ -58,14 +58,14 @@ fn no_voxel_is_lost_whatever_is_edited() {
 #[test]
 fn a_small_budget_gives_the_same_pieces_in_many_calls() {
     let mut live = world();
-    arm(&mut live, [0, 9, 0], 60, STONE);
+    cantilever(&mut live, [0, 9, 0], 60, STONE);
     anchor(&mut live, [61, 9, 0]);
     let whole = settle(&mut live.clone());
     let (mut update, mut calls) = (Update::default(), 0);
     while live.status() == Status::Unfinished {
         let before = update.work;
         live.solve(1000, &mut update);
-        // The longest step is the first factor, whose work goes by the number of voxels.
+        // The longest step is the first factorisation, whose work is proportional to the voxels.
         assert!(update.work - before < 1000 + 500 * 60);
         calls += 1;
     }
@@ -74,27 +74,27 @@ fn a_small_budget_gives_the_same_pieces_in_many_calls() {
 }
 
 #[test]
-fn a_preview_foretells_an_edit_and_does_not_make_it() {
+fn a_preview_predicts_an_edit_and_does_not_make_it() {
     let (mut live, mut rng, mut falls) = (world(), fastrand::Rng::with_seed(4), 0);
     for _ in 0..400 {
         let (cell, voxel) = edit(&mut rng);
         let voxel = voxel.filter(|voxel| voxel.material != MaterialId::SAND);
         let before: Vec<_> = live.voxels().collect();
-        let (status, foretold) = live.preview(cell, voxel, u64::MAX);
+        let (status, predicted) = live.preview(cell, voxel, u64::MAX);
         assert!(live.voxels().eq(before) && live.is_still() && status == Status::Converged);
         live.set(cell, voxel);
         let update = settle(&mut live);
-        assert_eq!((fallen(&foretold), foretold.cracked), (fallen(&update), update.cracked));
-        assert!((foretold.penalty - update.penalty).abs() < 1e-4);
+        assert_eq!((fallen(&predicted), predicted.cracked), (fallen(&update), update.cracked));
+        assert!((predicted.penalty - update.penalty).abs() < 1e-4);
         falls += usize::from(fallen(&update) > 0);
     }
     assert!(falls > 10);
 }
 
 #[test]
-fn the_state_alone_goes_on_as_the_whole_does_even_in_mid_solve() {
+fn the_persistent_state_continues_like_the_original_even_in_mid_solve() {
     let mut live = world();
-    arm(&mut live, [0, 9, 0], 30, STONE);
+    cantilever(&mut live, [0, 9, 0], 30, STONE);
     anchor(&mut live, [31, 9, 0]);
     live.solve(20_000, &mut Update::default());
     assert_eq!(live.status(), Status::Unfinished);
@@ -112,23 +112,23 @@ fn the_state_alone_goes_on_as_the_whole_does_even_in_mid_solve() {
 }
 
 #[test]
-fn screening_spares_solves_and_changes_nothing_that_falls_or_is_charged() {
+fn screening_skips_solves_and_changes_nothing_that_falls_or_is_charged() {
     for (joins, falls) in [(Joins::Faces, true), (Joins::Touching, true), (Joins::Faces, false)] {
         let mut plain = Live::new(rules(Setup { joins, ..Setup::default() }), false, falls);
-        let (mut screened, mut rng, mut spared) = (plain.clone(), fastrand::Rng::with_seed(5), 0);
+        let (mut screened, mut rng, mut skipped) = (plain.clone(), fastrand::Rng::with_seed(5), 0);
         screened.set_detail(kuzure_statics::live::Detail { screens: true, ..Default::default() });
         for round in 0..3000 {
             let (cell, voxel) = edit(&mut rng);
-            // Dirt is always near its strength, so it comes late.
-            let voxel = voxel.filter(|it| it.material != MaterialId::DIRT || round > 1500);
+            // Dirt is always near its strength, so it is placed only in the second half.
+            let voxel = voxel.filter(|voxel| voxel.material != MaterialId::DIRT || round > 1500);
             let [exact, quick] = [&mut plain, &mut screened].map(|live| {
                 live.set(cell, voxel);
                 settle(live)
             });
             assert_eq!((exact.cracked, &exact.pieces), (quick.cracked, &quick.pieces), "{round}");
             assert!((exact.penalty - quick.penalty).abs() < 1e-4, "{round}");
-            spared += usize::from(exact.peak > 0.0 && quick.peak == 0.0);
+            skipped += usize::from(exact.peak > 0.0 && quick.peak == 0.0);
         }
-        assert!(spared > 300 && plain.penalty() > 10.0, "{spared}");
+        assert!(skipped > 300 && plain.penalty() > 10.0, "{skipped}");
     }
 }

@@ -22,14 +22,14 @@ fn an_unloaded_neighbour_is_an_anchor_at_any_height() {
 
     live.load_chunk([1, layer, 0], []);
     assert_eq!(fallen(&settle(&mut live)), 3);
-    assert_eq!(live.penalty(), 0.0, "nobody built that");
+    assert_eq!(live.penalty(), 0.0, "loading chunks is not charged");
 }
 
 #[test]
 fn a_structure_is_one_across_the_borders_of_chunks() {
     let mut live = endless();
     span([-1, 0, 0], [0, 0, 0]).for_each(|chunk| live.load_chunk(chunk, []));
-    arm(&mut live, [-3, 5, 5], 5, STONE);
+    cantilever(&mut live, [-3, 5, 5], 5, STONE);
     assert_eq!(fallen(&settle(&mut live)), 0);
     live.set([3, 5, 5], Some(STONE.into()));
     assert_eq!(fallen(&settle(&mut live)), 6);

@@ -21,12 +21,12 @@ fn utilisation_is_proportional_to_gravity_with_the_weight_of_sand() {
 }
 
 #[test]
-fn an_arm_that_stands_on_the_moon_falls_on_earth_and_nobody_is_charged() {
+fn a_cantilever_that_stands_on_the_moon_falls_on_earth_with_no_penalty() {
     for exact in [2000, 0] {
         let mut live = world();
         live.set_detail(Detail { exact, ..Detail::default() });
         live.set_gravity(1.62);
-        arm(&mut live, [0, 9, 0], 10, STONE);
+        cantilever(&mut live, [0, 9, 0], 10, STONE);
         assert_eq!(fallen(&settle(&mut live)), 0);
         live.set_gravity(1.62);
         assert!(live.is_still());

@@ -41,8 +41,8 @@ fn anchor(live: &mut Live, cell: Cell) {
     live.set(cell, Some(kuzure_statics::cracking::Voxel { anchor: true, ..STONE.into() }));
 }
 
-/// An arm along x from an anchor at `root`.
-fn arm(live: &mut Live, root @ [x, y, z]: Cell, length: i32, material: MaterialId) {
+/// A cantilever along x from an anchor at `root`.
+fn cantilever(live: &mut Live, root @ [x, y, z]: Cell, length: i32, material: MaterialId) {
     anchor(live, root);
     fill(live, span([x + 1, y, z], [x + length, y, z]), material);
 }

@@ -15,18 +15,18 @@ fn a_column_of_sand_ends_as_a_heap_of_at_most_45_degrees() {
 #[test]
 fn sand_falls_one_cell_a_sweep_and_keeps_its_tag() {
     let (mut live, mut update) = (world(), Update::default());
-    let grain = kuzure_statics::cracking::Voxel { tag: 7, ..MaterialId::GRAVEL.into() };
-    live.set([0, 5, 0], Some(grain));
+    let gravel = kuzure_statics::cracking::Voxel { tag: 7, ..MaterialId::GRAVEL.into() };
+    live.set([0, 5, 0], Some(gravel));
     live.slump(&mut update);
     assert_eq!(update.moves, [([0, 5, 0], Some([0, 4, 0]))]);
     settle(&mut live);
-    assert_eq!(live.get([0, 0, 0]), Some(grain));
+    assert_eq!(live.get([0, 0, 0]), Some(gravel));
 }
 
 #[test]
 fn sand_weighs_on_what_it_lands_on() {
     let mut live = world();
-    arm(&mut live, [0, 9, 0], 5, STONE);
+    cantilever(&mut live, [0, 9, 0], 5, STONE);
     // Anchors at the next level hold the sand in place, and touch no stone.
     for cell in [[4, 10, 1], [4, 10, -1], [6, 10, 0], [5, 10, 1], [5, 10, -1]] {
         anchor(&mut live, cell);
