@@ -27,6 +27,9 @@ pub enum Error {
         /// The earliest time that works with the same pieces and seed, in seconds.
         earliest: f32,
     },
+    /// The input is valid, but no attempt gave a usable motion.
+    #[error("{0}")]
+    Unsolvable(&'static str),
     /// The forward simulation failed.
     #[error(transparent)]
     Forward(#[from] kuzure_rigid::Error),
@@ -36,6 +39,14 @@ pub enum Error {
     /// The watcher asked the job to stop.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+}
+
+impl Error {
+    /// The error for a time to land at, in seconds, that comes before a frame at 60 Hz.
+    pub(crate) fn too_early(asked: f32, earliest_frame: usize) -> Self {
+        // A tenth of a second is a whole number of frames, and easy to type.
+        Self::TooEarly { asked, earliest: earliest_frame.div_ceil(6) as f32 / 10.0 }
+    }
 }
 
 pub(crate) fn require(holds: bool, problem: impl FnOnce() -> String) -> Result<(), Error> {

@@ -23,6 +23,7 @@
 // velocities are negated. Lengths are those of the model, a copy of the scene at a standard size.
 
 mod chance;
+pub mod clock;
 mod error;
 mod flight;
 mod grid;
@@ -30,6 +31,7 @@ mod history;
 mod impulse;
 mod model;
 mod options;
+pub mod pile;
 mod plan;
 mod playback;
 mod proximity;
@@ -41,5 +43,6 @@ mod view;
 
 pub use error::Error;
 pub use history::{History, Report, solve};
+pub use model::median;
 pub use options::{Ending, Options, Piece};
-pub use view::View;
+pub use view::{Frustum, View};

@@ -176,7 +176,7 @@ impl Past {
 }
 
 /// The upper median of some numbers.
-pub(crate) fn median(values: impl Iterator<Item = f32>) -> f32 {
+pub fn median(values: impl Iterator<Item = f32>) -> f32 {
     let mut values: Vec<f32> = values.collect();
     let middle = values.len() / 2;
     *values.select_nth_unstable_by(middle, f32::total_cmp).1

@@ -3,13 +3,23 @@
 use kuzure_core::frames::{FrameSink, Motion, StreamHeader};
 use kuzure_core::math::Pose;
 use kuzure_core::progress::{Progress, report_progress};
-use kuzure_rigid::{Body, BodyId, World};
+use kuzure_rigid::{Body, BodyId, BodyRef, World};
 
 use crate::error::Error;
 use crate::flight::FALL;
 use crate::history::History;
 use crate::options::Ending;
 use crate::tuning::{FIRM_STRETCH, MAX_SECONDS, SURFACE};
+
+/// The state of a body of the forward world.
+pub(crate) fn body_motion(body: &BodyRef) -> Motion {
+    Motion {
+        pose: Pose { position: body.position().into(), rotation: body.rotation().into() },
+        velocity: body.velocity().into(),
+        angular_velocity: body.angular_velocity().into(),
+        energy: body.energy(),
+    }
+}
 
 impl History {
     /// Sends the whole stream to a sink: an empty frame, the past, and the hold.
@@ -86,15 +96,7 @@ impl History {
             }
             (0..splits).try_for_each(|_| world.step(stage.dt / splits as f32))?;
             for &(actor, id) in &present {
-                let body = world.body(id)?;
-                let pose =
-                    Pose { position: body.position().into(), rotation: body.rotation().into() };
-                let [velocity, angular_velocity] =
-                    [body.velocity(), body.angular_velocity()].map(Into::into);
-                sink.moved(
-                    actor,
-                    &Motion { pose, velocity, angular_velocity, energy: body.energy() },
-                )?;
+                sink.moved(actor, &body_motion(&world.body(id)?))?;
             }
             sink.end_frame()?;
             if present.is_empty() {

@@ -83,9 +83,7 @@ impl Timing {
         let exact = f64::from(asked) / FRAME;
         let formed_frame = exact.round() as usize;
         if formed_frame < frames(least) {
-            // A tenth of a second is a whole number of frames, and easy to type.
-            let earliest = frames(least).div_ceil(6) as f32 / 10.0;
-            return Err(Error::TooEarly { asked, earliest });
+            return Err(Error::too_early(asked, frames(least)));
         }
         let on_a_frame = (exact - exact.round()).abs() < 1e-3;
         let dt = if on_a_frame { FRAME } else { f64::from(asked) / exact.round() };

@@ -230,3 +230,103 @@ pub const LANE_RESTITUTIONS: (f32, f32) = (0.7, BOUNCIEST);
 /// The least stretch, that of pieces 0.25 m thick, at which a standing target's sag is too small to
 /// see with one step a frame.
 pub const FIRM_STRETCH: f64 = 0.5;
+
+// The pile. A cell is the side of an average piece, and pairs of values are for a slot and a tray.
+
+/// Seconds between the frames of a pour.
+pub const PILE_DT: f32 = 1.0 / 60.0;
+
+/// Low friction, so that pieces pack closely, and no restitution, so that they stay in the bin.
+pub const PILE_SURFACE: Surface = Surface::new(0.2, 0.0);
+
+/// The side of a cell in metres. Smaller pieces spin so fast that they strobe.
+pub const PILE_CELL_SIZE: f32 = 0.4;
+
+/// The highest drop in metres, which ends at about 24 m/s.
+pub const MAX_DROP_HEIGHT: f32 = 24.0;
+
+/// The scales that are tried in turn when time is short. A smaller scene settles sooner.
+pub const PILE_SCALES: [f32; 3] = [1.0, 0.6, 0.35];
+
+/// Seconds of pouring at a natural pace.
+pub const POUR_DURATION: f32 = 3.0;
+
+/// About the seconds in which a pile of 1 m pieces settles after the last one lands.
+pub const PILE_SETTLING_TIME: f32 = 1.6;
+
+/// The pours that are tried at one scale, each shorter than the last.
+pub const POUR_ATTEMPTS: usize = 3;
+
+/// The durations of the last pours to be tried, over the shortest. A late slide may spoil any one.
+pub const FALLBACK_POUR_DURATIONS: [f32; 3] = [1.2, 1.1, 1.0];
+
+/// Pieces for each square cell of the picture. A tray needs more than one layer, because pieces
+/// land on each other and leave gaps.
+pub const PIECES_PER_CELL: [f32; 2] = [0.85, 1.25];
+
+/// The depth of an upright bin, in cells. Pieces cannot turn over in it, so all show a face.
+pub const SLOT_DEPTH: f32 = 1.12;
+
+/// The height of the walls above the pile, in cells. It keeps bouncing pieces in.
+pub const BIN_FREEBOARD: f32 = 3.0;
+
+/// The thickness of the bin's walls, in cells.
+pub const WALL_THICKNESS: f32 = 0.6;
+
+/// The fraction by which the sides of pieces vary. Equal pieces would pack as a lattice.
+pub const SIZE_VARIATION: f32 = 0.12;
+
+/// The cells that a piece needs to rotate in: about z, and about any axis.
+pub const TURNING_DIAMETERS: [f32; 2] = [1.66, 2.04];
+
+/// The lowest and the highest speed of release, in m/s for cells of 1 m.
+pub const RELEASE_SPEEDS: [f32; 2] = [2.0, 16.0];
+
+/// The highest angular speed of release about each axis, in rad/s for cells of 1 m.
+pub const MAX_RELEASE_SPIN: f32 = 3.0;
+
+/// The periods, in rounds, with which the streams sway along x and z, so that none builds a tower.
+pub const SWAY_PERIODS: [f32; 2] = [7.3, 5.1];
+
+/// A piece has settled when it is this near to its final pose, in cells or radians.
+pub const SETTLED_TOLERANCE: f32 = 0.008;
+
+/// The pile's height in cells, over the cell size in metres, at which the lowest pieces overlap by
+/// a seventh. A higher pile takes more steps a frame, which stiffens its contacts.
+pub const MAX_PILE_LOAD: f32 = 130.0;
+
+/// Seconds after the last release in which the pile must fall asleep.
+pub const PILE_TIMEOUT: f32 = 30.0;
+
+// The clock.
+
+/// Frames in a second of a layer.
+pub const CLOCK_FPS: usize = 60;
+
+/// A layer begins this many seconds before it shows its time, and is gone as many after.
+pub const CLOCK_LEAD: u32 = 3;
+
+/// The colours of the layers in turn. There is one for each that can be present at once.
+pub const LAYER_COLORS: [[u8; 3]; 2 * CLOCK_LEAD as usize] =
+    [[240, 84, 60], [36, 124, 232], [244, 150, 20], [132, 84, 226], [16, 168, 122], [226, 60, 150]];
+
+/// The thickness of a bar in metres. It sets the scale, and so the pace.
+pub const BAR_THICKNESS: f32 = 0.3;
+
+/// Metres from one layer's plane to the next, so that layers do not intersect.
+pub const LAYER_PITCH: f32 = 1.1 * BAR_THICKNESS;
+
+/// The largest fraction of the picture's width, and of its height, that the face takes.
+pub const FACE_FILL: [f32; 2] = [0.88, 0.5];
+
+/// The fraction of the picture's height that is below the middle of the face.
+pub const FACE_HEIGHT: f32 = 0.58;
+
+/// The aspect ratios of pictures that bars can cross within [`CLOCK_LEAD`].
+pub const CLOCK_ASPECTS: std::ops::RangeInclusive<f32> = 0.4..=40.0;
+
+/// The seeds that are tried for one layer. Nearly always the first gives a short enough motion.
+pub const LAYER_ATTEMPTS: u64 = 16;
+
+/// The camera's distance, in widths of the face. From there the sides of the bars just show.
+pub const CLOCK_CAMERA_DISTANCE: f32 = 3.0;

@@ -11,6 +11,21 @@ pub struct View {
     planes: Vec<(Vec3, f32)>,
 }
 
+/// A perspective camera's field of view.
+#[derive(Clone, Copy, Debug)]
+pub struct Frustum {
+    /// The camera's position.
+    pub eye: Vec3,
+    /// The outward unit normals of the four side planes, which pass through the eye. The top is first.
+    pub normals: [Vec3; 4],
+}
+
+impl From<Frustum> for View {
+    fn from(frustum: Frustum) -> Self {
+        Self::from_planes(frustum.normals.map(|normal| (normal, frustum.eye)))
+    }
+}
+
 impl View {
     /// What lies behind each plane, given as a normal that points out and a point on it.
     pub fn from_planes(planes: impl IntoIterator<Item = (Vec3, Vec3)>) -> Self {

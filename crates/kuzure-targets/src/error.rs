@@ -1,26 +1,33 @@
-//! Why there is no target.
+//! The crate's error type.
 
 use kuzure_core::progress::Cancelled;
 
 /// Why a source could not become pieces.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The source is empty, damaged or of a kind that cannot be drawn.
     #[error("{0}")]
-    Unusable(String),
+    Invalid(String),
     /// The budget is too small.
-    #[error("a budget of {budget} is too small to show the target; allow at least {least} pieces")]
+    #[error(
+        "a budget of {budget} is too small to show the target; allow at least {minimum} pieces"
+    )]
     TooFew {
         /// The pieces that were allowed.
         budget: usize,
         /// A budget that works.
-        least: usize,
+        minimum: usize,
     },
-    /// The watcher asked to stop.
+    /// The progress callback cancelled the job.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+    /// The motion could not be computed.
+    #[cfg(feature = "unfall")]
+    #[error(transparent)]
+    Rewind(#[from] kuzure_rewind::Error),
 }
 
-pub(crate) fn unusable(cause: impl ToString) -> Error {
-    Error::Unusable(cause.to_string())
+#[cfg(feature = "unfall")]
+pub(crate) fn invalid(cause: impl ToString) -> Error {
+    Error::Invalid(cause.to_string())
 }

@@ -1,21 +1,25 @@
-//! What debris can land as: text, images and voxel models, cut into a limited number of boxes.
+//! Cuts voxel models, text and images into a limited number of boxes, and stages their un-fall.
 //!
-//! Lengths are in cells, the pixels or voxels of the source. The caller chooses their size.
+//! Without the feature `unfall`, only the bricks of voxel models are compiled.
+//!
+//! Outside the module `assemble`, lengths are in cells: the pixels or voxels of the source.
 //!
 //! This crate promises nothing. Depend on `kuzure` instead.
 
+#[cfg(feature = "unfall")]
 mod artwork;
-mod elevation;
+#[cfg(feature = "unfall")]
+pub mod assemble;
+mod bricks;
 mod error;
-mod model;
-mod picture;
 mod piece;
-mod sign;
+mod tuning;
 
-pub use artwork::{Text, is_image, read_image};
-pub use elevation::{flattened, front_of_model, front_of_shapes};
+#[cfg(feature = "unfall")]
+pub use artwork::{
+    Arrangement, Artwork, DetailLevels, Picture, Text, flattened, front_of_model, front_of_shapes,
+    is_image, read_image, tile,
+};
+pub use bricks::{Brick, Masonry, loose_model, merge, standing_model};
 pub use error::Error;
-pub use model::{loose_model, standing_model};
-pub use picture::{Artwork, Color, Picture};
-pub use piece::{Group, Piece};
-pub use sign::{Layout, budgets, sign};
+pub use piece::{Color, Group, Piece};

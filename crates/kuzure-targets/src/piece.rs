@@ -3,16 +3,17 @@
 use kuzure_core::math::{Aabb, Vec3};
 use kuzure_voxel::Region;
 
-use crate::picture::Color;
+/// Red, green and blue in sRGB.
+pub type Color = [u8; 3];
 
-/// What a piece is there for.
+/// The purpose of a piece.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Group {
-    /// It shows the text, image or model.
+    /// Shows the text, image or model.
     Artwork,
-    /// It fills a wall or a mosaic around the artwork.
+    /// Fills a wall, a mosaic or a pile around the artwork.
     Filler,
-    /// It holds up a part of a model that could not stand.
+    /// Supports a part of a model that could not stand.
     Props,
 }
 
@@ -27,14 +28,14 @@ impl Group {
     }
 }
 
-/// An upright box in its place. A target stands on y = 0, with its middle over the origin.
+/// An axis-aligned box of a target. The target stands on y = 0, centred over the origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Piece {
-    /// The space that it takes up.
+    /// Its extent, in cells.
     pub bounds: Aabb,
     /// Its colour.
     pub color: Color,
-    /// What it is there for.
+    /// Its purpose.
     pub group: Group,
 }
 
@@ -49,9 +50,9 @@ impl Piece {
 /// Moves pieces onto the floor, with their middle over the origin.
 pub(crate) fn centred(mut pieces: Vec<Piece>) -> Vec<Piece> {
     let all = pieces.iter().fold(Aabb::EMPTY, |all, piece| all.union(piece.bounds));
-    let foot = Vec3 { y: all.min.y, ..all.centre() };
+    let base_centre = Vec3 { y: all.min.y, ..all.centre() };
     for Piece { bounds, .. } in &mut pieces {
-        *bounds = Aabb { min: bounds.min - foot, max: bounds.max - foot };
+        *bounds = Aabb { min: bounds.min - base_centre, max: bounds.max - base_centre };
     }
     pieces
 }

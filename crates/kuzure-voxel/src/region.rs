@@ -6,7 +6,7 @@ use std::array;
 pub type Cell = [i32; 3];
 
 /// The cell `by` steps from `cell` along an axis.
-pub(crate) fn shifted(mut cell: Cell, axis: usize, by: i32) -> Cell {
+pub fn shifted(mut cell: Cell, axis: usize, by: i32) -> Cell {
     cell[axis] += by;
     cell
 }
@@ -57,13 +57,14 @@ impl Region {
     }
 
     /// The slab, one cell thick, with this region's outline at `at` on an axis.
-    pub(crate) fn slab(mut self, axis: usize, at: i32) -> Self {
+    #[must_use]
+    pub fn slab(mut self, axis: usize, at: i32) -> Self {
         (self.min[axis], self.max[axis]) = (at, at + 1);
         self
     }
 
     /// The parts below and from `at` on an axis.
-    pub(crate) fn cut(self, axis: usize, at: i32) -> [Self; 2] {
+    pub fn cut(self, axis: usize, at: i32) -> [Self; 2] {
         let (mut low, mut high) = (self, self);
         (low.max[axis], high.min[axis]) = (at, at);
         [low, high]

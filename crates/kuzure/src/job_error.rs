@@ -152,18 +152,25 @@ kinds! {
         _ => JobErrorKind::InvalidInput,
     },
     #[cfg(feature = "clock")]
-    error: kuzure_rewind::Error => match error {
-        kuzure_rewind::Error::Cancelled(_) => JobErrorKind::Cancelled,
-        kuzure_rewind::Error::Sink(_) => JobErrorKind::Io,
-        kuzure_rewind::Error::TooEarly { .. } => JobErrorKind::Unsolvable,
-        kuzure_rewind::Error::Forward(error) => engine_kind(error),
-        _ => JobErrorKind::InvalidInput,
-    },
+    error: kuzure_rewind::Error => rewind_kind(error),
     #[cfg(feature = "unfall")]
     error: kuzure_targets::Error => match error {
         kuzure_targets::Error::Cancelled(_) => JobErrorKind::Cancelled,
+        kuzure_targets::Error::Rewind(error) => rewind_kind(error),
         _ => JobErrorKind::InvalidInput,
     },
+}
+
+#[cfg(feature = "clock")]
+fn rewind_kind(error: &kuzure_rewind::Error) -> JobErrorKind {
+    use kuzure_rewind::Error;
+    match error {
+        Error::Cancelled(_) => JobErrorKind::Cancelled,
+        Error::Sink(_) => JobErrorKind::Io,
+        Error::TooEarly { .. } | Error::Unsolvable(_) => JobErrorKind::Unsolvable,
+        Error::Forward(error) => engine_kind(error),
+        _ => JobErrorKind::InvalidInput,
+    }
 }
 
 fn engine_kind(error: &crate::Error) -> JobErrorKind {

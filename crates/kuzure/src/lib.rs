@@ -49,8 +49,6 @@ mod machine;
 mod model;
 #[cfg(feature = "render")]
 mod output;
-#[cfg(feature = "clock")]
-mod rewinding;
 #[cfg(feature = "render")]
 mod run;
 #[cfg(feature = "files")]

@@ -7,16 +7,13 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::if_opaque;
-use crate::error::{Error, unusable};
-use crate::picture::Picture;
-
-/// The most pixels in an image. Reading takes about 12 bytes for each.
-const MAX_PIXELS: u64 = 64_000_000;
+use super::picture::{Picture, if_opaque};
+use crate::error::{Error, invalid};
+use crate::tuning::MAX_PIXELS;
 
 fn check_size([width, height]: [usize; 2]) -> Result<(), Error> {
     if width as u64 * height as u64 > MAX_PIXELS {
-        return Err(unusable(format!(
+        return Err(invalid(format!(
             "{width}x{height} is over the limit of {MAX_PIXELS} pixels; scale the image down"
         )));
     }
@@ -24,7 +21,7 @@ fn check_size([width, height]: [usize; 2]) -> Result<(), Error> {
 }
 
 pub(super) fn png(bytes: &[u8]) -> Result<Picture, Error> {
-    let damaged = |error| unusable(format!("cannot read the PNG: {error}"));
+    let damaged = |error| invalid(format!("cannot read the PNG: {error}"));
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::normalize_to_color8());
     let mut reader = decoder.read_info().map_err(damaged)?;
@@ -44,7 +41,7 @@ pub(super) fn png(bytes: &[u8]) -> Result<Picture, Error> {
 }
 
 pub(super) fn jpeg(bytes: &[u8]) -> Result<Picture, Error> {
-    let damaged = |error| unusable(format!("cannot read the JPEG: {error}"));
+    let damaged = |error| invalid(format!("cannot read the JPEG: {error}"));
     let options = DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::RGB);
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
     decoder.decode_headers().map_err(damaged)?;
@@ -52,7 +49,7 @@ pub(super) fn jpeg(bytes: &[u8]) -> Result<Picture, Error> {
     check_size([width, height])?;
     let data = decoder.decode().map_err(damaged)?;
 
-    // Cameras store the sensor's rows, and a note on which way was up.
+    // Cameras store the sensor's rows as they are, with the orientation in an EXIF tag.
     let orientation = decoder.exif().and_then(|raw| orientation(raw)).unwrap_or(1);
     let transposed = matches!(orientation, 5..=8);
     Ok(Picture::new(if transposed { [height, width] } else { [width, height] }, |x, y| {

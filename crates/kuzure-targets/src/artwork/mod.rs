@@ -1,41 +1,16 @@
-//! Text and image files.
+//! Flat artwork: text, images and front views, and the boxes that tile it.
 
 mod bitmap;
+mod elevation;
+mod image;
+mod picture;
 mod svg;
 mod text;
+mod tiles;
 
+pub use elevation::{flattened, front_of_model, front_of_shapes};
+pub use image::{is_image, read_image};
+pub use picture::{Artwork, DetailLevels, Picture};
 pub use text::Text;
-
-use crate::error::{Error, unusable};
-use crate::picture::{Color, Picture};
-
-const PNG: &[u8] = b"\x89PNG";
-const JPEG: &[u8] = &[0xff, 0xd8, 0xff];
-
-/// Whether a file is meant as an image. The name counts too, so that a damaged image, or one of
-/// another kind, is reported as such.
-pub fn is_image(name: &str, bytes: &[u8]) -> bool {
-    let name = name.to_lowercase();
-    let endings = [".png", ".jpg", ".jpeg", ".svg", ".svgz", ".gif", ".webp", ".bmp", ".tiff"];
-    bytes.starts_with(PNG)
-        || bytes.starts_with(JPEG)
-        || svg::is_markup(bytes)
-        || endings.iter().any(|ending| name.ends_with(ending))
-}
-
-/// Reads a PNG, JPEG or SVG that is not blank.
-pub fn read_image(bytes: &[u8]) -> Result<Picture, Error> {
-    let picture = match bytes {
-        [] => Err(unusable("the file is empty")),
-        _ if bytes.starts_with(PNG) => bitmap::png(bytes),
-        _ if bytes.starts_with(JPEG) => bitmap::jpeg(bytes),
-        _ if svg::is_markup(bytes) => svg::read(bytes),
-        _ => Err(unusable("this is no PNG, JPEG or plain SVG; save the image as one of those")),
-    };
-    picture?.into_artwork()
-}
-
-/// A piece is there or not, so a pixel counts from half opaque.
-fn if_opaque(color: Color, alpha: u8) -> Option<Color> {
-    (alpha >= 128).then_some(color)
-}
+pub(crate) use tiles::default_budget;
+pub use tiles::{Arrangement, tile};

@@ -3,15 +3,12 @@
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Options, Resolvers, ShapeRendering, Tree, roxmltree};
 
-use super::if_opaque;
-use crate::error::{Error, unusable};
-use crate::picture::Picture;
-
-/// Pixels along the longer side of the drawing.
-const SIDE: f32 = 1024.0;
+use super::picture::{Picture, if_opaque};
+use crate::error::{Error, invalid};
+use crate::tuning::SVG_RESOLUTION;
 
 /// What is not drawn, since it would depend on the fonts and files of one computer.
-const REFUSED: [(&str, &str); 3] = [
+const UNSUPPORTED_TAGS: [(&str, &str); 3] = [
     ("text", "the SVG has live text; convert it to outlines, or export a PNG"),
     ("image", "the SVG holds or links to another image; export it as a PNG"),
     ("feImage", "the SVG has a filter that takes an image; export it as a PNG"),
@@ -22,14 +19,14 @@ pub(super) fn is_markup(bytes: &[u8]) -> bool {
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<Picture, Error> {
-    let damaged = |error: &dyn std::error::Error| unusable(format!("cannot read the SVG: {error}"));
+    let damaged = |error: &dyn std::error::Error| invalid(format!("cannot read the SVG: {error}"));
     let text = String::from_utf8_lossy(bytes);
     let parsing = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
     let document =
         roxmltree::Document::parse_with_options(&text, parsing).map_err(|error| damaged(&error))?;
-    for (tag, cause) in REFUSED {
+    for (tag, cause) in UNSUPPORTED_TAGS {
         if document.descendants().any(|node| node.tag_name().name() == tag) {
-            return Err(unusable(cause));
+            return Err(invalid(cause));
         }
     }
     // Smooth edges would blend colours that the artwork does not have.
@@ -38,10 +35,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<Picture, Error> {
         .map_err(|error| damaged(&error))?;
 
     let page = tree.size();
-    let scale = SIDE / page.width().max(page.height());
+    let scale = SVG_RESOLUTION / page.width().max(page.height());
     let [width, height] = [page.width(), page.height()].map(|side| (side * scale).round().max(1.0));
     let mut pixmap =
-        Pixmap::new(width as u32, height as u32).ok_or_else(|| unusable("the SVG has no size"))?;
+        Pixmap::new(width as u32, height as u32).ok_or_else(|| invalid("the SVG has no size"))?;
     let fit = Transform::from_scale(width / page.width(), height / page.height());
     resvg::render(&tree, fit, &mut pixmap.as_mut());
     Ok(Picture::new([width as usize, height as usize], |x, y| {

@@ -1,30 +1,22 @@
-//! Lines of text, drawn as a pixel font is: hinted, so that every stroke is whole cells wide.
+//! Lines of text, rasterised with hinting so that every stroke is a whole number of cells wide.
 
 use resvg::tiny_skia::{FillRule, Mask, PathBuilder, Transform};
 use skrifa::instance::{LocationRef, Size};
 use skrifa::outline::{HintingInstance, OutlinePen, Target};
 use skrifa::{FontRef, GlyphId, MetadataProvider};
 
-use crate::error::{Error, unusable};
-use crate::picture::{Artwork, Color, Picture};
+use super::picture::{Artwork, DetailLevels, Picture};
+use crate::error::{Error, invalid};
+use crate::piece::Color;
+use crate::tuning::{ALPHABET_SIZES, IDEOGRAPH_SIZES, MAX_CHARACTERS, MIN_GLYPH_COVERAGE};
 
-/// The most characters. Each needs about 20 pieces.
-const MAX_CHARACTERS: usize = 1000;
-
-/// Cells to the em: the least that can be read, what reads well, and the most that is drawn.
-const ALPHABET: [usize; 3] = [8, 18, 200];
-/// The same for kana, kanji and hangul, which have more strokes.
-const IDEOGRAPHS: [usize; 3] = [12, 22, 200];
 const FIRST_IDEOGRAPH: char = '\u{2e80}';
-
-/// The share of a cell, out of 255, that a stroke must cover.
-const INKED: u8 = 104;
 
 /// Centred lines of text in one font and colour.
 pub struct Text<'a> {
     font: FontRef<'a>,
     lines: Vec<Vec<GlyphId>>,
-    details: [usize; 3],
+    detail_levels: DetailLevels,
     color: Color,
 }
 
@@ -32,16 +24,16 @@ impl<'a> Text<'a> {
     /// Sets text in a TTF, OTF or TTC font, or else in DejaVu Sans Bold.
     pub fn new(text: &str, font: Option<&'a [u8]>, color: Color) -> Result<Self, Error> {
         let font = FontRef::from_index(font.unwrap_or(dejavu::sans::bold()), 0)
-            .map_err(|_| unusable("the font is no TTF or OTF file, or is damaged"))?;
+            .map_err(|_| invalid("the font is no TTF or OTF file, or is damaged"))?;
         if text.chars().count() > MAX_CHARACTERS {
-            return Err(unusable(format!("the text is over {MAX_CHARACTERS} characters long")));
+            return Err(invalid(format!("the text is over {MAX_CHARACTERS} characters long")));
         }
         let characters = font.charmap();
         let glyph = |character: char| {
             characters.map(if character.is_whitespace() { ' ' } else { character }).ok_or_else(
                 || {
                     let (shown, code) = (character.escape_debug(), u32::from(character));
-                    unusable(format!(
+                    invalid(format!(
                         "the font has no glyph for `{shown}` (U+{code:04X}); choose one that has, \
                      with --font"
                     ))
@@ -50,16 +42,20 @@ impl<'a> Text<'a> {
         };
         let lines = text.trim().lines().map(|line| line.trim().chars().map(glyph).collect());
         let lines = lines.collect::<Result<_, _>>()?;
-        let details =
-            if text.chars().any(|c| c >= FIRST_IDEOGRAPH) { IDEOGRAPHS } else { ALPHABET };
-        let set = Self { font, lines, details, color };
+        let [min, preferred, max] = if text.chars().any(|c| c >= FIRST_IDEOGRAPH) {
+            IDEOGRAPH_SIZES
+        } else {
+            ALPHABET_SIZES
+        };
+        let detail_levels = DetailLevels { min, preferred, max };
+        let typeset = Self { font, lines, detail_levels, color };
         if text.trim().is_empty() {
-            return Err(unusable("the text is empty; give at least one letter"));
+            return Err(invalid("the text is empty; give at least one letter"));
         }
-        if set.draw(details[1])?.size().contains(&0) {
-            return Err(unusable("the text is empty in this font: its glyphs have no outlines"));
+        if typeset.draw(preferred)?.size().contains(&0) {
+            return Err(invalid("the text is empty in this font: its glyphs have no outlines"));
         }
-        Ok(set)
+        Ok(typeset)
     }
 
     fn draw_line(&self, line: &[GlyphId], hints: &HintingInstance) -> Result<Picture, Error> {
@@ -73,31 +69,34 @@ impl<'a> Text<'a> {
         }
         let Some(path) = pen.path.finish() else { return Ok(Picture::new([0; 2], |_, _| None)) };
 
-        // No sound glyph is many ems large, and a damaged one must not fill the memory.
-        let most = 8.0 * hints.size().ppem().unwrap_or(0.0);
+        // No valid glyph is many ems large, and a damaged one must not exhaust memory.
+        let max_size = 8.0 * hints.size().ppem().unwrap_or(0.0);
         let bounds = path.bounds();
-        let sound = bounds.height() <= most && bounds.width() <= most * line.len() as f32;
+        let is_plausible =
+            bounds.height() <= max_size && bounds.width() <= max_size * line.len() as f32;
         let [width, height] = [bounds.width(), bounds.height()].map(|side| (side + 2.0) as u32);
-        let mask = sound.then(|| Mask::new(width, height)).flatten();
+        let mask = is_plausible.then(|| Mask::new(width, height)).flatten();
         let mut mask = mask.ok_or_else(|| damaged("a glyph is far too large"))?;
         let to_corner = Transform::from_translate(-bounds.left().floor(), -bounds.top().floor());
         mask.fill_path(&path, FillRule::Winding, true, to_corner);
-        let inked = |x, y| (mask.data()[y * width as usize + x] >= INKED).then_some(self.color);
+        let inked = |x, y| {
+            (mask.data()[y * width as usize + x] >= MIN_GLYPH_COVERAGE).then_some(self.color)
+        };
         Ok(Picture::new([width as usize, height as usize], inked).trimmed())
     }
 }
 
-/// The detail of text is its size in cells to the em.
+/// The level of detail of text is its size in cells per em.
 impl Artwork for Text<'_> {
-    fn details(&self) -> [usize; 3] {
-        self.details
+    fn detail_levels(&self) -> DetailLevels {
+        self.detail_levels
     }
 
     fn draw(&self, detail: usize) -> Result<Picture, Error> {
         let (outlines, size) = (self.font.outline_glyphs(), Size::new(detail as f32));
         let hints = HintingInstance::new(&outlines, size, LocationRef::default(), Target::Mono)
             .map_err(damaged)?;
-        // Lines are stacked by their ink, since every empty row of a wall costs pieces.
+        // Lines are stacked by their bounding boxes, since every empty row of a wall costs pieces.
         let (mut placed, mut width, mut height) = (Vec::new(), 0, 0);
         for line in &self.lines {
             let picture = self.draw_line(line, &hints)?;
@@ -115,7 +114,7 @@ impl Artwork for Text<'_> {
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
-    unusable(format!("the font is damaged: {cause}"))
+    invalid(format!("the font is damaged: {cause}"))
 }
 
 /// Gathers the outlines of a line, with y down.

@@ -1,8 +1,8 @@
 use std::collections::BTreeSet;
 
-use kuzure_targets::{Artwork, Error, Group, Layout, Text, read_image, sign};
+use kuzure_targets::{Arrangement, Artwork, Error, Group, Text, read_image, tile};
 
-use crate::{all_are_carried, assert_apart};
+use crate::{all_are_supported, assert_apart};
 
 const INK: [u8; 3] = [1, 2, 3];
 
@@ -20,31 +20,33 @@ fn png(side: u32, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
 }
 
 #[test]
-fn a_sign_uses_most_of_its_budget_and_no_more() {
+fn tiled_artwork_uses_most_of_its_budget_and_no_more() {
     let text = Text::new("Two\nlines", None, INK).unwrap();
-    for layout in [Layout::Wall, Layout::Hanging, Layout::Mosaic, Layout::Lying] {
+    for layout in [Arrangement::Wall, Arrangement::Floating, Arrangement::Mosaic, Arrangement::Flat]
+    {
         for budget in [250, 500, 2000] {
-            let pieces = sign(&text, layout, budget).unwrap();
+            let pieces = tile(&text, layout, budget).unwrap();
             assert!((budget * 3 / 4..=budget).contains(&pieces.len()), "{layout:?} {budget}");
             assert_apart(&pieces);
-            assert_eq!(all_are_carried(&pieces), layout != Layout::Hanging);
+            assert_eq!(all_are_supported(&pieces), layout != Arrangement::Floating);
         }
     }
 }
 
 #[test]
-fn a_budget_that_is_too_small_names_the_least_that_works() {
+fn a_budget_that_is_too_small_names_the_minimum_that_works() {
     let text = Text::new("HELLO", None, INK).unwrap();
-    let Err(Error::TooFew { least, .. }) = sign(&text, Layout::Wall, 10) else { panic!() };
+    let Err(Error::TooFew { minimum, .. }) = tile(&text, Arrangement::Wall, 10) else { panic!() };
     assert!(
-        sign(&text, Layout::Wall, least).is_ok() && sign(&text, Layout::Wall, least - 1).is_err()
+        tile(&text, Arrangement::Wall, minimum).is_ok()
+            && tile(&text, Arrangement::Wall, minimum - 1).is_err()
     );
 }
 
 #[test]
 fn pieces_have_exactly_the_colours_of_the_artwork() {
     let logo = r##"<circle cx="10" cy="10" r="9" fill="#e63946"/><path d="M8 2L29 9L12 19z" fill="#1d3557"/>"##;
-    let pieces = sign(&read_image(&svg(logo)).unwrap(), Layout::Wall, 400).unwrap();
+    let pieces = tile(&read_image(&svg(logo)).unwrap(), Arrangement::Wall, 400).unwrap();
     let artwork = pieces.iter().filter(|piece| piece.group == Group::Artwork);
     let colors: BTreeSet<_> = artwork.map(|piece| piece.color).collect();
     assert_eq!(colors, BTreeSet::from([[0xe6, 0x39, 0x46], [0x1d, 0x35, 0x57]]));
@@ -53,7 +55,7 @@ fn pieces_have_exactly_the_colours_of_the_artwork() {
 #[test]
 fn enlarged_pixel_art_gets_a_piece_for_each_pixel_the_right_way_up() {
     let image = read_image(&png(60, |x, y| [(x / 6) as u8 * 25, (y / 6) as u8 * 25, 0, 255]));
-    let pieces = sign(&image.unwrap(), Layout::Wall, 500).unwrap();
+    let pieces = tile(&image.unwrap(), Arrangement::Wall, 500).unwrap();
     assert_eq!(pieces.len(), 100);
     for piece in pieces {
         let centre = piece.bounds.centre();
@@ -89,6 +91,6 @@ fn what_cannot_be_shown_is_refused_with_its_cause() {
 
 #[test]
 fn columns_are_single_cells() {
-    let pieces = sign(&Text::new("HE", None, INK).unwrap(), Layout::Columns, 90).unwrap();
+    let pieces = tile(&Text::new("HE", None, INK).unwrap(), Arrangement::Columns, 90).unwrap();
     assert!(pieces.len() <= 90 && pieces.iter().all(|piece| piece.bounds.size().x < 1.0));
 }

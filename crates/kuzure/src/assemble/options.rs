@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use kuzure_files::words;
+use kuzure_targets::assemble::Request;
 
 use crate::{JobError, Outputs, Settings};
 
@@ -13,14 +14,14 @@ const MAX_PIECES: usize = 100_000;
 /// The longest `land_at` and `hold`, in seconds.
 const MAX_SECONDS: f32 = 600.0;
 
-/// The highest `lift`. Above it the target is a speck.
+/// The highest `lift`. Above it the target is too small to see.
 const MAX_LIFT: f32 = 4.0;
 
 /// How the pieces become the target.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Ending {
-    /// They meet for a moment, and then fall as they will.
+    /// They meet for a moment, and then fall by ordinary physics.
     Instant,
     /// They come in, bounce, land as the target and stay.
     #[default]
@@ -111,7 +112,7 @@ impl AssembleOptions {
         Self { flat, ..self }
     }
 
-    /// For [`Ending::Instant`], how far above the floor the pieces meet, as a share of the
+    /// For [`Ending::Instant`], how far above the floor the pieces meet, as a fraction of the
     /// target's height, or of its depth if it is flat. With 0 they meet on the floor.
     pub fn lift(self, share: f32) -> Self {
         Self { lift: Some(share), ..self }
@@ -127,7 +128,7 @@ impl AssembleOptions {
         Self { hold: seconds, ..self }
     }
 
-    /// Chooses another take.
+    /// The random seed. Each gives a different motion.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
@@ -154,6 +155,23 @@ impl AssembleOptions {
         Self { outputs, ..self }
     }
 
+    pub(super) fn request(&self) -> Request {
+        let Self { pieces, planar, flat, lift, land_at, hold, seed, .. } = *self;
+        let Self { filler_color, prop_color, settings, .. } = self.clone();
+        Request {
+            pieces,
+            planar,
+            flat,
+            lift,
+            land_at,
+            hold,
+            seed,
+            filler_color,
+            prop_color,
+            settings,
+        }
+    }
+
     pub(super) fn check(&self) -> Result<(), JobError> {
         within("pieces", self.pieces, 1, MAX_PIECES)?;
         within("the time to land at", self.land_at, 0.0, MAX_SECONDS)?;
@@ -169,13 +187,13 @@ impl AssembleOptions {
     }
 }
 
-fn within<T>(name: &str, value: Option<T>, least: T, most: T) -> Result<(), JobError>
+fn within<T>(name: &str, value: Option<T>, min: T, max: T) -> Result<(), JobError>
 where
     T: PartialOrd + fmt::Display,
 {
     match value {
-        Some(value) if !(least <= value && value <= most) => {
-            Err(JobError::new(format!("{name} must be from {least} to {most}, not {value}")))
+        Some(value) if !(min <= value && value <= max) => {
+            Err(JobError::new(format!("{name} must be from {min} to {max}, not {value}")))
         }
         _ => Ok(()),
     }

@@ -1,13 +1,12 @@
-//! What came of the job, as read from its recording.
+//! The report of the job.
 
-use kuzure_core::frames::{Motion, Track};
 use kuzure_core::math::Aabb;
 use kuzure_targets::Group;
+use kuzure_targets::assemble::Take;
 
-use super::Take;
-use crate::{Animation, BodyKind};
+use crate::Animation;
 
-/// What came of [`assemble`](crate::assemble).
+/// The result of [`assemble`](crate::assemble).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct AssembleReport {
@@ -34,7 +33,9 @@ pub struct AssembleReport {
     pub peak_speed: f32,
     /// The median over the pieces of their highest spin up to the formed frame, in rad/s.
     pub median_peak_spin: f32,
-    /// The share of impacts, from 0 to 1, at which the solver bent the material.
+    /// The fraction of impacts, from 0 to 1, at which the solver departed from the nominal
+    /// restitution, or used a support that would have rocked.
+    #[doc(alias = "adjusted_impact_fraction")]
     pub bent_share: f32,
     /// What a user should be told, such as that props were added.
     pub notes: Vec<String>,
@@ -43,31 +44,15 @@ pub struct AssembleReport {
 }
 
 impl AssembleReport {
-    pub(super) fn of(take: Take, notes: &[String]) -> Self {
-        let tracks = take.recording.tracks().iter();
-        let pieces: Vec<_> = tracks.filter(|it| it.actor().kind == BodyKind::Dynamic).collect();
-        let count = |group: Group| {
-            let names = pieces.iter().filter_map(|it| it.actor().name.as_ref()?.split_once('/'));
-            names.filter(|&(name, _)| name == group.name()).count()
-        };
-        let peaks = |measure: fn(&Motion) -> f32| {
-            let peak = |track: &&Track| {
-                let motions = (0..=take.formed_frame).filter_map(|frame| track.at(frame));
-                motions.map(|motion| measure(&motion)).fold(0.0, f32::max)
-            };
-            let mut peaks: Vec<_> = pieces.iter().map(peak).collect();
-            peaks.sort_unstable_by(f32::total_cmp);
-            peaks
-        };
-
-        let (props, mut notes) = (count(Group::Props), [notes, &take.notes].concat());
+    pub(super) fn new(take: Take, look: kuzure_render::Options, notes: &[String]) -> Self {
+        let (props, mut notes) = (take.count(Group::Props), [notes, &take.notes].concat());
         if props > 0 {
             notes.push(format!("{props} plain props hold up overhangs that no box could bridge"));
         }
-        let view = take.look.hold.unwrap_or(Aabb::EMPTY);
+        let view = look.hold.unwrap_or(Aabb::EMPTY);
         Self {
-            pieces: pieces.len(),
-            filler: count(Group::Filler),
+            pieces: take.pieces().count(),
+            filler: take.count(Group::Filler),
             props,
             solve_ms: take.solve_ms,
             formed_frame: take.formed_frame,
@@ -75,11 +60,11 @@ impl AssembleReport {
             dt: take.recording.header().dt,
             view: [view.min.into(), view.max.into()],
             scale: take.scale,
-            peak_speed: peaks(|motion| motion.velocity.length())[pieces.len() - 1],
-            median_peak_spin: peaks(|motion| motion.angular_velocity.length())[pieces.len() / 2],
+            peak_speed: take.peak_speed(),
+            median_peak_spin: take.median_peak_spin(),
             bent_share: take.bent_share,
             notes,
-            animation: Animation::of(take.recording, take.look),
+            animation: Animation::of(take.recording, look),
         }
     }
 }

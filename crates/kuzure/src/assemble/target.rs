@@ -4,15 +4,18 @@ use std::path::{Path, PathBuf};
 
 use kuzure_core::progress::Progress;
 use kuzure_files::FileError;
-use kuzure_targets::{Error, Picture};
+use kuzure_targets::assemble::{Formation, Request};
+use kuzure_targets::{Artwork, Picture, Text};
 use kuzure_voxel::Grid;
 
+use super::options::{AssembleOptions, Ending};
+use super::scene::dynamic_bodies;
 use crate::{JobError, Model, ModelOptions, Scene, SceneOptions};
 
 /// What debris lands as: text, an image, a voxel model or a scene.
 #[derive(Clone, Debug)]
 pub struct Target {
-    pub(super) source: Source,
+    source: Source,
     /// What errors and titles call it.
     pub(super) name: String,
     /// The file that no output may replace.
@@ -21,7 +24,7 @@ pub struct Target {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Source {
+enum Source {
     Text {
         text: String,
         font: Option<Vec<u8>>,
@@ -36,12 +39,12 @@ pub(super) enum Source {
 impl Target {
     /// Centred lines of text, in DejaVu Sans Bold.
     pub fn text(text: impl Into<String>) -> Self {
-        Self::lettering(text.into(), None)
+        Self::from_text(text.into(), None)
     }
 
     /// Centred lines of text, in the font whose TTF, OTF or TTC file has these bytes.
     pub fn text_in_font(text: impl Into<String>, font: impl Into<Vec<u8>>) -> Self {
-        Self::lettering(text.into(), Some(font.into()))
+        Self::from_text(text.into(), Some(font.into()))
     }
 
     /// Centred lines of text, in the font of a TTF, OTF or TTC file.
@@ -52,7 +55,7 @@ impl Target {
         Ok(Self::text_in_font(text, kuzure_files::read(font.as_ref()).map_err(JobError::file)?))
     }
 
-    fn lettering(text: String, font: Option<Vec<u8>>) -> Self {
+    fn from_text(text: String, font: Option<Vec<u8>>) -> Self {
         Self::new("text", Source::Text { text, font })
     }
 
@@ -88,6 +91,55 @@ impl Target {
             Scene::parse(name, bytes, &SceneOptions::default(), progress).map(Self::from)
         }
     }
+
+    /// The target as flat artwork: itself, or its front view.
+    pub(super) fn artwork(
+        &self,
+        options: &AssembleOptions,
+        progress: &dyn Progress,
+    ) -> Result<Box<dyn Artwork + '_>, JobError> {
+        let front = |scene: &Scene| {
+            let pieces = dynamic_bodies(scene)?.pieces;
+            let shapes: Vec<_> = pieces.iter().map(|it| (&it.shape, it.pose, it.color)).collect();
+            Ok::<_, JobError>(Box::new(kuzure_targets::front_of_shapes(&shapes)))
+        };
+        Ok(match &self.source {
+            Source::Text { text, font } => {
+                Box::new(Text::new(text, font.as_deref(), options.color).map_err(JobError::new)?)
+            }
+            Source::Image(picture) => Box::new(picture.clone()),
+            Source::Model(grid) => Box::new(kuzure_targets::front_of_model(grid)),
+            Source::Scene(scene) => front(scene)?,
+            Source::BuiltIn => front(&Scene::built_in(&self.name, &Default::default(), progress)?)?,
+        })
+    }
+
+    /// The target as pieces, for the endings `rest` and `instant`.
+    pub(super) fn formation<'a>(
+        &self,
+        options: &AssembleOptions,
+        request: &'a Request,
+        progress: &dyn Progress,
+    ) -> Result<Formation<'a>, JobError> {
+        let ending = match options.ending {
+            Ending::Rest => kuzure_rewind::Ending::Rest,
+            _ => kuzure_rewind::Ending::Instant,
+        };
+        let formation = match (&self.source, options.flat) {
+            (Source::Model(grid), false) => Formation::of_model(grid, ending, request, progress),
+            (Source::Scene(scene), false) => {
+                Formation::of_scene(dynamic_bodies(scene)?, ending, request)
+            }
+            (Source::BuiltIn, false) => {
+                let sized =
+                    options.pieces.into_iter().fold(Default::default(), SceneOptions::pieces);
+                let scene = Scene::built_in(&self.name, &sized, progress)?;
+                Formation::of_scene(dynamic_bodies(&scene)?, ending, request)
+            }
+            _ => Formation::of_artwork(&*self.artwork(options, progress)?, ending, request),
+        };
+        formation.map_err(JobError::new)
+    }
 }
 
 /// The model's solid blocks, without liquids and attached blocks such as torches.
@@ -109,12 +161,5 @@ impl From<Scene> for Target {
     fn from(scene: Scene) -> Self {
         let (name, file) = (scene.name.clone(), scene.file().map(Into::into));
         Self { file, ..Self::new(&name, Source::Scene(Box::new(scene))) }
-    }
-}
-
-pub(super) fn failure(error: Error) -> JobError {
-    match error {
-        Error::Cancelled(cancelled) => JobError::cancelled(cancelled),
-        other => JobError::new(other),
     }
 }

@@ -1,22 +1,16 @@
 //! The job of writing some seconds of the clock to files.
 
-use std::io;
-
-use kuzure_core::executor::Executor;
-use kuzure_core::frames::{FrameSink, Recording};
-use kuzure_core::math::Vec3;
-use kuzure_core::progress::{Progress, report_progress};
+use kuzure_core::progress::Progress;
 use kuzure_render::Camera;
+use kuzure_rewind::clock::DAY;
+use kuzure_rigid::executor_of;
 use web_time::Instant;
 
-use super::{Clock, DAY, LEAD, RATE, face};
+use super::Clock;
 use crate::{JobError, Outputs, Settings, World};
 
 /// The longest film, in seconds. Each takes about 0.3 MB.
 const MAX_SECONDS: u32 = 3600;
-
-/// The camera's distance, in widths of the face. From here the sides of the bars just show.
-const DISTANCE: f32 = 3.0;
 
 /// Which seconds of the [`clock`] to film. By default, five from midnight, and nothing is written.
 #[derive(Clone, Debug)]
@@ -47,7 +41,7 @@ impl ClockOptions {
         Self { seconds, ..self }
     }
 
-    /// Chooses another take.
+    /// The random seed. Each gives a different motion.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
@@ -60,7 +54,7 @@ impl ClockOptions {
     }
 }
 
-/// What came of filming the [`clock`].
+/// The result of filming the [`clock`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ClockReport {
@@ -92,61 +86,24 @@ pub fn clock(options: &ClockOptions, progress: &dyn Progress) -> Result<ClockRep
             "seconds must be from 1 to {MAX_SECONDS}, not {seconds}"
         )));
     }
-    let threads = World::new(options.settings.clone())?.threads();
+    let executor = executor_of(&World::new(options.settings.clone())?).clone();
     let mut outputs = options.outputs.prepare_for("clock", None)?;
     if outputs.look.camera != Camera::default() {
         return Err(JobError::new("the clock is seen from the front, and takes no camera"));
     }
     let [width, height] = outputs.look.size;
-    let clock = Clock::new(width as f32 / height as f32, options.seed)?;
-
-    // The picture is the clock's view where the layers end, and is smaller in front of that.
-    let (space, distance) = (clock.space(), DISTANCE * face::SIZE[0]);
-    let target = Vec3 { z: space.min.z, ..space.centre() };
-    let fov = 2.0 * libm::atanf(0.5 * space.size().y / distance);
-    let eye = target + Vec3::new(0.0, 0.0, distance);
-    outputs.look.camera = Camera::look_at(eye.into(), target.into(), fov).map_err(JobError::new)?;
+    let Clock(clock) = Clock::new(width as f32 / height as f32, options.seed)?;
+    let camera = clock.camera();
+    outputs.look.camera = Camera::look_at(camera.eye.into(), camera.target.into(), camera.fov)
+        .map_err(JobError::new)?;
     outputs.look.still = Some(f64::from(seconds - 1));
 
-    let shown = || (options.at..options.at + seconds).map(|second| second % DAY);
-    let (start, mut layers) = (Instant::now(), Vec::new());
-    for second in shown() {
-        report_progress(progress, "rewinding", layers.len(), seconds as usize)
-            .map_err(JobError::cancelled)?;
-        layers.push(clock.solve(second)?);
-    }
+    let start = Instant::now();
+    let film = clock.film(options.at, seconds, progress).map_err(JobError::new)?;
     let solve_ms = 1000.0 * start.elapsed().as_secs_f64() / f64::from(seconds);
-    let recording = overlay(&layers).map_err(JobError::new)?;
-    outputs.write(&recording, &Executor::new(threads), progress)?;
-
-    let shrink = 1.0 - space.size().z / distance;
-    let half = space.size().component_mul(Vec3::new(0.5 * shrink, 0.5 * shrink, 0.5));
-    let text = |second| face::fields(second).map(|field| format!("{field:02}")).join(":");
-    Ok(ClockReport {
-        times: shown().map(text).collect(),
-        formed_frames: (0..layers.len()).map(|index| index * RATE).collect(),
-        view: [(space.centre() - half).into(), (space.centre() + half).into()],
-        solve_ms,
-    })
-}
-
-/// One recording of layers that are a second apart, from the moment when the first is formed.
-fn overlay(layers: &[Recording]) -> io::Result<Recording> {
-    let mut film = kuzure_files::recording();
-    film.begin(layers[0].header())?;
-    // For each bar of each layer, its number in the film while it is present.
-    let mut cast: Vec<_> = layers.iter().map(|layer| vec![None; layer.tracks().len()]).collect();
-    let lead = LEAD as usize * RATE;
-    for frame in 0..=layers.len() * RATE {
-        let (first, last) = (frame.saturating_sub(lead) / RATE, (frame + lead) / RATE);
-        for (index, layer) in layers.iter().enumerate().take(last + 1).skip(first) {
-            for (track, actor) in layer.tracks().iter().zip(&mut cast[index]) {
-                film.set_motion(actor, track.at(frame + lead - index * RATE), || {
-                    track.actor().clone()
-                })?;
-            }
-        }
-        film.end_frame()?;
-    }
-    Ok(film)
+    let mut recording = kuzure_files::recording();
+    film.record(&mut recording).map_err(JobError::new)?;
+    outputs.write(&recording, &executor, progress)?;
+    let view = [camera.visible.min.into(), camera.visible.max.into()];
+    Ok(ClockReport { times: film.times(), formed_frames: film.formed_frames(), view, solve_ms })
 }

@@ -12,7 +12,6 @@ use kuzure_voxel::{Cell, Region};
 
 use super::{CollapseOptions, CollapseReport, Take};
 use crate::output::Remains;
-use crate::rewinding::failure;
 use crate::{JobError, Model, ModelOptions, Shape};
 
 /// The most bricks that un-fall, and the seconds that they take.
@@ -101,9 +100,9 @@ fn unfall(
         forward: options.settings.clone(),
         ..kuzure_rewind::Options::new(Ending::Rest, view)
     };
-    let history = kuzure_rewind::solve(bricks, &wishes, progress).map_err(failure)?;
+    let history = kuzure_rewind::solve(bricks, &wishes, progress).map_err(JobError::new)?;
     let mut past = Recording::default();
-    history.play(&mut past, progress).map_err(failure)?;
+    history.play(&mut past, progress).map_err(JobError::new)?;
     resized(&past, 1.0 / history.report().scale).map_err(JobError::new)
 }
 

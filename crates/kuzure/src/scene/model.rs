@@ -2,7 +2,8 @@
 
 use kuzure_core::progress::Progress;
 use kuzure_files::scene::{BodySpec, SceneSpec, Weight};
-use kuzure_voxel::{Brick, Model, Region};
+use kuzure_targets::Brick;
+use kuzure_voxel::{Model, Region};
 
 use super::{Draft, SceneOptions};
 use crate::{JobError, Shape};
@@ -38,7 +39,7 @@ pub(super) fn bricks(
     progress: &dyn Progress,
 ) -> Result<Draft, JobError> {
     let grid = &model.solid_grid();
-    let masonry = kuzure_voxel::merge(grid, options.pieces.unwrap_or(PIECES), progress)
+    let masonry = kuzure_targets::merge(grid, options.pieces.unwrap_or(PIECES), progress)
         .map_err(JobError::cancelled)?;
     let bounds = masonry.bricks.iter().map(|brick| brick.region).reduce(Region::union);
     let bounds = bounds.ok_or_else(|| JobError::new("the model has no blocks that carry load"))?;

@@ -1,36 +1,31 @@
-//! Flat artwork, and how to see it at a lower resolution without inventing colours.
+//! Raster artwork, and downsampling that introduces no new colours.
 
 use std::ops::Range;
 
-use crate::error::{Error, unusable};
+use crate::error::{Error, invalid};
+use crate::piece::Color;
+use crate::tuning::{
+    DARK_FILLER, FLAT_FILL_FRACTION, LIGHT_FILLER, MAX_SAMPLES, MIN_COVERAGE, MIN_IMAGE_DETAIL,
+    PREFERRED_IMAGE_CELLS,
+};
 
-/// Red, green and blue in sRGB.
-pub type Color = [u8; 3];
-
-/// The share of an area that artwork must cover to show there. Just under half keeps thin lines.
-const COVERED: f32 = 0.45;
-
-/// A colour with this share of an area is a flat fill. Without one, the area is part of a photo.
-const FLAT_SHARE: f32 = 0.25;
-
-/// The most pixels, along a side of an area, that are looked at.
-const SAMPLES: usize = 12;
-
-/// Cells along the longer side, below which an image is a few blobs.
-const LEAST_DETAIL: usize = 8;
-
-/// Cells in all, from which an image gains little from more.
-const AMPLE_CELLS: usize = 2500;
-
-const DARK_FILLER: Color = [36, 48, 78];
-const LIGHT_FILLER: Color = [245, 242, 234];
+/// The range of resolutions at which artwork can be drawn. The unit depends on the artwork.
+#[derive(Clone, Copy, Debug)]
+pub struct DetailLevels {
+    /// The lowest that is legible.
+    pub min: usize,
+    /// The level above which the artwork gains little.
+    pub preferred: usize,
+    /// The highest available.
+    pub max: usize,
+}
 
 /// Something flat that can be drawn at several levels of detail.
 pub trait Artwork {
-    /// The least detail that shows it, the detail that shows it well, and the most that it has.
-    fn details(&self) -> [usize; 3];
+    /// The levels of detail that [`draw`](Self::draw) accepts.
+    fn detail_levels(&self) -> DetailLevels;
 
-    /// It, in more pixels the higher the detail, with no empty margin.
+    /// Rasterises the artwork at a level of detail, with no empty margin.
     fn draw(&self, detail: usize) -> Result<Picture, Error>;
 }
 
@@ -59,7 +54,7 @@ impl Picture {
     }
 
     /// Whether any pixel is empty.
-    pub fn has_gaps(&self) -> bool {
+    pub fn has_transparency(&self) -> bool {
         self.pixels.contains(&None)
     }
 
@@ -72,39 +67,40 @@ impl Picture {
         Self::new([xs.len(), ys.len()], |x, y| self.get(xs.start + x, ys.start + y))
     }
 
-    /// The colour that best stands for an area between two corners, in pixels. It is always the
-    /// colour of one of them.
+    /// The most representative colour of a rectangle whose corners are given in pixels. It is
+    /// always the colour of one of the pixels.
     pub fn sample(&self, min: [f32; 2], max: [f32; 2]) -> Option<Color> {
         let along = |axis: usize| {
             let length = max[axis] - min[axis];
-            let count = (2 * length.ceil() as usize).clamp(1, SAMPLES);
+            let count = (2 * length.ceil() as usize).clamp(1, MAX_SAMPLES);
             let at = move |step| min[axis] + length * (step as f32 + 0.5) / count as f32;
             (0..count).map(at).map(|at| (at >= 0.0).then_some(at as usize))
         };
         let seen = along(1).flat_map(|y| along(0).map(move |x| self.get(x?, y?)));
         let mut colors: Vec<Color> = seen.flatten().collect();
-        if (colors.len() as f32) < COVERED * (along(0).len() * along(1).len()) as f32 {
+        if (colors.len() as f32) < MIN_COVERAGE * (along(0).len() * along(1).len()) as f32 {
             return None;
         }
         colors.sort_unstable();
         let commonest = colors.chunk_by(|a, b| a == b).max_by_key(|same| same.len())?;
-        if commonest.len() as f32 >= FLAT_SHARE * colors.len() as f32 {
+        if commonest.len() as f32 >= FLAT_FILL_FRACTION * colors.len() as f32 {
             return Some(commonest[0]);
         }
         let sum = |channel: usize| colors.iter().map(|it| usize::from(it[channel])).sum::<usize>();
         let mean = [0, 1, 2].map(|channel| (sum(channel) / colors.len()) as u8);
-        colors.into_iter().min_by_key(|&color| difference(color, mean))
+        colors.into_iter().min_by_key(|&color| color_distance(color, mean))
     }
 
     /// A colour for the empty pixels, against which the others stand out.
     pub fn filler(&self) -> Color {
-        let lost_against = |filler| {
-            // Colours count for less the further they are, and for little past a third of the way.
-            let likeness = |&color| 1.0 / (1.0 + f64::from(difference(color, filler)) / 2e4);
-            self.pixels.iter().flatten().map(likeness).sum::<f64>()
+        let similarity = |filler| {
+            // Closeness halves at a squared distance of 20,000, so distant colours count for
+            // little.
+            let closeness = |&color| 1.0 / (1.0 + f64::from(color_distance(color, filler)) / 2e4);
+            self.pixels.iter().flatten().map(closeness).sum::<f64>()
         };
         // The backdrop is light too, so dark wins unless it is much worse.
-        if lost_against(DARK_FILLER) > 1.5 * lost_against(LIGHT_FILLER) {
+        if similarity(DARK_FILLER) > 1.5 * similarity(LIGHT_FILLER) {
             LIGHT_FILLER
         } else {
             DARK_FILLER
@@ -114,24 +110,24 @@ impl Picture {
     /// Trims an image, and undoes any enlargement by whole pixels. Refuses a blank one.
     pub fn into_artwork(self) -> Result<Self, Error> {
         if self.pixels.iter().all(Option::is_none) {
-            return Err(unusable("the image is blank: all of it is transparent"));
+            return Err(invalid("the image is blank: all of it is transparent"));
         }
         if self.pixels.iter().all(|&pixel| pixel == self.pixels[0]) {
-            return Err(unusable("the image is blank: all of it is one colour"));
+            return Err(invalid("the image is blank: all of it is one colour"));
         }
         let trimmed = self.trimmed();
         let [width, height] = trimmed.size;
-        let mut block = common_divisor(width, height);
+        let mut block = gcd(width, height);
         for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
             if block > 1 && x > 0 && trimmed.get(x, y) != trimmed.get(x - 1, y) {
-                block = common_divisor(block, x);
+                block = gcd(block, x);
             }
             if block > 1 && y > 0 && trimmed.get(x, y) != trimmed.get(x, y - 1) {
-                block = common_divisor(block, y);
+                block = gcd(block, y);
             }
         }
         // A flag of three stripes is no pixel art, and should not become three pieces.
-        let enough = |size: &usize| width.max(height) / size >= LEAST_DETAIL;
+        let enough = |size: &usize| width.max(height) / size >= MIN_IMAGE_DETAIL;
         let block = (1..=block).rev().filter(|size| block.is_multiple_of(*size)).find(enough);
         let block = block.unwrap_or(1);
         Ok(Self::new([width / block, height / block], |x, y| trimmed.get(x * block, y * block)))
@@ -140,10 +136,10 @@ impl Picture {
 
 /// The detail of a picture is the number of cells along its longer side.
 impl Artwork for Picture {
-    fn details(&self) -> [usize; 3] {
+    fn detail_levels(&self) -> DetailLevels {
         let [long, short] = [self.size[0].max(self.size[1]), self.size[0].min(self.size[1])];
-        let ample = (AMPLE_CELLS * long / short.max(1)).isqrt();
-        [LEAST_DETAIL.min(long), ample.min(long), long]
+        let preferred = (PREFERRED_IMAGE_CELLS * long / short.max(1)).isqrt();
+        DetailLevels { min: MIN_IMAGE_DETAIL.min(long), preferred: preferred.min(long), max: long }
     }
 
     fn draw(&self, detail: usize) -> Result<Picture, Error> {
@@ -156,8 +152,13 @@ impl Artwork for Picture {
     }
 }
 
+/// Thresholds alpha at one half, since a piece is either present or absent.
+pub(super) fn if_opaque(color: Color, alpha: u8) -> Option<Color> {
+    (alpha >= 128).then_some(color)
+}
+
 /// The squared distance between two colours, with the channels weighted roughly as the eye does.
-pub(crate) fn difference(a: Color, b: Color) -> u32 {
+pub(super) fn color_distance(a: Color, b: Color) -> u32 {
     let squared = |channel: usize| u32::from(a[channel].abs_diff(b[channel])).pow(2);
     2 * squared(0) + 4 * squared(1) + squared(2)
 }
@@ -168,6 +169,6 @@ fn span(count: usize, used: impl Fn(usize) -> bool) -> Range<usize> {
     first..(first..count).rfind(|&at| used(at)).map_or(first, |last| last + 1)
 }
 
-fn common_divisor(a: usize, b: usize) -> usize {
-    if b == 0 { a } else { common_divisor(b, a % b) }
+fn gcd(a: usize, b: usize) -> usize {
+    if b == 0 { a } else { gcd(b, a % b) }
 }

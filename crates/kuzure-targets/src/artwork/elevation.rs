@@ -1,4 +1,4 @@
-//! Solid things as pictures, seen from +z without perspective.
+//! Orthographic front views of models and shapes, seen from +z.
 
 use std::collections::BTreeMap;
 
@@ -6,18 +6,17 @@ use kuzure_core::math::{Aabb, Pose, Vec3};
 use kuzure_core::shape::{self, Primitive, Shape};
 use kuzure_voxel::Grid;
 
-use crate::picture::{Color, Picture};
-
-/// The most pixels along a side. No budget of pieces shows more.
-const SIDE: usize = 512;
+use super::picture::Picture;
+use crate::piece::Color;
+use crate::tuning::ELEVATION_RESOLUTION;
 
 /// The nearest colour so far at each pixel.
-struct Canvas {
+struct DepthBuffer {
     size: [usize; 2],
     nearest: Vec<Option<(f32, Color)>>,
 }
 
-impl Canvas {
+impl DepthBuffer {
     fn new(size: [usize; 2]) -> Self {
         Self { size, nearest: vec![None; size[0] * size[1]] }
     }
@@ -39,18 +38,18 @@ impl Canvas {
 
 /// The front of a voxel model, with a pixel for each voxel unless it is huge.
 pub fn front_of_model(grid: &Grid) -> Picture {
-    let Some(bounds) = grid.bounds() else { return Canvas::new([0; 2]).finish() };
+    let Some(bounds) = grid.bounds() else { return DepthBuffer::new([0; 2]).finish() };
     let [width, height, _] = bounds.size().map(|side| side as usize);
-    let step = width.max(height).div_ceil(SIDE);
-    let mut canvas = Canvas::new([width, height].map(|side| side.div_ceil(step)));
+    let step = width.max(height).div_ceil(ELEVATION_RESOLUTION);
+    let mut buffer = DepthBuffer::new([width, height].map(|side| side.div_ceil(step)));
     for (cell, block) in grid.voxels() {
         let pixel = [0, 1].map(|axis| (cell[axis] - bounds.min[axis]) as usize / step);
-        canvas.paint(pixel, cell[2] as f32, grid.block(block).color);
+        buffer.paint(pixel, cell[2] as f32, grid.block(block).color);
     }
-    canvas.finish()
+    buffer.finish()
 }
 
-/// A model pressed flat: one layer of the voxels that are nearest to +z.
+/// One layer of a model: the voxels that are nearest to +z.
 pub fn flattened(grid: &Grid) -> Grid {
     let mut nearest = BTreeMap::new();
     for ([x, y, z], block) in grid.voxels() {
@@ -65,32 +64,32 @@ pub fn flattened(grid: &Grid) -> Grid {
     flat
 }
 
-/// The front of some shapes in their places.
+/// The front view of some posed shapes.
 pub fn front_of_shapes(shapes: &[(&Shape, Pose, Color)]) -> Picture {
     let all = shapes.iter().fold(Aabb::EMPTY, |all, it| all.union(shape::bounds(it.0, &it.1)));
-    let pitch = all.size().x.max(all.size().y) / SIDE as f32;
+    let pixel_size = all.size().x.max(all.size().y) / ELEVATION_RESOLUTION as f32;
     let pixel = |point: Vec3| {
-        let offset = (point - all.min) * (1.0 / pitch);
-        [offset.x, offset.y].map(|at| (at as usize).min(SIDE - 1))
+        let offset = (point - all.min) * (1.0 / pixel_size);
+        [offset.x, offset.y].map(|at| (at as usize).min(ELEVATION_RESOLUTION - 1))
     };
-    let mut canvas = Canvas::new([SIDE; 2]);
+    let mut buffer = DepthBuffer::new([ELEVATION_RESOLUTION; 2]);
     for &(shape, pose, color) in shapes {
         shape::for_each_bounding_primitive(shape, &pose, &mut |primitive, pose| {
             let bounds = primitive.bounds(&pose);
             let ([left, bottom], [right, top]) = (pixel(bounds.min), pixel(bounds.max));
             for (x, y) in (bottom..=top).flat_map(|y| (left..=right).map(move |x| (x, y))) {
-                let point = all.min + Vec3::new(x as f32 + 0.5, y as f32 + 0.5, 0.0) * pitch;
-                if let Some(depth) = nearest(primitive, pose, point) {
-                    canvas.paint([x, y], depth, color);
+                let point = all.min + Vec3::new(x as f32 + 0.5, y as f32 + 0.5, 0.0) * pixel_size;
+                if let Some(depth) = ray_exit(primitive, pose, point) {
+                    buffer.paint([x, y], depth, color);
                 }
             }
         });
     }
-    canvas.finish()
+    buffer.finish()
 }
 
 /// How far along +z from `point` a line leaves a primitive, if it meets it at all.
-fn nearest(primitive: Primitive, pose: Pose, point: Vec3) -> Option<f32> {
+fn ray_exit(primitive: Primitive, pose: Pose, point: Vec3) -> Option<f32> {
     let offset = point - pose.position;
     match primitive {
         Primitive::Sphere(radius) => {

@@ -1,26 +1,15 @@
-//! Voxel models as bricks.
-
-mod bridge;
-mod polygon;
-mod prop;
-mod site;
+//! The bricks of a voxel model as pieces, with gaps between them.
 
 use kuzure_core::math::Vec3;
 use kuzure_core::progress::{Progress, report_progress};
-use kuzure_voxel::{Grid, Masonry, merge};
+use kuzure_voxel::Grid;
 
+use super::merge::{Brick, Masonry, merge};
+use super::stack::{Stack, StackedBrick};
+use super::{bridge, prop};
 use crate::error::Error;
 use crate::piece::{Group, Piece, centred};
-use site::Site;
-
-/// Fewer bricks than this show no model that has more voxels.
-const LEAST_BRICKS: usize = 16;
-
-/// The gap between neighbours, as a share of the thickness of a typical brick.
-const CLEARANCE: f32 = 0.05;
-
-/// The widest such gap, in voxels.
-const MAX_CLEARANCE: f32 = 0.2;
+use crate::tuning::{BRICK_CLEARANCE, MAX_BRICK_CLEARANCE, MIN_BRICKS};
 
 /// At most `budget` pieces that do not touch, lowest first. They need not stand.
 pub fn loose_model(
@@ -28,13 +17,13 @@ pub fn loose_model(
     budget: usize,
     progress: &dyn Progress,
 ) -> Result<Vec<Piece>, Error> {
-    let least = LEAST_BRICKS.min(grid.len());
-    if budget < least {
-        return Err(Error::TooFew { budget, least });
+    let minimum = MIN_BRICKS.min(grid.len());
+    if budget < minimum {
+        return Err(Error::TooFew { budget, minimum });
     }
     let masonry = merge(grid, budget, progress)?;
     let gap = Vec3::splat(clearance(&masonry));
-    let piece = |brick: &kuzure_voxel::Brick| {
+    let piece = |brick: &Brick| {
         Piece::filling(brick.region, gap, grid.block(brick.block).color, Group::Artwork)
     };
     Ok(centred(masonry.bricks.iter().map(piece).collect()))
@@ -47,46 +36,46 @@ pub fn standing_model(
     budget: usize,
     progress: &dyn Progress,
 ) -> Result<Vec<Piece>, Error> {
-    let fewest = LEAST_BRICKS.min(grid.len());
-    let mut bricks = budget.min(grid.len()).max(fewest);
+    let min_bricks = MIN_BRICKS.min(grid.len());
+    let mut bricks = budget.min(grid.len()).max(min_bricks);
     loop {
-        let pieces = build(grid, &merge(grid, bricks, progress)?, progress)?;
+        let pieces = stabilise(grid, &merge(grid, bricks, progress)?, progress)?;
         if pieces.len() <= budget {
             return Ok(pieces);
         }
-        if bricks == fewest {
-            return Err(Error::TooFew { budget, least: pieces.len() });
+        if bricks == min_bricks {
+            return Err(Error::TooFew { budget, minimum: pieces.len() });
         }
         // A little fewer than in proportion, since the props will not be quite the same.
         bricks = (bricks as u64 * budget as u64 * 49 / 50 / pieces.len() as u64) as usize;
-        bricks = bricks.max(fewest);
+        bricks = bricks.max(min_bricks);
     }
 }
 
-fn build(grid: &Grid, masonry: &Masonry, progress: &dyn Progress) -> Result<Vec<Piece>, Error> {
+fn stabilise(grid: &Grid, masonry: &Masonry, progress: &dyn Progress) -> Result<Vec<Piece>, Error> {
     let (bricks, gap) = (&masonry.bricks, clearance(masonry));
-    let mut site = Site::new(bricks.first().map_or(0, |brick| brick.region.min[1]), gap.into());
+    let mut stack = Stack::new(bricks.first().map_or(0, |brick| brick.region.min[1]), gap.into());
     for brick in bricks {
-        site.add(brick.region, grid.block(brick.block).color, Group::Artwork);
+        stack.add(brick.region, grid.block(brick.block).color, Group::Artwork);
     }
     for (index, brick) in bricks.iter().enumerate() {
         report_progress(progress, "shoring", index, bricks.len())?;
-        let joined = site.bricks[index].is_none();
-        if !(joined || site.carries(brick.region) || bridge::bridge(&mut site, brick.region)) {
-            prop::prop(&mut site, brick.region);
+        let joined = stack.bricks[index].is_none();
+        if !(joined || stack.is_stable(brick.region) || bridge::bridge(&mut stack, brick.region)) {
+            prop::prop(&mut stack, brick.region);
         }
-        site.lay(index);
+        stack.update_support(index);
     }
-    let mut laid: Vec<_> = site.bricks.into_iter().flatten().collect();
+    let mut laid: Vec<_> = stack.bricks.into_iter().flatten().collect();
     laid.sort_unstable_by_key(|brick| (brick.region.min[1], brick.region));
-    let piece = |brick: site::Brick| {
+    let piece = |brick: StackedBrick| {
         Piece::filling(brick.region, Vec3::new(gap, 0.0, gap), brick.color, brick.group)
     };
     Ok(centred(laid.into_iter().map(piece).collect()))
 }
 
 fn clearance(masonry: &Masonry) -> f32 {
-    let thickness = |brick: &kuzure_voxel::Brick| brick.region.size().into_iter().min();
+    let thickness = |brick: &Brick| brick.region.size().into_iter().min();
     let total: i32 = masonry.bricks.iter().filter_map(thickness).sum();
-    (CLEARANCE * total as f32 / masonry.bricks.len().max(1) as f32).min(MAX_CLEARANCE)
+    (BRICK_CLEARANCE * total as f32 / masonry.bricks.len().max(1) as f32).min(MAX_BRICK_CLEARANCE)
 }

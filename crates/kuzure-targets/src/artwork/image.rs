@@ -1,0 +1,31 @@
+//! Recognises and reads image files.
+
+use super::picture::Picture;
+use super::{bitmap, svg};
+use crate::error::{Error, invalid};
+
+const PNG: &[u8] = b"\x89PNG";
+const JPEG: &[u8] = &[0xff, 0xd8, 0xff];
+
+/// Whether a file is meant as an image. The name counts too, so that a damaged image, or one of
+/// another kind, is reported as such.
+pub fn is_image(name: &str, bytes: &[u8]) -> bool {
+    let name = name.to_lowercase();
+    let endings = [".png", ".jpg", ".jpeg", ".svg", ".svgz", ".gif", ".webp", ".bmp", ".tiff"];
+    bytes.starts_with(PNG)
+        || bytes.starts_with(JPEG)
+        || svg::is_markup(bytes)
+        || endings.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Reads a PNG, JPEG or SVG that is not blank.
+pub fn read_image(bytes: &[u8]) -> Result<Picture, Error> {
+    let picture = match bytes {
+        [] => Err(invalid("the file is empty")),
+        _ if bytes.starts_with(PNG) => bitmap::png(bytes),
+        _ if bytes.starts_with(JPEG) => bitmap::jpeg(bytes),
+        _ if svg::is_markup(bytes) => svg::read(bytes),
+        _ => Err(invalid("this is no PNG, JPEG or plain SVG; save the image as one of those")),
+    };
+    picture?.into_artwork()
+}
