@@ -1,4 +1,4 @@
-//! What can go wrong.
+//! The crate's error type.
 
 use kuzure_core::progress::Cancelled;
 
@@ -36,7 +36,7 @@ pub enum Error {
     /// The sink failed.
     #[error(transparent)]
     Sink(#[from] std::io::Error),
-    /// The watcher asked the job to stop.
+    /// The progress callback cancelled the job.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }
@@ -53,6 +53,6 @@ pub(crate) fn require(holds: bool, problem: impl FnOnce() -> String) -> Result<(
     if holds { Ok(()) } else { Err(Error::Invalid(problem())) }
 }
 
-pub(crate) fn refuse(piece: usize, problem: impl Into<String>) -> Error {
+pub(crate) fn piece_error(piece: usize, problem: impl Into<String>) -> Error {
     Error::Piece { piece, problem: problem.into() }
 }

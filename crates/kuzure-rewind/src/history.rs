@@ -1,38 +1,38 @@
-//! The job from end to end, and its result.
+//! Chooses a solver, fits its result to the time asked for, and reports on it.
 
 use kuzure_core::frames::Actor;
 use kuzure_core::progress::Progress;
 use kuzure_core::shape::BodyKind;
 
+use crate::body::resized;
 use crate::error::Error;
-use crate::model::{Model, Past};
 use crate::options::{Ending, Options, Piece};
-use crate::plan::{Lanes, Pace, land};
-use crate::solid::resized;
-use crate::sweep::sweep;
+use crate::plan::{Corridors, Pace, plan_rest};
+use crate::scene::{Past, ScaledScene};
+use crate::stepper::step_backward;
 use crate::timing::{Peaks, Timing};
 use crate::tuning::SURFACE;
 
 /// One possible past of a target, ready to [play](Self::play).
 pub struct History {
-    pub(crate) model: Model,
+    pub(crate) scene: ScaledScene,
     pub(crate) past: Past,
     pub(crate) timing: Timing,
     pub(crate) options: Options,
-    /// For each piece, what the sink is told about it.
+    /// The actor of each piece, at its size on screen.
     pub(crate) actors: Vec<Actor>,
     order: Vec<usize>,
     report: Report,
 }
 
-/// Figures of a [`History`], up to the formed target.
+/// Statistics of a [`History`], up to the formed target.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
     /// The frame in which every piece is in its place. Frame 0 is empty.
     pub formed_frame: usize,
-    /// Seconds between frames: 1/60, or as near to it as puts `land_at` on a frame. It is a half
-    /// to a quarter of that where some piece spins or rattles too fast for it.
+    /// Seconds between frames: 1/60, or as near to it as puts `land_at` on a frame. It is a half to
+    /// a quarter of that where a piece spins too fast for it, or impacts come in quick chains.
     pub dt: f32,
     /// The factor by which the pieces and the view were enlarged about the origin, at the same
     /// density. The camera must follow.
@@ -43,9 +43,9 @@ pub struct Report {
     pub median_peak_spin: f32,
     /// The number of impacts.
     pub impacts: usize,
-    /// How many of them were bouncier than the material, or leant on a support that a rigid
-    /// stack would not give.
-    pub bent_impacts: usize,
+    /// How many of them departed from the nominal restitution, or used a support that would have
+    /// rocked.
+    pub adjusted_impacts: usize,
 }
 
 /// Computes a past in which the pieces come from outside the view and form the target.
@@ -55,22 +55,23 @@ pub fn solve(
     progress: &dyn Progress,
 ) -> Result<History, Error> {
     options.check()?;
-    let model = Model::new(pieces, options)?;
-    let attempt = |hasty| {
-        let past = past(&model, options, hasty, progress)?;
+    let scene = ScaledScene::new(pieces, options)?;
+    let attempt = |fastest| {
+        let past = past(&scene, options, fastest, progress)?;
         let peaks = Peaks::of(&past);
-        Ok((Timing::fit(&model, &peaks, options)?, peaks, past))
+        Ok((Timing::fit(&scene, &peaks, options)?, peaks, past))
     };
     let (timing, peaks, past) = match attempt(false) {
         Err(Error::TooEarly { .. }) if options.ending != Ending::Passing => attempt(true)?,
         other => other?,
     };
 
-    let (stretch, length) = (timing.stretch as f32, (timing.stretch * timing.stretch) as f32);
-    let actors = pieces.iter().zip(&model.solids).map(|(piece, solid)| Actor {
-        shape: resized(&solid.shape, length, 0.0, None),
+    let (time_scale, length_scale) =
+        (timing.time_scale as f32, (timing.time_scale * timing.time_scale) as f32);
+    let actors = pieces.iter().zip(&scene.bodies).map(|(piece, body)| Actor {
+        shape: resized(&body.shape, length_scale, 0.0, None),
         kind: BodyKind::Dynamic,
-        mass: solid.mass * length * length * length,
+        mass: body.mass * length_scale * length_scale * length_scale,
         surface: SURFACE,
         color: piece.color,
         name: piece.name.clone(),
@@ -80,42 +81,48 @@ pub fn solve(
     let report = Report {
         formed_frame: timing.formed_frame,
         dt: timing.dt as f32,
-        scale: length / model.size,
-        peak_speed: peaks.speed * stretch,
-        median_peak_spin: peaks.spin / stretch,
+        scale: length_scale / scene.size,
+        peak_speed: peaks.speed * time_scale,
+        median_peak_spin: peaks.spin / time_scale,
         impacts: past.impacts,
-        bent_impacts: past.bent,
+        adjusted_impacts: past.adjusted,
     };
     let (actors, options) = (actors.collect(), options.clone());
-    Ok(History { model, past, timing, options, actors, order, report })
+    Ok(History { scene, past, timing, options, actors, order, report })
 }
 
-/// A past from the solver that suits the ending. A hasty one does not depend on `land_at`, so the
-/// earliest time that it allows is sure to work when it is asked for.
+/// A past from the solver that suits the ending. The `fastest` one does not depend on `land_at`, so
+/// the earliest time that it allows is sure to work when it is asked for.
 fn past(
-    model: &Model,
+    scene: &ScaledScene,
     options: &Options,
-    hasty: bool,
+    fastest: bool,
     progress: &dyn Progress,
 ) -> Result<Past, Error> {
-    let seconds = options.land_at.map(|seconds| f64::from(seconds / model.size.sqrt()));
-    let lanes = (options.ending == Ending::Instant).then(|| Lanes::find(model, options.seed));
-    if let Some(lanes) = lanes.flatten() {
-        lanes.plan(hasty, progress)
+    let seconds = options.land_at.map(|seconds| f64::from(seconds / scene.size.sqrt()));
+    let corridors =
+        (options.ending == Ending::Instant).then(|| Corridors::find(scene, options.seed));
+    if let Some(corridors) = corridors.flatten() {
+        corridors.plan(fastest, progress)
     } else if options.ending == Ending::Rest {
-        land(model, options, if hasty { Pace::HASTY } else { Pace::of(model, seconds) }, progress)
+        plan_rest(
+            scene,
+            options,
+            if fastest { Pace::FASTEST } else { Pace::of(scene, seconds) },
+            progress,
+        )
     } else {
-        sweep(model, options.seed, progress)
+        step_backward(scene, options.seed, progress)
     }
 }
 
 impl History {
-    /// Its figures.
+    /// The statistics of the past.
     pub fn report(&self) -> &Report {
         &self.report
     }
 
-    /// The index of the piece that each actor plays. A sink numbers actors as they enter.
+    /// The index of each actor's piece. A sink numbers actors as they spawn.
     pub fn order(&self) -> &[usize] {
         &self.order
     }

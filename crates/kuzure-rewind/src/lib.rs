@@ -19,30 +19,32 @@
 //!
 //! This crate promises nothing. Depend on `kuzure` instead.
 
-// Inside the solvers time runs backward: it counts the seconds before the shape is formed, and
-// velocities are negated. Lengths are those of the model, a copy of the scene at a standard size.
+// Inside the solvers time runs backward: it counts the seconds before the target is formed, and
+// velocities are negated. Lengths are those of `ScaledScene`, a copy of the scene at a standard
+// size.
 
-mod chance;
+mod body;
 pub mod clock;
 mod error;
 mod flight;
-mod grid;
+mod hash_grid;
 mod history;
 mod impulse;
-mod model;
 mod options;
 pub mod pile;
 mod plan;
 mod playback;
 mod proximity;
-mod solid;
-mod sweep;
+mod sampler;
+mod scene;
+mod separation;
+mod stepper;
 mod timing;
 mod tuning;
 mod view;
 
 pub use error::Error;
 pub use history::{History, Report, solve};
-pub use model::median;
 pub use options::{Ending, Options, Piece};
+pub use scene::median;
 pub use view::{Frustum, View};

@@ -1,7 +1,7 @@
 //! What the caller asks for.
 
 use kuzure_core::math::{Pose, Quat, Vec3};
-use kuzure_core::shape::Shape;
+use kuzure_core::shape::{self, Primitive, Shape};
 use kuzure_rigid::Settings;
 
 use crate::error::{Error, require};
@@ -30,12 +30,38 @@ impl Piece {
         let pose = Pose { position: position.into(), rotation: Quat::IDENTITY };
         Self { shape, pose, mass: None, color: [160; 3], name: None }
     }
+
+    /// Says why the piece cannot be used, if it cannot.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        let is_positive = |value: f32| value > 0.0 && value.is_finite();
+        let (mut parts, mut are_valid) = (0, true);
+        shape::for_each_primitive(&self.shape, &Pose::IDENTITY, &mut |part, pose| {
+            let sizes = match part {
+                Primitive::Cuboid(half) => half.to_array(),
+                Primitive::Sphere(radius) => [radius; 3],
+            };
+            parts += 1;
+            are_valid &= sizes.into_iter().all(is_positive) && pose.position.is_finite();
+        })
+        .map_err(|other| format!("it has a {}; use boxes and spheres", other.0))?;
+        if parts == 0 || !are_valid {
+            Err("its shape must have a positive, finite size".into())
+        } else if !self.pose.position.is_finite()
+            || Quat::from_unnormalised(self.pose.rotation.into()).is_none()
+        {
+            Err("its position and rotation must be finite, and the rotation not zero".into())
+        } else if !self.mass.is_none_or(is_positive) {
+            Err("its mass must be positive and finite".into())
+        } else {
+            Ok(())
+        }
+    }
 }
 
 /// How the pieces become the target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
-    /// They meet for a moment, in the air or on the floor, and then fall as they will.
+    /// They meet for a moment, in the air or on the floor, and then fall by ordinary physics.
     Instant,
     /// They land one by one and stay. The target must stand at every stage.
     Rest,
@@ -53,14 +79,14 @@ pub struct Options {
     pub view: View,
     /// Whether all motion is in x and y.
     pub planar: bool,
-    /// Chooses among the possible pasts.
+    /// The seed that chooses among the possible pasts.
     pub seed: u64,
     /// Seconds from the empty first frame to the formed target, or `None` for a natural pace.
     pub land_at: Option<f32>,
     /// Seconds that follow the formed target. [`Ending::Passing`] runs until the view is empty.
     pub hold: f32,
-    /// The gap that is shaved between pieces that touch, as a share of their thickness.
-    /// [`Ending::Rest`] shaves only their sides. With 0, the caller must have left gaps.
+    /// The gap that is cut between pieces that touch, as a fraction of their thickness.
+    /// [`Ending::Rest`] cuts only their sides. With 0, the caller must have left gaps.
     pub clearance: f32,
     /// The world that takes over from the formed target. Gravity, ground and `planar` are ignored.
     pub forward: Settings,
@@ -82,9 +108,9 @@ impl Options {
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
-        let within = |name: &str, value: f32, most: f32| {
-            require((0.0..=most).contains(&value), || {
-                format!("`{name}` must be from 0 to {most}, not {value}")
+        let within = |name: &str, value: f32, max: f32| {
+            require((0.0..=max).contains(&value), || {
+                format!("`{name}` must be from 0 to {max}, not {value}")
             })
         };
         within("land_at", self.land_at.unwrap_or(0.0), MAX_SECONDS)?;

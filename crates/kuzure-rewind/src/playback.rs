@@ -6,10 +6,10 @@ use kuzure_core::progress::{Progress, report_progress};
 use kuzure_rigid::{Body, BodyId, BodyRef, World};
 
 use crate::error::Error;
-use crate::flight::FALL;
+use crate::flight::GRAVITY_VECTOR;
 use crate::history::History;
 use crate::options::Ending;
-use crate::tuning::{FIRM_STRETCH, MAX_SECONDS, SURFACE};
+use crate::tuning::{MAX_SECONDS, SINGLE_STEP_TIME_SCALE, SURFACE};
 
 /// The state of a body of the forward world.
 pub(crate) fn body_motion(body: &BodyRef) -> Motion {
@@ -24,15 +24,15 @@ pub(crate) fn body_motion(body: &BodyRef) -> Motion {
 impl History {
     /// Sends the whole stream to a sink: an empty frame, the past, and the hold.
     pub fn play(&self, sink: &mut dyn FrameSink, progress: &dyn Progress) -> Result<(), Error> {
-        let stage = StreamHeader {
+        let header = StreamHeader {
             dt: self.report().dt,
-            gravity: FALL,
-            planar: self.model.planar,
-            ground: self.model.has_floor.then_some(SURFACE),
+            gravity: GRAVITY_VECTOR,
+            planar: self.scene.planar,
+            ground: self.scene.has_floor.then_some(SURFACE),
         };
-        sink.begin(&stage)?;
+        sink.begin(&header)?;
         self.play_past(sink, progress)?;
-        self.play_future(&stage, sink, progress)
+        self.play_future(&header, sink, progress)
     }
 
     fn play_past(&self, sink: &mut dyn FrameSink, progress: &dyn Progress) -> Result<(), Error> {
@@ -55,46 +55,54 @@ impl History {
         Ok(())
     }
 
-    /// A piece as the audience sees it: at full size, and with time running forward.
+    /// A piece's state on screen: at full size, and with time running forward.
     fn motion(&self, piece: usize, time: f64) -> Motion {
-        let (solid, stretch) = (&self.model.solids[piece], self.timing.stretch as f32);
-        let (state, length) = (self.past.paths[piece].at(solid, time), stretch * stretch);
+        let (body, time_scale) = (&self.scene.bodies[piece], self.timing.time_scale as f32);
+        let (state, length_scale) =
+            (self.past.paths[piece].at(body, time), time_scale * time_scale);
         let Pose { position, rotation } = state.pose;
         Motion {
-            pose: Pose { position: (position - rotation.rotate(solid.centre)) * length, rotation },
-            velocity: state.velocity * -stretch,
-            angular_velocity: state.spin * (-1.0 / stretch),
-            energy: state.energy() * length * self.actors[piece].mass,
+            pose: Pose {
+                position: (position - rotation.rotate(body.centre)) * length_scale,
+                rotation,
+            },
+            velocity: state.velocity * -time_scale,
+            angular_velocity: state.spin * (-1.0 / time_scale),
+            energy: state.energy() * length_scale * self.actors[piece].mass,
         }
     }
 
     fn play_future(
         &self,
-        stage: &StreamHeader,
+        header: &StreamHeader,
         sink: &mut dyn FrameSink,
         progress: &dyn Progress,
     ) -> Result<(), Error> {
         let passing = self.options.ending == Ending::Passing;
         let seconds = if passing { MAX_SECONDS } else { self.options.hold };
-        let frames = (seconds / stage.dt).round() as usize;
+        let frames = (seconds / header.dt).round() as usize;
         if frames == 0 {
             return Ok(());
         }
-        let settings = self.options.forward.clone().gravity(stage.gravity);
-        let mut world = World::new(settings.planar(stage.planar).ground(stage.ground))?;
+        let settings = self.options.forward.clone().gravity(header.gravity);
+        let mut world = World::new(settings.planar(header.planar).ground(header.ground))?;
         let mut present: Vec<(usize, BodyId)> = Vec::new();
         for (actor, &piece) in self.order().iter().enumerate() {
-            present.push((actor, world.add(self.body(piece))?));
+            present.push((actor, world.add(self.forward_body(piece))?));
         }
         // A wall sags by the same length at any scale, unless small pieces get shorter steps.
-        let stands = self.options.ending == Ending::Rest;
-        let splits = if stands { (FIRM_STRETCH / self.timing.stretch).ceil() as u32 } else { 1 };
+        let is_at_rest = self.options.ending == Ending::Rest;
+        let substeps = if is_at_rest {
+            (SINGLE_STEP_TIME_SCALE / self.timing.time_scale).ceil() as u32
+        } else {
+            1
+        };
         for frame in 0..frames {
             report_progress(progress, "falling", frame, frames)?;
             if passing {
-                self.retire(&mut world, &mut present, sink)?;
+                self.remove_hidden(&mut world, &mut present, sink)?;
             }
-            (0..splits).try_for_each(|_| world.step(stage.dt / splits as f32))?;
+            (0..substeps).try_for_each(|_| world.step(header.dt / substeps as f32))?;
             for &(actor, id) in &present {
                 sink.moved(actor, &body_motion(&world.body(id)?))?;
             }
@@ -107,7 +115,7 @@ impl History {
     }
 
     /// A piece as it is in the formed target.
-    fn body(&self, piece: usize) -> Body {
+    fn forward_body(&self, piece: usize) -> Body {
         let (actor, motion) = (&self.actors[piece], self.motion(piece, 0.0));
         Body::new(actor.shape.clone())
             .at(motion.pose.position)
@@ -120,16 +128,16 @@ impl History {
     }
 
     /// Removes the pieces that the last frame showed to be out of sight.
-    fn retire(
+    fn remove_hidden(
         &self,
         world: &mut World,
         present: &mut Vec<(usize, BodyId)>,
         sink: &mut dyn FrameSink,
     ) -> Result<(), Error> {
-        let shrink = (1.0 / (self.timing.stretch * self.timing.stretch)) as f32;
+        let shrink = (1.0 / (self.timing.time_scale * self.timing.time_scale)) as f32;
         for (actor, id) in std::mem::take(present) {
             let centre = kuzure_core::math::Vec3::from(world.body(id)?.center_of_mass()) * shrink;
-            if self.model.view.hides(centre, 1.01 * self.model.solids[self.order()[actor]].radius) {
+            if self.scene.view.hides(centre, 1.01 * self.scene.bodies[self.order()[actor]].radius) {
                 world.remove(id)?;
                 sink.despawn(actor)?;
             } else {

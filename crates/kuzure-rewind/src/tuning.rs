@@ -1,8 +1,9 @@
-//! Every tuning constant, with its reason. Units are those of the model unless they say "on screen".
+//! Every tuning constant, with its unit and reason. Lengths and times are those of the scaled
+//! scene, unless they say "on screen" or belong to the pile or the clock.
 
 use kuzure_core::frames::Surface;
 
-// The material and the stage.
+// The material and the scale.
 
 /// In m/s², as in the forward world.
 pub const GRAVITY: f32 = 9.8;
@@ -14,18 +15,19 @@ pub const FRICTION: f32 = 1.0;
 /// The restitution of pieces and floor.
 pub const RESTITUTION: f32 = 0.5;
 
-/// Both together.
+/// The surface of pieces and floor.
 pub const SURFACE: Surface = Surface::new(FRICTION, RESTITUTION);
 
-/// The median piece's thickness in the model, in metres.
+/// The median piece's thickness in the scaled scene, in metres.
 pub const THICKNESS: f32 = 0.25;
 
-/// The default gap between neighbours, in thicknesses. Less makes them rattle; more shows.
+/// The default gap between neighbours, in thicknesses. Less causes many small impacts; more is
+/// visible.
 pub const CLEARANCE: f32 = 0.04;
 
 // Limits on the input.
 
-/// The widest such gap.
+/// The widest gap between neighbours, in thicknesses.
 pub const MAX_CLEARANCE: f32 = 0.5;
 
 /// The most pieces. Their past takes about a minute and a gigabyte.
@@ -34,24 +36,29 @@ pub const MAX_PIECES: usize = 100_000;
 /// The longest `land_at` and `hold`, in seconds on screen.
 pub const MAX_SECONDS: f32 = 600.0;
 
-/// The longest piece, in median thicknesses. A longer one's tip would skip over others in a step.
+/// The longest piece, in median thicknesses. The tip of a longer one would tunnel through others.
 pub const MAX_LENGTH: f32 = 400.0;
 
-/// The farthest piece or top of the view, in median thicknesses. Beyond it, `f32` blurs the gaps.
+/// The farthest piece or top of the view, in median thicknesses. Beyond it, `f32` cannot resolve
+/// the gaps.
 pub const MAX_EXTENT: f32 = 4000.0;
 
 /// Overlap in the target that counts as rounding, in thicknesses.
 pub const OVERLAP: f32 = 0.02;
 
-// Playing.
+/// The density of a piece with no mass given, in kg/m³: that of water, as in the forward world.
+pub const DEFAULT_DENSITY: f64 = 1000.0;
+
+// Playback.
 
 /// Seconds between frames on screen.
 pub const FRAME: f64 = 1.0 / 60.0;
 
-/// The most radians that any piece turns in a frame, and the most parts that a frame is split into
-/// to keep to that.
-pub const TURN_A_FRAME: f64 = 0.8;
-pub const MOST_SPLITS: usize = 4;
+/// The largest rotation of any piece in a frame, in radians. Players interpolate between frames.
+pub const MAX_ANGLE_PER_FRAME: f64 = 0.8;
+
+/// The most frames into which one is split, to keep to that angle.
+pub const MAX_SUBFRAMES: usize = 4;
 
 /// The highest speed on screen, in m/s. Faster pieces strobe.
 pub const MAX_SPEED: f32 = 29.0;
@@ -59,13 +66,13 @@ pub const MAX_SPEED: f32 = 29.0;
 /// The highest peak spin of the median piece on screen, in rad/s, for the same reason.
 pub const MAX_SPIN: f32 = 28.0;
 
-/// The most that time is stretched to fill `land_at`. Slower motion no longer looks like falling,
+/// The largest time scale that is used to fill `land_at`. Slower motion does not look like falling,
 /// so the picture stays empty for a while instead.
-pub const SLOWEST: f64 = 3.0;
+pub const MAX_TIME_SCALE: f64 = 3.0;
 
 /// Seconds for which a piece is out of sight before its path ends. It must outlast a frame, and so
 /// it sets the smallest scale: pieces 2 cm thick.
-pub const GRACE: f32 = 0.065;
+pub const OFF_SCREEN_TIME: f32 = 0.065;
 
 // Contacts and flight.
 
@@ -73,163 +80,194 @@ pub const GRACE: f32 = 0.065;
 pub const SKIN: f32 = 0.001;
 
 /// Approach speed in m/s that counts as rounding.
-pub const LEAST_APPROACH: f32 = 0.005;
+pub const MIN_APPROACH_SPEED: f32 = 0.005;
 
-/// The least share of an impulse's effect that must part the bodies. Below it, it is near singular.
-pub const LEAST_GRIP: f32 = 0.2;
+/// The least normal part of the velocity change that an impulse causes, as a fraction. Below it,
+/// the impulse that reverses an impact is near singular.
+pub const MIN_NORMAL_RESPONSE: f32 = 0.2;
 
-/// The spin in rad/s for each m/s of an impulse that is mere rounding: a lever of 0.2 mm.
-pub const SQUARE: f32 = 0.02;
+/// The spin in rad/s, per m/s of velocity change, below which an impact is central: a lever arm of
+/// 0.2 mm.
+pub const CENTRAL_TOLERANCE: f32 = 0.02;
 
-/// Radians between the keys of a very uneven piece. Its energy then drifts by under 1% a second.
-pub const TURN_A_KEY: f32 = 0.2;
+/// Radians between the keyframes of a piece with very anisotropic inertia. Its energy then drifts
+/// by under 1% a second.
+pub const MAX_KEYFRAME_ANGLE: f32 = 0.2;
 
-// The sweep.
+// The backward stepper.
 
-/// Its step in seconds. At 15 m/s a piece moves a quarter of its thickness.
+/// The time step in seconds. At 15 m/s a piece moves a quarter of its thickness.
 pub const STEP: f32 = 1.0 / 240.0;
 
-/// Steps for which one list of near pairs holds.
-pub const WINDOW: u32 = 8;
+/// Steps between rebuilds of the broad phase's pairs.
+pub const BROAD_PHASE_STEPS: u32 = 8;
 
-/// Metres around a piece's course in that list, so that a light kick needs no new search.
-pub const ROOM: f32 = 0.02;
+/// The margin of a fat AABB in metres, so that a small impulse needs no new query.
+pub const AABB_MARGIN: f32 = 0.02;
 
 /// Impulses for one pair in a step, at most. Each is admissible alone, so stopping early is safe.
-pub const KICKS_A_STEP: u32 = 8;
+pub const MAX_IMPULSES_PER_STEP: u32 = 8;
 
-/// The sweeps that are tried before a target is refused. About one in a hundred fails by chance.
-pub const SWEEP_ATTEMPTS: u64 = 3;
+/// The seeds that are tried before a target is refused. About one in a hundred fails by chance.
+pub const STEPPER_ATTEMPTS: u64 = 3;
 
 /// Seconds after which a piece that is still in view counts as trapped.
-pub const LONGEST_SWEEP: f64 = 120.0;
+pub const STEPPER_TIMEOUT: f64 = 120.0;
 
-/// Speed in m/s and spin in rad/s of the pieces as they meet, at most: without and with a floor.
-/// With none, this is all that scatters them.
-pub const DRIFT: [(f32, f32); 2] = [(0.6, 3.0), (0.08, 0.1)];
+/// The highest speed in m/s and spin in rad/s in the formed target: without a floor, and with one.
+/// With no floor, nothing else scatters the pieces.
+pub const FORMATION_VELOCITIES: [(f32, f32); 2] = [(0.6, 3.0), (0.08, 0.1)];
 
 /// Impacts for each piece after which the pieces count as jammed. A building takes about 50.
-pub const MOST_IMPACTS: usize = 1000;
+pub const MAX_IMPACTS_PER_PIECE: usize = 1000;
 
-/// The speed in m/s at which the sweep gives up. It would leave a view of 2,000 thicknesses.
-pub const RUNAWAY: f32 = 100.0;
+/// The speed in m/s at which the stepper gives up. It would leave a view of 2,000 thicknesses.
+pub const RUNAWAY_SPEED: f32 = 100.0;
 
-/// The speed in m/s from which an impact in a crowd loses nothing, and the restitution of slow
-/// ones. With a lower one, a crowd gains energy too fast to govern.
-pub const JOSTLE: f32 = 6.0;
-pub const CROWD_RESTITUTION: f32 = 0.82;
+/// The approach speed in m/s from which an impact among neighbouring pieces is elastic.
+pub const ELASTIC_SPEED: f32 = 6.0;
 
-/// The most partners of a piece that the floor may throw out of the view. More would be in its way.
-pub const CROWD: usize = 3;
+/// The restitution of slower impacts there. With a lower one, energy grows too fast going backward.
+pub const GENTLE_RESTITUTION: f32 = 0.82;
+
+/// The most neighbours of a piece that the floor may throw out of the view. More would be in its
+/// way.
+pub const MAX_EXIT_NEIGHBOURS: usize = 3;
 
 /// The range of the floor's least restitution under a column. A wide one spreads the arrivals out.
 pub const COLUMN_RESTITUTIONS: (f32, f32) = (0.3, 0.6);
 
-/// The energy, over that which leaves the view, above which it counts heavily against an impulse.
-pub const HOTTEST: f32 = 1.3;
+/// A piece's energy, over the escape energy, above which an impulse's cost rises steeply.
+pub const MAX_ENERGY_RATIO: f32 = 1.3;
 
-/// The cost of each J/kg below that, where a spin of [`CALM_SPIN`] costs 1.
-pub const THRIFT: f32 = 0.02;
+/// The cost of each J/kg of a piece's energy, where a spin of [`REFERENCE_SPIN`] costs 1.
+pub const ENERGY_COST: f32 = 0.02;
 
-/// The highest cost of staying in view, which grows with time. More lets stragglers leave wildly.
-pub const MOST_URGENCY: f32 = 60.0;
+/// The highest cost of staying in view, which grows with time. More makes the last pieces leave too
+/// violently.
+pub const MAX_STAY_COST: f32 = 60.0;
 
 /// The spin in rad/s that costs 1.
-pub const CALM_SPIN: f32 = 20.0;
+pub const REFERENCE_SPIN: f32 = 20.0;
 
 // The planner.
 
-/// The time for which a moving piece has one box, as a share of the fall through the view.
-pub const SLICE: f64 = 0.09;
+/// The time that one swept box of a moving piece covers, as a fraction of the fall through the
+/// view.
+pub const TIME_SLICE: f64 = 0.09;
 
-/// The shortest step in seconds along two paths. It can miss a graze of a few millimetres.
-pub const GLANCE: f64 = 5e-4;
+/// The shortest step of conservative advancement, in seconds. It can miss a graze of a few
+/// millimetres.
+pub const MIN_ADVANCE: f64 = 5e-4;
 
-/// The upward part of a normal above which a contact is level, and above which it bears weight.
-pub const LEVEL: f32 = 0.9995;
-pub const LEAST_LEAN: f32 = 0.1;
+/// The y of a unit normal above which a contact is horizontal.
+pub const LEVEL_NORMAL_Y: f32 = 0.9995;
+
+/// The y of a unit normal above which a contact bears weight.
+pub const BEARING_NORMAL_Y: f32 = 0.1;
 
 /// The speed in m/s at which a bounce may rock the pieces under it. It would lift them by 1 mm.
-pub const NUDGE: f32 = 0.15;
+pub const MAX_ROCKING_SPEED: f32 = 0.15;
 
-/// Bounces that are drawn from one seat, and flights that one search may follow.
-pub const DRAWS: u32 = 12;
-pub const FLIGHTS: u32 = 8;
+/// The random bounces that are tried from one support.
+pub const BOUNCE_SAMPLES: u32 = 12;
 
-/// The most pieces that get all of those flights.
-pub const FULL_SEARCH: usize = 1000;
+/// The flights that one search may test for collisions.
+pub const FLIGHT_BUDGET: u32 = 8;
 
-/// The most level speed in m/s that one bounce adds. More looks like an explosion.
+/// The most pieces at which each search gets the whole flight budget.
+pub const FULL_SEARCH_PIECES: usize = 1000;
+
+/// The most horizontal speed in m/s that one bounce adds. More looks like an explosion.
 pub const DRIFT_SPEED: f32 = 2.0;
 
 /// The most speed in m/s that tumbling gives a piece's corners.
 pub const TIP_SPEED: f32 = 2.6;
 
-/// The most spin in rad/s after a bounce. Only balls come near it.
-pub const MOST_SPIN: f32 = 18.0;
+/// The most spin in rad/s after a bounce. Only spheres come near it.
+pub const MAX_BOUNCE_SPIN: f32 = 18.0;
 
-/// The speed of a piece that leaves, over the least that would do. With less, pieces seem to be
-/// let go at the picture's edge.
+/// The range of a leaving piece's speed, over its escape speed. With less, pieces seem to be
+/// released at the picture's edge.
 pub const EXIT_SPEED: (f32, f32) = (1.06, 1.25);
 
 /// The least speed in m/s of a piece that leaves, even if it is out of sight already.
-pub const LEAST_THROW: f32 = 2.0;
+pub const MIN_EXIT_SPEED: f32 = 2.0;
 
-/// The restitution below which a bounce counts as bent, and the highest that the planner uses.
-pub const DEADEST: f32 = 0.2;
-pub const BOUNCIEST: f32 = 0.9;
+/// The restitution below which a bounce counts as adjusted.
+pub const MIN_RESTITUTION: f32 = 0.2;
+
+/// The highest restitution that the planner uses.
+pub const MAX_RESTITUTION: f32 = 0.9;
+
+/// The gap in metres across which a piece still rests on another.
+pub const SUPPORT_GAP: f32 = OVERLAP * THICKNESS;
+
+/// Lattice points per metre for the vertices of support polygons. On it, the hull's tests are
+/// exact.
+pub const SUPPORT_LATTICE: f32 = 8192.0;
+
+/// The fraction of the drift toward a neighbour that is kept. It fits in the gap between them.
+pub const BLOCKED_DRIFT: f32 = 0.05;
+
+/// The fraction of the spin between two neighbours that is kept, for the same reason.
+pub const BLOCKED_SPIN: f32 = 0.35;
 
 // Landing at rest.
 
 /// The speed in m/s of a last landing. The forward world too stops bouncing at about 1.
-pub const LIFT_SPEED: (f32, f32) = (0.7, 1.1);
+pub const LIFTOFF_SPEED: (f32, f32) = (0.7, 1.1);
 
-/// The restitution of the hops before it.
+/// The range of restitution of the hops before the last landing.
 pub const HOP_RESTITUTIONS: (f32, f32) = (0.25, RESTITUTION);
 
 /// Seconds for which a piece has lain still before the next one hits it.
-pub const SETTLING: f64 = 0.01;
+pub const REST_TIME: f64 = 0.01;
 
-/// Seconds that a course needs before the next: the last hop of its pieces.
-pub const COURSE: f64 = 0.2;
+/// Seconds between the landing of a piece and that of the one above it: the time of a last hop.
+pub const COURSE_INTERVAL: f64 = 0.2;
 
 /// Seconds between the first and the last landing of 500 pieces, unless a time is asked for.
-pub const USUAL_SPAN: f64 = 4.0;
+pub const DEFAULT_LANDING_SPAN: f64 = 4.0;
 
 /// Seconds from a piece's entry to its landing, about.
-pub const LAST_FLIGHTS: f64 = 1.8;
+pub const FLIGHT_TIME: f64 = 1.8;
 
-/// The share of that span by which bounces on a piece may put off its turn.
-pub const PATIENCE: f64 = 0.1;
+/// The fraction of the landing span by which bounces on a piece may delay its lift-off.
+pub const MAX_LIFTOFF_DELAY: f64 = 0.1;
 
-/// How much chance counts in the order within a course, against the distance from the middle.
-pub const RAGGEDNESS: f32 = 1.5;
+/// The weight of randomness in the order within a course, against the distance from the centre.
+pub const ORDER_JITTER: f32 = 1.5;
 
-/// Searches for a lively route, and the seconds between them, before a piece may drop straight in.
-pub const LIVELY_TRIES: u32 = 4;
-pub const DELAY: f64 = 0.02;
+/// The searches for a path with drift and spin, before a piece may drop in vertically.
+pub const BOUNCING_ATTEMPTS: u32 = 4;
 
-/// The stages of a doubtful target that are simulated, and the frames of each.
+/// Seconds by which each failed search delays the lift-off.
+pub const RETRY_DELAY: f64 = 0.02;
+
+/// The stages of construction that are simulated where support polygons do not prove stability.
 pub const STAGES: usize = 12;
+
+/// The frames for which each stage is simulated.
 pub const STAGE_FRAMES: u32 = 60;
 
-// Lanes.
+// Corridors.
 
-/// The width of a lane on the floor, over the depth of the formation.
-pub const LANE_WIDTH: f32 = 1.15;
+/// The width of a corridor on the floor, over the depth of the formation.
+pub const CORRIDOR_WIDTH: f32 = 1.15;
 
-/// The fastest lane, over the speed that leaves the view. A wider fan blurs the shape.
-pub const WIDEST_FAN: f32 = 0.5;
+/// The highest speed in z, over the escape speed. More blurs the formation.
+pub const MAX_CORRIDOR_SPEED: f32 = 0.5;
 
-/// The share of the pieces that bounce twice. A mix spreads the arrivals out.
-pub const LANE_HOPS: f32 = 0.6;
+/// The fraction of the pieces that bounce twice. A mix spreads the arrivals out.
+pub const CORRIDOR_HOP_FRACTION: f32 = 0.6;
 
 /// The restitution of those hops. They must reach the formation, so they are bouncier than most.
-pub const LANE_RESTITUTIONS: (f32, f32) = (0.7, BOUNCIEST);
+pub const CORRIDOR_RESTITUTIONS: (f32, f32) = (0.7, MAX_RESTITUTION);
 
-/// The least stretch, that of pieces 0.25 m thick, at which a standing target's sag is too small to
-/// see with one step a frame.
-pub const FIRM_STRETCH: f64 = 0.5;
+/// The least time scale at which a standing target's sag is too small to see with one step a frame.
+/// Below it, the forward world takes more steps.
+pub const SINGLE_STEP_TIME_SCALE: f64 = 0.5;
 
 // The pile. A cell is the side of an average piece, and pairs of values are for a slot and a tray.
 

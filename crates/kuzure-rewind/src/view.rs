@@ -1,8 +1,8 @@
-//! The space that the audience can see.
+//! The region of space that the camera sees.
 
 use kuzure_core::math::{Aabb, Vec3};
 
-use crate::tuning::{GRAVITY, LEAST_THROW};
+use crate::tuning::{GRAVITY, MIN_EXIT_SPEED};
 
 /// A convex space in which no piece may appear or vanish. It must be closed above the target.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,42 +60,54 @@ impl View {
         Self { planes: self.planes.iter().map(|&(n, offset)| (n, offset * scale)).collect() }
     }
 
-    /// Whether a ball is certainly out of sight.
+    /// Whether a sphere is certainly out of view.
     pub(crate) fn hides(&self, centre: Vec3, radius: f32) -> bool {
         self.planes.iter().any(|&(normal, offset)| normal.dot(centre) - offset > radius)
     }
 
-    /// The height at which a ball that rises from `centre` is out of sight. It may be infinite.
+    /// The height at which a sphere that rises from `centre` is out of view. It may be infinite.
     pub(crate) fn ceiling(&self, centre: Vec3, radius: f32) -> f32 {
         let overhead = self.planes.iter().filter(|(normal, _)| normal.y > 1e-3);
         let rises = overhead.map(|&(n, offset)| (offset + radius - n.dot(centre)) / n.y);
         centre.y + rises.fold(f32::INFINITY, f32::min).max(0.0)
     }
 
-    /// The least upward speed that keeps a ball out of sight for `stay` seconds at the top of its
-    /// flight. Of `velocity`, only a level part that hinders counts.
-    pub(crate) fn escape_speed(&self, centre: Vec3, velocity: Vec3, radius: f32, stay: f32) -> f32 {
+    /// The least upward speed that keeps a sphere out of view for `hidden_for` seconds at the top
+    /// of its flight. Of `velocity`, only a horizontal part that carries it into view counts.
+    pub(crate) fn escape_speed(
+        &self,
+        centre: Vec3,
+        velocity: Vec3,
+        radius: f32,
+        hidden_for: f32,
+    ) -> f32 {
         let overhead = self.planes.iter().filter(|(normal, _)| normal.y > 1e-3);
         let speeds = overhead.map(|&(n, offset)| {
             let climb = ((offset + radius - n.dot(centre)) / n.y).max(0.0);
             let by_drift = ((n.x * velocity.x + n.z * velocity.z) / n.y).min(0.0);
-            (2.0 * GRAVITY * climb + (GRAVITY * stay) * (GRAVITY * stay)).sqrt() - by_drift
+            (2.0 * GRAVITY * climb + (GRAVITY * hidden_for) * (GRAVITY * hidden_for)).sqrt()
+                - by_drift
         });
-        speeds.fold(f32::INFINITY, f32::min).max(LEAST_THROW)
+        speeds.fold(f32::INFINITY, f32::min).max(MIN_EXIT_SPEED)
     }
 
-    /// Seconds until a thrown ball has been out of sight for `stay` seconds, if it ever is.
-    pub(crate) fn exit(&self, centre: Vec3, velocity: Vec3, radius: f32, stay: f32) -> f32 {
+    /// Seconds until a sphere in flight has been out of view for `hidden_for` seconds, if it ever
+    /// is.
+    pub(crate) fn exit(&self, centre: Vec3, velocity: Vec3, radius: f32, hidden_for: f32) -> f32 {
         let through = |&(normal, offset): &(Vec3, f32)| {
             let (inside, speed) = (offset + radius - normal.dot(centre), normal.dot(velocity));
-            let pull = -GRAVITY * normal.y;
-            if inside <= 0.0 && inside <= (speed + 0.5 * pull * stay) * stay && speed >= 0.0 {
-                return Some(stay);
+            let acceleration = -GRAVITY * normal.y;
+            if inside <= 0.0
+                && inside <= (speed + 0.5 * acceleration * hidden_for) * hidden_for
+                && speed >= 0.0
+            {
+                return Some(hidden_for);
             }
-            // This form of the root has no trouble with a plane along which gravity acts.
-            let rate = speed + (speed * speed + 2.0 * pull * inside.max(0.0)).sqrt();
-            let time = 2.0 * inside.max(0.0) / rate + stay;
-            (rate > 0.0 && (speed + 0.5 * pull * time) * time >= inside - 1e-5).then_some(time)
+            // This form of the quadratic's root stays finite for a vertical plane.
+            let rate = speed + (speed * speed + 2.0 * acceleration * inside.max(0.0)).sqrt();
+            let time = 2.0 * inside.max(0.0) / rate + hidden_for;
+            (rate > 0.0 && (speed + 0.5 * acceleration * time) * time >= inside - 1e-5)
+                .then_some(time)
         };
         self.planes.iter().filter_map(through).fold(f32::INFINITY, f32::min)
     }

@@ -91,7 +91,7 @@ impl Clock {
         Ok(bars)
     }
 
-    /// The space that the picture shows, through all the layers.
+    /// The box that the picture shows, through all the layers.
     fn bounds(&self) -> Aabb {
         let ([[left, bottom], [right, top]], depth) = (self.view, CLOCK_LEAD as f32 * LAYER_PITCH);
         Aabb { min: Vec3::new(left, bottom, -depth), max: Vec3::new(right, top, depth) }

@@ -5,19 +5,23 @@ use kuzure_core::math::Aabb;
 /// Boxes filed by the upright columns that they stand in. Debris is spread wide and moves up and
 /// down, so a box is in few columns, and each column is one run of memory.
 #[derive(Clone)]
-pub(super) struct Columns {
-    per_metre: f32,
+pub(super) struct ColumnGrid {
+    columns_per_metre: f32,
     /// The columns wrap around, this many along x and z. Both are powers of two.
     counts: [usize; 2],
     columns: Vec<Vec<(Aabb, u32)>>,
 }
 
-impl Columns {
+impl ColumnGrid {
     /// Columns that are `side` metres wide, and enough of them for a crowd around `area`.
     pub fn new(side: f32, area: Aabb) -> Self {
         let count = |length: f32| ((length / side) as usize + 4).next_power_of_two().min(64);
         let counts = [count(area.size().x), count(area.size().z.max(area.size().y))];
-        Self { per_metre: 1.0 / side, counts, columns: vec![Vec::new(); counts[0] * counts[1]] }
+        Self {
+            columns_per_metre: 1.0 / side,
+            counts,
+            columns: vec![Vec::new(); counts[0] * counts[1]],
+        }
     }
 
     pub fn insert(&mut self, id: usize, bounds: Aabb) {
@@ -41,18 +45,18 @@ impl Columns {
             self.columns[self.index(cell)].iter().all(|(other, id)| {
                 let (low, high) = (other.min.max(bounds.min), other.max.min(bounds.max));
                 (high - low).min_element() < 0.0
-                    || [self.along(low.x), self.along(low.z)] != cell
+                    || [self.column_of(low.x), self.column_of(low.z)] != cell
                     || passes(*id as usize)
             })
         })
     }
 
-    fn along(&self, metres: f32) -> usize {
-        (metres * self.per_metre + 4096.0) as u32 as usize
+    fn column_of(&self, metres: f32) -> usize {
+        (metres * self.columns_per_metre + 4096.0) as u32 as usize
     }
 
     fn cells(&self, bounds: &Aabb) -> impl Iterator<Item = [usize; 2]> + use<> {
-        let span = |low, high| self.along(low)..self.along(high) + 1;
+        let span = |low, high| self.column_of(low)..self.column_of(high) + 1;
         let (xs, zs) = (span(bounds.min.x, bounds.max.x), span(bounds.min.z, bounds.max.z));
         zs.flat_map(move |z| xs.clone().map(move |x| [x, z]))
     }

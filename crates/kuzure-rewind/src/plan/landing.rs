@@ -4,18 +4,19 @@ use kuzure_core::math::Vec3;
 use kuzure_core::progress::{Progress, report_progress};
 
 use super::bounce::Bounce;
-use super::search::{Route, Search, flights};
-use super::stages::refuse_falling;
-use super::structure::Structure;
-use super::traffic::Traffic;
-use crate::chance::Chance;
-use crate::error::{Error, refuse};
-use crate::flight::{FALL, State, time_to_fall};
-use crate::model::{Model, Past};
+use super::graph::SupportGraph;
+use super::planned::PlannedPaths;
+use super::search::{CandidatePath, Search, flight_budget};
+use super::stages::check_stability;
+use crate::error::{Error, piece_error};
+use crate::flight::{FlightState, GRAVITY_VECTOR, time_to_fall};
 use crate::options::Options;
+use crate::proximity::MovingBody;
+use crate::sampler::Sampler;
+use crate::scene::{Past, ScaledScene};
 use crate::tuning::{
-    COURSE, DELAY, EXIT_SPEED, HOP_RESTITUTIONS, LAST_FLIGHTS, LIFT_SPEED, LIVELY_TRIES, PATIENCE,
-    RAGGEDNESS, SETTLING, USUAL_SPAN,
+    BOUNCING_ATTEMPTS, COURSE_INTERVAL, DEFAULT_LANDING_SPAN, EXIT_SPEED, FLIGHT_TIME,
+    HOP_RESTITUTIONS, LIFTOFF_SPEED, MAX_LIFTOFF_DELAY, ORDER_JITTER, REST_TIME, RETRY_DELAY,
 };
 
 /// How quickly the pieces follow each other.
@@ -26,23 +27,24 @@ pub(crate) struct Pace {
 }
 
 impl Pace {
-    /// No piece waits longer than it must, and none roams or spins much.
-    pub const HASTY: Self = Self { span: 0.0 };
+    /// No piece waits longer than it must, and none drifts or spins much.
+    pub const FASTEST: Self = Self { span: 0.0 };
 
-    /// The pace that fills `seconds` of the model's time, or else the usual one.
-    pub fn of(model: &Model, seconds: Option<f64>) -> Self {
+    /// The pace that fills `seconds` of the scaled scene's time, or else the default.
+    pub fn of(scene: &ScaledScene, seconds: Option<f64>) -> Self {
         // In a plane, pieces can bounce only on each other, and that takes time.
-        let crowd =
-            libm::cbrt(model.places.len() as f64 / 500.0) * if model.planar { 2.0 } else { 1.0 };
-        let span = seconds.map_or(USUAL_SPAN * crowd, |seconds| seconds - LAST_FLIGHTS);
+        let count_factor =
+            libm::cbrt(scene.targets.len() as f64 / 500.0) * if scene.planar { 2.0 } else { 1.0 };
+        let span =
+            seconds.map_or(DEFAULT_LANDING_SPAN * count_factor, |seconds| seconds - FLIGHT_TIME);
         Self { span: span.max(0.0) }
     }
 }
 
-struct Landing<'a> {
-    model: &'a Model,
-    traffic: Traffic<'a>,
-    chance: Chance,
+struct RestPlanner<'a> {
+    scene: &'a ScaledScene,
+    planned: PlannedPaths<'a>,
+    sampler: Sampler,
     pace: Pace,
     /// The earliest time at which each piece may leave its place.
     starts: Vec<f64>,
@@ -52,62 +54,63 @@ struct Landing<'a> {
     loads: Vec<u32>,
 }
 
-pub(crate) fn land(
-    model: &Model,
+pub(crate) fn plan_rest(
+    scene: &ScaledScene,
     options: &Options,
     pace: Pace,
     progress: &dyn Progress,
 ) -> Result<Past, Error> {
-    let (mut chance, total) = (Chance::new(options.seed, model.planar), model.places.len());
-    // The rim of a course goes first, which leaves room on one side for those within.
-    let reach = model.outward(model.bounds.max).length();
-    let lot = |position| model.outward(position).length() / reach + chance.between(0.0, RAGGEDNESS);
-    let lots: Vec<u32> =
-        model.places.iter().map(|it| it.position).map(lot).map(f32::to_bits).collect();
-    let (structure, mut waiting) = Structure::of(model, &lots)?;
-    let mut landing = Landing::new(model, structure, &waiting, chance, pace);
+    let (mut sampler, total) = (Sampler::new(options.seed, scene.planar), scene.targets.len());
+    // The edge of a course leaves first, which frees one side of the pieces within.
+    let reach = scene.outward(scene.bounds.max).length();
+    let priority =
+        |position| scene.outward(position).length() / reach + sampler.between(0.0, ORDER_JITTER);
+    let priorities: Vec<u32> =
+        scene.targets.iter().map(|it| it.position).map(priority).map(f32::to_bits).collect();
+    let (graph, mut waiting) = SupportGraph::of(scene, &priorities)?;
+    let mut planner = RestPlanner::new(scene, graph, &waiting, sampler, pace);
 
     let mut done = 0;
     while !waiting.is_empty() {
         let mut blocked = Vec::new();
         for &piece in &waiting {
             report_progress(progress, "rewinding", done, total)?;
-            if landing.loads[piece] == 0 && landing.remove(piece) {
+            if planner.loads[piece] == 0 && planner.remove(piece) {
                 done += 1;
             } else {
                 blocked.push(piece);
             }
         }
         if blocked.len() == waiting.len() {
-            return Err(refuse(blocked[0], "is locked in by the others, so it cannot land"));
+            return Err(piece_error(blocked[0], "is locked in by the others, so it cannot land"));
         }
         waiting = blocked;
     }
-    refuse_falling(model, &landing.traffic, &options.forward, progress)?;
-    Ok(landing.traffic.past)
+    check_stability(scene, &planner.planned, &options.forward, progress)?;
+    Ok(planner.planned.past)
 }
 
-impl<'a> Landing<'a> {
+impl<'a> RestPlanner<'a> {
     fn new(
-        model: &'a Model,
-        structure: Structure<'a>,
+        scene: &'a ScaledScene,
+        graph: SupportGraph<'a>,
         order: &[usize],
-        chance: Chance,
+        sampler: Sampler,
         pace: Pace,
     ) -> Self {
-        let (mut starts, mut loads) = (vec![SETTLING; order.len()], vec![0; order.len()]);
+        let (mut starts, mut loads) = (vec![REST_TIME; order.len()], vec![0; order.len()]);
         for (rank, &piece) in order.iter().enumerate() {
             starts[piece] = starts[piece].max(pace.span * rank as f64 / order.len() as f64);
-            for &below in &structure.seats[piece].on {
-                starts[below] = starts[below].max(starts[piece] + COURSE);
+            for &below in &graph.supports[piece].below {
+                starts[below] = starts[below].max(starts[piece] + COURSE_INTERVAL);
                 loads[below] += 1;
             }
         }
-        let deadlines = starts.iter().map(|start| start + PATIENCE * pace.span).collect();
+        let deadlines = starts.iter().map(|start| start + MAX_LIFTOFF_DELAY * pace.span).collect();
         Self {
-            model,
-            traffic: Traffic::new(model, structure),
-            chance,
+            scene,
+            planned: PlannedPaths::new(scene, graph),
+            sampler,
             pace,
             starts,
             deadlines,
@@ -115,76 +118,94 @@ impl<'a> Landing<'a> {
         }
     }
 
-    /// Finds a piece its way out, at the earliest time that has one.
+    /// Plans a piece's path out of the view, at the earliest lift-off that has one.
     fn remove(&mut self, piece: usize) -> bool {
-        let (mut lift, mut quiet) = (self.starts[piece], None);
+        let (mut liftoff, mut last_motion) = (self.starts[piece], None);
         for attempt in 0.. {
-            let found = self.route(piece, lift, attempt);
-            if let Some(route) = found {
-                self.commit(piece, lift, route);
+            let found = self.find_path(piece, liftoff, attempt);
+            if let Some(candidate) = found {
+                self.commit(piece, liftoff, candidate);
                 return true;
             }
-            if attempt >= LIVELY_TRIES
-                && lift > *quiet.get_or_insert_with(|| self.traffic.past.duration())
+            if attempt >= BOUNCING_ATTEMPTS
+                && liftoff > *last_motion.get_or_insert_with(|| self.planned.past.duration())
             {
                 break;
             }
-            lift += DELAY * f64::from(1 + attempt / LIVELY_TRIES);
+            liftoff += RETRY_DELAY * f64::from(1 + attempt / BOUNCING_ATTEMPTS);
         }
         false
     }
 
     /// A low hop in place, which undoes the last landing, and whatever bounces follow it.
-    fn route(&mut self, piece: usize, lift: f64, attempt: u32) -> Option<Route> {
-        let Self { model, traffic, chance, deadlines, .. } = self;
-        let (solid, seat) = (&model.solids[piece], &traffic.structure.seats[piece]);
-        let (rest, speed) =
-            (State::at_rest(model.places[piece]), chance.between(LIFT_SPEED.0, LIFT_SPEED.1));
+    fn find_path(&mut self, piece: usize, liftoff: f64, attempt: u32) -> Option<CandidatePath> {
+        let Self { scene, planned, sampler, deadlines, .. } = self;
+        let (body, support) = (&scene.bodies[piece], &planned.graph.supports[piece]);
+        let (rest, speed) = (
+            FlightState::at_rest(scene.targets[piece]),
+            sampler.between(LIFTOFF_SPEED.0, LIFTOFF_SPEED.1),
+        );
         let velocity = Vec3::new(0.0, speed, 0.0);
-        let mut route = Route { impacts: 1, ..Route::new(rest) };
-        route.path.branch(State { time: lift, velocity, acceleration: FALL, ..rest });
-        let time = lift + f64::from(time_to_fall(speed, 0.0)?);
-        if !traffic.admits(piece, &mut route.path, time) {
+        let mut candidate = CandidatePath { impacts: 1, ..CandidatePath::new(rest) };
+        candidate.path.replace_from(FlightState {
+            time: liftoff,
+            velocity,
+            acceleration: GRAVITY_VECTOR,
+            ..rest
+        });
+        let time = liftoff + f64::from(time_to_fall(speed, 0.0)?);
+        if !planned.extend_if_clear(piece, &mut candidate.path, time) {
             return None;
         }
 
-        let back = State { time, velocity: -velocity, acceleration: FALL, ..rest };
-        let is_hasty = self.pace == Pace::HASTY;
-        let (restitutions, vigour) = (HOP_RESTITUTIONS, if is_hasty { 0.5 } else { 1.0 });
-        let hops = if is_hasty { 0 } else { 1 + u32::from(chance.between(0.0, 1.0) < 0.3) };
-        let mut search =
-            Search { model, traffic, chance, piece, deadlines, restitutions, vigour, flights: 0 };
+        let landing =
+            FlightState { time, velocity: -velocity, acceleration: GRAVITY_VECTOR, ..rest };
+        let is_fastest = self.pace == Pace::FASTEST;
+        let (restitutions, intensity) = (HOP_RESTITUTIONS, if is_fastest { 0.5 } else { 1.0 });
+        let hops = if is_fastest { 0 } else { 1 + u32::from(sampler.between(0.0, 1.0) < 0.3) };
+        let mut search = Search {
+            scene,
+            planned,
+            sampler,
+            piece,
+            deadlines,
+            restitutions,
+            intensity,
+            flight_budget: 0,
+        };
         // It is better to wait a little than to give up a hop at once.
         let fewest = u32::from(attempt == 0).min(hops);
-        for hops in (fewest..=hops).rev().filter(|&hops| hops == 0 || attempt < LIVELY_TRIES) {
-            search.flights = flights(model);
-            if traffic.structure.is_firm(piece) && search.from(&mut route, &back, seat, hops) {
-                return Some(route);
+        for hops in (fewest..=hops).rev().filter(|&hops| hops == 0 || attempt < BOUNCING_ATTEMPTS) {
+            search.flight_budget = flight_budget(scene);
+            if planned.graph.is_stable(piece)
+                && search.complete(&mut candidate, &landing, support, hops)
+            {
+                return Some(candidate);
             }
         }
-        if attempt < LIVELY_TRIES && traffic.structure.is_firm(piece) {
+        if attempt < BOUNCING_ATTEMPTS && planned.graph.is_stable(piece) {
             return None;
         }
-        let rise = (EXIT_SPEED.0 * model.escape_speed(solid, &back)).max(2.0 * speed);
-        let bounce = Bounce::upright((solid, &back), seat, rise);
-        route.path.branch(bounce.after);
-        route.end = model.exit_time(solid, &bounce.after)?;
-        route.count(
+        let rise = (EXIT_SPEED.0 * scene.escape_speed(body, &landing)).max(2.0 * speed);
+        let bounce = Bounce::vertical(MovingBody::new(body, &landing), support, rise);
+        candidate.path.replace_from(bounce.after);
+        candidate.end = scene.exit_time(body, &bounce.after)?;
+        candidate.add_bounce(
             &bounce,
-            seat,
-            if traffic.structure.is_firm(piece) { 0.0 } else { f32::INFINITY },
+            support,
+            if planned.graph.is_stable(piece) { 0.0 } else { f32::INFINITY },
         );
-        traffic.admits(piece, &mut route.path, route.end).then_some(route)
+        planned.extend_if_clear(piece, &mut candidate.path, candidate.end).then_some(candidate)
     }
 
-    fn commit(&mut self, piece: usize, lift: f64, route: Route) {
-        for (below, time) in route.loads {
-            self.starts[below] = self.starts[below].max(time + SETTLING);
+    fn commit(&mut self, piece: usize, liftoff: f64, candidate: CandidatePath) {
+        for (below, time) in candidate.loads {
+            self.starts[below] = self.starts[below].max(time + REST_TIME);
         }
-        self.traffic.structure.seats[piece].on.iter().for_each(|&below| self.loads[below] -= 1);
-        self.deadlines[piece] = lift - SETTLING;
-        self.traffic.past.impacts += route.impacts;
-        self.traffic.past.bent += route.bent;
-        self.traffic.settle(piece, route.path, lift, route.end);
+        self.planned.graph.supports[piece].below.iter().for_each(|&below| self.loads[below] -= 1);
+        self.deadlines[piece] = liftoff - REST_TIME;
+        self.planned.past.impacts += candidate.impacts;
+        self.planned.past.adjusted += candidate.adjusted;
+        self.planned.commit(piece, candidate.path, liftoff, candidate.end);
     }
 }

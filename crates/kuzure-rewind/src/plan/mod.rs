@@ -1,14 +1,15 @@
-//! The planner: one piece at a time finds bounces that keep clear of all the others.
+//! The planner: finds collision-free bounces for one piece at a time, against the paths planned so
+//! far.
 
 mod bounce;
 mod columns;
+mod corridors;
+mod graph;
 mod landing;
-mod lanes;
-mod outline;
+mod planned;
 mod search;
 mod stages;
-mod structure;
-mod traffic;
+mod support_polygon;
 
-pub(crate) use landing::{Pace, land};
-pub(crate) use lanes::Lanes;
+pub(crate) use corridors::Corridors;
+pub(crate) use landing::{Pace, plan_rest};

@@ -1,8 +1,8 @@
 use kuzure_core::frames::{Motion, Track};
 use kuzure_core::math::Vec3;
 use kuzure_core::shape::{self, Shape};
+use kuzure_geometry::contact::{PosedShape, collide};
 use kuzure_rewind::Ending;
-use kuzure_rigid::collide;
 
 use crate::targets::{Take, VIEW, takes};
 
@@ -16,26 +16,28 @@ fn gap(take: &Take, actor: usize, frame: usize, margin: f32) -> f32 {
     let parts = |track: &Track| {
         let (mut parts, shape) = (Vec::new(), &track.actor().shape);
         if let Some(motion) = track.at(frame) {
-            shape::for_each_primitive(shape, &motion.pose, &mut |part, at| parts.push((part, at)));
+            shape::for_each_primitive(shape, &motion.pose, &mut |part, at| parts.push((part, at)))
+                .unwrap();
         }
         parts
     };
-    let (tracks, mut least) = (take.recording.tracks(), margin);
+    let (tracks, mut smallest) = (take.recording.tracks(), margin);
     for (own, at) in parts(&tracks[actor]) {
         if take.recording.header().ground.is_some() {
-            least = least.min(own.bounds(&at).min.y);
+            smallest = smallest.min(own.bounds(&at).min.y);
         }
         for other in (0..tracks.len()).filter(|&other| other != actor) {
             for (part, pose) in parts(&tracks[other]) {
-                let touch = collide((own, &at), (part, &pose), margin, false);
-                least = touch
+                let contact =
+                    collide(PosedShape::new(own, &at), PosedShape::new(part, &pose), margin, false);
+                smallest = contact
                     .iter()
                     .flat_map(|it| it.points())
-                    .fold(least, |it, point| it.min(point.gap));
+                    .fold(smallest, |it, point| it.min(point.gap));
             }
         }
     }
-    least
+    smallest
 }
 
 #[test]
@@ -71,11 +73,12 @@ fn only_gravity_acts_on_a_piece_that_touches_nothing() {
         let (dt, gravity) = (take.recording.header().dt, take.recording.header().gravity);
         for (actor, track) in take.recording.tracks().iter().enumerate() {
             for (frame, before, after) in steps(take, track) {
-                let kick = after.velocity - before.velocity - gravity * dt;
+                let velocity_error = after.velocity - before.velocity - gravity * dt;
                 let travel = after.pose.position - before.pose.position;
-                let slip = travel - (before.velocity + after.velocity) * (0.5 * dt);
+                let position_error = travel - (before.velocity + after.velocity) * (0.5 * dt);
                 let is_centred = !matches!(track.actor().shape, Shape::Compound(_));
-                let is_free = kick.length() < 1e-3 && (slip.length() < 1e-4 || !is_centred);
+                let is_free = velocity_error.length() < 1e-3
+                    && (position_error.length() < 1e-4 || !is_centred);
                 let reach = take.history.report().peak_speed * dt;
                 if !is_free && travel != Vec3::ZERO {
                     let near =
@@ -118,11 +121,11 @@ fn pieces_do_not_pass_through_each_other_or_the_floor() {
 #[test]
 fn forward_physics_takes_over_with_no_jump_in_velocity() {
     for take in takes().iter().filter(|take| take.options.ending == Ending::Instant) {
-        let stage = take.recording.header();
+        let header = take.recording.header();
         for track in take.recording.tracks() {
             let [formed, next] = [0, 1].map(|step| track.at(take.formed() + step).unwrap());
-            let kick = next.velocity - formed.velocity - stage.gravity * stage.dt;
-            assert!(kick.length() < 0.2, "{}: {kick:?}", take.name);
+            let velocity_error = next.velocity - formed.velocity - header.gravity * header.dt;
+            assert!(velocity_error.length() < 0.2, "{}: {velocity_error:?}", take.name);
         }
     }
 }
@@ -140,7 +143,7 @@ fn a_target_at_rest_stays_and_its_pieces_bounced_on_their_way() {
 }
 
 #[test]
-fn no_piece_comes_to_rest_before_what_carries_it() {
+fn no_piece_comes_to_rest_before_its_supports() {
     for take in takes().iter().filter(|take| take.options.ending == Ending::Rest) {
         let landing = |track: &Track| {
             let formed = track.at(take.formed()).unwrap();
@@ -148,9 +151,9 @@ fn no_piece_comes_to_rest_before_what_carries_it() {
             (moving.unwrap(), shape::bounds(&track.actor().shape, &formed.pose))
         };
         let landings: Vec<_> = take.recording.tracks().iter().map(landing).collect();
-        for &(frame, mut foot) in &landings {
-            (foot.min.y, foot.max.y) = (foot.min.y - 0.02, foot.min.y - 0.01);
-            let mut below = landings.iter().filter(|(_, bounds)| bounds.overlaps(&foot));
+        for &(frame, mut base) in &landings {
+            (base.min.y, base.max.y) = (base.min.y - 0.02, base.min.y - 0.01);
+            let mut below = landings.iter().filter(|(_, bounds)| bounds.overlaps(&base));
             assert!(below.all(|&(earlier, _)| earlier < frame), "{}", take.name);
         }
     }

@@ -1,3 +1,4 @@
+use kuzure_core::shape::Shape;
 use kuzure_rewind::{Ending, Options, Piece, View, solve};
 
 use crate::targets::{brick, cubes, options};
@@ -37,6 +38,17 @@ fn bad_input_is_refused_with_its_cause() {
         (vec![cube[0].clone(); 2], usual.clone(), "piece 1 overlaps piece 0"),
         (cubes([1; 3], -0.5), usual.clone(), "below the floor"),
         (cubes([1; 3], f32::NAN), usual.clone(), "piece 0 is invalid"),
+        (
+            vec![Piece::new(Shape::capsule(0.1, 0.1), [0.0, 1.0, 0.0])],
+            usual.clone(),
+            "has a capsule",
+        ),
+        (
+            vec![Piece::new(Shape::sphere(-0.1), [0.0, 1.0, 0.0])],
+            usual.clone(),
+            "positive, finite size",
+        ),
+        (vec![Piece { mass: Some(0.0), ..cube[0].clone() }], usual.clone(), "its mass"),
         (cube.clone(), Options { hold: -1.0, ..usual.clone() }, "`hold`"),
         (cube.clone(), Options { land_at: Some(f32::NAN), ..usual.clone() }, "`land_at`"),
         (cube, Options { view: View::from_planes([]), ..usual }, "no edge of the view"),

@@ -22,7 +22,7 @@ pub fn cubes([width, height, depth]: [usize; 3], lift: f32) -> Vec<Piece> {
 }
 
 /// Courses of bricks in a running bond, which stand in no columns.
-pub fn bond(courses: usize, lift: f32) -> Vec<Piece> {
+pub fn running_bond(courses: usize, lift: f32) -> Vec<Piece> {
     let rows = (0..courses).flat_map(|y| (0..courses - y).map(move |x| (x as f32, y as f32)));
     let pair =
         |(x, y)| [0.0, 1.0].map(|z| brick([2.0 * x + y - 6.0, y + lift, z], [2.0, 1.0, 1.0]));
@@ -82,13 +82,13 @@ pub fn takes() -> &'static [Take] {
             Take::new("wall", cubes([10, 5, 1], 0.0), rest.clone()),
             Take::new("wall", cubes([10, 5, 1], 0.0), planar(&rest)),
             Take::new("mosaic", cubes([6, 1, 6], 0.0), rest.clone()),
-            Take::new("bond", bond(6, 0.0), rest.clone()),
+            Take::new("bond", running_bond(6, 0.0), rest.clone()),
             Take::new("gate", gate(0.0), rest.clone()),
             Take::new("gate", gate(0.0), planar(&rest)),
             Take::new("sign", cubes([10, 5, 1], 6.0), instant.clone()),
             Take::new("sign", cubes([10, 5, 1], 4.0), planar(&instant)),
             Take::new("wall", cubes([10, 5, 1], 0.0), instant.clone()),
-            Take::new("bond", bond(6, 2.0), instant.clone()),
+            Take::new("bond", running_bond(6, 2.0), instant.clone()),
             Take::new("gate", gate(2.0), instant),
             Take::new("sign", cubes([8, 2, 1], 12.0), planar(&options(Ending::Passing))),
         ]

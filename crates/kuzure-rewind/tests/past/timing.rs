@@ -1,10 +1,10 @@
 use kuzure_rewind::{Ending, Error, Options, Piece, solve};
 
-use crate::targets::{Take, bond, cubes, options};
+use crate::targets::{Take, cubes, options, running_bond};
 
 fn targets() -> [(Vec<Piece>, Ending); 3] {
     let (wall, sign) = (cubes([10, 5, 1], 0.0), cubes([10, 5, 1], 6.0));
-    [(wall, Ending::Rest), (sign, Ending::Instant), (bond(4, 2.0), Ending::Instant)]
+    [(wall, Ending::Rest), (sign, Ending::Instant), (running_bond(4, 2.0), Ending::Instant)]
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn the_seed_alone_chooses_the_past() {
 }
 
 #[test]
-fn a_watcher_can_stop_every_solver() {
+fn the_progress_callback_can_cancel_every_solver() {
     for (pieces, ending) in targets() {
         let stop = |_: &str, _, _| false;
         assert!(matches!(solve(&pieces, &options(ending), &stop), Err(Error::Cancelled(_))));

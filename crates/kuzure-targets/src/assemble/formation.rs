@@ -162,7 +162,7 @@ impl<'a> Formation<'a> {
             formed_frame: report.formed_frame,
             scale: report.scale,
             solve_ms,
-            bent_share: report.bent_impacts as f32 / report.impacts.max(1) as f32,
+            bent_share: report.adjusted_impacts as f32 / report.impacts.max(1) as f32,
             notes: self.notes,
         })
     }

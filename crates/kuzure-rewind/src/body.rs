@@ -1,0 +1,174 @@
+//! A piece as the solvers see it: primitives and inertia around its centre of mass.
+
+use crate::separation::PosedPrimitive;
+use kuzure_core::math::{Aabb, Pose, Quat, Sym3, Vec3};
+use kuzure_core::shape::{self, Part, Primitive, Shape};
+use kuzure_geometry::mass::MassProperties;
+
+use crate::tuning::MAX_KEYFRAME_ANGLE;
+
+#[derive(Clone, Debug)]
+pub(crate) struct PieceBody {
+    /// The shape around its own origin, which for a compound is not the centre of mass.
+    pub shape: Shape,
+    /// The centre of mass in the shape's frame.
+    pub centre: Vec3,
+    /// Each primitive, posed about the centre of mass.
+    pub parts: Vec<PosedPrimitive>,
+    pub mass: f32,
+    /// The inverse inertia of one kilogram, in the shape's frame, in 1/m².
+    inverse_inertia: Sym3,
+    /// The inverse inertia as a scalar, if the piece cannot precess: a cube, a sphere or a planar
+    /// piece.
+    scalar_inverse_inertia: Option<f32>,
+    /// Radians over which one step of free rotation is accurate.
+    pub max_keyframe_angle: f32,
+    /// The radius of the bounding sphere about the centre of mass.
+    pub radius: f32,
+    /// The smallest width of any part.
+    pub thickness: f32,
+    planar: bool,
+}
+
+impl PieceBody {
+    /// `target_rotation` is the rotation in the target, which fixes the axis of a planar piece.
+    pub fn new(shape: Shape, mass: f32, target_rotation: Quat, planar: bool) -> Self {
+        let MassProperties { centre, unit_inertia, .. } = mass_properties(&shape);
+        let inertia = unit_inertia.to_f32();
+
+        let (mut parts, mut radius) = (Vec::new(), 0.0_f32);
+        let about_centre = Pose { position: -centre, rotation: Quat::IDENTITY };
+        for_each_primitive(&shape, &about_centre, &mut |part, pose| {
+            radius = radius.max(pose.position.length() + bounding_radius(part));
+            parts.push(PosedPrimitive { shape: part, pose });
+        });
+        let largest = inertia.diagonal.max_element();
+        let anisotropy =
+            (largest - inertia.diagonal.min_element() + inertia.off_diagonal.length()) / largest;
+        let axis = target_rotation.inverse().rotate(Vec3::new(0.0, 0.0, 1.0));
+        let scalar_inverse_inertia =
+            (planar || anisotropy < 1e-5).then(|| 1.0 / axis.dot(inertia * axis));
+        let max_keyframe_angle = if scalar_inverse_inertia.is_some() {
+            f32::INFINITY
+        } else {
+            MAX_KEYFRAME_ANGLE / anisotropy.sqrt().sqrt()
+        };
+        let (inverse_inertia, thickness) = (inertia.inverse(), thickness(&shape));
+        Self {
+            shape,
+            centre,
+            parts,
+            mass,
+            inverse_inertia,
+            scalar_inverse_inertia,
+            max_keyframe_angle,
+            radius,
+            thickness,
+            planar,
+        }
+    }
+
+    /// The angular velocity that an angular momentum per kilogram gives.
+    pub fn spin(&self, rotation: Quat, angular_momentum: Vec3) -> Vec3 {
+        match self.scalar_inverse_inertia {
+            Some(inverse_inertia) => angular_momentum * inverse_inertia,
+            None => {
+                rotation.rotate(self.inverse_inertia * rotation.inverse().rotate(angular_momentum))
+            }
+        }
+    }
+
+    /// The inverse inertia of one kilogram, along the world's axes.
+    pub fn inverse_inertia(&self, rotation: Quat) -> Sym3 {
+        match self.scalar_inverse_inertia {
+            Some(inverse_inertia) => Sym3::from_diagonal(Vec3::splat(inverse_inertia)),
+            None => self.inverse_inertia.rotated(rotation.matrix()),
+        }
+    }
+
+    /// The angular momentum per kilogram that gives an angular velocity.
+    pub fn angular_momentum(&self, rotation: Quat, spin: Vec3) -> Vec3 {
+        self.inverse_inertia(rotation).inverse() * spin
+    }
+
+    /// A vector projected onto the plane of a planar scene. Otherwise it is unchanged.
+    pub fn in_plane(&self, arm: Vec3) -> Vec3 {
+        if self.planar { Vec3 { z: 0.0, ..arm } } else { arm }
+    }
+
+    /// The part of a rotation vector that the scene allows.
+    pub fn allowed_rotation(&self, turn: Vec3) -> Vec3 {
+        if self.planar { turn - self.in_plane(turn) } else { turn }
+    }
+
+    /// A box about the centre of mass that contains the piece at any rotation, plus a margin.
+    pub fn sphere_bounds(&self, margin: f32) -> Aabb {
+        Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(self.radius + margin))
+    }
+
+    /// The primitives of the piece when its centre of mass is at `pose`.
+    pub fn posed(&self, pose: Pose) -> impl Iterator<Item = PosedPrimitive> {
+        let is_single_part = !matches!(self.shape, Shape::Compound(_));
+        self.parts.iter().map(move |part| PosedPrimitive {
+            pose: if is_single_part { pose } else { pose.compose(&part.pose) },
+            ..*part
+        })
+    }
+
+    pub fn bounds(&self, pose: Pose) -> Aabb {
+        self.posed(pose).fold(Aabb::EMPTY, |all, part| all.union(part.shape.bounds(&part.pose)))
+    }
+}
+
+/// Why a shape can be assumed to consist of boxes and spheres.
+const CHECKED: &str = "`Piece::check` refuses other shapes";
+
+fn for_each_primitive(shape: &Shape, pose: &Pose, visit: &mut impl FnMut(Primitive, Pose)) {
+    shape::for_each_primitive(shape, pose, visit).expect(CHECKED);
+}
+
+pub(crate) fn mass_properties(shape: &Shape) -> MassProperties {
+    MassProperties::of_shape(shape).expect(CHECKED)
+}
+
+fn bounding_radius(part: Primitive) -> f32 {
+    match part {
+        Primitive::Cuboid(half) => half.length(),
+        Primitive::Sphere(radius) => radius,
+    }
+}
+
+/// The smallest width of any part of a shape.
+pub(crate) fn thickness(shape: &Shape) -> f32 {
+    let mut min = f32::INFINITY;
+    for_each_primitive(shape, &Pose::IDENTITY, &mut |part, _| {
+        min = min.min(match part {
+            Primitive::Cuboid(half) => 2.0 * half.min_element(),
+            Primitive::Sphere(radius) => 2.0 * radius,
+        });
+    });
+    min
+}
+
+/// A shape at another scale, less `inset` metres on every side. With `up`, the vertical in the
+/// shape's frame, its height is kept, so that it still stands where it did.
+pub(crate) fn resized(shape: &Shape, scale: f32, inset: f32, up: Option<Vec3>) -> Shape {
+    let resize = |part: Primitive, up: Option<Vec3>| match part {
+        Primitive::Cuboid(half) => {
+            // A tilted box rests on its edges, so none of its sides may be inset.
+            let level = |along: f32| if along.abs() < 1e-3 { inset } else { 0.0 };
+            let cut = up.map_or([inset; 3], |up| up.to_array().map(level));
+            Shape::cuboid(half * scale - cut.into())
+        }
+        Primitive::Sphere(radius) => Shape::sphere(radius * scale - up.map_or(inset, |_| 0.0)),
+    };
+    let mut parts = Vec::new();
+    for_each_primitive(shape, &Pose::IDENTITY, &mut |part, pose| {
+        let up = up.map(|up| pose.rotation.inverse().rotate(up));
+        parts.push(Part::new(resize(part, up)).at(pose.position * scale).rotated(pose.rotation));
+    });
+    match shape {
+        Shape::Compound(_) => Shape::compound(parts),
+        _ => parts[0].shape().clone(),
+    }
+}
