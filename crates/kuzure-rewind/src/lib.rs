@@ -24,10 +24,10 @@
 // size.
 
 mod body;
+mod broad_phase;
 pub mod clock;
 mod error;
 mod flight;
-mod hash_grid;
 mod history;
 mod impulse;
 mod options;

@@ -3,7 +3,7 @@
 //! Rigid motion under gravity is scale-invariant: lengths times s and times times √s give the same
 //! motion. So one set of constants serves pieces of any size.
 
-use crate::hash_grid::HashGrid;
+use crate::broad_phase::BroadPhase;
 use crate::separation::separation;
 use kuzure_core::math::{Aabb, Pose, Quat, Vec3};
 use kuzure_geometry::tuning::MIN_SIZE;
@@ -34,7 +34,7 @@ pub(crate) struct ScaledScene {
     /// The overlap in metres that does not count as a collision: slightly more than any in the
     /// target.
     pub allowed_overlap: f32,
-    /// The side of a grid's cell, in metres.
+    /// The length in metres that suits a cell of a grid of these pieces.
     pub cell_size: f32,
 }
 
@@ -136,10 +136,10 @@ impl ScaledScene {
 
     /// The deepest overlap of two pieces, if it is no more than rounding.
     fn overlap(&self) -> Result<f32, Error> {
-        let (mut grid, mut deepest) = (self.grid(), 0.0_f32);
+        let (mut tree, mut deepest) = (BroadPhase::default(), 0.0_f32);
         for (index, (body, &target)) in self.bodies.iter().zip(&self.targets).enumerate() {
             let (bounds, mut overlapped) = (body.bounds(target), None);
-            grid.query(&bounds, |other| {
+            tree.query(&bounds, |other| {
                 let allowed = OVERLAP * body.thickness.min(self.bodies[other].thickness);
                 for part in self.bodies[other].posed(self.targets[other]) {
                     for depth in body.posed(target).map(|own| -separation(part, own, 0.0).0) {
@@ -151,14 +151,9 @@ impl ScaledScene {
             if let Some(other) = overlapped {
                 return Err(piece_error(index, format!("overlaps piece {other}; move them apart")));
             }
-            grid.insert(index, bounds);
+            tree.insert(index, bounds);
         }
         Ok(deepest)
-    }
-
-    /// An empty grid whose cells suit the pieces.
-    pub fn grid(&self) -> HashGrid {
-        HashGrid::new(self.cell_size, self.bodies.len())
     }
 
     /// The least upward speed at which a piece leaves the view, given its horizontal velocity.

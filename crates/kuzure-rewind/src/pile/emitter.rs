@@ -1,7 +1,7 @@
 //! When and where the pieces of a pile are released, so that none starts inside another.
 
-use fastrand::Rng;
 use kuzure_core::math::{Quat, Vec3};
+use kuzure_core::random::Rng;
 use kuzure_rigid::Body;
 
 use super::bin::Bin;
@@ -51,18 +51,19 @@ impl Emitter {
 
     /// The releases of a pour, in order. `seconds` must be at least [`Self::min_duration`].
     pub fn releases(&self, seconds: f32, seed: u64) -> Vec<Release> {
-        let (mut rng, interval) = (Rng::with_seed(seed), seconds / self.rounds() as f32);
+        let (mut rng, interval) = (Rng::new(seed), seconds / self.rounds() as f32);
         let [slowest, fastest] = RELEASE_SPEEDS.map(|speed| speed * self.cell_size.sqrt());
         let speed = (3.0 * self.spacing() / interval).clamp(slowest, fastest);
         let jitter = interval - self.spacing() / speed;
 
         // Each stream has a random phase, so that no rows show in the air.
         let mut streams: Vec<_> =
-            (0..self.streams[0] * self.streams[1]).map(|stream| (stream, rng.f32())).collect();
+            (0..self.streams[0] * self.streams[1]).map(|stream| (stream, rng.fraction())).collect();
         streams.sort_by(|a, b| a.1.total_cmp(&b.1));
         let mut releases = Vec::new();
         for (index, &(stream, phase)) in streams.iter().cycle().take(self.pieces).enumerate() {
-            let time = ((index / streams.len()) as f32 + phase) * interval + jitter * rng.f32();
+            let time =
+                ((index / streams.len()) as f32 + phase) * interval + jitter * rng.fraction();
             let shift =
                 SWAY_PERIODS.map(|rounds| (2.0 * (time / (rounds * interval)).fract() - 1.0).abs());
             let ground_point =
@@ -87,7 +88,7 @@ impl Emitter {
     }
 
     fn body(&self, rng: &mut Rng) -> Body {
-        let mut signed = || 2.0 * rng.f32() - 1.0;
+        let mut signed = || 2.0 * rng.fraction() - 1.0;
         let half = 0.5 * self.cell_size * (1.0 + SIZE_VARIATION * signed());
         let free = f32::from(self.bin.flat);
         let mut rotation = || Vec3::new(free * signed(), free * signed(), signed());

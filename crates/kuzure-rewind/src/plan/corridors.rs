@@ -12,6 +12,7 @@ use super::bounce::Bounce;
 use super::graph::{Support, SupportGraph};
 use super::planned::PlannedPaths;
 use super::search::{CandidatePath, Search, flight_budget, search_effort};
+use crate::broad_phase::BroadPhase;
 use crate::error::{Error, piece_error};
 use crate::flight::{FlightState, GRAVITY_VECTOR, time_to_fall};
 use crate::proximity::MovingBody;
@@ -139,12 +140,14 @@ fn speeds(scene: &ScaledScene, bounds: &[Aabb], sampler: &mut Sampler) -> Option
         max: (bounds.max - Vec3::splat(0.25 * SKIN)).component_mul(axes),
     };
     let is_one_layer = |axes: Vec3| {
-        let mut grid = scene.grid();
-        bounds.iter().map(|bounds| projected(bounds, axes)).all(|projection| {
-            let is_free = grid.all(&projection, |_| false);
-            grid.insert(0, projection);
-            is_free
-        })
+        let mut tree = BroadPhase::default();
+        bounds.iter().map(|bounds| projected(bounds, axes)).enumerate().all(
+            |(piece, projection)| {
+                let is_free = tree.all(&projection, |_| false);
+                tree.insert(piece, projection);
+                is_free
+            },
+        )
     };
     let depth = if scene.planar { 0.0 } else { 1.0 };
     if is_one_layer(Vec3::new(1.0, 0.0, depth)) {

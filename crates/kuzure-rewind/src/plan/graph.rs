@@ -2,11 +2,11 @@
 
 use std::collections::BinaryHeap;
 
-use crate::hash_grid::HashGrid;
 use kuzure_core::math::{Aabb, Pose, Vec3};
 
 use super::support_polygon::SupportPolygon;
 use crate::body::PieceBody;
+use crate::broad_phase::BroadPhase;
 use crate::error::{Error, piece_error};
 use crate::proximity::{PosedBody, for_each_contact};
 use crate::scene::ScaledScene;
@@ -27,14 +27,14 @@ pub(super) struct SupportGraph<'a> {
     scene: &'a ScaledScene,
     /// The box around each piece in its place.
     pub bounds: Vec<Aabb>,
-    pub grid: HashGrid,
+    pub tree: BroadPhase,
     pub supports: Vec<Support>,
 }
 
 impl<'a> SupportGraph<'a> {
     /// A graph with no pieces: only the floor.
     pub fn floor_only(scene: &'a ScaledScene) -> Self {
-        Self { scene, bounds: Vec::new(), grid: HashGrid::new(1e3, 1), supports: Vec::new() }
+        Self { scene, bounds: Vec::new(), tree: BroadPhase::default(), supports: Vec::new() }
     }
 
     /// The target's graph, and its pieces in topological order from the top. Ties go to the higher
@@ -42,9 +42,9 @@ impl<'a> SupportGraph<'a> {
     pub fn of(scene: &'a ScaledScene, priorities: &[u32]) -> Result<(Self, Vec<usize>), Error> {
         let placed = || scene.bodies.iter().zip(scene.targets.iter().copied());
         let bounds: Vec<Aabb> = placed().map(|(body, target)| body.bounds(target)).collect();
-        let mut grid = scene.grid();
-        bounds.iter().enumerate().for_each(|(piece, &bounds)| grid.insert(piece, bounds));
-        let mut graph = Self { scene, bounds, grid, supports: Vec::new() };
+        let mut tree = BroadPhase::default();
+        bounds.iter().enumerate().for_each(|(piece, &bounds)| tree.insert(piece, bounds));
+        let mut graph = Self { scene, bounds, tree, supports: Vec::new() };
         graph.supports =
             (0..priorities.len()).map(|piece| graph.find_pieces_below(piece)).collect();
 
@@ -71,7 +71,7 @@ impl<'a> SupportGraph<'a> {
     /// A piece's support in the target, with an empty polygon.
     fn find_pieces_below(&self, piece: usize) -> Support {
         let mut below = Vec::new();
-        self.grid.query(&fattened(self.bounds[piece]), |other| {
+        self.tree.query(&fattened(self.bounds[piece]), |other| {
             let mut is_bearing = false;
             if other != piece && self.bounds[other].min.y < self.bounds[piece].max.y - SUPPORT_GAP {
                 let (a, b) = (Some(self.in_place(other)), self.in_place(piece));
@@ -136,7 +136,7 @@ impl<'a> SupportGraph<'a> {
         if bounds.min.y <= SUPPORT_GAP {
             add_contacts(None);
         }
-        self.grid.query(&fattened(bounds), |piece| {
+        self.tree.query(&fattened(bounds), |piece| {
             if is_available(piece) {
                 add_contacts(Some(piece));
             }

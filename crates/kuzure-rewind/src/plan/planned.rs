@@ -89,7 +89,7 @@ impl<'a> PlannedPaths<'a> {
             let standing = |other: usize| misses(other, from, to.min(self.liftoffs[other]));
             let moving = |other: usize| misses(other, from, to.min(self.past.ends[other]));
             self.clears_floor(mover, &swept, from, to)
-                && (!swept.overlaps(&self.scene.bounds) || self.graph.grid.all(&swept, standing))
+                && (!swept.overlaps(&self.scene.bounds) || self.graph.tree.all(&swept, standing))
                 && self.slices.get(slice).is_none_or(|grid| grid.all(&swept, moving))
         })
     }

@@ -136,7 +136,7 @@ impl<'a> Search<'a> {
         let (own, graph) = (self.body().bounds(state.pose), &self.planned.graph);
         let reach = Vec3::new(0.5, -0.1, 0.5) * THICKNESS;
         let mut free = FreeDirections { back: Vec3::splat(1.0), ahead: Vec3::splat(1.0) };
-        graph.grid.query(&Aabb { min: own.min - reach, max: own.max + reach }, |piece| {
+        graph.tree.query(&Aabb { min: own.min - reach, max: own.max + reach }, |piece| {
             if piece != self.piece && self.planned.liftoffs[piece] > state.time {
                 free.block_toward(own, graph.bounds[piece]);
             }
@@ -218,7 +218,7 @@ impl<'a> Search<'a> {
         let column =
             Aabb { min: Vec3 { y: 0.0, ..min }, max: Vec3 { y: max.y + THICKNESS, ..max } };
         let (graph, mut surface_below) = (&self.planned.graph, (0.0, None));
-        graph.grid.query(&column, |piece| {
+        graph.tree.query(&column, |piece| {
             let top = graph.bounds[piece].max.y;
             if top > surface_below.0 && piece != self.piece && self.planned.liftoffs[piece] > time {
                 surface_below = (top, Some(piece));

@@ -10,6 +10,7 @@ use kuzure_core::progress::{Progress, report_progress};
 use kuzure_core::shape::Shape;
 use kuzure_geometry::contact::ShapeContact;
 
+use crate::broad_phase::BroadPhase;
 use crate::error::{Error, piece_error};
 use crate::flight::{FlightPath, FlightState, GRAVITY_VECTOR};
 use crate::impulse::Impact;
@@ -67,7 +68,7 @@ fn attempt(scene: &ScaledScene, seed: u64, progress: &dyn Progress) -> Result<Pa
 
 /// Whether all the pieces are upright, and those above one another have their centres in line.
 fn is_in_columns(scene: &ScaledScene) -> bool {
-    let mut footprints = scene.grid();
+    let mut footprints = BroadPhase::default();
     scene.bodies.iter().zip(&scene.targets).enumerate().all(|(piece, (body, &target))| {
         let horizontal = |vector: Vec3| body.in_plane(Vec3 { y: 0.0, ..vector });
         let Aabb { min, max } = body.bounds(target);

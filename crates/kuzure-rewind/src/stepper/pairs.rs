@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use crate::hash_grid::HashGrid;
 use kuzure_core::math::{Aabb, Vec3};
 
+use crate::broad_phase::BroadPhase;
 use crate::flight::FlightState;
 use crate::scene::ScaledScene;
 use crate::tuning::{AABB_MARGIN, SKIN};
@@ -31,7 +31,7 @@ pub(super) struct Pairs {
     partners: Vec<Vec<(usize, usize)>>,
     /// Each piece's fat AABB, which contains it for the rest of the window.
     fat_bounds: Vec<Aabb>,
-    grid: HashGrid,
+    tree: BroadPhase,
     until: f64,
 }
 
@@ -42,7 +42,7 @@ impl Pairs {
             list: Vec::new(),
             partners: vec![Vec::new(); count],
             fat_bounds: vec![Aabb::EMPTY; count],
-            grid: scene.grid(),
+            tree: BroadPhase::default(),
             until: 0.0,
         }
     }
@@ -53,7 +53,7 @@ impl Pairs {
         self.list.clear();
         self.partners.iter_mut().for_each(Vec::clear);
         self.fat_bounds.fill(Aabb::EMPTY);
-        self.grid.clear();
+        self.tree = BroadPhase::default();
     }
 
     /// Finds the partners of a piece that flies on from `key`.
@@ -72,8 +72,11 @@ impl Pairs {
             min: swept.min - Vec3::splat(AABB_MARGIN),
             max: swept.max + Vec3::splat(AABB_MARGIN),
         };
+        if self.fat_bounds[piece] != Aabb::EMPTY {
+            self.tree.remove(piece);
+        }
         self.fat_bounds[piece] = fat;
-        let Self { list, partners, fat_bounds, grid, .. } = self;
+        let Self { list, partners, tree, .. } = self;
         let mut add_pair = |first: usize| {
             if partners[piece].iter().all(|&(known, _)| known != first) {
                 partners[piece].push((first, list.len()));
@@ -96,13 +99,8 @@ impl Pairs {
         if scene.has_floor && fat.min.y < 0.0 {
             add_pair(FLOOR);
         }
-        grid.query(&fat, |other| {
-            // The grid also holds the fat AABBs that pieces had before their last impulses.
-            if other != piece && fat_bounds[other].overlaps(&fat) {
-                add_pair(other);
-            }
-        });
-        grid.insert(piece, fat);
+        tree.query(&fat, add_pair);
+        tree.insert(piece, fat);
     }
 
     /// How many partners a piece has, the floor included.

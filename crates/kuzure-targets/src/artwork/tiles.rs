@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use kuzure_core::math::Vec3;
+use kuzure_core::random::hash;
 use kuzure_voxel::Region;
 
 use super::picture::{Artwork, DetailLevels, Picture, color_distance};
@@ -47,7 +48,7 @@ impl Arrangement {
 struct Tile {
     length: usize,
     /// A hash that orders tiles of one length, so that splitting some leaves no visible pattern.
-    tie_break: u32,
+    tie_break: u64,
     row: usize,
     column: usize,
     color: Option<Color>,
@@ -55,7 +56,7 @@ struct Tile {
 
 impl Tile {
     fn new(row: usize, column: usize, length: usize, color: Option<Color>) -> Self {
-        let tie_break = ((row * 7919 + column) as u32).wrapping_mul(0x9e37_79b9);
+        let tie_break = hash(0, [row, column].map(|at| at as u64));
         Self { length, tie_break, row, column, color }
     }
 }
