@@ -16,10 +16,15 @@ const rust = process.env.KUZURE_WASM_RUST;
 const cargo = (words, env) =>
   execFileSync("cargo", words, { cwd: root, stdio: "inherit", env: { ...process.env, ...env } });
 
+// The workspace leaves these readers unoptimised to shorten a native build, which would enlarge a download.
+const READERS = Object.entries({ "read-fonts": 1, skrifa: 3, usvg: 3 }).map(
+  ([name, level]) => `--config=profile.release.package.${name}.opt-level=${level}`,
+);
+
 for (const module of ["clock", "engine", "unfall"]) {
   const folder = join(built, "wasm");
   const what = [...PACKAGES, `--features=kuzure-wasm/${module}`, "--release", "--locked"];
-  cargo(["build", ...what, `--target=${TARGET}`, `--target-dir=${folder}`], {
+  cargo(["build", ...what, ...READERS, `--target=${TARGET}`, `--target-dir=${folder}`], {
     PATH: rust ? join(rust, "bin") + delimiter + process.env.PATH : process.env.PATH,
     CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS: `-Ctarget-feature=+simd128 --remap-path-prefix=${root}=.`,
   });

@@ -12,5 +12,6 @@ pub mod mass;
 mod parry;
 pub mod polygon;
 pub mod query;
+pub mod separation;
 pub mod tree;
 pub mod tuning;

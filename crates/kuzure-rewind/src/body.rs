@@ -1,9 +1,9 @@
 //! A piece as the solvers see it: primitives and inertia around its centre of mass.
 
-use crate::separation::PosedPrimitive;
 use kuzure_core::math::{Aabb, Pose, Quat, Sym3, Vec3};
 use kuzure_core::shape::{self, Part, Primitive, Shape};
 use kuzure_geometry::mass::MassProperties;
+use kuzure_geometry::separation::PosedPrimitive;
 
 use crate::tuning::MAX_KEYFRAME_ANGLE;
 

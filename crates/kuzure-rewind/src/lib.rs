@@ -37,7 +37,6 @@ mod playback;
 mod proximity;
 mod sampler;
 mod scene;
-mod separation;
 mod stepper;
 mod timing;
 mod tuning;

@@ -1,9 +1,9 @@
 //! Lower bounds on the time until pieces touch, for conservative advancement, and their contacts.
 
-use crate::separation::{PosedPrimitive, separation};
 use kuzure_core::math::{Pose, Quat, Vec3};
 use kuzure_core::shape::Primitive;
 use kuzure_geometry::contact::{PosedShape, ShapeContact, collide};
+use kuzure_geometry::separation::{PosedPrimitive, separation};
 
 use crate::body::PieceBody;
 use crate::flight::FlightState;

@@ -4,8 +4,8 @@
 //! motion. So one set of constants serves pieces of any size.
 
 use crate::broad_phase::BroadPhase;
-use crate::separation::separation;
 use kuzure_core::math::{Aabb, Pose, Quat, Vec3};
+use kuzure_geometry::separation::separation;
 use kuzure_geometry::tuning::MIN_SIZE;
 
 use crate::body::{PieceBody, mass_properties, resized, thickness};

@@ -1,9 +1,12 @@
-//! Finds the moving pieces near a box, within one slice of time.
+//! Finds the moving pieces near a box, within one time slice.
+//!
+//! With an `AabbTree` (AVX2) in its place, planning 500 cubes that form in the air takes 121
+//! million instructions instead of 103 million. Planning them at rest takes the same, within 1%.
 
 use kuzure_core::math::Aabb;
 
-/// Boxes filed by the upright columns that they stand in. Debris is spread wide and moves up and
-/// down, so a box is in few columns, and each column is one run of memory.
+/// A 2D grid of vertical columns. Debris is spread wide and moves up and down, so a box is in few
+/// columns, and each column is contiguous in memory.
 #[derive(Clone)]
 pub(super) struct ColumnGrid {
     columns_per_metre: f32,
@@ -13,7 +16,7 @@ pub(super) struct ColumnGrid {
 }
 
 impl ColumnGrid {
-    /// Columns that are `side` metres wide, and enough of them for a crowd around `area`.
+    /// Columns that are `side` metres wide, and enough of them to cover `area`.
     pub fn new(side: f32, area: Aabb) -> Self {
         let count = |length: f32| ((length / side) as usize + 4).next_power_of_two().min(64);
         let counts = [count(area.size().x), count(area.size().z.max(area.size().y))];

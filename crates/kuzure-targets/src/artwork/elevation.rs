@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use kuzure_core::math::{Aabb, Pose, Vec3};
-use kuzure_core::shape::{self, Primitive, Shape};
+use kuzure_core::shape::{self, Primitive};
+use kuzure_rewind::Piece;
 use kuzure_voxel::Grid;
 
 use super::picture::Picture;
@@ -64,16 +65,17 @@ pub fn flattened(grid: &Grid) -> Grid {
     flat
 }
 
-/// The front view of some posed shapes.
-pub fn front_of_shapes(shapes: &[(&Shape, Pose, Color)]) -> Picture {
-    let all = shapes.iter().fold(Aabb::EMPTY, |all, it| all.union(shape::bounds(it.0, &it.1)));
+/// The front view of some pieces.
+pub fn front_of_pieces(pieces: &[Piece]) -> Picture {
+    let all =
+        pieces.iter().fold(Aabb::EMPTY, |all, it| all.union(shape::bounds(&it.shape, &it.pose)));
     let pixel_size = all.size().x.max(all.size().y) / ELEVATION_RESOLUTION as f32;
     let pixel = |point: Vec3| {
         let offset = (point - all.min) * (1.0 / pixel_size);
         [offset.x, offset.y].map(|at| (at as usize).min(ELEVATION_RESOLUTION - 1))
     };
     let mut buffer = DepthBuffer::new([ELEVATION_RESOLUTION; 2]);
-    for &(shape, pose, color) in shapes {
+    for &Piece { ref shape, pose, color, .. } in pieces {
         shape::for_each_bounding_primitive(shape, &pose, &mut |primitive, pose| {
             let bounds = primitive.bounds(&pose);
             let ([left, bottom], [right, top]) = (pixel(bounds.min), pixel(bounds.max));

@@ -8,7 +8,7 @@ mod svg;
 mod text;
 mod tiles;
 
-pub use elevation::{flattened, front_of_model, front_of_shapes};
+pub use elevation::{flattened, front_of_model, front_of_pieces};
 pub use image::{is_image, read_image};
 pub use picture::{Artwork, DetailLevels, Picture};
 pub use text::Text;

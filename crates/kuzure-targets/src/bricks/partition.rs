@@ -71,8 +71,9 @@ impl<'a> Partition<'a> {
     }
 }
 
-/// Whether each quarter of a brick's base has a supporting cell under it, so that the brick cannot
-/// tip under its own weight.
+/// Whether each quarter of a brick's base has a supporting cell under it. That implies that the
+/// centre is over the support polygon, and needs no hull: with the polygon itself, making a house
+/// of 12,000 voxels stand takes 752 million instructions instead of 715 million, for as many props.
 pub(super) fn is_balanced(brick: Region, is_support: impl Fn(Cell) -> bool) -> bool {
     let under = brick.slab(1, brick.min[1] - 1);
     [(false, false), (false, true), (true, false), (true, true)].into_iter().all(

@@ -100,8 +100,7 @@ impl Target {
     ) -> Result<Box<dyn Artwork + '_>, JobError> {
         let front = |scene: &Scene| {
             let pieces = dynamic_bodies(scene)?.pieces;
-            let shapes: Vec<_> = pieces.iter().map(|it| (&it.shape, it.pose, it.color)).collect();
-            Ok::<_, JobError>(Box::new(kuzure_targets::front_of_shapes(&shapes)))
+            Ok::<_, JobError>(Box::new(kuzure_targets::front_of_pieces(&pieces)))
         };
         Ok(match &self.source {
             Source::Text { text, font } => {
