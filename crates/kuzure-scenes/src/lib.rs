@@ -1,3 +1,12 @@
 //! Built-in scenes, lessons, learning tasks and the playground's rules.
 //!
 //! This crate promises nothing. Depend on `kuzure` instead.
+
+pub mod built_in;
+mod error;
+pub mod lab;
+pub mod model;
+pub mod run;
+pub mod scene;
+
+pub use error::Error;

@@ -4,6 +4,7 @@
 //!
 //! This crate promises nothing. Depend on `kuzure` instead.
 
+pub mod check;
 pub mod cracking;
 pub mod diffusion;
 pub mod frame;

@@ -5,6 +5,7 @@
 mod block;
 mod chunks;
 mod grid;
+mod info;
 mod material;
 mod model;
 mod region;
@@ -12,6 +13,7 @@ mod region;
 pub use block::{Block, Role};
 pub use chunks::{Chunks, Slab};
 pub use grid::{BlockId, Grid};
+pub use info::{BlockCount, ModelInfo};
 pub use material::{Material, MaterialId, Materials};
 pub use model::{Joins, Model};
 pub use region::{Cell, Region, shifted};

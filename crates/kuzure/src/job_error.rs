@@ -125,6 +125,22 @@ impl IntoJobError for &str {
     }
 }
 
+impl IntoJobError for kuzure_scenes::Error {
+    fn into_job_error(self) -> JobError {
+        match self {
+            Self::Invalid(message) => JobError::new(message),
+            Self::File(error) => JobError::new(error),
+            Self::Engine(error) => JobError::new(error),
+            Self::Io(error) => JobError::new(error),
+            Self::Cancelled(error) => JobError::new(error),
+            Self::BackwardStep { ref source, .. } => {
+                let kind = engine_kind(source);
+                JobError::from_cause(Cause::Error(Box::new(self))).with_kind(kind)
+            }
+        }
+    }
+}
+
 /// Implements [`IntoJobError`] for error types, each with an expression for its kind.
 macro_rules! kinds {
     ($($(#[$feature:meta])* $error:ident: $type:ty => $kind:expr,)*) => {$(

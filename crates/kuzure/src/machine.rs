@@ -1,25 +1,19 @@
-//! The two options that every job has.
+//! The options that every job has: `threads` and `simd`.
 
-use kuzure_core::executor::{Executor, MAX_THREADS};
+use kuzure_core::executor::Executor;
 
 use crate::JobError;
 
-/// So many threads, or one a core.
+/// An executor with this many threads, or by default one per core.
 pub(crate) fn executor(threads: Option<usize>) -> Result<Executor, JobError> {
-    match threads {
-        None => Ok(Executor::default()),
-        Some(count @ 1..=MAX_THREADS) => Ok(Executor::new(count)),
-        Some(count) => {
-            Err(JobError::new(format!("threads must be from 1 to {MAX_THREADS}, not {count}")))
-        }
-    }
+    Executor::from_option(threads).map_err(|error| JobError::new(format!("threads {error}")))
 }
 
 /// The builders `threads` and `simd`, for options that keep them in a field `settings`.
 #[cfg(feature = "render")]
 macro_rules! machine_options {
     () => {
-        /// The threads to use. The default is one a core, and the result is the same.
+        /// The threads to use. The default is one per core, and the result is the same.
         pub fn threads(self, threads: usize) -> Self {
             Self { settings: self.settings.threads(threads), ..self }
         }

@@ -5,9 +5,6 @@ use kuzure_core::lanes::SimdLevel;
 
 use crate::{JobError, Simd};
 
-/// The strongest wind, as a share of weight.
-const MAX_WIND: f64 = 100.0;
-
 /// A direction of the grid. `Y` is up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -34,8 +31,8 @@ pub struct CheckOptions {
 }
 
 impl CheckOptions {
-    /// Adds a sideways load, as a share of each voxel's weight. It blows toward +x, -x, +z and -z
-    /// in turn, and the worst counts.
+    /// Adds a horizontal load, as a fraction of each voxel's weight. It is applied toward +x, -x, +z
+    /// and -z in turn, and the worst case is reported.
     pub fn wind(self, share: f64) -> Self {
         Self { wind: share, ..self }
     }
@@ -55,7 +52,7 @@ impl CheckOptions {
         Self { per_bond, ..self }
     }
 
-    /// The threads to use. The default is one a core, and the result is the same.
+    /// The threads to use. The default is one per core, and the result is the same.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
     }
@@ -77,27 +74,10 @@ impl CheckOptions {
         Self { outputs, ..self }
     }
 
+    /// The threads and the instruction set to solve with.
     pub(crate) fn machine(&self) -> Result<(Executor, SimdLevel), JobError> {
-        let lacking = || JobError::new(format!("this processor lacks {}", self.simd));
-        let path = SimdLevel::new(self.simd).ok_or_else(lacking)?;
-        Ok((crate::machine::executor(self.threads)?, path))
-    }
-
-    /// Each sideways load to try, along x and z. There is at least one.
-    pub(super) fn winds(&self) -> Result<Vec<[f64; 2]>, JobError> {
-        let share = self.wind;
-        if !(0.0..=MAX_WIND).contains(&share) {
-            return Err(JobError::new(format!(
-                "the wind must be a share of weight from 0 to {MAX_WIND}, such as 0.03, not {share}"
-            )));
-        }
-        match self.wind_toward.map(|[x, z]| ([x, z], libm::hypot(x, z))) {
-            Some((_, length)) if !length.is_normal() => {
-                Err(JobError::new("the wind's direction must be finite and not zero"))
-            }
-            Some((toward, length)) => Ok(vec![toward.map(|part| part / length * share)]),
-            None if share == 0.0 => Ok(vec![[0.0; 2]]),
-            None => Ok(vec![[share, 0.0], [-share, 0.0], [0.0, share], [0.0, -share]]),
-        }
+        let unavailable = || JobError::new(format!("this processor lacks {}", self.simd));
+        let level = SimdLevel::new(self.simd).ok_or_else(unavailable)?;
+        Ok((crate::machine::executor(self.threads)?, level))
     }
 }

@@ -3,9 +3,10 @@
 use kuzure_core::executor::Executor;
 use kuzure_core::progress::Progress;
 use kuzure_render::{Camera, Error, Heat, HeatMap};
+use kuzure_statics::check::Verdict;
 use kuzure_voxel::{Cell, Chunks};
 
-use super::{Axis, CheckOptions, CheckReport, Verdict};
+use super::{Axis, CheckOptions, CheckReport};
 use crate::output::Pending;
 use crate::{JobError, Model};
 

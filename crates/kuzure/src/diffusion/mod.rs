@@ -2,20 +2,20 @@
 
 #[cfg(feature = "render")]
 mod pictures;
-mod report;
 mod settings;
 
 use kuzure_core::progress::Progress;
+use kuzure_statics::check::diffusion_report;
 use kuzure_statics::diffusion::Field;
 use web_time::Instant;
 
 use crate::{CheckOptions, JobError, Model};
-pub use report::{DiffusionPeak, DiffusionReport};
+pub use kuzure_statics::check::{DiffusionPeak, DiffusionReport};
 pub use settings::Diffusion;
 
 /// Checks a model by the diffusion model, and removes nothing.
 ///
-/// The pictures are flat. A `.png` shows both fields on the slice of the options, or else on one
+/// The pictures are 2D. A `.png` shows both fields on the slice of the options, or else on one
 /// through the worst voxel; a single row is plotted beside the frame model's forces. A `.gif`,
 /// `.mp4`, `.html` or folder shows the fields as they converge and the voxels as they fail.
 ///
@@ -34,13 +34,13 @@ pub fn check_diffusion(
     options: &CheckOptions,
     progress: &dyn Progress,
 ) -> Result<DiffusionReport, JobError> {
-    let (params, (executor, path)) = (diffusion.params()?, options.machine()?);
+    let (params, (executor, level)) = (diffusion.params()?, options.machine()?);
     if options.wind != 0.0 || options.per_bond {
         return Err(JobError::new(
             "the diffusion model has no wind and no forces in bonds; the frame model has",
         ));
     }
-    let fresh = || Field::new(&model.inner, params).on(executor.clone(), path);
+    let fresh = || Field::new(&model.inner, params).on(executor.clone(), level);
     #[cfg(feature = "render")]
     let mut sitting = pictures::Sitting::new(model, options)?;
     #[cfg(feature = "render")]
@@ -51,7 +51,7 @@ pub fn check_diffusion(
     let (started, mut field) = (Instant::now(), fresh());
     let outcome = field.settle(progress, watch).map_err(JobError::cancelled)?;
     let solve_ms = started.elapsed().as_secs_f64() * 1e3;
-    let report = DiffusionReport::new(&model.inner, &field, &outcome, options.per_voxel, solve_ms);
+    let report = diffusion_report(&model.inner, &field, &outcome, options.per_voxel, solve_ms);
     #[cfg(feature = "render")]
     sitting.write(&model.inner, (field, &report), fresh, (&executor, progress))?;
     Ok(report)

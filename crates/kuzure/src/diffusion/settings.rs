@@ -41,19 +41,20 @@ impl Diffusion {
         Self(Params { max_gap, ..self.0 })
     }
 
-    /// Makes exactly so many sweeps, and not as many as it takes for the fields to settle.
+    /// Makes exactly this many sweeps. By default it sweeps until the fields settle.
     pub fn sweeps(self, sweeps: u64) -> Self {
         Self(Params { sweeps: Some(sweeps), ..self.0 })
     }
 
+    /// The parameters, if all are in range.
     pub(crate) fn params(&self) -> Result<Params, JobError> {
         let Params { k, max_g, max_gap, sweeps, .. } = self.0;
         let values =
             [("k", k), ("the threshold of g", max_g), ("the threshold of |g − m|", max_gap)];
-        if let Some((what, value)) = values.iter().find(|(_, value)| !ENERGIES.contains(value)) {
-            let (least, most) = ENERGIES.into_inner();
+        if let Some((name, value)) = values.iter().find(|(_, value)| !ENERGIES.contains(value)) {
+            let (min, max) = ENERGIES.into_inner();
             return Err(JobError::new(format!(
-                "{what} must be from {least:e} to {most:e}, not {value}"
+                "{name} must be from {min:e} to {max:e}, not {value}"
             )));
         }
         match sweeps {

@@ -3,33 +3,15 @@
 use std::path::Path;
 use std::{fs, io};
 
-use super::experiment::{DT, Trial};
-use super::picture::{self, Picture};
-use super::{LabResults, SWEEPS};
+use kuzure_scenes::lab::{DT, LabResults, Trial};
 
+use super::picture::{self, Picture};
+
+/// The frames of the flip book.
 const FRAMES: usize = 12;
 
 /// Steps between the frames of the flip book.
-const STRIDE: usize = 15;
-
-impl LabResults {
-    /// The name of each of the lab's text files, with its keys and values.
-    pub fn files(&self) -> Vec<(&'static str, Vec<(String, f32)>)> {
-        let value = |key: &str, value| (key.to_string(), value);
-        let sweeps =
-            SWEEPS.iter().zip(self.sweeps).map(|(count, depth)| (format!("iters{count}"), depth));
-        let heights = (1..).zip(&self.heights).map(|(number, &y)| (format!("y{number}"), y));
-        vec![
-            ("03-sink.txt", vec![value("depth_final", self.sink)]),
-            (
-                "04-fixed.txt",
-                vec![value("depth_final", self.fixed), value("improved", self.sink - self.fixed)],
-            ),
-            ("05-iters.txt", sweeps.collect()),
-            ("06-stack.txt", heights.chain([value("max_depth", self.max_depth)]).collect()),
-        ]
-    }
-}
+const STEPS_PER_FRAME: usize = 15;
 
 pub(super) fn write(
     folder: &Path,
@@ -53,8 +35,8 @@ pub(super) fn write(
     save("stack.png", picture::stack(stack.before_end(0)))?;
     let names: Vec<_> = (0..FRAMES).map(|frame| format!("f{frame:02}.png")).collect();
     for (frame, name) in names.iter().enumerate() {
-        save(name, picture::stack(stack.at(frame * STRIDE)))?;
+        save(name, picture::stack(stack.at(frame * STEPS_PER_FRAME)))?;
     }
-    let fps = (1.0 / (f64::from(DT) * STRIDE as f64)).round();
+    let fps = (1.0 / (f64::from(DT) * STEPS_PER_FRAME as f64)).round();
     fs::write(folder.join("index.html"), kuzure_render::flip_book("The stacking lab", &names, fps))
 }

@@ -1,17 +1,13 @@
 //! The page that shows three stacks side by side.
 
-use super::experiment::Trial;
-use super::{LabMistake, LabReport, STEPS};
+use kuzure_scenes::lab::{LabMistake, LabReport, STEPS, Trial, explanation};
+
 use crate::run::COLORS;
 
 /// The stacks are those without the correction, with it, and under the default solver.
 pub(super) fn page(report: &LabReport, mistake: Option<LabMistake>, stacks: [&Trial; 3]) -> String {
     let LabReport { slop, percent, iterations, classic, .. } = report;
-    let mistake = mistake.map_or("", |mistake| match mistake {
-        LabMistake::Velocity => "The correction also changes velocities, which adds energy.",
-        LabMistake::NoSlop => "No overlap is left alone, so contacts come and go.",
-        LabMistake::Order => "The boxes move before the contacts have stopped them.",
-    });
+    let mistake = mistake.map_or("", explanation);
     let millimetres =
         |heights: &[f32]| Vec::from_iter(heights.iter().map(|y| (1e3 * y).round() as i32));
     let stacks =

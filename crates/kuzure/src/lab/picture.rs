@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::experiment::HALF;
+use kuzure_scenes::lab::HALF;
+
 use crate::run::COLORS;
 
 const WHITE: [u8; 3] = [255; 3];

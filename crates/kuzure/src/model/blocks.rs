@@ -7,7 +7,7 @@ use crate::{Block, JobError, Material, Structure, StructureSettings};
 
 impl Model {
     /// A model of these blocks, in this order, with the materials, scale, joins and ground of the
-    /// settings. Of two blocks in one cell, the later counts.
+    /// settings. Of two blocks in one cell, the later is kept.
     ///
     /// ```
     /// use kuzure::{CheckOptions, Material, Model, StructureSettings, check};
@@ -25,13 +25,14 @@ impl Model {
         let mut inner = kuzure_voxel::Model::new(Grid::default());
         inner.materials = settings.materials.clone();
         inner.materials.strengthen(settings.setup.strength);
-        let plain = |(id, material)| kuzure_voxel::Model::block_of(id, material);
-        let kinds: Vec<_> = inner.materials.iter().map(|it| inner.grid.define(plain(it))).collect();
+        let block_of = |(id, material)| kuzure_voxel::Model::block_of(id, material);
+        let kinds: Vec<_> =
+            inner.materials.iter().map(|entry| inner.grid.define(block_of(entry))).collect();
         let (mut order, mut anchors) = (Vec::new(), std::collections::BTreeSet::new());
         for (cell, block) in blocks {
             let kind = kinds.get(block.material().index()).copied().flatten();
             if kind.is_none()
-                || cell.iter().any(|part| part.unsigned_abs() > Structure::REACH as u32)
+                || cell.iter().any(|coordinate| coordinate.unsigned_abs() > Structure::REACH as u32)
             {
                 let cause =
                     if kind.is_none() { "has an unknown material" } else { "is too far out" };
@@ -41,8 +42,8 @@ impl Model {
             inner.grid.set(cell, kind);
             _ = if block.is_anchor() { anchors.insert(cell) } else { anchors.remove(&cell) };
         }
-        let beneath = || order.iter().map(|cell| cell[1] - 1).min().unwrap_or(0);
-        inner.ground_level = settings.setup.ground.unwrap_or_else(beneath);
+        let below_lowest = || order.iter().map(|cell| cell[1] - 1).min().unwrap_or(0);
+        inner.ground_level = settings.setup.ground.unwrap_or_else(below_lowest);
         (inner.voxel_size, inner.joins) = (settings.setup.voxel_size, settings.setup.joins);
         (inner.anchors, inner.order) = (anchors.into_iter().collect(), Some(order));
         Ok(Self {
@@ -54,7 +55,7 @@ impl Model {
         })
     }
 
-    /// Its materials, scale, joins and ground.
+    /// The model's materials, scale, joins and ground.
     pub fn settings(&self) -> StructureSettings {
         StructureSettings::of(&self.inner)
     }

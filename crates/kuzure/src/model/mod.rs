@@ -1,7 +1,6 @@
-//! Voxel models: opening them, and saying what they hold.
+//! Voxel models: opening, describing and saving them.
 
 mod blocks;
-mod info;
 mod options;
 
 use std::path::{Path, PathBuf};
@@ -11,16 +10,13 @@ use kuzure_files::FileError;
 use kuzure_files::staged::{Staged, spare};
 
 use crate::JobError;
-pub use info::{BlockCount, ModelInfo};
+pub use kuzure_voxel::{BlockCount, ModelInfo};
 pub use options::ModelOptions;
-
-/// The names in a note, beyond which the rest are only counted.
-const NAMES_SHOWN: usize = 8;
 
 /// A building of voxels, with its materials, scale and ground.
 ///
 /// It comes from a MagicaVoxel `.vox`, a Minecraft `.schem`, `.schematic`, `.litematic`, `.nbt` or
-/// `.mcstructure`, or a structure file in JSON. The content tells which, not the name.
+/// `.mcstructure`, or a structure file in JSON. The format is detected from the content.
 ///
 /// ```
 /// use kuzure::{Model, ModelOptions};
@@ -49,7 +45,7 @@ impl Model {
     ) -> Result<Self, JobError> {
         let path = input.as_ref();
         let name = path.to_string_lossy();
-        options.check()?;
+        options.0.validate().map_err(JobError::new)?;
         let model = if name.eq_ignore_ascii_case("castle") && !path.is_file() {
             Self::castle(options)?
         } else {
@@ -62,15 +58,15 @@ impl Model {
 
     /// Reads the bytes of a file. Errors carry the `name`.
     pub fn parse(name: &str, bytes: &[u8], options: &ModelOptions) -> Result<Self, JobError> {
-        options.check()?;
+        options.0.validate().map_err(JobError::new)?;
         let inner = kuzure_files::model::parse(name, bytes).map_err(JobError::file)?;
         Self::finish(name, inner, options)
     }
 
     /// The built-in castle.
     pub fn castle(options: &ModelOptions) -> Result<Self, JobError> {
-        options.check()?;
-        Self::finish("castle", crate::scene::castle(), options)
+        options.0.validate().map_err(JobError::new)?;
+        Self::finish("castle", kuzure_scenes::built_in::castle(), options)
     }
 
     fn finish(
@@ -78,37 +74,26 @@ impl Model {
         mut inner: kuzure_voxel::Model,
         options: &ModelOptions,
     ) -> Result<Self, JobError> {
-        let idle = options.apply(&mut inner)?;
-        let notes = [
-            ("unknown blocks are guessed at by their names", &inner.unknown),
-            ("these keys of the materials file name no block of the model", &idle),
-        ];
-        let notes = notes.into_iter().filter(|(_, names)| !names.is_empty());
-        let notes = notes.map(|(what, names)| format!("{what}: {}", listing(names))).collect();
-        Ok(Self {
-            inner,
-            name: name.into(),
-            file: None,
-            materials_file: options.materials.clone(),
-            notes,
-        })
+        let notes = options.0.apply(&mut inner).map_err(JobError::new)?;
+        let materials_file = options.0.materials.clone();
+        Ok(Self { inner, name: name.into(), file: None, materials_file, notes })
     }
 
-    /// What the model holds.
+    /// The model's size, mass and block counts.
     pub fn info(&self) -> ModelInfo {
-        ModelInfo::of(&self.inner)
+        self.inner.info()
     }
 
-    /// Writes the model to each path, as `.vox` or `.schem` by its ending. After an error, none
+    /// Writes the model to each path, as `.vox` or `.schem` by its extension. After an error, none
     /// of the files has changed.
     pub fn save(&self, paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<(), JobError> {
-        let drafts = paths.into_iter().map(|path| self.draft(path.as_ref()));
-        let drafts = drafts.collect::<Result<Vec<_>, _>>()?;
-        drafts.into_iter().try_for_each(Staged::commit).map_err(JobError::file)
+        let staged = paths.into_iter().map(|path| self.stage(path.as_ref()));
+        let staged = staged.collect::<Result<Vec<_>, _>>()?;
+        staged.into_iter().try_for_each(Staged::commit).map_err(JobError::file)
     }
 
-    /// Writes the model under a hidden name.
-    pub(crate) fn draft(&self, path: &Path) -> Result<Staged, JobError> {
+    /// Writes the model to a temporary file beside `path`.
+    fn stage(&self, path: &Path) -> Result<Staged, JobError> {
         let unknown = "unknown kind of output; end the path in .vox or .schem";
         let write = kuzure_files::model::writer(path)
             .ok_or_else(|| JobError::file(FileError::new(path.display(), unknown)))?;
@@ -119,7 +104,7 @@ impl Model {
         Ok(staged)
     }
 
-    /// The files that it was made from.
+    /// The source files.
     pub(crate) fn inputs(&self) -> impl Iterator<Item = &Path> {
         self.file.iter().chain(&self.materials_file).map(PathBuf::as_path)
     }
@@ -129,22 +114,13 @@ impl Model {
         &self.name
     }
 
-    /// The file that it came from, if any. No output may replace that.
+    /// The source file, if any. No output may replace it.
     pub fn file(&self) -> Option<&Path> {
         self.file.as_deref()
     }
 
-    /// What a user should be told, such as the names of unknown blocks.
+    /// Warnings for the user, such as the names of unknown blocks.
     pub fn notes(&self) -> &[String] {
         &self.notes
-    }
-}
-
-fn listing(names: &[String]) -> String {
-    let shown: Vec<_> =
-        names.iter().take(NAMES_SHOWN).map(|name| name.escape_debug().to_string()).collect();
-    match names.len() - shown.len() {
-        0 => shown.join(", "),
-        more => format!("{}, and {more} more", shown.join(", ")),
     }
 }

@@ -1,23 +1,20 @@
 //! Scenes: from files, from code and from voxel models.
 
 mod ball;
-mod built_in;
-mod model;
 mod options;
-mod world;
 
 use std::path::{Path, PathBuf};
 
 use kuzure_core::progress::Progress;
 use kuzure_files::scene::SceneSpec;
-use kuzure_files::{FileError, words};
+use kuzure_scenes::built_in;
+use kuzure_scenes::scene::{BaseScene, build_world};
 
-use crate::{JobError, Model, ModelOptions};
-pub(crate) use built_in::castle;
-pub use model::ModelReport;
+use crate::{BodyId, JobError, Model, ModelOptions, Settings, World};
+pub use kuzure_scenes::scene::ModelReport;
 pub use options::SceneOptions;
 
-/// Bodies and settings, from which to make a [`World`](crate::World).
+/// Bodies and settings, from which to make a [`World`].
 ///
 /// ```
 /// use kuzure::{Scene, SceneOptions, Settings};
@@ -48,8 +45,8 @@ impl Scene {
     ) -> Result<Self, JobError> {
         let path = input.as_ref();
         let name = path.to_string_lossy();
-        let bare_word = path.extension().is_none() && path.file_name() == Some(path.as_os_str());
-        if bare_word && !path.is_file() {
+        let is_bare_name = path.extension().is_none() && path.file_name() == Some(path.as_os_str());
+        if is_bare_name && !path.is_file() {
             return Self::built_in(&name, options, progress);
         }
         let bytes = kuzure_files::read(path).map_err(JobError::file)?;
@@ -63,14 +60,14 @@ impl Scene {
         options: &SceneOptions,
         progress: &dyn Progress,
     ) -> Result<Self, JobError> {
-        options.check()?;
-        let draft = if kuzure_files::model::is_model(name, bytes) {
+        options.build.validate().map_err(JobError::new)?;
+        if kuzure_files::model::is_model(name, bytes) {
             let model = Model::parse(name, bytes, &ModelOptions::default())?;
-            Draft { notes: model.notes().into(), ..model::bricks(&model.inner, options, progress)? }
-        } else {
-            SceneSpec::parse(name, bytes).map_err(JobError::file)?.into()
-        };
-        Self::finish(name, draft, options)
+            let base = BaseScene::from_model(&model.inner, &options.build, progress);
+            return Self::finish(name, base.map_err(JobError::new)?, model.notes(), options);
+        }
+        let spec = SceneSpec::parse(name, bytes).map_err(JobError::file)?;
+        Self::finish(name, spec.into(), &[], options)
     }
 
     /// Makes one of the scenes that [`Scene::catalogue`] lists.
@@ -79,50 +76,49 @@ impl Scene {
         options: &SceneOptions,
         progress: &dyn Progress,
     ) -> Result<Self, JobError> {
-        options.check()?;
-        let Some(entry) = built_in::ALL.iter().find(|entry| words::same(name, entry.name)) else {
-            let advice = words::advice(name, &built_in::ALL.map(|entry| entry.name));
-            let cause = format!("there is no such file or built-in scene; {advice}");
-            return Err(JobError::file(FileError::new(name, cause)));
-        };
-        Self::finish(entry.name, entry.make(options, progress)?, options)
+        options.build.validate().map_err(JobError::new)?;
+        let entry = built_in::find(name).map_err(JobError::file)?;
+        let base = entry.build(&options.build, progress).map_err(JobError::new)?;
+        Self::finish(entry.name, base, &[], options)
     }
 
     /// The name of each built-in scene, and a line about it.
     pub fn catalogue() -> impl Iterator<Item = (&'static str, &'static str)> {
-        built_in::ALL.iter().map(|entry| (entry.name, entry.about))
+        built_in::ALL.iter().map(|entry| (entry.name, entry.description))
     }
 
-    /// Applies the overrides and throws the ball.
-    fn finish(name: &str, draft: Draft, options: &SceneOptions) -> Result<Self, JobError> {
-        let Draft { mut spec, model, counted, mut notes } = draft;
-        if options.pieces.is_some() && !counted {
-            notes.push(format!("{name} lists its own bodies, so the number of pieces is ignored"));
-        }
-        if options.voxel_size.is_some() && model.is_none() {
-            notes.push(format!("{name} has no voxels, so the voxel size is ignored"));
-        }
-
-        // A type decides which keys there are, so it goes first. The ball is aimed by the scene
-        // as it is after the overrides, and only then can it be changed itself.
-        let mut overrides: Vec<_> = options.overrides.iter().collect();
-        overrides.sort_by_key(|(key, _)| !words::same(key, "solver.type"));
-        let of_ball = |key: &str| options.ball && key.split('.').nth(1) == Some(ball::NAME);
-        let apply = |spec: &mut SceneSpec, ball: bool| {
-            let mut chosen = overrides.iter().filter(|(key, _)| of_ball(key) == ball);
-            chosen.try_for_each(|(key, value)| spec.set(key, value)).map_err(JobError::file)
-        };
-        apply(&mut spec, false)?;
-        let mut scene = Self { spec, name: name.into(), file: None, model, notes };
+    /// Applies the overrides and adds the ball.
+    fn finish(
+        name: &str,
+        base: BaseScene,
+        notes: &[String],
+        options: &SceneOptions,
+    ) -> Result<Self, JobError> {
+        let build = &options.build;
+        let notes = [notes, &base.ignored_options(name, build)].concat();
+        let mut scene =
+            Self { spec: base.spec, name: name.into(), file: None, model: base.model, notes };
+        // The ball is aimed at the scene after its overrides, so the ball's own come last.
+        let is_ball_key = |key: &str| options.ball && key.split('.').nth(1) == Some(ball::NAME);
+        build.apply_overrides(&mut scene.spec, &|key| !is_ball_key(key)).map_err(JobError::file)?;
         if options.ball {
-            let ball = ball::aimed_at(&scene, options.seed)?;
+            let ball = ball::aimed_at(&scene, build.seed)?;
             scene.spec.bodies.push(ball);
-            apply(&mut scene.spec, true)?;
+            build.apply_overrides(&mut scene.spec, &is_ball_key).map_err(JobError::file)?;
         }
         Ok(scene)
     }
 
-    /// The file that it came from, if any. No output may replace that.
+    /// A world that holds the scene at time 0, and the id of each body, in order. Its
+    /// [joints](World::joints) are in order too, and each has its index as its user data.
+    ///
+    /// `base` gives the settings that a scene lacks: the threads and the SIMD path. The caller
+    /// must remove bodies at their `remove_at`.
+    pub fn world(&self, base: Settings) -> Result<(World, Vec<BodyId>), JobError> {
+        build_world(&self.spec, &self.name, base).map_err(JobError::new)
+    }
+
+    /// The source file, if any. No output may replace it.
     pub fn file(&self) -> Option<&Path> {
         self.file.as_deref()
     }
@@ -137,23 +133,8 @@ impl Scene {
         self.model.as_ref()
     }
 
-    /// What a user should be told, such as an option that had no effect.
+    /// Warnings for the user, such as about an option that had no effect.
     pub fn notes(&self) -> &[String] {
         &self.notes
-    }
-}
-
-/// A scene before its overrides and its ball.
-struct Draft {
-    spec: SceneSpec,
-    model: Option<ModelReport>,
-    /// Whether the number of pieces had a say in it.
-    counted: bool,
-    notes: Vec<String>,
-}
-
-impl From<SceneSpec> for Draft {
-    fn from(spec: SceneSpec) -> Self {
-        Self { spec, model: None, counted: false, notes: Vec::new() }
     }
 }

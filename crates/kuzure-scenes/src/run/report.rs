@@ -1,52 +1,49 @@
-//! What a run tells of its end, and of what happened on the way.
+//! The final state of a run, and its events.
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::time::Duration;
 
-use kuzure_files::scene::SceneSpec;
-
-use super::film::bodies;
-use crate::{BodyId, BodyRef, Event, IslandSolver, Simd, World};
+use kuzure_core::lanes::Simd;
+use kuzure_rigid::{BodyId, Event, IslandSolver};
 
 /// The most events in a report.
 const MAX_EVENTS: usize = 100_000;
 
-/// What came of a [`run`](crate::run).
+/// The result of a run.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RunReport {
     /// The steps that were taken.
     pub steps: u64,
-    /// The threads that the engine had.
+    /// The number of threads available.
     pub threads: usize,
     /// The SIMD path that ran.
     pub simd: Simd,
     /// The mean time of a step in milliseconds, without loading, recording or output.
     pub step_ms: f64,
-    /// The final [`World::state_hash`].
+    /// The final `World::state_hash`.
     pub state_hash: u64,
     /// The final state of each body of the scene, in order, unless it was removed.
     pub bodies: Vec<Option<BodyReport>>,
-    /// The same for each joint, unless it has gone.
+    /// The final state of each joint, in order, unless it broke or was removed.
     pub joints: Vec<Option<JointReport>>,
     /// The first 100,000 events, in order.
     pub events: Vec<EventReport>,
 }
 
-/// The state of a body at the end of a [`run`](crate::run).
+/// The state of a body at the end of a run.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BodyReport {
     /// Its name, if the scene gave it one.
     pub name: Option<String>,
-    /// In metres.
+    /// The position, in metres.
     pub position: [f32; 3],
     /// A unit quaternion `[x, y, z, w]`.
     pub rotation: [f32; 4],
-    /// In m/s.
+    /// The linear velocity, in m/s.
     pub velocity: [f32; 3],
-    /// In rad/s.
+    /// The angular velocity, in rad/s.
     pub angular_velocity: [f32; 3],
     /// Whether it is asleep.
     pub asleep: bool,
@@ -56,7 +53,7 @@ pub struct BodyReport {
     pub solver: Option<IslandSolver>,
 }
 
-/// The state of a joint at the end of a [`run`](crate::run).
+/// The state of a joint at the end of a run.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct JointReport {
@@ -64,13 +61,13 @@ pub struct JointReport {
     pub name: Option<String>,
     /// Its angle in radians, or its offset or length in metres.
     pub position: f32,
-    /// On its second body, in newtons.
+    /// The force on its second body, in newtons.
     pub force: [f32; 3],
-    /// On its second body, in newton metres.
+    /// The torque on its second body, in newton metres.
     pub torque: [f32; 3],
 }
 
-/// An [`Event`] of a [`run`](crate::run), which names things by their index in the scene.
+/// An `Event` of a run, which refers to bodies and joints by their index in the scene.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct EventReport {
@@ -84,7 +81,7 @@ pub struct EventReport {
     pub joint: Option<usize>,
 }
 
-/// Which [`Event`] happened. It prints in snake case.
+/// Which `Event` happened. It prints in snake case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -111,17 +108,18 @@ impl fmt::Display for EventKind {
 }
 
 /// Gathers events from step to step.
-pub(super) struct Log {
+pub(super) struct EventLog {
+    /// Each body's index in the scene.
     indices: BTreeMap<BodyId, usize>,
-    events: Vec<EventReport>,
+    pub events: Vec<EventReport>,
 }
 
-impl Log {
+impl EventLog {
     pub fn new(ids: &[BodyId]) -> Self {
         Self { indices: ids.iter().copied().zip(0..).collect(), events: Vec::new() }
     }
 
-    pub fn note(&mut self, events: &[Event], time: f32) {
+    pub fn extend(&mut self, events: &[Event], time: f32) {
         for &event in events.iter().take(MAX_EVENTS - self.events.len()) {
             let (kind, bodies, joint) = match event {
                 Event::ContactBegan(bodies) => (EventKind::ContactBegan, bodies, None),
@@ -140,47 +138,6 @@ impl Log {
             };
             let bodies = bodies.map(|body| self.indices.get(&body?).copied());
             self.events.push(EventReport { time, kind, bodies, joint });
-        }
-    }
-}
-
-impl RunReport {
-    pub(super) fn new(
-        (spec, steps): (&SceneSpec, u64),
-        (world, ids): (&World, &[Option<BodyId>]),
-        busy: Duration,
-        log: Log,
-    ) -> Self {
-        let report = |body: BodyRef, name: &Option<String>| BodyReport {
-            name: name.clone(),
-            position: body.position(),
-            rotation: body.rotation(),
-            velocity: body.velocity(),
-            angular_velocity: body.angular_velocity(),
-            asleep: body.is_asleep(),
-            user_data: body.user_data(),
-            solver: body.solver(),
-        };
-        let mut joints = vec![None; spec.joints.len()];
-        for joint in world.joints() {
-            let index = joint.user_data() as usize;
-            joints[index] = Some(JointReport {
-                name: spec.joints[index].name.clone(),
-                position: joint.position(),
-                force: joint.force(),
-                torque: joint.torque(),
-            });
-        }
-        let bodies = bodies(world, ids).zip(&spec.bodies);
-        Self {
-            steps,
-            threads: world.threads(),
-            simd: world.simd(),
-            step_ms: 1000.0 * busy.as_secs_f64() / steps.max(1) as f64,
-            state_hash: world.state_hash(),
-            bodies: bodies.map(|(body, spec)| Some(report(body?, &spec.name))).collect(),
-            joints,
-            events: log.events,
         }
     }
 }

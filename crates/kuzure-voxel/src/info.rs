@@ -1,11 +1,11 @@
-//! What a model holds.
+//! Statistics of a model.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use kuzure_voxel::{Joins, Model, Region, Role};
+use crate::{Joins, Model, Region, Role};
 
-/// What a [`Model`](crate::Model) holds.
+/// A model's size, mass and block counts.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ModelInfo {
@@ -17,9 +17,9 @@ pub struct ModelInfo {
     pub origin: [i32; 3],
     /// The blocks that are not air.
     pub blocks: usize,
-    /// Those of them that are water or lava, and are left out of every job.
+    /// The water and lava blocks, which every job ignores.
     pub liquid: usize,
-    /// Those of them that carry nothing and go with the block that holds them, such as torches.
+    /// The blocks that carry no load and move with the block that holds them, such as torches.
     pub attached: usize,
     /// The voxels that are fixed and unbreakable.
     pub anchors: usize,
@@ -43,22 +43,23 @@ pub struct ModelInfo {
 pub struct BlockCount {
     /// A game's name without its properties, the index of a `.vox` colour, or a material.
     pub name: String,
-    /// Its material, or else `attached` or `liquid`.
+    /// The material, or else `attached` or `liquid`.
     pub material: String,
-    /// Its colour in sRGB.
+    /// The colour in sRGB.
     pub color: [u8; 3],
-    /// How many there are.
+    /// The number of blocks.
     pub count: usize,
 }
 
-impl ModelInfo {
-    pub(super) fn of(model: &Model) -> Self {
+impl Model {
+    /// Counts the blocks, and adds up their mass.
+    pub fn info(&self) -> ModelInfo {
         let mut kinds = BTreeMap::new();
         let (mut liquid, mut attached, mut mass) = (0, 0, 0.0);
-        let counted = model.grid.palette().iter().zip(model.grid.census());
+        let counted = self.grid.palette().iter().zip(self.grid.census());
         for (block, count) in counted.filter(|&(_, count)| count > 0) {
-            let material = &model.materials[block.material];
-            let what = match block.role {
+            let material = &self.materials[block.material];
+            let category = match block.role {
                 Role::Structural => {
                     mass += material.density * count as f64;
                     &*material.name
@@ -73,7 +74,7 @@ impl ModelInfo {
                 }
             };
             let name = block.name.split('[').next().unwrap_or_default();
-            *kinds.entry((name, what, block.color)).or_default() += count;
+            *kinds.entry((name, category, block.color)).or_default() += count;
         }
         let mut palette: Vec<_> = (kinds.into_iter())
             .map(|((name, material, color), count)| BlockCount {
@@ -84,20 +85,20 @@ impl ModelInfo {
             })
             .collect();
         palette.sort_by_key(|kind| Reverse(kind.count));
-        let bounds = model.grid.bounds().unwrap_or(Region::new([0; 3], [0; 3]));
-        Self {
-            format: model.format.clone(),
+        let bounds = self.grid.bounds().unwrap_or(Region::new([0; 3], [0; 3]));
+        ModelInfo {
+            format: self.format.clone(),
             size: bounds.size().map(i32::unsigned_abs),
             origin: bounds.min,
-            blocks: model.grid.len(),
+            blocks: self.grid.len(),
             liquid,
             attached,
-            anchors: model.anchors.len(),
-            unknown_blocks: model.unknown.clone(),
-            voxel_size: model.voxel_size,
-            ground_level: model.ground_level,
-            joins: model.joins,
-            mass: mass * model.voxel_size.powi(3),
+            anchors: self.anchors.len(),
+            unknown_blocks: self.unknown.clone(),
+            voxel_size: self.voxel_size,
+            ground_level: self.ground_level,
+            joins: self.joins,
+            mass: mass * self.voxel_size.powi(3),
             palette,
         }
     }

@@ -1,20 +1,21 @@
-//! Sends a world to a stream of frames.
+//! Records a world's bodies as a stream of frames.
 
 use std::io;
 
 use kuzure_core::frames::{Actor, FrameSink, Motion, StreamHeader, Surface};
 use kuzure_core::math::Pose;
+use kuzure_core::shape::BodyKind;
 use kuzure_files::scene::SceneSpec;
+use kuzure_rigid::{BodyId, BodyRef, World};
 
-use crate::{BodyId, BodyKind, BodyRef, World};
-
-/// The colours of bodies that name none, taken in turn.
-pub(crate) const COLORS: [[u8; 3]; 5] =
+/// The default colours of moving bodies, cycled by index.
+pub const COLORS: [[u8; 3]; 5] =
     [[230, 120, 110], [230, 190, 110], [150, 220, 120], [120, 190, 230], [190, 140, 230]];
 
-/// The colour of static bodies that name none.
-const SCENERY: [u8; 3] = [150, 154, 162];
+/// The default colour of static bodies.
+const STATIC_COLOR: [u8; 3] = [150, 154, 162];
 
+/// The body of each id, or `None` if it was removed.
 pub(super) fn bodies<'w>(
     world: &'w World,
     ids: &[Option<BodyId>],
@@ -22,7 +23,8 @@ pub(super) fn bodies<'w>(
     ids.iter().map(|&id| world.body(id?).ok())
 }
 
-pub(crate) fn motion(body: &BodyRef) -> Motion {
+/// A body's pose, velocities and energy.
+pub fn motion(body: &BodyRef) -> Motion {
     Motion {
         pose: Pose { position: body.position().into(), rotation: body.rotation().into() },
         velocity: body.velocity().into(),
@@ -31,20 +33,24 @@ pub(crate) fn motion(body: &BodyRef) -> Motion {
     }
 }
 
-/// A body with no name, in the colour of its turn.
-pub(crate) fn actor(body: &BodyRef, turn: usize) -> Actor {
+/// A body as an unnamed actor, in the default colour for `index`.
+pub fn actor(body: &BodyRef, index: usize) -> Actor {
     Actor {
         shape: body.shape().clone(),
         kind: body.kind(),
         mass: body.mass(),
         surface: Surface::new(body.friction(), body.restitution()),
-        color: if body.kind() == BodyKind::Static { SCENERY } else { COLORS[turn % COLORS.len()] },
+        color: if body.kind() == BodyKind::Static {
+            STATIC_COLOR
+        } else {
+            COLORS[index % COLORS.len()]
+        },
         name: None,
     }
 }
 
 /// Opens a stream, and spawns every body.
-pub(super) fn introduce(
+pub(super) fn begin_stream(
     sink: &mut dyn FrameSink,
     spec: &SceneSpec,
     world: &World,
@@ -53,9 +59,12 @@ pub(super) fn introduce(
     let &SceneSpec { dt, gravity, planar, ground, .. } = spec;
     sink.begin(&StreamHeader { dt, gravity: gravity.into(), planar, ground })?;
     for (index, (body, spec)) in bodies(world, ids).flatten().zip(&spec.bodies).enumerate() {
-        let plain = actor(&body, index);
-        let actor =
-            Actor { color: spec.color.unwrap_or(plain.color), name: spec.name.clone(), ..plain };
+        let default = actor(&body, index);
+        let actor = Actor {
+            color: spec.color.unwrap_or(default.color),
+            name: spec.name.clone(),
+            ..default
+        };
         sink.spawn(&actor, &motion(&body))?;
     }
     Ok(())
@@ -68,8 +77,8 @@ pub(super) fn motions(
     bodies(world, ids).map(|body| body.as_ref().map(motion))
 }
 
-/// Sends one frame.
-pub(super) fn record(
+/// Records one frame, in which the bodies with the `removed` indices despawn.
+pub(super) fn record_frame(
     sink: &mut dyn FrameSink,
     motions: impl Iterator<Item = Option<Motion>>,
     removed: &[usize],

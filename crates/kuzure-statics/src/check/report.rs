@@ -2,35 +2,36 @@
 
 use std::fmt;
 
-use crate::Simd;
+use kuzure_core::lanes::Simd;
 
-/// What a check found. A *utilisation* is a stress over the matching strength: above 1, it breaks.
+/// What a check found. A *utilisation* is a stress divided by the matching strength. A bond
+/// breaks above 1.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CheckReport {
     /// Whether the solve converged, no bond is overloaded and nothing floats.
     pub stands: bool,
-    /// Whether the loads were brought into balance. If not, utilisations are NaN.
+    /// Whether the solve reached equilibrium. If not, utilisations are NaN.
     pub converged: bool,
-    /// Every block but the liquids.
+    /// The number of blocks, without liquids.
     pub voxel_count: usize,
-    /// Those with no path to the ground or an anchor.
+    /// The blocks with no path to the ground or an anchor.
     pub floating_count: usize,
-    /// Those with a bond whose utilisation is above 1.
+    /// The blocks with a bond whose utilisation is above 1.
     pub overloaded_count: usize,
     /// The edge of a voxel, in metres.
     pub voxel_size: f64,
-    /// In kilograms.
+    /// The total mass, in kilograms.
     pub mass: f64,
-    /// The same, without what floats.
+    /// The mass of the blocks that do not float, in kilograms.
     pub supported_mass: f64,
     /// The force of the ground and the anchors on the model, in newtons.
     pub ground_reaction: [f64; 3],
-    /// The worst wind along x and z, as shares of weight. Forces and places are those under it.
+    /// The worst wind along x and z, as fractions of weight. Forces and bonds are reported for it.
     pub wind: [f64; 2],
     /// The highest utilisation of any bond.
     pub max_utilisation: f64,
-    /// The [penalty](crate::Structure::penalty) of building it where nothing falls, in m³.
+    /// The penalty of building the model where nothing falls, as in `Structure::penalty`, in m³.
     pub penalty: f64,
     /// The most loaded bonds of up to five separate places, worst first.
     pub weakest: Vec<BondReport>,
@@ -40,11 +41,11 @@ pub struct CheckReport {
     pub utilisation: Option<Vec<Option<f64>>>,
     /// If asked for, every bond that does not float.
     pub bonds: Option<Vec<BondReport>>,
-    /// The steps of multigrid, or none if the model was solved directly.
+    /// The multigrid iterations, or none if the model was solved directly.
     pub multigrid_steps: Option<u32>,
     /// The time from loaded voxels to utilisations, in milliseconds.
     pub solve_ms: f64,
-    /// The threads that were at hand.
+    /// The number of threads available.
     pub threads: usize,
     /// The instruction set that ran.
     pub simd: Simd,
@@ -54,11 +55,11 @@ pub struct CheckReport {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cause {
-    /// It is pulled or bent apart.
+    /// The bond is pulled or bent apart.
     Tension,
-    /// It is crushed.
+    /// The bond is crushed.
     Compression,
-    /// It is slid or twisted apart.
+    /// The bond is slid or twisted apart.
     Shear,
 }
 
@@ -66,11 +67,11 @@ pub enum Cause {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BondReport {
-    /// Its voxel: of two, the one with the higher coordinates.
+    /// The bond's voxel: of two, the one with the higher coordinates.
     pub voxel: [i32; 3],
     /// From that voxel to the other side.
     pub step: [i8; 3],
-    /// Its highest stress over the matching strength.
+    /// The highest stress divided by the matching strength.
     pub utilisation: f64,
     /// Which stress that is.
     pub cause: Cause,
@@ -85,16 +86,16 @@ pub struct BondReport {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FloatingPart {
-    /// The first of them.
+    /// The first voxel, in sorted order.
     pub voxel: [i32; 3],
-    /// How many they are.
+    /// The number of voxels.
     pub count: usize,
 }
 
 impl BondReport {
     /// The step as text: `-x` for a face, `-x+y` for an edge.
     pub fn face(&self) -> String {
-        let parts = self.step.into_iter().zip(['x', 'y', 'z']).filter(|part| part.0 != 0);
+        let parts = self.step.into_iter().zip(['x', 'y', 'z']).filter(|&(sign, _)| sign != 0);
         parts.flat_map(|(sign, axis)| [if sign < 0 { '-' } else { '+' }, axis]).collect()
     }
 }
@@ -110,7 +111,7 @@ impl fmt::Display for Cause {
 }
 
 impl CheckReport {
-    /// The verdict in a few words, and a sentence on why.
+    /// The verdict in a few words, and a sentence on reason.
     pub fn verdict(&self) -> (&'static str, String) {
         let blocks = |count, one, many| match count {
             0 => None,
@@ -118,15 +119,15 @@ impl CheckReport {
             _ => Some(format!("{count} blocks {many}")),
         };
         if !self.converged {
-            let why =
+            let reason =
                 "The solve did not converge; look for extreme materials or a very slender part.";
-            return ("It cannot be shown to stand", why.into());
+            return ("It cannot be shown to stand", reason.into());
         }
-        let faults = [
+        let failures = [
             blocks(self.overloaded_count, "is overloaded", "are overloaded"),
             blocks(self.floating_count, "floats", "float"),
         ];
-        let faults: Vec<_> = faults.into_iter().flatten().collect();
+        let failures: Vec<_> = failures.into_iter().flatten().collect();
         let worst = self.weakest.first().map(|bond| {
             let percent = 100.0 * bond.utilisation;
             let digits = if percent < 10.0 || (99.5..100.5).contains(&percent) { 2 } else { 0 };
@@ -136,9 +137,9 @@ impl CheckReport {
             )
         });
         let sentences =
-            (!faults.is_empty()).then(|| faults.join(", and ") + ".").into_iter().chain(worst);
-        let why = sentences.reduce(|a, b| format!("{a} {b}"));
+            (!failures.is_empty()).then(|| failures.join(", and ") + ".").into_iter().chain(worst);
+        let reason = sentences.reduce(|a, b| format!("{a} {b}"));
         let headline = if self.stands { "It stands" } else { "It does not stand" };
-        (headline, why.unwrap_or_else(|| "No bond carries a load.".into()))
+        (headline, reason.unwrap_or_else(|| "No bond carries a load.".into()))
     }
 }

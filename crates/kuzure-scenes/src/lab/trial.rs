@@ -1,29 +1,31 @@
 //! One experiment: boxes dropped in a column, on an ordinary world.
 
-use crate::{Body, Error, Settings, Surface, World};
+use kuzure_core::frames::Surface;
+use kuzure_rigid::{Body, Error, Settings, World};
 
 /// Seconds in a step.
-pub(super) const DT: f32 = 1.0 / 60.0;
+pub const DT: f32 = 1.0 / 60.0;
 
 /// Half of a box's width and height, in metres.
-pub(super) const HALF: [f32; 2] = [1.5, 0.5];
+pub const HALF: [f32; 2] = [1.5, 0.5];
 
 /// The height of each box, from the lowest, at time 0 and after each step.
-pub(super) struct Trial {
+pub struct Trial {
     frames: Vec<Vec<f32>>,
 }
 
 impl Trial {
+    /// Drops a box from each of the heights in `starts`.
     pub fn run(settings: Settings, starts: &[f32], steps: usize) -> Result<Self, Error> {
         let ground = Some(Surface::new(0.6, 0.0));
         let mut world = World::new(settings.gravity([0.0, -9.8, 0.0]).ground(ground).sleep(false))?;
-        let slab = |y| {
+        let box_at = |y| {
             Body::cuboid([HALF[0], HALF[1], HALF[0]])
                 .at([0.0, y, 0.0])
                 .mass(1.0)
                 .lock_rotation(true)
         };
-        let ids = starts.iter().map(|&y| world.add(slab(y))).collect::<Result<Vec<_>, _>>()?;
+        let ids = starts.iter().map(|&y| world.add(box_at(y))).collect::<Result<Vec<_>, _>>()?;
         let mut frames = vec![starts.to_vec()];
         for _ in 0..steps {
             world.step(DT)?;
@@ -33,10 +35,12 @@ impl Trial {
         Ok(Self { frames })
     }
 
+    /// The heights after a step.
     pub fn at(&self, step: usize) -> &[f32] {
         &self.frames[step]
     }
 
+    /// The heights this many steps before the last.
     pub fn before_end(&self, steps: usize) -> &[f32] {
         self.at(self.frames.len() - 1 - steps)
     }
@@ -48,7 +52,7 @@ impl Trial {
         floors.zip(heights).map(|(floor, y)| floor - (y - HALF[1])).fold(0.0, f32::max)
     }
 
-    /// The highest that one box rose above the lowest that it had been.
+    /// The most that any box rose above its lowest height so far.
     pub fn rebound(&self) -> f32 {
         let of_box = |index: usize| {
             let rises = self.frames.iter().scan(f32::MAX, |lowest, heights| {
