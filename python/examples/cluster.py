@@ -2,7 +2,7 @@
 
     python cluster.py BUILDINGS RESULTS --rollouts 100 [--address auto]
 
-Each result is a file that is written whole or not at all, so after an interruption the same command
+Each result is a file that is written atomically, so after an interruption the same command
 does only what is missing. On a cluster, every worker must see BUILDINGS at the same path.
 """
 
@@ -25,8 +25,8 @@ def score(file: Path) -> bytes:
     except (ValueError, OSError) as error:
         return json.dumps({"error": str(error)}).encode()
     peak = result.max_utilisation if result.converged else None
-    found = {"stands": result.stands, "max_utilisation": peak, "penalty": result.penalty}
-    return json.dumps(found).encode()
+    summary = {"stands": result.stands, "max_utilisation": peak, "penalty": result.penalty}
+    return json.dumps(summary).encode()
 
 
 def roll_out(seed: int) -> bytes:
@@ -34,15 +34,15 @@ def roll_out(seed: int) -> bytes:
     envs = kuzure.BuildVectorEnv(64, task="shelter", threads=1)
     envs.action_space.seed(seed)
     grids, _ = envs.reset()
-    steps, is_over = [], False
-    while not is_over:
+    steps, done = [], False
+    while not done:
         actions = envs.action_space.sample()
         after, rewards, _, truncated, _ = envs.step(actions)
         steps.append((grids, actions, rewards))
-        grids, is_over = after, bool(truncated.all())
-    seen, taken, earned = (np.array(column) for column in zip(*steps, strict=True))
+        grids, done = after, bool(truncated.all())
+    all_grids, all_actions, all_rewards = (np.array(column) for column in zip(*steps, strict=True))
     archive = io.BytesIO()
-    np.savez_compressed(archive, grids=seen, actions=taken, rewards=earned)
+    np.savez_compressed(archive, grids=all_grids, actions=all_actions, rewards=all_rewards)
     return archive.getvalue()
 
 
@@ -64,11 +64,11 @@ def main() -> None:
     ray.init(**({"address": options.address} if options.address else local))
 
     files = sorted(file.resolve() for file in options.buildings.iterdir() if file.is_file())
-    scorer, roller = ray.remote(score), ray.remote(roll_out)
+    score_remote, roll_out_remote = ray.remote(score), ray.remote(roll_out)
     jobs: list[tuple[str, Any, object]] = [
-        (f"scores/{file.name}.json", scorer, file) for file in files
+        (f"scores/{file.name}.json", score_remote, file) for file in files
     ]
-    jobs += [(f"rollouts/{seed}.npz", roller, seed) for seed in range(options.rollouts)]
+    jobs += [(f"rollouts/{seed}.npz", roll_out_remote, seed) for seed in range(options.rollouts)]
     waiting = {
         task.remote(argument): options.results / name
         for name, task, argument in jobs
@@ -86,9 +86,9 @@ def main() -> None:
         if content.startswith(b'{"error"'):
             print(json.loads(content)["error"], file=sys.stderr)
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(target.name + ".part")
-        draft.write_bytes(content)
-        draft.replace(target)
+        partial = target.with_name(target.name + ".part")
+        partial.write_bytes(content)
+        partial.replace(target)
 
 
 if __name__ == "__main__":

@@ -35,12 +35,13 @@ def main() -> None:
         table = csv.writer(file)
         table.writerow(["seed", *columns])
         table.writerows(
-            [seed, *(getattr(it, key) for key in columns)] for seed, it in enumerate(reports)
+            [seed, *(getattr(report, key) for key in columns)]
+            for seed, report in enumerate(reports)
         )
     standing = [report for report in reports if report.stands]
     print(f"{len(standing)} of {count} stand")
     if standing:
-        max(standing, key=lambda it: it.utilisation.any(axis=(0, 2)).sum()).save("best.png")
+        max(standing, key=lambda report: report.utilisation.any(axis=(0, 2)).sum()).save("best.png")
 
 
 if __name__ == "__main__":

@@ -27,10 +27,10 @@ def evaluate(agent: Any, task: str, physics: bool) -> dict[str, float]:
     """Means over episodes in which actions are drawn from the policy, as in training."""
     envs = kuzure.BuildVectorEnv(EPISODES, task=task, physics=physics)
     grids, info = envs.reset()
-    is_over = False
-    while not is_over:
+    done = False
+    while not done:
         grids, _, _, truncated, info = envs.step(agent.predict(grids)[0])
-        is_over = bool(truncated.all())
+        done = bool(truncated.all())
     placed = info["placed"].mean()
     return {
         "score": info["score"].mean(),
@@ -41,9 +41,9 @@ def evaluate(agent: Any, task: str, physics: bool) -> dict[str, float]:
 
 def picture(agent: Any, task: str, physics: bool) -> Any:
     env = gymnasium.make(f"Kuzure/{task.title()}-v0", physics=physics, render_mode="rgb_array")
-    (grid, _), is_over = env.reset(), False
-    while not is_over:
-        grid, _, _, is_over, _ = env.step(np.int64(agent.predict(grid)[0]))
+    (grid, _), done = env.reset(), False
+    while not done:
+        grid, _, _, done, _ = env.step(np.int64(agent.predict(grid)[0]))
     return Image.fromarray(np.asarray(env.render()))
 
 
@@ -57,8 +57,8 @@ def main() -> None:
     options = parser.parse_args()
 
     task = {"task": options.task, "physics": options.physics}
-    wishes = {"physics": options.physics, "penalty_weight": PENALTY_WEIGHT, "render_mode": None}
-    envs = make_vec_env(f"Kuzure/{options.task.title()}-v0", 32, env_kwargs=wishes)
+    env_kwargs = {"physics": options.physics, "penalty_weight": PENALTY_WEIGHT, "render_mode": None}
+    envs = make_vec_env(f"Kuzure/{options.task.title()}-v0", 32, env_kwargs=env_kwargs)
     settings = {
         "n_steps": 128,
         "batch_size": 512,

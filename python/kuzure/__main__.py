@@ -7,7 +7,7 @@ from . import _native
 
 
 def main() -> None:
-    # The command answers Ctrl-C itself.
+    # The command handles Ctrl-C itself.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.exit(_native.command(["kuzure", *sys.argv[1:]]))
 

@@ -1,4 +1,4 @@
-"""Will it stand?"""
+"""Checks whether buildings stand."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arguments as given
-from . import _grid, _materials, _native, _pictures
+from . import _arguments as args
+from . import _grid, _materials, _native, _render
 from ._model import Model
 
-# Buildings that are in hand at once in a batch.
-BATCH = 1024
+# The most buildings of a batch that are held in memory at once.
+CHUNK_SIZE = 1024
 
 
 @dataclass(frozen=True, eq=False)
 class CheckReport:
-    """What a check found. A utilisation is a stress over the matching strength: above 1, it breaks."""
+    """What a check found. A utilisation is stress divided by strength, and a bond breaks above 1."""
 
     stands: bool
     """Whether the solve converged, nothing is overloaded and nothing floats."""
@@ -30,28 +30,28 @@ class CheckReport:
     penalty: float
     """The damage of each block times its volume: 0 up to 0.8, 1 from 1, and 2 if it floats."""
     mass: float
-    """In kilograms."""
+    """The total mass, in kilograms."""
     max_at: tuple[int, ...] | None
     """The index of the most loaded block."""
     cause: str | None
-    """Its stress: tension, compression or shear; or energy in the diffusion model."""
+    """The kind of stress there: tension, compression or shear; or energy in the diffusion model."""
     utilisation: NDArray[np.float64] = field(repr=False)
-    """For each entry of the grid, or each of a model's `cells`. Air and what floats have 0."""
+    """For each entry of the grid, or each of a model's `cells`. Air and floating blocks have 0."""
     floating: NDArray[np.bool_] = field(repr=False)
-    """Likewise, whether it has no path to the ground."""
+    """For the same entries, whether the block has no path to the ground."""
     _model: Callable[[], _native.Model] = field(repr=False)
     _wind: float | None = field(repr=False)
 
     def save(
         self,
-        path: given.PathLike,
+        path: args.PathLike,
         *,
-        size: tuple[int, int] = _pictures.SIZE,
+        size: tuple[int, int] = _render.SIZE,
         camera: str | None = None,
     ) -> None:
         """Writes the heat map as a .png or an .html file."""
         self._model().draw(
-            given.path("path", path), _pictures.look(size, camera=camera), self._wind
+            args.path("path", path), _render.options(size, camera=camera), self._wind
         )
 
     def __bool__(self) -> bool:
@@ -64,11 +64,11 @@ class CheckReport:
         vars(self).update(state, _model=lambda: _native.Structure.restore(state["_model"]).model())
 
     def _repr_png_(self) -> bytes:
-        return _pictures.heat_map(self._model(), self._wind)
+        return _render.heat_map(self._model(), self._wind)
 
 
 @dataclass(frozen=True)
-class _Job:
+class _CheckOptions:
     """The options of a check."""
 
     materials: _materials.Materials | None
@@ -90,66 +90,66 @@ class _Job:
         rules = _materials.rules(self.edge, joins, 0, self.strength)
         return rules, _materials.Palette(rules, self.materials)
 
-    def run(self, subjects: Iterable[tuple[str, Any]], threads: int | None) -> list[CheckReport]:
-        """Each subject is read before the next is drawn, since a generator may reuse its array."""
+    def run(self, buildings: Iterable[tuple[str, Any]], threads: int | None) -> list[CheckReport]:
+        """Each building is converted before the next is taken, since a generator may reuse its array."""
         rules, palette = self.rules()
-        cases = [self.prepare(name, subject, rules, palette) for name, subject in subjects]
-        verdicts = _native.check([case[0] for case in cases], self.wind, given.threads(threads))
+        cases = [self.prepare(name, building, rules, palette) for name, building in buildings]
+        summaries = _native.check([case[0] for case in cases], self.wind, args.threads(threads))
         return [
-            self.result(verdict, *case[1:]) for verdict, case in zip(verdicts, cases, strict=True)
+            self.result(summary, *case[1:]) for summary, case in zip(summaries, cases, strict=True)
         ]
 
     def prepare(
-        self, name: str, subject: object, rules: _native.Rules, palette: _materials.Palette
+        self, name: str, building: object, rules: _native.Rules, palette: _materials.Palette
     ) -> tuple[_native.Model, NDArray[np.bool_] | None, Callable[[], _native.Model]]:
-        """The model, where its blocks are in the caller's grid, and how to make it again."""
-        if isinstance(subject, Model):
-            if self != _Job(None, 1, None, "open", None, None, 1.0, self.wind):
+        """The model, where its blocks are in the caller's grid, and a function that rebuilds it."""
+        if isinstance(building, Model):
+            if self != _CheckOptions(None, 1, None, "open", None, None, 1.0, self.wind):
                 raise ValueError(
                     "a Model has its own materials, scale and ground; give them to read"
                 )
-            return subject._native, None, partial(getattr, subject, "_native")
-        ids, axes = _grid.grid(name, subject), _grid.axes(self.up_axis)
+            return building._native, None, partial(getattr, building, "_native")
+        ids, axes = _grid.grid(name, building), _grid.axes(self.up_axis)
         indices = palette.look_up(name, ids)
         solid, fixed = indices >= 0, _grid.anchors(self.anchors, ids.shape)
         blocks = np.zeros((np.count_nonzero(solid), 6), np.int32)
         blocks[:, :3], blocks[:, 3] = np.argwhere(solid)[:, axes], indices[solid]
         blocks[:, 4] = fixed[solid]
-        if _grid.is_held(self.boundary) and solid.size:
-            blocks = np.concatenate([blocks, _grid.beyond(solid.transpose(axes))])
+        if _grid.is_fixed_boundary(self.boundary) and solid.size:
+            blocks = np.concatenate([blocks, _grid.boundary_anchors(solid.transpose(axes))])
         return _native.Model(rules, blocks), solid, partial(self.rebuild, blocks)
 
-    def rebuild(self, blocks: given.Cells) -> _native.Model:
+    def rebuild(self, blocks: args.Cells) -> _native.Model:
         # Two swapped axes make a mirror image, which only a picture would show.
-        sides = [1, 1, 1 if _grid.axes(self.up_axis) == (0, 1, 2) else -1, 1, 1, 1]
-        return _native.Model(self.rules()[0], blocks * np.array(sides, np.int32))
+        signs = [1, 1, 1 if _grid.axes(self.up_axis) == (0, 1, 2) else -1, 1, 1, 1]
+        return _native.Model(self.rules()[0], blocks * np.array(signs, np.int32))
 
     def result(
         self,
-        verdict: dict[str, Any],
+        summary: dict[str, Any],
         solid: NDArray[np.bool_] | None,
         model: Callable[[], _native.Model],
     ) -> CheckReport:
-        verdict["utilisation"][verdict["floating"]] = 0
-        cell, cause = verdict.pop("weakest") or (None, None)
+        summary["utilisation"][summary["floating"]] = 0
+        cell, cause = summary.pop("weakest") or (None, None)
         if solid is not None:
             count = int(np.count_nonzero(solid))
-            outside = len(verdict["floating"]) - count
-            verdict["mass"] -= outside * _materials.Material.density * self.edge**3
+            outside = len(summary["floating"]) - count
+            summary["mass"] -= outside * _materials.Material.density * self.edge**3
             for key in ("utilisation", "floating"):
-                listed, verdict[key] = verdict[key], np.zeros(solid.shape, verdict[key].dtype)
-                verdict[key][solid] = listed[:count]
+                listed, summary[key] = summary[key], np.zeros(solid.shape, summary[key].dtype)
+                summary[key][solid] = listed[:count]
             if cell is not None:
                 sides = zip(_grid.axes(self.up_axis), solid.shape, strict=True)
                 cell = [min(max(cell[axis], 0), side - 1) for axis, side in sides]
         return CheckReport(
-            **verdict, max_at=cell and tuple(cell), cause=cause, _model=model, _wind=self.wind
+            **summary, max_at=cell and tuple(cell), cause=cause, _model=model, _wind=self.wind
         )
 
 
 def _wind(model: str, wind: float) -> float | None:
-    wind = given.number("wind", wind, 0, 100)
-    if given.choice("model", model, ("frame", "diffusion")) == "frame":
+    wind = args.number("wind", wind, 0, 100)
+    if args.choice("model", model, ("frame", "diffusion")) == "frame":
         return wind
     if wind:
         raise ValueError("wind needs the frame model")
@@ -180,16 +180,16 @@ def check(
         boundary: "fixed" or True if the grid is a window on a larger world, which holds the blocks
             on its sides and top. With "open" there is only air around it.
         model: "frame" or "diffusion".
-        wind: A sideways load as a share of weight. The worst of four directions counts.
+        wind: A horizontal load as a fraction of weight. The worst of four directions is reported.
         voxel_size: The edge of a block in metres, 1 by default.
         joins: "faces" by default, or "touching" if blocks also hold at edges and corners.
         strength: A factor on all strengths.
-        threads: By default, one a core. The result is the same.
+        threads: By default, one per core. The result is the same.
     """
-    job = _Job(
+    options = _CheckOptions(
         materials, up_axis, anchors, boundary, voxel_size, joins, strength, _wind(model, wind)
     )
-    return job.run([("grid", grid)], threads)[0]
+    return options.run([("grid", grid)], threads)[0]
 
 
 def check_batch(
@@ -209,11 +209,11 @@ def check_batch(
     """As `check` for each of many grids, or each along the first of four axes, on all cores."""
     if not isinstance(grids, Iterable) or isinstance(grids, np.ndarray) and grids.ndim != 4:
         raise ValueError("grids must be a sequence of grids, or an array with four axes")
-    job = _Job(
+    options = _CheckOptions(
         materials, up_axis, anchors, boundary, voxel_size, joins, strength, _wind(model, wind)
     )
     results: list[CheckReport] = []
-    waiting = ((f"grids[{index}]", grid) for index, grid in enumerate(grids))
-    while batch := job.run(islice(waiting, BATCH), threads):
+    named_grids = ((f"grids[{index}]", grid) for index, grid in enumerate(grids))
+    while batch := options.run(islice(named_grids, CHUNK_SIZE), threads):
         results += batch
     return results

@@ -1,16 +1,16 @@
-"""Dense grids of ids, as users hold them, and the blocks that the engine takes."""
+"""Conversion between users' dense grids of ids and the engine's block rows."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _arguments as given
+from . import _arguments as args
 
 # The most cells in a grid that is made for the caller.
 MAX_CELLS = 1 << 30
 
 
 def grid(name: str, value: object) -> NDArray[np.int64]:
-    ids = given.array(name, value, np.int64)
+    ids = args.array(name, value, np.int64)
     if ids.ndim != 3:
         raise ValueError(f"{name} must have three axes, not the shape {ids.shape}")
     return ids
@@ -19,9 +19,9 @@ def grid(name: str, value: object) -> NDArray[np.int64]:
 def axes(up_axis: object) -> tuple[int, int, int]:
     """The caller's axes that are the engine's x, y and z."""
     if isinstance(up_axis, str):
-        up = "xyz".index(given.choice("up_axis", up_axis, ("x", "y", "z")))
+        up = "xyz".index(args.choice("up_axis", up_axis, ("x", "y", "z")))
     else:
-        up = given.integer("up_axis", up_axis, -3, 2) % 3
+        up = args.integer("up_axis", up_axis, -3, 2) % 3
     return ((1, 0, 2), (0, 1, 2), (0, 2, 1))[up]
 
 
@@ -30,38 +30,38 @@ def anchors(value: object, shape: tuple[int, ...]) -> NDArray[np.bool_]:
     mask = np.zeros(shape, bool)
     if value is None:
         return mask
-    marks = given.array("anchors", value, np.int64)
-    if isinstance(value, tuple) and marks.ndim == 2 and isinstance(value[0], np.ndarray):
-        marks = marks.T  # As np.nonzero gives them.
-    if marks.ndim == 3:
-        if marks.shape != shape:
-            raise ValueError(f"anchors must have the grid's shape {shape}, not {marks.shape}")
-        return marks.astype(bool)
-    cells = given.rows("anchors", marks, 3, np.int64)
+    values = args.array("anchors", value, np.int64)
+    if isinstance(value, tuple) and values.ndim == 2 and isinstance(value[0], np.ndarray):
+        values = values.T  # As np.nonzero gives them.
+    if values.ndim == 3:
+        if values.shape != shape:
+            raise ValueError(f"anchors must have the grid's shape {shape}, not {values.shape}")
+        return values.astype(bool)
+    cells = args.rows("anchors", values, 3, np.int64)
     if ((cells < 0) | (cells >= shape)).any():
         raise ValueError(f"anchors must lie within the grid's shape {shape}")
     mask[tuple(cells.T)] = True
     return mask
 
 
-def is_held(boundary: object) -> bool:
+def is_fixed_boundary(boundary: object) -> bool:
     if isinstance(boundary, bool | np.bool_):
         return bool(boundary)
-    return given.choice("boundary", boundary, ("open", "fixed")) == "fixed"
+    return args.choice("boundary", boundary, ("open", "fixed")) == "fixed"
 
 
-def beyond(solid: NDArray[np.bool_]) -> given.Cells:
-    """An anchor outside the grid beside each block on its sides and top."""
+def boundary_anchors(solid: NDArray[np.bool_]) -> args.Cells:
+    """Block rows for an anchor outside the grid next to each block on the grid's sides and top."""
     outside = []
     for axis, layer, step in [(0, 0, -1), (0, -1, 1), (1, -1, 1), (2, 0, -1), (2, -1, 1)]:
         cells = np.argwhere(solid.take([layer], axis))
         cells[:, axis] = layer % solid.shape[axis] + step
         outside.append(cells)
     cells = np.concatenate(outside)
-    return given.columns(np.int32, cells=cells, rest=np.array([[0, 1, 0]]))
+    return args.columns(np.int32, cells=cells, rest=np.array([[0, 1, 0]]))
 
 
-def dense(blocks: given.Cells) -> tuple[NDArray[np.int32], given.Cells]:
+def dense(blocks: args.Cells) -> tuple[NDArray[np.int32], args.Cells]:
     """The smallest grid that holds some blocks, and the cell of its first entry."""
     blocks = blocks[blocks[:, 3] >= 0]
     if len(blocks) == 0:

@@ -1,4 +1,4 @@
-"""What blocks are made of, and the rules of a world of them."""
+"""Materials, and the settings of a structure."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _arguments as given
+from . import _arguments as args
 from . import _native
 
 
 @dataclass(frozen=True)
 class Material:
-    """A material of one's own. The defaults are stone's.
+    """A custom material. The defaults are stone's.
 
     The density is in kg/m³, and the strengths and the modulus are in pascals.
     """
@@ -35,53 +35,53 @@ def rules(
     voxel_size: float, joins: str, ground: int | None, strength: float, falls: bool = True
 ) -> _native.Rules:
     return _native.Rules(
-        given.number("voxel_size", voxel_size, 1e-3, 100),
-        given.choice("joins", joins, ("faces", "touching")) == "touching",
+        args.number("voxel_size", voxel_size, 1e-3, 100),
+        args.choice("joins", joins, ("faces", "touching")) == "touching",
         None
         if ground is None
-        else given.integer("ground_level", ground, -given.REACH, given.REACH),
-        given.number("strength", strength, 1e-9, 1e9),
+        else args.integer("ground_level", ground, -args.MAX_COORDINATE, args.MAX_COORDINATE),
+        args.number("strength", strength, 1e-9, 1e9),
         bool(falls),
     )
 
 
 class Palette:
-    """Turns the ids of a grid into the indices of materials, with -1 for air."""
+    """Maps the ids of a grid to material indices, with -1 for air."""
 
     def __init__(self, rules: _native.Rules, materials: Materials | None) -> None:
         if materials is None:
             indices = {index + 1: index for index in range(len(rules.names()))}
         elif isinstance(materials, Mapping):
             indices = {
-                given.integer("each key of materials", key, -(2**63)): _index(rules, key, material)
+                args.integer("each key of materials", key, -(2**63)): _index(rules, key, material)
                 for key, material in materials.items()
             }
         else:
             raise TypeError(
                 f"materials must map ids to names, and not be {type(materials).__name__}"
             )
-        self._keep({0: -1} | indices)
+        self._set_table({0: -1} | indices)
 
     @classmethod
-    def of(cls, table: dict[int, int]) -> "Palette":
+    def from_table(cls, table: dict[int, int]) -> "Palette":
         palette = object.__new__(cls)
-        palette._keep(table)
+        palette._set_table(table)
         return palette
 
-    def _keep(self, table: dict[int, int]) -> None:
+    def _set_table(self, table: dict[int, int]) -> None:
         self._ids, self._indices = np.array(sorted(table.items())).T
 
     def table(self) -> dict[int, int]:
         return dict(zip(self._ids.tolist(), self._indices.tolist(), strict=True))
 
-    def look_up(self, name: str, ids: NDArray[np.int64]) -> given.Cells:
-        places = np.searchsorted(self._ids, ids).clip(max=len(self._ids) - 1)
-        unknown = ids[self._ids[places] != ids]
+    def look_up(self, name: str, ids: NDArray[np.int64]) -> args.Cells:
+        positions = np.searchsorted(self._ids, ids).clip(max=len(self._ids) - 1)
+        unknown = ids[self._ids[positions] != ids]
         if unknown.size:
             raise ValueError(
                 f"{name} holds the id {unknown.flat[0]}, which materials does not name"
             )
-        return np.asarray(self._indices[places], np.int32)
+        return np.asarray(self._indices[positions], np.int32)
 
 
 def _index(rules: _native.Rules, key: int, material: object) -> int:

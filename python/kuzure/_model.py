@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _arguments as given
-from . import _grid, _native, _pictures
+from . import _arguments as args
+from . import _grid, _native, _render
 
 
 class Model:
@@ -17,7 +17,7 @@ class Model:
         self._native = native
 
     @cached_property
-    def _voxels(self) -> tuple[given.Cells, NDArray[np.uint8]]:
+    def _voxels(self) -> tuple[args.Cells, NDArray[np.uint8]]:
         return self._native.voxels()
 
     @property
@@ -26,8 +26,8 @@ class Model:
         return self._native.info()
 
     @property
-    def cells(self) -> given.Cells:
-        """The cell of each voxel but the liquids, of shape (n, 3)."""
+    def cells(self) -> args.Cells:
+        """The cell of each voxel except liquids, of shape (n, 3)."""
         return self._voxels[0][:, :3].copy()
 
     @property
@@ -41,7 +41,7 @@ class Model:
         return _grid.dense(self._voxels[0])[0]
 
     @property
-    def origin(self) -> given.Cells:
+    def origin(self) -> args.Cells:
         """The cell of `grid[0, 0, 0]`."""
         return _grid.dense(self._voxels[0])[1]
 
@@ -50,22 +50,22 @@ class Model:
         """The material of each id."""
         return dict(enumerate(self._native.rules().names(), 1))
 
-    def save(self, path: given.PathLike) -> None:
+    def save(self, path: args.PathLike) -> None:
         """Writes it as `.vox` or `.schem`."""
-        self._native.save(given.path("path", path))
+        self._native.save(args.path("path", path))
 
     def __repr__(self) -> str:
         return f"<kuzure.Model of {self.info['blocks']} blocks>"
 
     def _repr_png_(self) -> bytes:
-        return _pictures.heat_map(self._native, 0.0)
+        return _render.heat_map(self._native, 0.0)
 
 
 def read(
-    path: given.PathLike,
+    path: args.PathLike,
     *,
     material: str | None = None,
-    materials: given.PathLike | None = None,
+    materials: args.PathLike | None = None,
     voxel_size: float | None = None,
     ground_level: int | None = None,
     joins: str | None = None,
@@ -73,19 +73,21 @@ def read(
 ) -> Model:
     """Reads a MagicaVoxel, Minecraft or structure file, or the built-in `"castle"`.
 
-    The options are the flags of `kuzure check`. What is not given is the file's own.
+    The options are the flags of `kuzure check`. Those not given keep the file's values.
     """
     if not isinstance(material, str | None):
         raise TypeError(f"material must be a name, not {material!r}")
     if ground_level is not None:
-        ground_level = given.integer("ground_level", ground_level, -given.REACH, given.REACH)
-    how = None if joins is None else given.choice("joins", joins, ("faces", "touching"))
+        ground_level = args.integer(
+            "ground_level", ground_level, -args.MAX_COORDINATE, args.MAX_COORDINATE
+        )
+    joins = None if joins is None else args.choice("joins", joins, ("faces", "touching"))
     options = {
         "material": material,
-        "materials": None if materials is None else given.source("materials", materials),
-        "voxel_size": None if voxel_size is None else given.number("voxel_size", voxel_size, 0),
+        "materials": None if materials is None else args.source("materials", materials),
+        "voxel_size": None if voxel_size is None else args.number("voxel_size", voxel_size, 0),
         "ground_level": ground_level,
-        "touching": None if how is None else how == "touching",
-        "strength": given.number("strength", strength, 0),
+        "touching": None if joins is None else joins == "touching",
+        "strength": args.number("strength", strength, 0),
     }
-    return Model(_native.Model.open(given.source("path", path), options))
+    return Model(_native.Model.open(args.source("path", path), options))

@@ -1,11 +1,11 @@
-"""The shapes of bodies. A size may be one for all the bodies that are added together, or one each."""
+"""The shapes of bodies. A size is one value for all the bodies that are added together, or one per body."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arguments as given
+from . import _arguments as args
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,26 +64,28 @@ class HeightField:
 Shape = Box | Sphere | Capsule | Cylinder | Hull | Mesh | HeightField
 
 
-def unpack(shape: Shape) -> tuple[str, given.Floats, given.Floats, NDArray[np.uint32]]:
-    """Its name; three sizes a body; and the numbers and triangles that all share."""
+def unpack(shape: Shape) -> tuple[str, args.Floats, args.Floats, NDArray[np.uint32]]:
+    """The shape's kind, three sizes per body, and the points and triangles that all bodies share."""
     shared, triangles = np.zeros((0, 3), np.float32), np.zeros((0, 3), np.uint32)
     sizes = {}
     match shape:
         case Box():
-            sizes = {"half_extents": given.rows("half_extents", shape.half_extents, 3, np.float32)}
+            sizes = {"half_extents": args.rows("half_extents", shape.half_extents, 3, np.float32)}
         case Sphere() | Capsule() | Cylinder():
-            sizes = {name: given.rows(name, it, 0, np.float32) for name, it in vars(shape).items()}
+            sizes = {
+                name: args.rows(name, size, 0, np.float32) for name, size in vars(shape).items()
+            }
         case Hull():
-            shared = given.rows("points", shape.points, 3, np.float32)
+            shared = args.rows("points", shape.points, 3, np.float32)
         case Mesh():
-            shared = given.rows("vertices", shape.vertices, 3, np.float32)
-            triangles = given.rows("triangles", shape.triangles, 3, np.uint32)
+            shared = args.rows("vertices", shape.vertices, 3, np.float32)
+            triangles = args.rows("triangles", shape.triangles, 3, np.uint32)
         case HeightField():
-            shared = np.ascontiguousarray(given.array("heights", shape.heights, np.float32).T)
-            sizes = {"spacing": given.rows("spacing", shape.spacing, 2, np.float32)}
+            shared = np.ascontiguousarray(args.array("heights", shape.heights, np.float32).T)
+            sizes = {"spacing": args.rows("spacing", shape.spacing, 2, np.float32)}
             if shared.ndim != 2:
                 raise ValueError(f"heights must have two axes, not {shared.ndim}")
         case _:
             raise TypeError(f"shape must be a shape, such as kuzure.Box(), not {shape!r}")
-    padded = given.columns(np.float32, **sizes, rest=np.zeros((1, 3)))
+    padded = args.columns(np.float32, **sizes, rest=np.zeros((1, 3)))
     return type(shape).__name__.lower(), padded[:, :3], shared, triangles

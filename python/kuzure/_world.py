@@ -6,33 +6,33 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arguments as given
+from . import _arguments as args
 from . import _native, _shapes
 from ._animation import Animation
 
 ZERO = (0.0, 0.0, 0.0)
-UPRIGHT = (0.0, 0.0, 0.0, 1.0)
+IDENTITY = (0.0, 0.0, 0.0, 1.0)
 EVERY_LAYER = 2**32 - 1
 
 
 @dataclass(frozen=True, eq=False)
 class Hits:
-    """What each ray met first. A miss has an infinite distance; it and the ground have the body 0."""
+    """The first hit of each ray. A miss has infinite distance. Misses and the ground have body 0."""
 
-    body: given.Ids
-    distance: given.Floats
-    point: given.Floats
-    normal: given.Floats
+    body: args.Ids
+    distance: args.Floats
+    point: args.Floats
+    normal: args.Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Contacts:
     """Each point of contact. The normal points to the second body, and the force acts on it."""
 
-    bodies: given.Ids
-    position: given.Floats
-    normal: given.Floats
-    force: given.Floats
+    bodies: args.Ids
+    position: args.Floats
+    normal: args.Floats
+    force: args.Floats
 
 
 @dataclass(frozen=True)
@@ -45,17 +45,17 @@ class Event:
     """Its bodies, a sensor first, or its joint. 0 is the ground, or nothing."""
 
 
-def _floats(name: str, value: ArrayLike | None, width: int = 3) -> given.Floats:
-    return given.rows(name, value, width, np.float32)
+def _floats(name: str, value: ArrayLike | None, width: int = 3) -> args.Floats:
+    return args.rows(name, value, width, np.float32)
 
 
-def _ids(value: ArrayLike, name: str = "ids") -> given.Ids:
-    return given.rows(name, value, 0, np.uint64)
+def _ids(value: ArrayLike, name: str = "ids") -> args.Ids:
+    return args.rows(name, value, 0, np.uint64)
 
 
-def _machine(threads: int | None, simd: str) -> tuple[int | None, str]:
+def _compute_options(threads: int | None, simd: str) -> tuple[int | None, str]:
     known = ("auto", "scalar", "sse2", "sse4.2", "avx2", "avx512", "neon")
-    return given.threads(threads), given.choice("simd", simd, known)
+    return args.threads(threads), args.choice("simd", simd, known)
 
 
 class World:
@@ -69,7 +69,7 @@ class World:
         planar: Keeps all motion in x and y.
         ground: Whether there is a floor at y = 0, or its friction and restitution.
         solver: "auto", "soft", "exact" or "classic".
-        threads: By default, one a core. Neither this nor `simd` changes any result.
+        threads: By default, one per core. Neither this nor `simd` changes any result.
     """
 
     def __init__(
@@ -84,19 +84,19 @@ class World:
         simd: str = "auto",
     ) -> None:
         surface = (0.6, 0.0) if ground is True else ground or None
-        self._machine = _machine(threads, simd)
+        self._compute_options = _compute_options(threads, simd)
         self._native = _native.World(
-            given.vector("gravity", gravity),
+            args.vector("gravity", gravity),
             (bool(planar), bool(sleep)),
-            surface and tuple(given.vector("ground", surface, 2)),
-            given.choice("solver", solver, ("auto", "soft", "exact", "classic")),
-            self._machine,
+            surface and tuple(args.vector("ground", surface, 2)),
+            args.choice("solver", solver, ("auto", "soft", "exact", "classic")),
+            self._compute_options,
         )
 
     @classmethod
     def from_scene(
         cls,
-        scene: given.PathLike,
+        scene: args.PathLike,
         *,
         pieces: int | None = None,
         ball: bool = False,
@@ -106,19 +106,21 @@ class World:
     ) -> "World":
         """Opens a scene file, a built-in scene, or a voxel model as bricks.
 
-        It takes the physics. A scene's `dt`, names, colours and `remove_at` are for `kuzure run`.
+        Only the physics is read. A scene's `dt`, names, colours and `remove_at` are for `kuzure run`.
         """
         world = cls(threads=threads, simd=simd)
-        pieces = None if pieces is None else given.integer("pieces", pieces, 1)
-        options = (pieces, bool(ball), given.integer("seed", seed))
-        world._native = _native.World.open(given.source("scene", scene), options, world._machine)
+        pieces = None if pieces is None else args.integer("pieces", pieces, 1)
+        options = (pieces, bool(ball), args.integer("seed", seed))
+        world._native = _native.World.open(
+            args.source("scene", scene), options, world._compute_options
+        )
         return world
 
     @classmethod
     def restore(cls, snapshot: bytes, *, threads: int | None = None, simd: str = "auto") -> "World":
-        """The world of a `snapshot`, which goes on with the same bits."""
+        """The world of a `snapshot`, which continues bit for bit."""
         world = cls(threads=threads, simd=simd)
-        world._native = _native.World.restore(given.snapshot(snapshot), world._machine)
+        world._native = _native.World.restore(args.snapshot(snapshot), world._compute_options)
         return world
 
     def snapshot(self) -> bytes:
@@ -130,7 +132,7 @@ class World:
         shape: _shapes.Shape,
         position: ArrayLike = ZERO,
         *,
-        rotation: ArrayLike = UPRIGHT,
+        rotation: ArrayLike = IDENTITY,
         velocity: ArrayLike = ZERO,
         angular_velocity: ArrayLike = ZERO,
         kind: str = "dynamic",
@@ -146,13 +148,13 @@ class World:
         report_contacts: bool = False,
         layers: int = 1,
         mask: int = EVERY_LAYER,
-    ) -> given.Ids:
+    ) -> args.Ids:
         """Adds a body for each row, and returns their ids. After an error, none has been added.
 
         The options are the keys of a body in a scene file. `density` is in kg/m³, and a `mass` in
         kilograms takes its place. Dampings are rates per second.
         """
-        form, sizes, shared, triangles = _shapes.unpack(shape)
+        shape_kind, sizes, shared, triangles = _shapes.unpack(shape)
         numbers = {
             **({"density": density} if mass is None else {"mass": mass}),
             "friction": friction,
@@ -161,7 +163,7 @@ class World:
             "angular_damping": angular_damping,
             "gravity_scale": gravity_scale,
         }
-        table = given.columns(
+        table = args.columns(
             np.float32,
             position=_floats("position", position),
             rotation=_floats("rotation", rotation, 4),
@@ -170,17 +172,17 @@ class World:
             **{name: _floats(name, value, 0) for name, value in numbers.items()},
             shape=sizes,
         )
-        traits = {
-            "kind": given.choice("kind", kind, ("dynamic", "static", "kinematic")),
+        body_options = {
+            "kind": args.choice("kind", kind, ("dynamic", "static", "kinematic")),
             "by_mass": mass is not None,
             "lock_rotation": bool(lock_rotation),
             "sensor": bool(sensor),
             "report_contacts": bool(report_contacts),
-            "layers": given.integer("layers", layers, 0, EVERY_LAYER),
-            "mask": given.integer("mask", mask, 0, EVERY_LAYER),
+            "layers": args.integer("layers", layers, 0, EVERY_LAYER),
+            "mask": args.integer("mask", mask, 0, EVERY_LAYER),
         }
-        shapes = (form, table[:, -3:].copy(), shared, triangles)
-        return self._native.add(shapes, table[:, :-3].copy(), traits)
+        shapes = (shape_kind, table[:, -3:].copy(), shared, triangles)
+        return self._native.add(shapes, table[:, :-3].copy(), body_options)
 
     def add_joints(
         self,
@@ -198,38 +200,45 @@ class World:
         breaking_force: float | None = None,
         breaking_torque: float | None = None,
         collide: bool = False,
-    ) -> given.Ids:
+    ) -> args.Ids:
         """Joins each of `b` to one of `a`, or to the world for None or 0, and returns the joints' ids.
 
         Args:
             kind: "fixed", "hinge", "ball", "slider" or "distance".
-            anchor: In the world, as the bodies stand now. A distance runs from it to `anchor_b`.
+            anchor: In world coordinates, at the bodies' present poses. A distance runs from it to `anchor_b`.
             limits: The least and greatest angle, offset or length. A rope's are 0 and its length.
             motor: Speed in m/s or rad/s, and strength in N or N·m.
-            spring: Rest, stiffness in N/m or N·m/rad, and damping in the same times seconds.
+            spring: Rest value, stiffness in N/m or N·m/rad, and damping in N·s/m or N·m·s/rad.
             cone: How far a ball joint's axis may swing, in radians.
             breaking_force, breaking_torque: In N and N·m.
         """
-        kind = given.choice("kind", kind, ("fixed", "hinge", "ball", "slider", "distance"))
+        kind = args.choice("kind", kind, ("fixed", "hinge", "ball", "slider", "distance"))
         if (kind == "distance") != (anchor_b is not None):
             raise ValueError("anchor_b is needed for a distance joint, and for no other")
         second = {"axis": axis} if anchor_b is None else {"anchor_b": anchor_b}
         ends = {"a": _ids(0 if a is None else a, "a"), "b": _ids(b, "b")}
-        vectors = {name: _floats(name, it) for name, it in {"anchor": anchor, **second}.items()}
-        places = given.columns(np.float32, **ends, **vectors)[:, 2:].copy()
-        bodies = given.columns(np.uint64, **ends, anchor=places[:, :0])
-        terms: dict[str, Any] = {"kind": kind, "collide": bool(collide)}
+        vectors = {
+            name: _floats(name, value) for name, value in {"anchor": anchor, **second}.items()
+        }
+        frames = args.columns(np.float32, **ends, **vectors)[:, 2:].copy()
+        bodies = args.columns(np.uint64, **ends, anchor=frames[:, :0])
+        joint_options: dict[str, Any] = {"kind": kind, "collide": bool(collide)}
         for name, value, length in [
             ("limits", limits, 2),
             ("motor", motor, 2),
             ("spring", spring, 3),
         ]:
-            terms[name] = None if value is None else given.vector(name, value, length)
-        most = {"cone": cone, "breaking_force": breaking_force, "breaking_torque": breaking_torque}
-        terms |= {
-            name: None if it is None else given.number(name, it, 0) for name, it in most.items()
+            joint_options[name] = None if value is None else args.vector(name, value, length)
+        scalars = {
+            "cone": cone,
+            "breaking_force": breaking_force,
+            "breaking_torque": breaking_torque,
         }
-        return self._native.join((bodies, places), terms)
+        joint_options |= {
+            name: None if value is None else args.number(name, value, 0)
+            for name, value in scalars.items()
+        }
+        return self._native.add_joints((bodies, frames), joint_options)
 
     def remove(self, ids: ArrayLike) -> None:
         """Removes bodies, with their joints."""
@@ -241,12 +250,12 @@ class World:
 
     def step(self, dt: float = 1 / 60, steps: int = 1) -> None:
         """Takes steps of `dt` seconds."""
-        self._native.step(given.number("dt", dt, 0, 1), given.integer("steps", steps), False)
+        self._native.step(args.number("dt", dt, 0, 1), args.integer("steps", steps), False)
 
     def record(self, seconds: float, dt: float = 1 / 60) -> Animation:
         """Steps for some seconds, and returns every frame from now to then."""
-        dt = given.number("dt", dt, 1e-7, 1)
-        steps = round(given.number("seconds", seconds, 0) / dt)
+        dt = args.number("dt", dt, 1e-7, 1)
+        steps = round(args.number("seconds", seconds, 0) / dt)
         if steps * max(len(self), 1) > 10**8:
             raise ValueError("seconds would record over 100 million states")
         animation = self._native.step(dt, steps, True)
@@ -254,83 +263,83 @@ class World:
         return Animation(animation)
 
     @property
-    def ids(self) -> given.Ids:
+    def ids(self) -> args.Ids:
         """Every body, in the order of the arrays below."""
         return self._native.ids()
 
-    def _read(self, ids: ArrayLike | None, columns: slice | int) -> given.Floats:
+    def _read(self, ids: ArrayLike | None, columns: slice | int) -> args.Floats:
         return self._native.states(None if ids is None else _ids(ids).ravel())[:, columns].copy()
 
-    def positions(self, ids: ArrayLike | None = None) -> given.Floats:
-        """Of some bodies or of all, in metres, of shape (n, 3)."""
+    def positions(self, ids: ArrayLike | None = None) -> args.Floats:
+        """The positions of some bodies or of all, in metres, of shape (n, 3)."""
         return self._read(ids, slice(0, 3))
 
-    def rotations(self, ids: ArrayLike | None = None) -> given.Floats:
+    def rotations(self, ids: ArrayLike | None = None) -> args.Floats:
         """Unit quaternions, of shape (n, 4)."""
         return self._read(ids, slice(3, 7))
 
-    def velocities(self, ids: ArrayLike | None = None) -> given.Floats:
-        """Of their centres of mass, in m/s, of shape (n, 3)."""
+    def velocities(self, ids: ArrayLike | None = None) -> args.Floats:
+        """The velocities of the centres of mass, in m/s, of shape (n, 3)."""
         return self._read(ids, slice(7, 10))
 
-    def angular_velocities(self, ids: ArrayLike | None = None) -> given.Floats:
-        """In rad/s, of shape (n, 3)."""
+    def angular_velocities(self, ids: ArrayLike | None = None) -> args.Floats:
+        """The angular velocities in rad/s, of shape (n, 3)."""
         return self._read(ids, slice(10, 13))
 
-    def masses(self, ids: ArrayLike | None = None) -> given.Floats:
-        """In kilograms, and 0 for a body that is not dynamic."""
+    def masses(self, ids: ArrayLike | None = None) -> args.Floats:
+        """The masses in kilograms, and 0 for a body that is not dynamic."""
         return self._read(ids, 13)
 
-    def energies(self, ids: ArrayLike | None = None) -> given.Floats:
-        """Kinetic plus potential, in joules."""
+    def energies(self, ids: ArrayLike | None = None) -> args.Floats:
+        """Kinetic plus potential energy, in joules."""
         return self._read(ids, 14)
 
     def asleep(self, ids: ArrayLike | None = None) -> NDArray[np.bool_]:
         """Whether each has come to rest, and is no longer simulated."""
         return self._read(ids, 15).astype(bool)
 
-    def _change(self, method: str, ids: ArrayLike, **values: ArrayLike | None) -> None:
+    def _apply(self, method: str, ids: ArrayLike, **values: ArrayLike | None) -> None:
         bodies = _ids(ids)
         tables = {
             name: _floats(name, value, 4 if name == "rotation" else 3)
             for name, value in values.items()
             if value is not None or name != "point"
         }
-        table = given.columns(np.float32, ids=bodies[:, :0], **tables)
-        self._native.change(method, np.resize(bodies, len(table)), table)
+        table = args.columns(np.float32, ids=bodies[:, :0], **tables)
+        self._native.apply(method, np.resize(bodies, len(table)), table)
 
     def set_pose(
         self, ids: ArrayLike, position: ArrayLike, rotation: ArrayLike | None = None
     ) -> None:
-        """Moves bodies at once. Without a rotation, they keep theirs."""
+        """Teleports bodies. Without a rotation, they keep theirs."""
         rotation = self.rotations(ids) if rotation is None else rotation
-        self._change("set_pose", ids, position=position, rotation=rotation)
+        self._apply("set_pose", ids, position=position, rotation=rotation)
 
     def set_velocity(self, ids: ArrayLike, velocity: ArrayLike) -> None:
-        """In m/s."""
-        self._change("set_velocity", ids, velocity=velocity)
+        """Sets linear velocities, in m/s."""
+        self._apply("set_velocity", ids, velocity=velocity)
 
     def set_angular_velocity(self, ids: ArrayLike, angular_velocity: ArrayLike) -> None:
-        """In rad/s."""
-        self._change("set_angular_velocity", ids, angular_velocity=angular_velocity)
+        """Sets angular velocities, in rad/s."""
+        self._apply("set_angular_velocity", ids, angular_velocity=angular_velocity)
 
     def apply_force(self, ids: ArrayLike, force: ArrayLike, point: ArrayLike | None = None) -> None:
-        """In newtons, for the next step, at the centre of mass or at a point in the world."""
-        self._change("apply_force", ids, force=force, point=point)
+        """Applies forces in newtons for the next step, at the centre of mass or a world point."""
+        self._apply("apply_force", ids, force=force, point=point)
 
     def apply_torque(self, ids: ArrayLike, torque: ArrayLike) -> None:
-        """In newton metres, for the next step."""
-        self._change("apply_torque", ids, torque=torque)
+        """Applies torques in newton metres for the next step."""
+        self._apply("apply_torque", ids, torque=torque)
 
     def apply_impulse(
         self, ids: ArrayLike, impulse: ArrayLike, point: ArrayLike | None = None
     ) -> None:
-        """In newton seconds, at the centre of mass or at a point in the world."""
-        self._change("apply_impulse", ids, impulse=impulse, point=point)
+        """Applies impulses in newton seconds, at the centre of mass or a world point."""
+        self._apply("apply_impulse", ids, impulse=impulse, point=point)
 
     def cast_rays(self, origin: ArrayLike, direction: ArrayLike, length: ArrayLike = 1e4) -> Hits:
-        """What each ray meets first, within a length in metres."""
-        rays = given.columns(
+        """The first hit of each ray, within a length in metres."""
+        rays = args.columns(
             np.float32,
             origin=_floats("origin", origin),
             direction=_floats("direction", direction),
@@ -349,14 +358,14 @@ class World:
         return [Event(kind, (a, b)) for kind, a, b in self._native.events()]
 
     def state_hash(self) -> str:
-        """16 hexadecimal digits that sum up the state, as `kuzure run --json` prints them."""
+        """A hash of the state in 16 hexadecimal digits, as `kuzure run --json` prints it."""
         return f"{self._native.state_hash():016x}"
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"snapshot": self.snapshot(), "threads": self._machine[0]}
+        return {"snapshot": self.snapshot(), "threads": self._compute_options[0]}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(vars(World.restore(state["snapshot"], threads=state["threads"])))

@@ -24,7 +24,7 @@ def play(name, place=(), then_remove=(), **options):
     return total, info
 
 
-# For each task: a sound building, the block that holds it up, and blocks that add nothing.
+# For each task: a stable building, the block that holds it up, and blocks that add nothing.
 SOUND = {
     NAMES[0]: ([(1, y, 1) for y in range(8)], (1, 0, 1), [(0, 0, 0), (2, 0, 2), (0, 1, 0)]),
     NAMES[1]: ([(x, 2, 0) for x in range(1, 5)], (1, 2, 0), [(1, 1, 0), (1, 0, 0), (12, 0, 0)]),
@@ -34,16 +34,16 @@ SOUND = {
 
 @pytest.mark.parametrize("physics", [True, False])
 @pytest.mark.parametrize("name", NAMES)
-def test_gymnasium_finds_no_fault(name, physics):
+def test_gymnasium_env_checker_passes(name, physics):
     check_env(gymnasium.make(name, physics=physics, render_mode="rgb_array").unwrapped)
 
 
-@pytest.mark.parametrize(("name", "worth"), list(zip(NAMES, [8, 4, 4], strict=True)))
-def test_no_trick_gains_anything(name, worth):
+@pytest.mark.parametrize(("name", "expected"), list(zip(NAMES, [8, 4, 4], strict=True)))
+def test_no_trick_gains_anything(name, expected):
     building, support, padding = SOUND[name]
-    assert play(name, building)[0] == worth
+    assert play(name, building)[0] == expected
     assert play(name)[0] == 0
-    assert play(name, building + padding)[0] == worth
+    assert play(name, building + padding)[0] == expected
     assert play(name, building, then_remove=[support])[0] < 0
     assert play(name, building, then_remove=building[::-1])[0] == 0
 
@@ -85,15 +85,15 @@ def test_the_vector_environment_agrees_with_single_ones_across_episodes(name):
         assert (ours[1] == told["task_reward"] - told["penalty"]).all()
 
 
-@pytest.mark.parametrize("twin", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
 @pytest.mark.parametrize("make", [gymnasium.make, lambda name: gymnasium.make_vec(name, 2)])
-def test_a_copy_of_an_environment_goes_on_identically(twin, make):
+def test_a_copy_of_an_environment_continues_identically(duplicate, make):
     env = make(NAMES[2])
     env.reset(seed=0)
     actions = [env.action_space.sample() % 147 for _ in range(70)]
     for action in actions[:40]:
         env.step(action)
-    other = twin(env)
+    other = duplicate(env)
     for action in actions[40:]:
         np.testing.assert_equal(env.step(action), other.step(action))
 
@@ -127,17 +127,17 @@ class Sandbox(gymnasium.Env):
         self.world[:, :, 0] = 3
         self.world[[3, 25], 3, 6] = 9
 
-    def look(self):
+    def observe(self):
         return {"blocks": self.world[self.x : self.x + self.width].copy(), "at": (self.x, 0, 0)}
 
     def reset(self, *, seed=None, options=None):
-        return self.look(), {}
+        return self.observe(), {}
 
     def step(self, action):
         changes, self.x = action
         for cell, block in changes.items():
             self.world[cell] = block
-        return self.look(), 1.0, False, False, {}
+        return self.observe(), 1.0, False, False, {}
 
 
 def wrapped(width, **options):
@@ -149,7 +149,7 @@ def wrapped(width, **options):
     return env
 
 
-def test_the_wrapper_charges_each_fault_once_and_nothing_for_what_was_there():
+def test_the_wrapper_charges_each_failure_once_and_nothing_for_what_was_there():
     env = wrapped(40, weight=0.5)
     steps = [{}, {(8, 3, 1): 9}, {(8, 3, 2): 9}, {(8, 3, 1): 0}, {}, {(8, 3, 2): 0}, {(8, 3, 2): 9}]
     assert [env.step((changes, 0))[1] for changes in steps] == [1, 1, 1, 0, 1, 1, 0]

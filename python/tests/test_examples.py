@@ -53,7 +53,7 @@ def test_the_cluster_example_reports_a_bad_file_and_resumes(tmp_path):
     assert scores["post.json.json"]["stands"] and not scores["cloud.json.json"]["stands"]
     assert "error" in scores["torn.vox.json"]
 
-    # What an interruption leaves: some results, and a draft of another.
+    # What an interruption leaves: some results, and a partial file of another.
     lost = results / "rollouts/1.npz"
     before = lost.read_bytes()
     lost.rename(lost.with_name("1.npz.part"))

@@ -37,29 +37,29 @@ def command(*words, cwd):
 
 
 @pytest.fixture(scope="module")
-def desk(tmp_path_factory):
-    """The files that the commands name. Models are told apart by content, so one serves for all."""
-    desk = tmp_path_factory.mktemp("desk")
-    shutil.copytree(ROOT / "scenes", desk / "scenes")
+def input_folder(tmp_path_factory):
+    """The files that the commands name. Models are detected by content, so one serves for all."""
+    input_folder = tmp_path_factory.mktemp("input_folder")
+    shutil.copytree(ROOT / "scenes", input_folder / "scenes")
     cells = [[x, y, z] for x, y, z in np.ndindex(9, 6, 9) if y == 5 or x % 8 == z % 8 == 0]
     for name, voxels in [("bridge", cells), ("row", [[x, 0, 0] for x in range(9)])]:
         text = json.dumps({"voxels": [[*cell, "wood"] for cell in voxels]})
-        (desk / f"{name}.json").write_text(text)
+        (input_folder / f"{name}.json").write_text(text)
     for name in ["house.vox", "house.schem"]:
-        kuzure.read(desk / "bridge.json").save(desk / name)
+        kuzure.read(input_folder / "bridge.json").save(input_folder / name)
     for name in ["house.litematic", "tower.litematic"]:
-        shutil.copy(desk / "house.schem", desk / name)
-    (desk / "house.toml").write_text('1 = "wood"')
+        shutil.copy(input_folder / "house.schem", input_folder / name)
+    (input_folder / "house.toml").write_text('1 = "wood"')
     disc = '<circle cx="1" cy="1" r="1" fill="red"/>'
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2">{disc}</svg>'
-    (desk / "logo.svg").write_text(svg)
-    Image.linear_gradient("L").save(desk / "photo.jpg")
-    return desk
+    (input_folder / "logo.svg").write_text(svg)
+    Image.linear_gradient("L").save(input_folder / "photo.jpg")
+    return input_folder
 
 
 @pytest.mark.parametrize("line", sorted(COMMANDS))
-def test_a_command_of_the_manual_runs(line, desk, tmp_path):
-    shutil.copytree(desk, tmp_path, dirs_exist_ok=True)
+def test_a_command_of_the_manual_runs(line, input_folder, tmp_path):
+    shutil.copytree(input_folder, tmp_path, dirs_exist_ok=True)
     words = shlex.split(line, comments=True)[1:]
     outputs = [path for flag, path in zip(words, words[1:], strict=False) if flag == "-o"]
     if any(path.endswith((".gif", ".mp4", "/")) for path in outputs) and "diffusion" not in words:

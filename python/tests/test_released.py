@@ -20,7 +20,7 @@ def test_the_snapshots_and_the_trajectory_open():
     assert kuzure.Animation.open(STORED / "trajectory.json").poses.shape == (5, 10, 7)
 
 
-def test_a_pickled_world_goes_on():
+def test_a_pickled_world_continues():
     world = unpickle("world")
     world.step(steps=120)
     assert world.positions()[:, 1] == pytest.approx([0.5], abs=0.01)
@@ -32,7 +32,7 @@ def test_a_pickled_structure_keeps_its_ids():
     assert structure.settle().holds and structure.materials().tolist() == ["wood", "wood"]
 
 
-def test_a_pickled_environment_goes_on():
+def test_a_pickled_environment_continues():
     _, reward, _, _, info = unpickle("tower").step(3)
     assert (reward, info["score"], info["placed"]) == (1, 2, 2)
 

@@ -8,7 +8,7 @@ import pytest
 import kuzure
 
 
-def gallows(arm):
+def cantilever(arm):
     """An arm of stone on an anchor at [0, 3, 0]."""
     grid = np.zeros((8, 5, 2), np.uint8)
     grid[: arm + 1, 3, 0] = 1
@@ -26,20 +26,20 @@ def test_a_column_bears_the_weight_above_it():
 
 
 def test_a_stone_arm_of_five_stands_and_one_of_six_does_not():
-    five, six = kuzure.check_batch([gallows(5), gallows(6)], anchors=ROOT)
+    five, six = kuzure.check_batch([cantilever(5), cantilever(6)], anchors=ROOT)
     assert five.stands and not six.stands
     assert six.max_utilisation == pytest.approx(3 * 2400 * 9.81 * 36 / 2e6)
     assert (six.max_at, six.cause, six.overloaded_count) == ((1, 3, 0), "tension", 1)
 
 
 def test_what_floats_is_marked_and_costs_two_a_block():
-    result = kuzure.check(gallows(2), voxel_size=2)
+    result = kuzure.check(cantilever(2), voxel_size=2)
     assert (result.stands, result.floating_count, result.penalty) == (False, 3, 3 * 2 * 8)
-    assert (result.floating == gallows(2)).all() and not result.utilisation.any()
+    assert (result.floating == cantilever(2)).all() and not result.utilisation.any()
 
 
 def test_a_fixed_boundary_holds_what_touches_it():
-    held = kuzure.check(gallows(3)[:, :, [1, 0, 1]], boundary="fixed")
+    held = kuzure.check(cantilever(3)[:, :, [1, 0, 1]], boundary="fixed")
     assert held.max_utilisation == pytest.approx(3 * 2400 * 9.81 * 16 / 2e6)
     assert held.stands and held.mass == 4 * 2400
 
@@ -89,7 +89,7 @@ def test_an_empty_grid_stands():
 )
 def test_a_bad_argument_is_named(options, error, name):
     with pytest.raises(error, match=name):
-        kuzure.check(**{"grid": gallows(1)} | options)
+        kuzure.check(**{"grid": cantilever(1)} | options)
 
 
 def arm(length):
@@ -99,7 +99,7 @@ def arm(length):
     return structure
 
 
-def test_a_structure_foretells_a_fall_and_then_has_it():
+def test_a_structure_previews_a_fall_that_then_happens():
     structure = arm(5)
     assert structure.settle().holds and not structure.preview([6, 9, 0]).holds
     assert len(structure) == 6
@@ -115,8 +115,8 @@ def test_sand_settles_into_a_heap():
     assert structure.settle().solved and not structure.cells[:, 1].any()
 
 
-@pytest.mark.parametrize("twin", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
-def test_a_copy_of_a_structure_goes_on_with_the_same_bits(twin):
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+def test_a_copy_of_a_structure_continues_with_the_same_bits(duplicate):
     def build(structure, seed):
         for cell in np.random.default_rng(seed).integers([0, 8, 0], [7, 11, 2], (120, 3)):
             structure.place(cell, 7)
@@ -126,7 +126,7 @@ def test_a_copy_of_a_structure_goes_on_with_the_same_bits(twin):
     structure = arm(4)
     build(structure, 1)
     structure.place([0, 10, 5], "sand")
-    other = twin(structure)
+    other = duplicate(structure)
     assert build(other, 2) == build(structure, 2)
 
 
@@ -150,14 +150,14 @@ def test_real_files_hold_what_their_manifest_says(shared):
 
 def test_a_batch_may_come_from_one_reused_array():
     def grids():
-        shared = gallows(0)
+        shared = cantilever(0)
         for length in (0, 7, 0):
-            shared[:] = gallows(length)
+            shared[:] = cantilever(length)
             yield shared
 
     assert [it.floating_count for it in kuzure.check_batch(grids())] == [1, 8, 1]
     with pytest.raises(ValueError, match=r"grids\[1\] holds the id 99"):
-        kuzure.check_batch([gallows(1), 99 * gallows(1)])
+        kuzure.check_batch([cantilever(1), 99 * cantilever(1)])
 
 
 @pytest.mark.parametrize("option", [{"joins": "faces"}, {"voxel_size": 1.0}])
@@ -174,9 +174,9 @@ def test_anchors_may_come_as_nonzero_gives_them():
 
 def test_the_report_of_a_model_can_be_pickled_and_still_drawn():
     report = kuzure.check(arm(4).to_model())
-    twin = pickle.loads(pickle.dumps(report))
-    assert twin.max_utilisation == report.max_utilisation
-    assert twin._repr_png_() == report._repr_png_()
+    duplicate = pickle.loads(pickle.dumps(report))
+    assert duplicate.max_utilisation == report.max_utilisation
+    assert duplicate._repr_png_() == report._repr_png_()
 
 
 def test_a_grid_with_z_up_is_drawn_turned_and_not_mirrored():

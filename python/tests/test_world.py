@@ -72,10 +72,10 @@ def test_a_chain_hangs_until_its_joint_is_removed():
     assert world.positions()[-1, 1] < 4.5
 
 
-@pytest.mark.parametrize("twin", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
-def test_a_copy_goes_on_with_the_same_bits(twin):
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+def test_a_copy_continues_with_the_same_bits(duplicate):
     world = heap()
-    other = twin(world)
+    other = duplicate(world)
     world.step(steps=60)
     assert other.state_hash() != world.state_hash()
     other.step(steps=60)
@@ -117,7 +117,7 @@ def test_a_stale_id_is_refused_and_the_others_are_left():
         lambda: kuzure.check_batch([np.ones((40, 40, 40), int)] * 40, model="diffusion"),
     ],
 )
-def test_a_long_call_lets_other_threads_run_and_answers_ctrl_c(job):
+def test_a_long_call_lets_other_threads_run_and_responds_to_ctrl_c(job):
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         while True:
@@ -125,7 +125,7 @@ def test_a_long_call_lets_other_threads_run_and_answers_ctrl_c(job):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks")
-def test_a_forked_process_can_go_on_without_its_parents_threads():
+def test_a_forked_process_can_continue_without_its_parents_threads():
     script = """
 import os, numpy, kuzure
 world, grids = kuzure.World.from_scene("pile", pieces=400), numpy.ones((4, 3, 3, 3), int)

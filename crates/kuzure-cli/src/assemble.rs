@@ -6,8 +6,8 @@ use clap::{ArgGroup, Args};
 use kuzure::{AssembleOptions, AssembleReport, Ending, JobError, Target};
 use serde_json::json;
 
-use crate::flags::{Common, Pictures, given};
-use crate::watcher::Watcher;
+use crate::flags::{CommonFlags, OutputFlags, apply_flag};
+use crate::progress::TerminalProgress;
 
 const EXAMPLES: &str = r#"Examples:
   kuzure assemble --text HELLO -o hello.gif
@@ -29,7 +29,7 @@ pub struct Assemble {
     /// A TTF, OTF or TTC file for the text [default: DejaVu Sans Bold]
     #[arg(long, value_name = "FILE", conflicts_with = "input")]
     font: Option<PathBuf>,
-    /// rest: land and stay; instant: meet for a moment and fall; pile: settle in a bin
+    /// rest: land and stay; instant: form the target for a moment, then fall; pile: settle in a bin
     #[arg(long, default_value = "rest")]
     ending: Ending,
     /// The most pieces, filler and props included [default: by the target]
@@ -41,28 +41,28 @@ pub struct Assemble {
     /// Lie on the floor, as a mosaic
     #[arg(long)]
     flat: bool,
-    /// For instant: meet this share of the target's height above the floor; 0 is on it
+    /// For instant: how far above the floor the target forms, as a fraction of its height
     #[arg(long, value_name = "SHARE")]
     lift: Option<f32>,
-    /// The time at which the target is formed [default: a natural pace]
+    /// The time at which the target is formed [default: automatic]
     #[arg(long, value_name = "SECONDS", help_heading = "Timing")]
     land_at: Option<f32>,
-    /// The time that follows it [default: 2]
+    /// How long the animation continues after that [default: 2]
     #[arg(long, value_name = "SECONDS", help_heading = "Timing")]
     hold: Option<f32>,
-    /// Of the text [default: ff8a30]
+    /// The colour of the text [default: ff8a30]
     #[arg(long, value_name = "HEX", value_parser = color, conflicts_with = "input", help_heading = "Colours")]
     color: Option<[u8; 3]>,
-    /// Of the pieces around the artwork [default: dark or light, against it]
+    /// The colour of the pieces around the artwork [default: dark or light, for contrast]
     #[arg(long, value_name = "HEX", value_parser = color, help_heading = "Colours")]
     filler_color: Option<[u8; 3]>,
-    /// Of the props under overhangs [default: c4b296]
+    /// The colour of the props under overhangs [default: c4b296]
     #[arg(long, value_name = "HEX", value_parser = color, help_heading = "Colours")]
     prop_color: Option<[u8; 3]>,
     #[command(flatten)]
-    pictures: Pictures,
+    output: OutputFlags,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
 }
 
 fn color(text: &str) -> Result<[u8; 3], &'static str> {
@@ -76,31 +76,31 @@ fn color(text: &str) -> Result<[u8; 3], &'static str> {
 }
 
 impl Assemble {
-    pub fn execute(self, watcher: &Watcher) -> Result<String, JobError> {
+    pub fn execute(self, progress: &TerminalProgress) -> Result<String, JobError> {
         let text = self.text.join("\n").replace("\\n", "\n");
         let target = match (&self.input, &self.font) {
-            (Some(input), _) => Target::open(input, watcher)?,
+            (Some(input), _) => Target::open(input, progress)?,
             (None, Some(font)) => Target::text_in_font_file(text, font)?,
             (None, None) => Target::text(text),
         };
-        let report = kuzure::assemble(&target, &self.options(), watcher)?;
-        report.notes.iter().for_each(|note| watcher.note(note));
+        let report = kuzure::assemble(&target, &self.options(), progress)?;
+        report.notes.iter().for_each(|note| progress.note(note));
         Ok(if self.common.json { self.as_json(&report) } else { self.as_text(&report) })
     }
 
     fn options(&self) -> AssembleOptions {
         let options = AssembleOptions::default().ending(self.ending).seed(self.common.seed);
-        let options = given(options, self.pieces, AssembleOptions::pieces);
-        let options = given(options, self.lift, AssembleOptions::lift);
-        let options = given(options, self.land_at, AssembleOptions::land_at);
-        let options = given(options, self.hold, AssembleOptions::hold);
-        let options = given(options, self.color, AssembleOptions::color);
-        let options = given(options, self.filler_color, AssembleOptions::filler_color);
-        let options = given(options, self.prop_color, AssembleOptions::prop_color);
+        let options = apply_flag(options, self.pieces, AssembleOptions::pieces);
+        let options = apply_flag(options, self.lift, AssembleOptions::lift);
+        let options = apply_flag(options, self.land_at, AssembleOptions::land_at);
+        let options = apply_flag(options, self.hold, AssembleOptions::hold);
+        let options = apply_flag(options, self.color, AssembleOptions::color);
+        let options = apply_flag(options, self.filler_color, AssembleOptions::filler_color);
+        let options = apply_flag(options, self.prop_color, AssembleOptions::prop_color);
         let options = options.planar(self.planar).flat(self.flat);
         self.common
             .apply(options, AssembleOptions::threads, AssembleOptions::simd)
-            .outputs(self.pictures.outputs())
+            .outputs(self.output.outputs())
     }
 
     fn as_json(&self, report: &AssembleReport) -> String {
@@ -119,17 +119,19 @@ impl Assemble {
             "median_peak_spin": report.median_peak_spin,
             "bent_share": report.bent_share,
             "notes": report.notes,
-            "outputs": self.pictures.names(),
+            "outputs": self.output.names(),
         })
         .to_string()
     }
 
     fn as_text(&self, report: &AssembleReport) -> String {
         let AssembleReport { pieces, filler, props, solve_ms, peak_speed, dt, .. } = report;
-        let extras = [(filler, "filler"), (props, "props")].into_iter().filter(|it| *it.0 > 0);
+        let extras =
+            [(filler, "filler"), (props, "props")].into_iter().filter(|&(&count, _)| count > 0);
         let extras: String =
             extras.map(|(count, kind)| format!(", {count} of them {kind}")).collect();
-        let [formed, length] = [report.formed_frame, report.frames - 1].map(|at| at as f32 * dt);
+        let [formed, length] =
+            [report.formed_frame, report.frames - 1].map(|frame| frame as f32 * dt);
         let [x, y, z] = [0, 1, 2].map(|axis| report.view[1][axis] - report.view[0][axis]);
         format!(
             "pieces  {pieces}{extras}\n\
@@ -137,7 +139,7 @@ impl Assemble {
              time    formed at {formed:.2} s of {length:.2} s, at up to {peak_speed:.0} m/s\n\
              solved  in {solve_ms:.0} ms\n\
              wrote   {}",
-            self.pictures.written()
+            self.output.written()
         )
     }
 }

@@ -7,9 +7,9 @@ use kuzure::{Axis, BondReport, CheckOptions, CheckReport, JobError, Outputs, che
 use serde_json::{Value, json};
 
 use crate::diffusion::{self, DiffusionFlags};
-use crate::flags::{self, Common, given};
+use crate::flags::{self, CommonFlags, apply_flag};
 use crate::model::ModelFlags;
-use crate::watcher::Watcher;
+use crate::progress::TerminalProgress;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,11 +27,11 @@ pub struct Check {
     /// A .vox, .schem, .schematic, .litematic, .nbt, .mcstructure or structure .json file
     #[arg(value_name = "MODEL")]
     input: PathBuf,
-    /// A sideways load as a share of weight, such as 0.03; the worst of four directions counts
+    /// A horizontal load as a fraction of weight, such as 0.03; reports the worst of four directions
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     wind: Option<f64>,
     /// Let the wind blow only toward +x, -x, +z or -z
-    #[arg(long, value_name = "WAY", requires = "wind", allow_hyphen_values = true, value_parser = way)]
+    #[arg(long, value_name = "DIRECTION", requires = "wind", allow_hyphen_values = true, value_parser = wind_direction)]
     wind_toward: Option<[f64; 2]>,
     /// List each voxel's utilisation, in input order
     #[arg(long)]
@@ -42,19 +42,19 @@ pub struct Check {
     /// A heat map, as .png or .html, or for the diffusion model also .gif, .mp4 or FOLDER/; may repeat
     #[arg(short = 'o', long = "output", value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Cut the picture open at a layer, such as z=8, and leave out all beyond it
+    /// Cut the picture open at a layer, such as z=8, and hide everything beyond it
     #[arg(long, value_name = "AXIS=N", value_parser = slice)]
     slice: Option<(Axis, i32)>,
     /// Size of pictures in pixels [default: 640x360]
     #[arg(long, value_name = "WxH", value_parser = flags::size)]
     size: Option<(u32, u32)>,
-    /// Frames a second in animations [default: 30]
+    /// Frames per second in animations [default: 30]
     #[arg(long, value_name = "N")]
     fps: Option<f64>,
     /// auto, front, back, left, right, top, iso, low, high, or AZIMUTH,ELEVATION[,ZOOM] in degrees
     #[arg(long, value_name = "VIEW", allow_hyphen_values = true)]
     camera: Option<String>,
-    /// Leave out the backdrop, and keep the shadows
+    /// Make the background transparent, and keep the shadows
     #[arg(long)]
     transparent: bool,
     #[command(flatten)]
@@ -62,20 +62,20 @@ pub struct Check {
     #[command(flatten)]
     diffusion: DiffusionFlags,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
 }
 
 impl Check {
     /// What to print, and whether the model stands.
-    pub fn execute(self, watcher: &Watcher) -> Result<(String, bool), JobError> {
-        let model = self.flags.open(&self.input, watcher)?;
+    pub fn execute(self, progress: &TerminalProgress) -> Result<(String, bool), JobError> {
+        let model = self.flags.open(&self.input, progress)?;
         let outputs: Vec<_> = self.paths.iter().map(|path| path.display().to_string()).collect();
-        if let Some(chosen) = self.diffusion.chosen() {
-            let report = kuzure::check_diffusion(&model, &chosen, &self.options(), watcher)?;
+        if let Some(selected) = self.diffusion.selected() {
+            let report = kuzure::check_diffusion(&model, &selected, &self.options(), progress)?;
             let describe = if self.common.json { diffusion::as_json } else { diffusion::as_text };
             return Ok((describe(&report, &outputs), report.stands));
         }
-        let report = check(&model, &self.options(), watcher)?;
+        let report = check(&model, &self.options(), progress)?;
         let text =
             if self.common.json { as_json(&report, &outputs) } else { as_text(&report, &outputs) };
         Ok((text, report.stands))
@@ -83,23 +83,24 @@ impl Check {
 
     fn outputs(&self) -> Outputs {
         let outputs = self.paths.iter().fold(Outputs::default(), Outputs::path);
-        let outputs = given(outputs, self.size, |outputs, (w, h)| outputs.size(w, h));
-        let outputs = given(outputs, self.fps, Outputs::fps);
-        given(outputs, self.camera.as_ref(), Outputs::camera).transparent(self.transparent)
+        let outputs = apply_flag(outputs, self.size, |outputs, (w, h)| outputs.size(w, h));
+        let outputs = apply_flag(outputs, self.fps, Outputs::fps);
+        apply_flag(outputs, self.camera.as_ref(), Outputs::camera).transparent(self.transparent)
     }
 
     fn options(&self) -> CheckOptions {
         let options = CheckOptions::default().per_voxel(self.per_voxel).per_bond(self.per_bond);
-        let options = given(options, self.wind, CheckOptions::wind);
-        let options = given(options, self.wind_toward, CheckOptions::wind_toward);
-        let options = given(options, self.slice, |options, (axis, at)| options.slice(axis, at));
+        let options = apply_flag(options, self.wind, CheckOptions::wind);
+        let options = apply_flag(options, self.wind_toward, CheckOptions::wind_toward);
+        let options =
+            apply_flag(options, self.slice, |options, (axis, layer)| options.slice(axis, layer));
         self.common
             .apply(options, CheckOptions::threads, CheckOptions::simd)
             .outputs(self.outputs())
     }
 }
 
-fn way(text: &str) -> Result<[f64; 2], &'static str> {
+fn wind_direction(text: &str) -> Result<[f64; 2], &'static str> {
     match &*text.trim().to_ascii_lowercase() {
         "x" | "+x" => Ok([1.0, 0.0]),
         "-x" => Ok([-1.0, 0.0]),
@@ -118,22 +119,26 @@ fn slice(text: &str) -> Result<(Axis, i32), &'static str> {
     parsed.ok_or("give x, y or z and a whole number, such as z=8")
 }
 
-fn place([x, y, z]: [i32; 3]) -> String {
+fn coordinates([x, y, z]: [i32; 3]) -> String {
     format!("{x},{y},{z}")
 }
 
 fn as_text(report: &CheckReport, outputs: &[String]) -> String {
-    let (verdict, why) = report.verdict();
-    let mut lines = vec![format!("{verdict}. {why}"), String::new()];
+    let (verdict, reason) = report.verdict();
+    let mut lines = vec![format!("{verdict}. {reason}"), String::new()];
     for (rank, bond) in report.weakest.iter().enumerate() {
         let (label, percent) = (if rank == 0 { "weakest" } else { "" }, 100.0 * bond.utilisation);
-        let (cause, at, face) = (bond.cause, place(bond.voxel), bond.face());
-        lines.push(format!("{label:<10} {percent:.1}% in {cause} at {at}, toward {face}"));
+        let (cause, voxel, face) = (bond.cause, coordinates(bond.voxel), bond.face());
+        lines.push(format!("{label:<10} {percent:.1}% in {cause} at {voxel}, toward {face}"));
     }
     for (rank, part) in report.floating_parts.iter().enumerate() {
         let (label, plural) =
             (if rank == 0 { "floating" } else { "" }, if part.count == 1 { "" } else { "s" });
-        lines.push(format!("{label:<10} {} block{plural} at {}", part.count, place(part.voxel)));
+        lines.push(format!(
+            "{label:<10} {} block{plural} at {}",
+            part.count,
+            coordinates(part.voxel)
+        ));
     }
     let CheckReport { voxel_count, voxel_size, wind: [x, z], solve_ms, .. } = *report;
     lines.push(format!(
@@ -143,18 +148,18 @@ fn as_text(report: &CheckReport, outputs: &[String]) -> String {
     if report.wind != [0.0; 2] {
         lines.push(format!("wind       {x} of weight along x and {z} along z"));
     }
-    let how =
+    let method =
         report.multigrid_steps.map_or("directly".into(), |n| format!("by {n} steps of multigrid"));
-    lines.push(format!("solved     {how}, in {solve_ms:.1} ms"));
+    lines.push(format!("solved     {method}, in {solve_ms:.1} ms"));
     lines.push(match outputs {
         [] => "wrote      nothing; add -o stress.png to see it".into(),
         _ => format!("wrote      {}", outputs.join(", ")),
     });
-    if let Some(shares) = &report.utilisation {
+    if let Some(utilisations) = &report.utilisation {
         lines.push("\nutilisation".into());
-        lines.extend(
-            shares.iter().map(|share| share.map_or("floating".into(), |it| format!("{it:.6}"))),
-        );
+        lines.extend(utilisations.iter().map(|utilisation| {
+            utilisation.map_or("floating".into(), |value| format!("{value:.6}"))
+        }));
     }
     if let Some(bonds) = &report.bonds {
         lines.push("\nvoxel\tface\tutilisation\tmode\tN\tV1\tV2\tT\tM1\tM2".into());
@@ -162,7 +167,7 @@ fn as_text(report: &CheckReport, outputs: &[String]) -> String {
             let forces: String = forces(bond).map(|force| format!("\t{force:.5e}")).concat();
             format!(
                 "{}\t{}\t{:.6}\t{}{forces}",
-                place(bond.voxel),
+                coordinates(bond.voxel),
                 bond.face(),
                 bond.utilisation,
                 bond.cause
@@ -179,9 +184,9 @@ fn forces(
 }
 
 fn as_json(report: &CheckReport, outputs: &[String]) -> String {
-    let at = |bond: &BondReport| json!({ "voxel": bond.voxel, "face": bond.face(), "mode": bond.cause.to_string() });
-    let whole = |bond: &BondReport| {
-        let mut entry = at(bond);
+    let location = |bond: &BondReport| json!({ "voxel": bond.voxel, "face": bond.face(), "mode": bond.cause.to_string() });
+    let bond_entry = |bond: &BondReport| {
+        let mut entry = location(bond);
         (entry["utilisation"], entry["force"]) = (json!(bond.utilisation), json!(forces(bond)));
         entry
     };
@@ -189,7 +194,7 @@ fn as_json(report: &CheckReport, outputs: &[String]) -> String {
         .floating_parts
         .iter()
         .map(|part| json!({ "voxel": part.voxel, "count": part.count }));
-    let mut all = json!({
+    let mut object = json!({
         "model": "frame",
         "stands": report.stands,
         "converged": report.converged,
@@ -203,8 +208,8 @@ fn as_json(report: &CheckReport, outputs: &[String]) -> String {
         "wind": report.wind,
         "max_utilisation": report.max_utilisation,
         "penalty": report.penalty,
-        "max_at": report.weakest.first().map(at),
-        "weakest": report.weakest.iter().map(whole).collect::<Value>(),
+        "max_at": report.weakest.first().map(location),
+        "weakest": report.weakest.iter().map(bond_entry).collect::<Value>(),
         "floating_parts": parts.collect::<Value>(),
         "multigrid_steps": report.multigrid_steps,
         "solve_ms": report.solve_ms,
@@ -212,13 +217,13 @@ fn as_json(report: &CheckReport, outputs: &[String]) -> String {
         "simd": report.simd.to_string(),
         "outputs": outputs,
     });
-    if let Some(shares) = &report.utilisation {
-        all["utilisation"] = json!(shares);
+    if let Some(utilisations) = &report.utilisation {
+        object["utilisation"] = json!(utilisations);
     }
-    let mut text = all.to_string();
+    let mut text = object.to_string();
     if let Some(bonds) = &report.bonds {
-        // Millions of bonds as values would take gigabytes, so each becomes text at once.
-        let entries: Vec<_> = bonds.iter().map(|bond| whole(bond).to_string()).collect();
+        // Millions of bonds as JSON values would take gigabytes, so each is serialised separately.
+        let entries: Vec<_> = bonds.iter().map(|bond| bond_entry(bond).to_string()).collect();
         text.pop();
         text = format!("{text},\"bonds\":[{}]}}", entries.join(","));
     }

@@ -7,12 +7,12 @@ use kuzure::{CollapseOptions, CollapseReport, JobError};
 use serde_json::{Value, json};
 
 use crate::diffusion::DiffusionFlags;
-use crate::flags::{Common, Pictures, given};
+use crate::flags::{CommonFlags, OutputFlags, apply_flag};
 use crate::model::ModelFlags;
-use crate::watcher::Watcher;
+use crate::progress::TerminalProgress;
 
 const EXAMPLES: &str = "\
-An output that ends in .vox or .schem gets what still stands.
+An output that ends in .vox or .schem gets the voxels that are still standing.
 
 Examples:
   kuzure collapse castle --ball -o fall.gif
@@ -27,7 +27,7 @@ Examples:
 
 The demo has 25 frames a second unless --fps says otherwise.";
 
-/// A rate that a GIF keeps evenly.
+/// A frame rate whose period a GIF, which counts hundredths of a second, stores exactly.
 const DEMO_FPS: f64 = 25.0;
 
 #[derive(Args)]
@@ -46,7 +46,7 @@ pub struct Collapse {
     #[arg(long)]
     ball: bool,
     #[command(flatten)]
-    job: Job,
+    job: JobFlags,
     #[command(flatten)]
     flags: ModelFlags,
     #[command(flatten)]
@@ -57,29 +57,29 @@ pub struct Collapse {
 #[command(after_help = DEMO_EXAMPLES)]
 pub struct Demo {
     #[command(flatten)]
-    job: Job,
+    job: JobFlags,
 }
 
 #[derive(Args)]
-struct Job {
-    /// About the most bodies that blows break it into [default: 3000]
+struct JobFlags {
+    /// Roughly the most bodies that impacts may break the model into [default: 3000]
     #[arg(long, value_name = "N")]
     pieces: Option<usize>,
-    /// Steps of 1/60 s to take; with 0 it only cracks
+    /// Steps of 1/60 s to take; with 0, bonds crack but nothing moves
     #[arg(long, value_name = "N", conflicts_with = "seconds")]
     steps: Option<u64>,
-    /// Time to simulate [default: until all is still, at most 12; for the demo, 5]
+    /// Seconds to simulate [default: until everything is at rest, at most 12; for the demo, 5]
     #[arg(long, value_name = "S", allow_negative_numbers = true)]
     seconds: Option<f64>,
     #[command(flatten)]
-    pictures: Pictures,
+    output: OutputFlags,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
 }
 
 fn numbers<T: std::str::FromStr, const N: usize>(text: &str) -> Option<[T; N]> {
-    let all: Option<Vec<T>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
-    all?.try_into().ok()
+    let parsed: Option<Vec<T>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
+    parsed?.try_into().ok()
 }
 
 fn corners(text: &str) -> Result<[[i32; 3]; 2], &'static str> {
@@ -93,47 +93,49 @@ fn blast(text: &str) -> Result<[f64; 4], &'static str> {
 }
 
 impl Collapse {
-    pub fn execute(self, watcher: &Watcher) -> Result<String, JobError> {
-        let model = self.flags.open(&self.input, watcher)?;
+    pub fn execute(self, progress: &TerminalProgress) -> Result<String, JobError> {
+        let model = self.flags.open(&self.input, progress)?;
         let options = self.job.options().ball(self.ball);
-        let options = given(options, self.diffusion.chosen(), CollapseOptions::diffusion);
-        let options = self.remove.iter().fold(options, |all, &[from, to]| all.remove(from, to));
-        let options = self.blast.iter().fold(options, |all, &[x, y, z, r]| all.blast([x, y, z], r));
-        Ok(self.job.describe(&kuzure::collapse(&model, &options, watcher)?, watcher))
+        let options = apply_flag(options, self.diffusion.selected(), CollapseOptions::diffusion);
+        let options =
+            self.remove.iter().fold(options, |options, &[from, to]| options.remove(from, to));
+        let options =
+            self.blast.iter().fold(options, |options, &[x, y, z, r]| options.blast([x, y, z], r));
+        Ok(self.job.format_report(&kuzure::collapse(&model, &options, progress)?, progress))
     }
 }
 
 impl Demo {
-    pub fn execute(mut self, watcher: &Watcher) -> Result<String, JobError> {
-        if self.job.pictures.paths.is_empty() && !self.job.common.json {
-            self.job.pictures.paths = vec!["demo.html".into(), "demo.gif".into()];
+    pub fn execute(mut self, progress: &TerminalProgress) -> Result<String, JobError> {
+        if self.job.output.paths.is_empty() && !self.job.common.json {
+            self.job.output.paths = vec!["demo.html".into(), "demo.gif".into()];
         }
-        self.job.pictures.fps.get_or_insert(DEMO_FPS);
-        Ok(self.job.describe(&kuzure::demo(&self.job.options(), watcher)?, watcher))
+        self.job.output.fps.get_or_insert(DEMO_FPS);
+        Ok(self.job.format_report(&kuzure::demo(&self.job.options(), progress)?, progress))
     }
 }
 
-impl Job {
+impl JobFlags {
     fn options(&self) -> CollapseOptions {
         let options = CollapseOptions::default().seed(self.common.seed);
-        let options = given(options, self.pieces, CollapseOptions::pieces);
-        let options = given(options, self.steps, CollapseOptions::steps);
-        let options = given(options, self.seconds, CollapseOptions::seconds);
+        let options = apply_flag(options, self.pieces, CollapseOptions::pieces);
+        let options = apply_flag(options, self.steps, CollapseOptions::steps);
+        let options = apply_flag(options, self.seconds, CollapseOptions::seconds);
         self.common
             .apply(options, CollapseOptions::threads, CollapseOptions::simd)
-            .outputs(self.pictures.outputs())
+            .outputs(self.output.outputs())
     }
 
-    fn describe(&self, report: &CollapseReport, watcher: &Watcher) -> String {
-        report.notes.iter().for_each(|note| watcher.note(note));
+    fn format_report(&self, report: &CollapseReport, progress: &TerminalProgress) -> String {
+        report.notes.iter().for_each(|note| progress.note(note));
         match self.common.json {
-            true => object(report, &self.pictures).to_string(),
-            false => text(report, &self.pictures),
+            true => as_json(report, &self.output).to_string(),
+            false => as_text(report, &self.output),
         }
     }
 }
 
-fn object(report: &CollapseReport, pictures: &Pictures) -> Value {
+fn as_json(report: &CollapseReport, output: &OutputFlags) -> Value {
     json!({
         "voxel_count": report.voxel_count,
         "voxel_size": report.voxel_size,
@@ -145,24 +147,24 @@ fn object(report: &CollapseReport, pictures: &Pictures) -> Value {
         "penalty": report.penalty,
         "steps": report.steps,
         "state_hash": format!("{:016x}", report.state_hash),
-        "outputs": pictures.names(),
+        "outputs": output.names(),
     })
 }
 
-fn text(report: &CollapseReport, pictures: &Pictures) -> String {
-    let share = |count: usize| {
+fn as_text(report: &CollapseReport, output: &OutputFlags) -> String {
+    let with_percent = |count: usize| {
         format!("{count} ({:.1}%)", 100.0 * count as f64 / report.voxel_count.max(1) as f64)
     };
     let rows = [
         ("voxels", format!("{} of {} m", report.voxel_count, report.voxel_size)),
-        ("standing", share(report.standing)),
-        ("fallen", share(report.fallen)),
-        ("removed", share(report.removed)),
+        ("standing", with_percent(report.standing)),
+        ("fallen", with_percent(report.fallen)),
+        ("removed", with_percent(report.removed)),
         ("pieces", report.pieces.to_string()),
         ("cracked", format!("{} bonds", report.cracked_bonds)),
         ("penalty", format!("{:.2}", report.penalty)),
         ("time", format!("{:.2} s in {} steps", report.seconds(), report.steps)),
-        ("wrote", pictures.written()),
+        ("wrote", output.written()),
     ];
     rows.map(|(label, text)| format!("{label:<9} {text}")).join("\n")
 }

@@ -4,7 +4,7 @@ use clap::{Args, ValueEnum};
 use kuzure::{Diffusion, DiffusionPeak, DiffusionReport, DiffusionRule};
 use serde_json::{Value, json};
 
-use crate::flags::given;
+use crate::flags::apply_flag;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum ModelFlag {
@@ -27,10 +27,10 @@ enum RuleFlag {
 #[derive(Args)]
 #[command(next_help_heading = "Diffusion model")]
 pub struct DiffusionFlags {
-    /// What judges the building
+    /// The model of structural stability
     #[arg(
         long = "model",
-        id = "judge",
+        id = "stability_model",
         value_name = "MODEL",
         default_value = "frame",
         ignore_case = true
@@ -39,7 +39,7 @@ pub struct DiffusionFlags {
     /// How energy moves [default: push]
     #[arg(long, value_name = "RULE", ignore_case = true)]
     rule: Option<RuleFlag>,
-    /// Make exactly so many sweeps [default: until the fields settle]
+    /// Make exactly this many sweeps [default: until the fields settle]
     #[arg(long, value_name = "N")]
     sweeps: Option<u64>,
     /// The energy that a voxel gains in a sweep [default: 1]
@@ -54,9 +54,9 @@ pub struct DiffusionFlags {
 }
 
 impl DiffusionFlags {
-    /// The diffusion model, if it was chosen. Its flags without it are an error of usage, which
-    /// ends the program.
-    pub fn chosen(&self) -> Option<Diffusion> {
+    /// The diffusion model, if it was chosen. Giving its flags without choosing it is a usage
+    /// error, which exits.
+    pub fn selected(&self) -> Option<Diffusion> {
         let rule = self.rule.map(|rule| match rule {
             RuleFlag::Push => DiffusionRule::Push,
             RuleFlag::Average => DiffusionRule::Average,
@@ -70,18 +70,18 @@ impl DiffusionFlags {
             }
             return None;
         }
-        let diffusion = given(Diffusion::default(), rule, Diffusion::rule);
-        let diffusion = given(diffusion, self.sweeps, Diffusion::sweeps);
-        let diffusion = given(diffusion, self.k, Diffusion::k);
-        let diffusion = given(diffusion, self.max_g, Diffusion::max_g);
-        Some(given(diffusion, self.max_gap, Diffusion::max_gap))
+        let diffusion = apply_flag(Diffusion::default(), rule, Diffusion::rule);
+        let diffusion = apply_flag(diffusion, self.sweeps, Diffusion::sweeps);
+        let diffusion = apply_flag(diffusion, self.k, Diffusion::k);
+        let diffusion = apply_flag(diffusion, self.max_g, Diffusion::max_g);
+        Some(apply_flag(diffusion, self.max_gap, Diffusion::max_gap))
     }
 }
 
 pub fn as_json(report: &DiffusionReport, outputs: &[String]) -> String {
     let worst = report.worst();
     let mode = if worst == report.max_g { "g" } else { "gap" };
-    let mut all = json!({
+    let mut object = json!({
         "model": "diffusion",
         "stands": report.stands,
         "sweeps": report.sweeps,
@@ -100,12 +100,13 @@ pub fn as_json(report: &DiffusionReport, outputs: &[String]) -> String {
         "max_at": worst.map(|peak| json!({ "voxel": peak.voxel, "mode": mode })),
         "outputs": outputs,
     });
-    for (at, key) in ["g", "m"].into_iter().enumerate() {
+    for (index, key) in ["g", "m"].into_iter().enumerate() {
         if let Some(voxels) = &report.per_voxel {
-            all[key] = voxels.iter().map(|fields| fields.map(|it| it[at])).collect::<Value>();
+            object[key] =
+                voxels.iter().map(|fields| fields.map(|pair| pair[index])).collect::<Value>();
         }
     }
-    all.to_string()
+    object.to_string()
 }
 
 pub fn as_text(report: &DiffusionReport, outputs: &[String]) -> String {
@@ -122,19 +123,19 @@ pub fn as_text(report: &DiffusionReport, outputs: &[String]) -> String {
         _ if *trapped_count > 0 => "It does not stand: some energy has no way to a sink.".into(),
         _ => format!("It cannot be said to stand: its energy has not settled in {sweeps} sweeps."),
     };
-    let peak = |name: &str, peak: DiffusionPeak| {
-        let (DiffusionPeak { value, threshold, voxel: [x, y, z], .. }, share) =
+    let peak_line = |name: &str, peak: DiffusionPeak| {
+        let (DiffusionPeak { value, threshold, voxel: [x, y, z], .. }, utilisation) =
             (peak, peak.utilisation());
         let value = if value < 1.0 { format!("{value:.2e}") } else { format!("{value:.1}") };
         format!(
             "{name:<8} up to {value} at {x},{y},{z}: {:.0}% of the limit, {threshold}",
-            100.0 * share
+            100.0 * utilisation
         )
     };
     let settled = if report.settled { "settled" } else { "not settled" };
     let mut lines = vec![verdict, String::new()];
-    lines.extend(report.max_g.map(|it| peak("g", it)));
-    lines.extend(report.max_gap.map(|it| peak("|g − m|", it)));
+    lines.extend(report.max_g.map(|peak| peak_line("g", peak)));
+    lines.extend(report.max_gap.map(|peak| peak_line("|g − m|", peak)));
     lines.extend([
         format!(
             "voxels   {voxel_count}: {overloaded_count} over a limit, {trapped_count} with no way \

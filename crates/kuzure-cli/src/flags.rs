@@ -6,7 +6,7 @@ use clap::Args;
 use kuzure::{Outputs, RunOptions, Simd};
 
 /// Applies a flag to a builder, if it was given.
-pub fn given<B, T>(builder: B, flag: Option<T>, apply: impl FnOnce(B, T) -> B) -> B {
+pub fn apply_flag<B, T>(builder: B, flag: Option<T>, apply: impl FnOnce(B, T) -> B) -> B {
     match flag {
         Some(value) => apply(builder, value),
         None => builder,
@@ -15,14 +15,14 @@ pub fn given<B, T>(builder: B, flag: Option<T>, apply: impl FnOnce(B, T) -> B) -
 
 #[derive(Args)]
 #[command(next_help_heading = "Common")]
-pub struct Common {
+pub struct CommonFlags {
     /// Print one JSON object, and nothing else, on standard output
     #[arg(long)]
     pub json: bool,
-    /// Another take of whatever is random
+    /// The seed of everything random
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
-    /// Threads to use; the result is the same [default: one a core]
+    /// Threads to use; the result is the same [default: one per core]
     #[arg(long, value_name = "N")]
     pub threads: Option<usize>,
     /// auto, scalar, sse2, sse4.2, avx2, avx512 or neon; the result is the same
@@ -30,36 +30,36 @@ pub struct Common {
     pub simd: Simd,
 }
 
-impl Common {
+impl CommonFlags {
     /// Gives a job its threads and instruction set, through its two builders.
     pub fn apply<B>(&self, options: B, threads: fn(B, usize) -> B, simd: fn(B, Simd) -> B) -> B {
-        given(simd(options, self.simd), self.threads, threads)
+        apply_flag(simd(options, self.simd), self.threads, threads)
     }
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Length")]
-pub struct Film {
+pub struct RunFlags {
     /// Steps to take
     #[arg(long, value_name = "N", conflicts_with = "seconds")]
     steps: Option<u64>,
-    /// Time to simulate [default: the scene's own]
+    /// Seconds to simulate [default: the scene's]
     #[arg(long, value_name = "S")]
     seconds: Option<f64>,
     #[command(flatten)]
-    pub pictures: Pictures,
+    pub output: OutputFlags,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
-pub struct Pictures {
+pub struct OutputFlags {
     /// A .png, .gif, .mp4, .html, .glb, .json or .csv file, or FOLDER/ for frames; may repeat
     #[arg(short = 'o', long = "output", value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Size of pictures in pixels [default: 640x360]
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<(u32, u32)>,
-    /// Frames a second in animations [default: 30]
+    /// Frames per second in animations [default: 30]
     #[arg(long, value_name = "N")]
     pub fps: Option<f64>,
     #[arg(
@@ -71,24 +71,28 @@ pub struct Pictures {
         or an eye and a target as X,Y,Z:X,Y,Z[:FOV]"
     )]
     camera: Option<String>,
-    /// Leave out the backdrop, and keep the shadows
+    /// Make the background transparent, and keep the shadows
     #[arg(long)]
     transparent: bool,
 }
 
-impl Film {
+impl RunFlags {
     pub fn options(&self) -> RunOptions {
-        let options = RunOptions::default().outputs(self.pictures.outputs());
-        given(given(options, self.steps, RunOptions::steps), self.seconds, RunOptions::seconds)
+        let options = RunOptions::default().outputs(self.output.outputs());
+        apply_flag(
+            apply_flag(options, self.steps, RunOptions::steps),
+            self.seconds,
+            RunOptions::seconds,
+        )
     }
 }
 
-impl Pictures {
+impl OutputFlags {
     pub fn outputs(&self) -> Outputs {
         let outputs = self.paths.iter().fold(Outputs::default(), Outputs::path);
-        let outputs = given(outputs, self.size, |outputs, (w, h)| outputs.size(w, h));
-        let outputs = given(outputs, self.fps, Outputs::fps);
-        given(outputs, self.camera.as_ref(), Outputs::camera).transparent(self.transparent)
+        let outputs = apply_flag(outputs, self.size, |outputs, (w, h)| outputs.size(w, h));
+        let outputs = apply_flag(outputs, self.fps, Outputs::fps);
+        apply_flag(outputs, self.camera.as_ref(), Outputs::camera).transparent(self.transparent)
     }
 
     /// The paths, as text.

@@ -8,9 +8,9 @@ use clap::Args;
 use kuzure::{BlockCount, JobError, Joins, ModelInfo};
 use serde_json::{Value, json};
 
-use crate::flags::Common;
+use crate::flags::CommonFlags;
 use crate::model::ModelFlags;
-use crate::watcher::Watcher;
+use crate::progress::TerminalProgress;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,12 +35,12 @@ pub struct Info {
     #[command(flatten)]
     flags: ModelFlags,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
 }
 
 impl Info {
-    pub fn execute(self, watcher: &Watcher) -> Result<String, JobError> {
-        let model = self.flags.open(&self.model, watcher)?;
+    pub fn execute(self, progress: &TerminalProgress) -> Result<String, JobError> {
+        let model = self.flags.open(&self.model, progress)?;
         model.save(&self.outputs)?;
         let outputs: Vec<_> = self.outputs.iter().map(|path| path.display().to_string()).collect();
         let info = model.info();

@@ -6,8 +6,8 @@ use clap::{Args, ValueEnum};
 use kuzure::{JobError, LabMistake, LabOptions, LabReport, LabResults};
 use serde_json::{Map, Value, json};
 
-use crate::flags::{Common, given};
-use crate::watcher::Watcher;
+use crate::flags::{CommonFlags, apply_flag};
+use crate::progress::TerminalProgress;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,20 +21,20 @@ pub struct Lab {
     /// The folder for the values, the pictures and the flip book; may repeat
     #[arg(short, long = "output", value_name = "DIR")]
     outputs: Vec<PathBuf>,
-    /// The overlap that the correction leaves alone [default: 0.01]
+    /// The overlap that the position correction allows [default: 0.01]
     #[arg(long, value_name = "METRES")]
     slop: Option<f32>,
-    /// The share, from 0 to 1, of the other overlap that a step removes [default: 0.2]
+    /// The fraction, from 0 to 1, of the remaining overlap that a step removes [default: 0.2]
     #[arg(long, value_name = "SHARE")]
     percent: Option<f32>,
-    /// Sweeps over the contacts of the five boxes [default: 15]
+    /// Solver iterations for the five boxes [default: 15]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     iterations: Option<u32>,
     /// Make a classic mistake, with defaults under which it shows
     #[arg(long, ignore_case = true)]
     mistake: Option<Mistake>,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -45,7 +45,7 @@ enum Mistake {
 }
 
 impl Lab {
-    pub fn execute(self, watcher: &Watcher) -> Result<String, JobError> {
+    pub fn execute(self, progress: &TerminalProgress) -> Result<String, JobError> {
         let mistake = self.mistake.map(|mistake| match mistake {
             Mistake::Velocity => LabMistake::Velocity,
             Mistake::NoSlop => LabMistake::NoSlop,
@@ -53,18 +53,18 @@ impl Lab {
         });
         let options =
             self.common.apply(LabOptions::default(), LabOptions::threads, LabOptions::simd);
-        let options = given(options, self.slop, LabOptions::slop);
-        let options = given(options, self.percent, LabOptions::percent);
-        let options = given(options, self.iterations, LabOptions::iterations);
-        let options = given(options, mistake, LabOptions::mistake);
-        let report = kuzure::lab(&self.outputs.iter().fold(options, LabOptions::folder), watcher)?;
+        let options = apply_flag(options, self.slop, LabOptions::slop);
+        let options = apply_flag(options, self.percent, LabOptions::percent);
+        let options = apply_flag(options, self.iterations, LabOptions::iterations);
+        let options = apply_flag(options, mistake, LabOptions::mistake);
+        let report = kuzure::lab(&self.outputs.iter().fold(options, LabOptions::folder), progress)?;
         Ok(if self.common.json { as_json(&report) } else { as_text(&report, &self.outputs) })
     }
 }
 
 fn as_json(report: &LabReport) -> String {
     let results = |results: &LabResults| {
-        let mut all = json!({
+        let mut object = json!({
             "last_move": results.last_move,
             "last_pixels": results.last_pixels,
             "shake": results.shake,
@@ -72,9 +72,9 @@ fn as_json(report: &LabReport) -> String {
         });
         for (file, values) in results.files() {
             let values = values.into_iter().map(|(key, value)| (key, Value::from(value)));
-            all[file] = values.collect::<Map<_, _>>().into();
+            object[file] = values.collect::<Map<_, _>>().into();
         }
-        all
+        object
     };
     json!({
         "slop": report.slop,
@@ -104,9 +104,14 @@ fn as_text(report: &LabReport, folders: &[PathBuf]) -> String {
         format!("{:<34} {:>9} {:>9}", "In metres, under the solver", "classic", "default"),
     ];
     let files = classic.files().into_iter().zip(default.files());
-    for (title, ((file, ours), (_, theirs))) in TITLES.into_iter().zip(files) {
+    for (title, ((file, classic_values), (_, default_values))) in TITLES.into_iter().zip(files) {
         lines.push(format!("\n{title} ({file})"));
-        lines.extend(ours.into_iter().zip(theirs).map(|((key, a), (_, b))| row(&key, a, b)));
+        lines.extend(
+            classic_values
+                .into_iter()
+                .zip(default_values)
+                .map(|((key, a), (_, b))| row(&key, a, b)),
+        );
     }
     let pixels = "  and in pixels";
     lines.extend([

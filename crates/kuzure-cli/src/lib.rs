@@ -12,8 +12,8 @@ mod info;
 mod lab;
 mod model;
 mod play;
+mod progress;
 mod run;
-mod watcher;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -21,7 +21,7 @@ use std::io::{self, Write};
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use watcher::Watcher;
+use progress::TerminalProgress;
 
 const DOES_NOT_STAND: u8 = 1;
 const BAD_INPUT: u8 = 2;
@@ -57,13 +57,13 @@ enum Command {
     Run(run::Run),
     /// Show why stacks sink, and how engines stop it
     Lab(lab::Lab),
-    /// Say what a voxel file holds
+    /// Describe a voxel file, or convert it
     Info(info::Info),
-    /// Say whether a voxel model stands, and where it is weakest
+    /// Check whether a voxel model stands, and where it is weakest
     Check(check::Check),
-    /// Let debris land as text, an image, a voxel model or a scene
+    /// Make falling debris land as text, an image, a voxel model or a scene
     Assemble(assemble::Assemble),
-    /// Let debris land as the time, in the terminal or in files
+    /// Make falling debris land as the time, in the terminal or in files
     Clock(clock::Clock),
     /// Break what is overloaded in a voxel model, and let it fall
     Collapse(collapse::Collapse),
@@ -83,34 +83,34 @@ fn completions(shell: Shell) -> String {
     String::from_utf8_lossy(&script).into()
 }
 
-/// Writes a line to standard error. If that is closed, there is nobody left to tell.
-fn tell(line: impl std::fmt::Display) {
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+fn print_to_stderr(line: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
 /// Runs the command with these arguments, the first of which is its name, and returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let command = Cli::parse_from(arguments).command;
-    let watcher = Watcher::start();
+    let progress = TerminalProgress::start();
     let mut success = 0;
     let result = match command {
-        Command::Demo(demo) => demo.execute(&watcher),
-        Command::Run(run) => run.execute(&watcher),
-        Command::Lab(lab) => lab.execute(&watcher),
-        Command::Collapse(collapse) => collapse.execute(&watcher),
-        Command::Info(info) => info.execute(&watcher),
-        Command::Check(check) => check.execute(&watcher).map(|(text, stands)| {
+        Command::Demo(demo) => demo.execute(&progress),
+        Command::Run(run) => run.execute(&progress),
+        Command::Lab(lab) => lab.execute(&progress),
+        Command::Collapse(collapse) => collapse.execute(&progress),
+        Command::Info(info) => info.execute(&progress),
+        Command::Check(check) => check.execute(&progress).map(|(text, stands)| {
             success = if stands { success } else { DOES_NOT_STAND };
             text
         }),
-        Command::Assemble(assemble) => assemble.execute(&watcher),
-        Command::Clock(clock) => clock.execute(&watcher),
-        Command::Play(play) => play.execute(&watcher),
+        Command::Assemble(assemble) => assemble.execute(&progress),
+        Command::Clock(clock) => clock.execute(&progress),
+        Command::Play(play) => play.execute(&progress),
         Command::Completions { shell } => Ok(completions(shell)),
     };
-    drop(watcher);
+    drop(progress);
     let (message, status) = match result.map(|text| writeln!(io::stdout(), "{text}")) {
-        // A reader that has seen enough, such as `head`, is no fault.
+        // A reader that closes the pipe early, such as `head`, is not an error.
         Ok(Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
             (format!("error: cannot write to standard output: {error}"), BAD_INPUT)
         }
@@ -120,6 +120,6 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         }
         Err(error) => (format!("error: {error:#}"), BAD_INPUT),
     };
-    tell(message);
+    print_to_stderr(message);
     status
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use kuzure::{JobError, Joins, Model, ModelOptions};
 
-use crate::flags::given;
-use crate::watcher::Watcher;
+use crate::flags::apply_flag;
+use crate::progress::TerminalProgress;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum JoinsFlag {
@@ -29,7 +29,7 @@ pub struct ModelFlags {
     /// The layer that stands on the ground; all below is ground [default: the lowest; 0 for JSON]
     #[arg(long, value_name = "Y", allow_negative_numbers = true)]
     ground_level: Option<i32>,
-    /// Whether blocks also hold at edges and corners [default: touching; faces for JSON]
+    /// Whether blocks bond only at faces, or also at edges and corners [default: touching; faces for JSON]
     #[arg(long, value_name = "HOW", ignore_case = true)]
     joins: Option<JoinsFlag>,
     /// Multiply all strengths [default: 1]
@@ -38,20 +38,20 @@ pub struct ModelFlags {
 }
 
 impl ModelFlags {
-    /// Opens a model, and passes its notes on to the user.
-    pub fn open(&self, input: &Path, watcher: &Watcher) -> Result<Model, JobError> {
+    /// Opens a model, and prints its warnings.
+    pub fn open(&self, input: &Path, progress: &TerminalProgress) -> Result<Model, JobError> {
         let joins = self.joins.map(|joins| match joins {
             JoinsFlag::Faces => Joins::Faces,
             JoinsFlag::Touching => Joins::Touching,
         });
-        let options = given(ModelOptions::default(), joins, ModelOptions::joins);
-        let options = given(options, self.material.as_ref(), ModelOptions::material);
-        let options = given(options, self.materials.as_ref(), ModelOptions::materials);
-        let options = given(options, self.voxel_size, ModelOptions::voxel_size);
-        let options = given(options, self.ground_level, ModelOptions::ground_level);
-        let options = given(options, self.strength, ModelOptions::strength);
-        let model = Model::open(input, &options, watcher)?;
-        model.notes().iter().for_each(|note| watcher.note(note));
+        let options = apply_flag(ModelOptions::default(), joins, ModelOptions::joins);
+        let options = apply_flag(options, self.material.as_ref(), ModelOptions::material);
+        let options = apply_flag(options, self.materials.as_ref(), ModelOptions::materials);
+        let options = apply_flag(options, self.voxel_size, ModelOptions::voxel_size);
+        let options = apply_flag(options, self.ground_level, ModelOptions::ground_level);
+        let options = apply_flag(options, self.strength, ModelOptions::strength);
+        let model = Model::open(input, &options, progress)?;
+        model.notes().iter().for_each(|note| progress.note(note));
         Ok(model)
     }
 }

@@ -6,8 +6,8 @@ use clap::Args;
 use kuzure::{Animation, JobError};
 use serde_json::json;
 
-use crate::flags::{Common, Pictures, given};
-use crate::watcher::Watcher;
+use crate::flags::{CommonFlags, OutputFlags, apply_flag};
+use crate::progress::TerminalProgress;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,26 +17,26 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Play {
-    /// A trajectory, as -o take.json writes it
+    /// A trajectory, as -o FILE.json writes it
     trajectory: PathBuf,
     #[command(flatten)]
-    pictures: Pictures,
+    output: OutputFlags,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
 }
 
 impl Play {
-    pub fn execute(self, watcher: &Watcher) -> Result<String, JobError> {
+    pub fn execute(self, progress: &TerminalProgress) -> Result<String, JobError> {
         let animation = Animation::open(&self.trajectory)?;
-        let animation = given(animation, self.common.threads, Animation::threads);
-        animation.save(&self.pictures.outputs(), watcher)?;
+        let animation = apply_flag(animation, self.common.threads, Animation::threads);
+        animation.save(&self.output.outputs(), progress)?;
         let (bodies, frames, dt) =
             (animation.body_count(), animation.frame_count(), animation.dt());
         Ok(if self.common.json {
-            let outputs = self.pictures.names();
+            let outputs = self.output.names();
             json!({"bodies": bodies, "frames": frames, "dt": dt, "outputs": outputs}).to_string()
         } else {
-            let (seconds, written) = ((frames - 1) as f32 * dt, self.pictures.written());
+            let (seconds, written) = ((frames - 1) as f32 * dt, self.output.written());
             format!(
                 "bodies  {bodies}\ntime    {seconds:.2} s in {frames} frames\nwrote   {written}"
             )

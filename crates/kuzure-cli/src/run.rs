@@ -9,8 +9,8 @@ use kuzure::{
 };
 use serde_json::{Value, json};
 
-use crate::flags::{Common, Film, Pictures, given};
-use crate::watcher::Watcher;
+use crate::flags::{CommonFlags, OutputFlags, RunFlags, apply_flag};
+use crate::progress::TerminalProgress;
 
 const RUN_EXAMPLES: &str = "\
 Examples:
@@ -38,16 +38,16 @@ pub struct Run {
     /// Compute the past instead; outputs play forward, up to the scene as it is given
     #[arg(long)]
     backward: bool,
-    /// With --backward, the chance a step that a resting contact had just landed; try 0.05
+    /// With --backward, the probability per step that a resting contact had just landed; try 0.05
     #[arg(long, value_name = "P", default_value_t = 0.0, requires = "backward")]
     lift_off: f32,
     #[command(flatten)]
-    job: Job,
+    job: JobFlags,
 }
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
-struct Job {
+struct JobFlags {
     /// The most bodies in a model or a built-in scene [default for a model: 3000]
     #[arg(long, value_name = "N")]
     pieces: Option<usize>,
@@ -61,9 +61,9 @@ struct Job {
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = vectors)]
     show: Vec<Show>,
     #[command(flatten)]
-    film: Film,
+    run_flags: RunFlags,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -81,18 +81,18 @@ fn vectors(text: &str) -> Result<Show, &'static str> {
 }
 
 impl Run {
-    pub fn execute(self, watcher: &Watcher) -> Result<String, JobError> {
-        let scene = Scene::open(&self.input, &self.job.scene_options().ball(self.ball), watcher)?;
+    pub fn execute(self, progress: &TerminalProgress) -> Result<String, JobError> {
+        let scene = Scene::open(&self.input, &self.job.scene_options().ball(self.ball), progress)?;
         let backward = Backward::default().lift_off(self.lift_off).seed(self.job.common.seed);
-        self.job.execute(&scene, self.backward.then_some(backward), watcher)
+        self.job.execute(&scene, self.backward.then_some(backward), progress)
     }
 }
 
-impl Job {
+impl JobFlags {
     fn scene_options(&self) -> SceneOptions {
         let options = SceneOptions::default().seed(self.common.seed);
-        let options = given(options, self.pieces, SceneOptions::pieces);
-        let options = given(options, self.voxel_size, SceneOptions::voxel_size);
+        let options = apply_flag(options, self.pieces, SceneOptions::pieces);
+        let options = apply_flag(options, self.voxel_size, SceneOptions::voxel_size);
         self.set.iter().fold(options, |options, (key, value)| options.set(key, value))
     }
 
@@ -100,19 +100,20 @@ impl Job {
         &self,
         scene: &Scene,
         backward: Option<Backward>,
-        watcher: &Watcher,
+        progress: &TerminalProgress,
     ) -> Result<String, JobError> {
-        scene.notes().iter().for_each(|note| watcher.note(note));
-        let options = self.common.apply(self.film.options(), RunOptions::threads, RunOptions::simd);
-        let options = given(options, backward, RunOptions::backward);
+        scene.notes().iter().for_each(|note| progress.note(note));
+        let options =
+            self.common.apply(self.run_flags.options(), RunOptions::threads, RunOptions::simd);
+        let options = apply_flag(options, backward, RunOptions::backward);
         let options = self.show.iter().copied().fold(options, RunOptions::show);
-        let report = kuzure::run(scene, &options, watcher)?;
+        let report = kuzure::run(scene, &options, progress)?;
         let describe = if self.common.json { as_json } else { as_text };
-        Ok(describe(scene, &report, &self.film.pictures))
+        Ok(describe(scene, &report, &self.run_flags.output))
     }
 }
 
-fn as_json(scene: &Scene, report: &RunReport, pictures: &Pictures) -> String {
+fn as_json(scene: &Scene, report: &RunReport, output: &OutputFlags) -> String {
     let body = |body: &BodyReport| {
         json!({
             "name": body.name,
@@ -144,7 +145,7 @@ fn as_json(scene: &Scene, report: &RunReport, pictures: &Pictures) -> String {
         "step_ms": report.step_ms,
         "state_hash": format!("{:016x}", report.state_hash),
         "model": model,
-        "outputs": pictures.names(),
+        "outputs": output.names(),
         "bodies": report.bodies.iter().map(|state| state.as_ref().map(body)).collect::<Value>(),
         "joints": report.joints.iter().map(|state| state.as_ref().map(joint)).collect::<Value>(),
         "events": report.events.iter().map(event).collect::<Value>(),
@@ -152,7 +153,7 @@ fn as_json(scene: &Scene, report: &RunReport, pictures: &Pictures) -> String {
     .to_string()
 }
 
-fn as_text(scene: &Scene, report: &RunReport, pictures: &Pictures) -> String {
+fn as_text(scene: &Scene, report: &RunReport, output: &OutputFlags) -> String {
     let mut rows = Vec::new();
     if let Some(model) = scene.model() {
         let kuzure::ModelReport { voxel_count, voxel_size, pieces, coarseness, .. } = model;
@@ -174,7 +175,7 @@ fn as_text(scene: &Scene, report: &RunReport, pictures: &Pictures) -> String {
         ("time", format!("{:.2} s in {steps} steps", *steps as f32 * scene.dt())),
         ("speed", format!("{step_ms:.3} ms a step (simd {simd}, threads {threads})")),
         ("state", format!("{state_hash:016x}")),
-        ("wrote", pictures.written()),
+        ("wrote", output.written()),
     ]);
     let lines: Vec<_> = rows.iter().map(|(label, text)| format!("{label:<7} {text}")).collect();
     lines.join("\n")

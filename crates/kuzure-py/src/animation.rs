@@ -8,14 +8,14 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::model::Model;
-use crate::support::{refuse, table, watched};
+use crate::support::{interruptible, table, value_error};
 
-/// Size, frames a second, camera, and whether it is transparent.
-pub type Look = ((u32, u32), f64, Option<String>, bool);
+/// Size in pixels, frames per second, camera, and whether the background is transparent.
+pub type RenderOptions = ((u32, u32), f64, Option<String>, bool);
 
 type Bodies<'py> = (Bound<'py, PyArray2<f32>>, Bound<'py, PyArray2<u8>>);
 
-pub fn outputs(((width, height), fps, camera, transparent): Look) -> Outputs {
+pub fn outputs(((width, height), fps, camera, transparent): RenderOptions) -> Outputs {
     let outputs = Outputs::default().size(width, height).fps(fps).transparent(transparent);
     camera.into_iter().fold(outputs, Outputs::camera)
 }
@@ -27,19 +27,19 @@ pub struct Animation(pub kuzure::Animation);
 impl Animation {
     #[staticmethod]
     fn open(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        py.detach(|| kuzure::Animation::open(path)).map(Self).map_err(refuse)
+        py.detach(|| kuzure::Animation::open(path)).map(Self).map_err(value_error)
     }
 
-    /// Frames, bodies, and the seconds between frames.
+    /// The number of frames and of bodies, and the seconds between frames.
     fn extent(&self) -> (usize, usize, f32) {
         (self.0.frame_count(), self.0.body_count(), self.0.dt())
     }
 
-    /// A row for each body in each frame.
+    /// A row of position and rotation for each body in each frame.
     fn poses<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<f32>>> {
         let (frames, bodies, _) = self.extent();
-        let pose = |at: usize| match self.0.pose(at / bodies, at % bodies) {
-            Some(([a, b, c], [d, e, f, g])) => [a, b, c, d, e, f, g],
+        let pose = |index: usize| match self.0.pose(index / bodies, index % bodies) {
+            Some(([x, y, z], [qx, qy, qz, qw])) => [x, y, z, qx, qy, qz, qw],
             None => [f32::NAN; 7],
         };
         table(py, py.detach(|| (0..frames * bodies).map(pose).collect()))
@@ -51,26 +51,35 @@ impl Animation {
             Shape::Cuboid { half_extents } => (*half_extents, color),
             _ => ([f32::NAN; 3], color),
         };
-        let (halves, colors) = (0..).map_while(|at| self.0.body(at)).map(body).unzip();
-        Ok((table(py, halves)?, table(py, colors)?))
+        let (half_extents, colors) = (0..).map_while(|index| self.0.body(index)).map(body).unzip();
+        Ok((table(py, half_extents)?, table(py, colors)?))
     }
 
-    fn write(&self, py: Python<'_>, path: PathBuf, look: Look) -> PyResult<()> {
-        watched(py, |progress| self.0.save(&outputs(look).path(path), progress))
+    fn write(&self, py: Python<'_>, path: PathBuf, render_options: RenderOptions) -> PyResult<()> {
+        interruptible(py, |progress| self.0.save(&outputs(render_options).path(path), progress))
     }
 
-    fn encode(&self, py: Python<'_>, format: &str, look: Look) -> PyResult<Vec<u8>> {
-        watched(py, |progress| self.0.encode(format, &outputs(look), progress))
+    fn encode(
+        &self,
+        py: Python<'_>,
+        format: &str,
+        render_options: RenderOptions,
+    ) -> PyResult<Vec<u8>> {
+        interruptible(py, |progress| self.0.encode(format, &outputs(render_options), progress))
     }
 
-    pub fn pixels<'py>(&self, py: Python<'py>, look: Look) -> PyResult<Bound<'py, PyArray2<u8>>> {
-        table(py, py.detach(|| self.0.pixels(&outputs(look))).map_err(refuse)?)
+    pub fn pixels<'py>(
+        &self,
+        py: Python<'py>,
+        render_options: RenderOptions,
+    ) -> PyResult<Bound<'py, PyArray2<u8>>> {
+        table(py, py.detach(|| self.0.pixels(&outputs(render_options))).map_err(value_error)?)
     }
 }
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Wishes {
+pub struct AssembleArguments {
     text: Option<String>,
     font: Option<PathBuf>,
     path: Option<PathBuf>,
@@ -91,30 +100,36 @@ pub struct Wishes {
 #[pyfunction]
 pub fn assemble(
     py: Python<'_>,
-    it: Wishes,
-    look: Look,
+    arguments: AssembleArguments,
+    render_options: RenderOptions,
 ) -> PyResult<(Animation, Bound<'_, PyDict>)> {
-    let report = watched(py, |progress| -> Result<_, JobError> {
-        let target = match (it.text, it.font, it.model) {
+    let report = interruptible(py, |progress| -> Result<_, JobError> {
+        let target = match (arguments.text, arguments.font, arguments.model) {
             (Some(text), Some(font), _) => Target::text_in_font_file(text, font)?,
             (Some(text), ..) => Target::text(text),
             (.., Some(model)) => model.get().0.clone().try_into()?,
-            _ => Target::open(it.path.unwrap_or_default(), progress)?,
+            _ => Target::open(arguments.path.unwrap_or_default(), progress)?,
         };
-        let options = AssembleOptions::default().ending(it.ending.parse()?).color(it.color);
-        let options = it.pieces.into_iter().fold(options, AssembleOptions::pieces);
-        let options = it.land_at.into_iter().fold(options, AssembleOptions::land_at);
-        let options = it.lift.into_iter().fold(options, AssembleOptions::lift);
-        let options = it.filler_color.into_iter().fold(options, AssembleOptions::filler_color);
-        let options = it.prop_color.into_iter().fold(options, AssembleOptions::prop_color);
-        let options = options.planar(it.planar).flat(it.flat).hold(it.hold).seed(it.seed);
-        kuzure::assemble(&target, &options.outputs(outputs(look)), progress)
+        let options =
+            AssembleOptions::default().ending(arguments.ending.parse()?).color(arguments.color);
+        let options = arguments.pieces.into_iter().fold(options, AssembleOptions::pieces);
+        let options = arguments.land_at.into_iter().fold(options, AssembleOptions::land_at);
+        let options = arguments.lift.into_iter().fold(options, AssembleOptions::lift);
+        let options =
+            arguments.filler_color.into_iter().fold(options, AssembleOptions::filler_color);
+        let options = arguments.prop_color.into_iter().fold(options, AssembleOptions::prop_color);
+        let options = options
+            .planar(arguments.planar)
+            .flat(arguments.flat)
+            .hold(arguments.hold)
+            .seed(arguments.seed);
+        kuzure::assemble(&target, &options.outputs(outputs(render_options)), progress)
     })?;
-    let all = PyDict::new(py);
-    all.set_item("pieces", report.pieces)?;
-    all.set_item("formed_frame", report.formed_frame)?;
-    all.set_item("scale", report.scale)?;
-    all.set_item("solve_ms", report.solve_ms)?;
-    all.set_item("notes", report.notes)?;
-    Ok((Animation(report.animation), all))
+    let dict = PyDict::new(py);
+    dict.set_item("pieces", report.pieces)?;
+    dict.set_item("formed_frame", report.formed_frame)?;
+    dict.set_item("scale", report.scale)?;
+    dict.set_item("solve_ms", report.solve_ms)?;
+    dict.set_item("notes", report.notes)?;
+    Ok((Animation(report.animation), dict))
 }

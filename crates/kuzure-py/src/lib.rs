@@ -1,10 +1,10 @@
-//! The native half of the Python package. The other half checks each argument's type and shape, so
-//! arrays arrive here contiguous, and of the lengths that they should have.
+//! The native half of the Python package. The Python half checks each argument's type and shape, so
+//! arrays arrive here contiguous and of the right lengths.
 
 mod animation;
 mod check;
+mod learning;
 mod model;
-mod sites;
 mod structure;
 mod support;
 mod world;
@@ -22,9 +22,9 @@ mod _native {
     #[pymodule_export]
     use crate::check::check;
     #[pymodule_export]
-    use crate::model::Model;
+    use crate::learning::{Sites, observe, tasks};
     #[pymodule_export]
-    use crate::sites::Sites;
+    use crate::model::Model;
     #[pymodule_export]
     use crate::structure::{Rules, Structure};
     #[pymodule_export]
@@ -32,6 +32,9 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
+    const MAX_THREADS: usize = kuzure_core::executor::MAX_THREADS;
 
     #[pyfunction]
     fn command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {

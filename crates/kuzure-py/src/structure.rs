@@ -6,14 +6,14 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::model::Model;
-use crate::support::{Table, refuse, rows, table, watched};
+use crate::support::{Table, interruptible, rows, table, value_error};
 
-/// The work between two looks for Ctrl-C: about a fiftieth of a second.
-const STRIDE: u64 = 4_000_000;
+/// Units of work between two checks for Ctrl-C: about 20 ms.
+const WORK_PER_SLICE: u64 = 4_000_000;
 
 pub type Row = [i32; 6];
 
-/// What holds throughout a structure or a model.
+/// The settings of a structure or a model.
 #[pyclass(module = "kuzure._native")]
 pub struct Rules(pub StructureSettings);
 
@@ -33,14 +33,15 @@ impl Rules {
     }
 
     fn find(&self, name: &str) -> PyResult<usize> {
-        self.0.material(name).map(Material::index).map_err(refuse)
+        self.0.material(name).map(Material::index).map_err(value_error)
     }
 
     fn define(&mut self, name: &str, numbers: [f64; 6], loose: bool) -> PyResult<usize> {
         let [density, modulus, ratio, tensile, compressive, shear] = numbers;
-        let it = MaterialProperties::default().name(name).density(density).loose(loose);
-        let it = it.elasticity(modulus, ratio).strengths(tensile, compressive, shear);
-        self.0.define(it).map(Material::index).map_err(refuse)
+        let properties = MaterialProperties::default().name(name).density(density).loose(loose);
+        let properties =
+            properties.elasticity(modulus, ratio).strengths(tensile, compressive, shear);
+        self.0.define(properties).map(Material::index).map_err(value_error)
     }
 
     fn names(&self) -> Vec<&str> {
@@ -53,38 +54,45 @@ pub fn blocks(settings: &StructureSettings, rows: &[Row]) -> Vec<([i32; 3], Opti
     let materials: Vec<_> = settings.materials().map(|(material, _)| material).collect();
     let block = |&[x, y, z, material, anchor, tag]: &Row| {
         let make = if anchor == 1 { Block::anchor } else { Block::from };
-        ([x, y, z], materials.get(material as usize).map(|&it| make(it).tagged(tag as u32)))
+        (
+            [x, y, z],
+            materials.get(material as usize).map(|&material| make(material).tagged(tag as u32)),
+        )
     };
     rows.iter().map(block).collect()
 }
 
 pub fn row(([x, y, z], block): ([i32; 3], Option<Block>)) -> Row {
-    let parts = |it: Block| [it.material().index() as i32, it.is_anchor().into(), it.tag() as i32];
+    let parts = |block: Block| {
+        [block.material().index() as i32, block.is_anchor().into(), block.tag() as i32]
+    };
     let [material, anchor, tag] = block.map_or([-1, 0, 0], parts);
     [x, y, z, material, anchor, tag]
 }
 
 #[pyclass(module = "kuzure._native")]
-pub struct Structure(kuzure::Structure);
+pub struct Structure(pub kuzure::Structure);
 
 #[pymethods]
 impl Structure {
     #[new]
     fn new(rules: &Rules) -> PyResult<Self> {
-        kuzure::Structure::new(rules.0.clone()).map(Self).map_err(refuse)
+        kuzure::Structure::new(rules.0.clone()).map(Self).map_err(value_error)
     }
 
     #[staticmethod]
     fn from_model(model: &Model) -> PyResult<Self> {
-        kuzure::Structure::from_model(&model.0).map(Self).map_err(refuse)
+        kuzure::Structure::from_model(&model.0).map(Self).map_err(value_error)
     }
 
     #[staticmethod]
     fn restore(bytes: &[u8]) -> PyResult<Self> {
-        kuzure::Structure::restore(bytes, StructureSettings::default()).map(Self).map_err(refuse)
+        kuzure::Structure::restore(bytes, StructureSettings::default())
+            .map(Self)
+            .map_err(value_error)
     }
 
-    /// It also drops its solvers, which a snapshot lacks, so that both go on with the same bits.
+    /// Also drops the solver state, which a snapshot lacks, so the original and a restored copy give the same bits.
     fn snapshot(&mut self) -> PyResult<Vec<u8>> {
         let bytes = self.0.snapshot();
         *self = Self::restore(&bytes)?;
@@ -100,7 +108,9 @@ impl Structure {
     }
 
     fn model(&self) -> PyResult<Model> {
-        kuzure::Model::from_blocks(&self.0.settings(), self.0.blocks()).map(Model).map_err(refuse)
+        kuzure::Model::from_blocks(&self.0.settings(), self.0.blocks())
+            .map(Model)
+            .map_err(value_error)
     }
 
     fn set(&mut self, edits: Table<i32>) -> PyResult<()> {
@@ -109,42 +119,21 @@ impl Structure {
             Some(block) => self.0.place(cell, block).map(drop),
             None => self.0.remove(cell).map(drop),
         };
-        edits.into_iter().try_for_each(edit).map_err(refuse)
+        edits.into_iter().try_for_each(edit).map_err(value_error)
     }
 
     fn set_loads(&mut self, cells: Table<i32>, forces: Table<f64>) -> PyResult<()> {
         let mut loads = rows(&cells)?.iter().zip(rows::<_, 3>(&forces)?);
-        loads.try_for_each(|(&cell, &force)| self.0.set_load(cell, force)).map_err(refuse)
+        loads.try_for_each(|(&cell, &force)| self.0.set_load(cell, force)).map_err(value_error)
     }
 
     fn solve<'py>(&mut self, py: Python<'py>, budget: Option<u64>) -> PyResult<Bound<'py, PyDict>> {
-        let update = watched(py, |progress| {
-            let mut all = self.0.solve(budget.unwrap_or(u64::MAX).min(STRIDE));
-            let left = |all: &StructureUpdate| budget.unwrap_or(u64::MAX).saturating_sub(all.work);
-            let goes_on = |it: &StructureUpdate| {
-                it.work >= STRIDE || budget.is_none() && !it.moves.is_empty()
-            };
-            let mut more = goes_on(&all);
-            while more && !all.solved && left(&all) > 0 && progress.report("", 0, 0) {
-                let mut next = self.0.solve(left(&all).min(STRIDE));
-                more = goes_on(&next);
-                all.pieces.append(&mut next.pieces);
-                all.moves.append(&mut next.moves);
-                all.solved = next.solved;
-                all.unsupported += next.unsupported;
-                all.cracked_bonds += next.cracked_bonds;
-                all.max_utilisation = all.max_utilisation.max(next.max_utilisation);
-                all.penalty += next.penalty;
-                all.work += next.work;
-            }
-            Ok::<_, String>(all)
-        })?;
-        describe(py, &update)
+        to_dict(py, &solve_interruptibly(py, &mut self.0, budget)?)
     }
 
     fn preview<'py>(&self, py: Python<'py>, edit: Row) -> PyResult<Bound<'py, PyDict>> {
         let (cell, block) = blocks(&self.0.settings(), &[edit])[0];
-        describe(py, &py.detach(|| self.0.preview(cell, block, u64::MAX)).map_err(refuse)?)
+        to_dict(py, &py.detach(|| self.0.preview(cell, block, u64::MAX)).map_err(value_error)?)
     }
 
     fn blocks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i32>>> {
@@ -174,15 +163,44 @@ impl Structure {
     }
 }
 
-fn describe<'py>(py: Python<'py>, update: &StructureUpdate) -> PyResult<Bound<'py, PyDict>> {
+/// Solves in slices of work, with a check for Ctrl-C between them. Without a budget it settles.
+pub fn solve_interruptibly(
+    py: Python<'_>,
+    structure: &mut kuzure::Structure,
+    budget: Option<u64>,
+) -> PyResult<StructureUpdate> {
+    let remaining = |spent: u64| budget.unwrap_or(u64::MAX).saturating_sub(spent);
+    let has_more = |slice: &StructureUpdate| {
+        slice.work >= WORK_PER_SLICE || budget.is_none() && !slice.moves.is_empty()
+    };
+    interruptible(py, |progress| {
+        let mut total = structure.solve(remaining(0).min(WORK_PER_SLICE));
+        let mut more = has_more(&total);
+        while more && !total.solved && remaining(total.work) > 0 && progress.report("", 0, 0) {
+            let mut slice = structure.solve(remaining(total.work).min(WORK_PER_SLICE));
+            more = has_more(&slice);
+            total.pieces.append(&mut slice.pieces);
+            total.moves.append(&mut slice.moves);
+            total.solved = slice.solved;
+            total.unsupported += slice.unsupported;
+            total.cracked_bonds += slice.cracked_bonds;
+            total.max_utilisation = total.max_utilisation.max(slice.max_utilisation);
+            total.penalty += slice.penalty;
+            total.work += slice.work;
+        }
+        Ok::<_, String>(total)
+    })
+}
+
+fn to_dict<'py>(py: Python<'py>, update: &StructureUpdate) -> PyResult<Bound<'py, PyDict>> {
     let cells = |piece: &kuzure::Piece| table(py, piece.blocks().map(|(cell, _)| cell).collect());
-    let all = PyDict::new(py);
-    all.set_item("solved", update.solved)?;
-    all.set_item("pieces", update.pieces.iter().map(cells).collect::<PyResult<Vec<_>>>()?)?;
-    all.set_item("moves", &update.moves)?;
-    all.set_item("unsupported", update.unsupported)?;
-    all.set_item("cracked_bonds", update.cracked_bonds)?;
-    all.set_item("max_utilisation", update.max_utilisation)?;
-    all.set_item("penalty", update.penalty)?;
-    Ok(all)
+    let dict = PyDict::new(py);
+    dict.set_item("solved", update.solved)?;
+    dict.set_item("pieces", update.pieces.iter().map(cells).collect::<PyResult<Vec<_>>>()?)?;
+    dict.set_item("moves", &update.moves)?;
+    dict.set_item("unsupported", update.unsupported)?;
+    dict.set_item("cracked_bonds", update.cracked_bonds)?;
+    dict.set_item("max_utilisation", update.max_utilisation)?;
+    dict.set_item("penalty", update.penalty)?;
+    Ok(dict)
 }

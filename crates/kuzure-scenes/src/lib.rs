@@ -5,6 +5,7 @@
 pub mod built_in;
 mod error;
 pub mod lab;
+pub mod learning;
 pub mod model;
 pub mod run;
 pub mod scene;

@@ -41,6 +41,11 @@ impl Region {
         self.size().iter().fold(1, |product, &side| product.saturating_mul(side as u64))
     }
 
+    /// Whether a cell is inside.
+    pub fn contains(&self, cell: Cell) -> bool {
+        (0..3).all(|axis| (self.min[axis]..self.max[axis]).contains(&cell[axis]))
+    }
+
     /// The smallest region that holds both.
     #[must_use]
     pub fn union(self, other: Self) -> Self {

@@ -1,4 +1,4 @@
-"""Gymnasium environments in which agents build, and a wrapper that scores anyone's."""
+"""Gymnasium environments in which agents build, and a penalty wrapper for any other."""
 
 import gymnasium
 
@@ -8,11 +8,11 @@ from ._sites import TASKS
 
 __all__ = ["BuildEnv", "BuildVectorEnv", "StructuralPenalty"]
 
-for _task, (_, _length) in TASKS.items():
+for _task, _defaults in TASKS.items():
     gymnasium.register(
         f"Kuzure/{_task.title()}-v0",
         entry_point="kuzure.envs:BuildEnv",
         vector_entry_point="kuzure.envs:BuildVectorEnv",
-        max_episode_steps=_length,
+        max_episode_steps=_defaults.episode_steps,
         kwargs={"task": _task},
     )

@@ -9,16 +9,16 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from .. import _arguments as given
+from .. import _arguments as args
 from ._sites import TASKS, Grid, Sites
 
 METADATA = {"render_modes": ["rgb_array"], "render_fps": 8}
 
-Flags = NDArray[np.bool_]
+Bools = NDArray[np.bool_]
 
 
-def _mode(render_mode: str | None) -> str | None:
-    return None if render_mode is None else given.choice("render_mode", render_mode, ["rgb_array"])
+def _render_mode(render_mode: str | None) -> str | None:
+    return None if render_mode is None else args.choice("render_mode", render_mode, ["rgb_array"])
 
 
 class BuildEnv(gymnasium.Env[Grid, np.int64]):
@@ -49,30 +49,30 @@ class BuildEnv(gymnasium.Env[Grid, np.int64]):
         penalty_weight: float = 1.0,
         render_mode: str | None = None,
     ) -> None:
-        self.render_mode = _mode(render_mode)
+        self.render_mode = _render_mode(render_mode)
         self._sites = Sites(1, 1, task, physics, size, material, penalty_weight)
         self.observation_space = self._sites.observation_space()
         self.action_space = self._sites.action_space()
 
-    def _take(self, actions: NDArray[np.int64]) -> tuple[Grid, float, dict[str, Any]]:
-        rewards, told = self._sites.step(actions)
-        info = {key: values.item() for key, values in told.items()}
+    def _step_sites(self, actions: NDArray[np.int64]) -> tuple[Grid, float, dict[str, Any]]:
+        rewards, fields = self._sites.step(actions)
+        info = {key: values.item() for key, values in fields.items()}
         return self._sites.grids()[0], rewards.item(), info
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Grid, dict[str, Any]]:
-        """Clears the site. Nothing about it is random."""
+        """Clears the site. The initial state is not random."""
         super().reset(seed=seed)
-        grid, _, info = self._take(np.array([-1], np.int64))
+        grid, _, info = self._step_sites(np.array([-1], np.int64))
         return grid, info
 
     def step(self, action: np.int64 | int) -> tuple[Grid, float, bool, bool, dict[str, Any]]:
         """Takes an action, and lets the site settle."""
-        grid, reward, info = self._take(self._sites.actions("action", action))
+        grid, reward, info = self._step_sites(self._sites.actions("action", action))
         return grid, reward, False, False, info
 
-    def action_masks(self) -> Flags:
+    def action_masks(self) -> Bools:
         """The actions that would change the site, and waiting."""
         return np.asarray(self._sites.masks()[0])
 
@@ -85,8 +85,8 @@ class BuildVectorEnv(VectorEnv[Grid, NDArray[np.int64], Any]):
     """Many of `BuildEnv`, stepped in one native call. It takes the same options, and these.
 
     Args:
-        max_episode_steps: The length of an episode. By default it is the task's, and -1 is no end.
-        threads: By default, one a core.
+        max_episode_steps: The length of an episode. By default it is the task's, and -1 is no limit.
+        threads: By default, one per core.
     """
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -104,40 +104,44 @@ class BuildVectorEnv(VectorEnv[Grid, NDArray[np.int64], Any]):
         max_episode_steps: int | None = None,
         threads: int | None = None,
     ) -> None:
-        self.num_envs = given.integer("num_envs", num_envs, 1, 2**20)
-        self.render_mode = _mode(render_mode)
+        self.num_envs = args.integer("num_envs", num_envs, 1, 2**20)
+        self.render_mode = _render_mode(render_mode)
         self._sites = Sites(self.num_envs, threads, task, physics, size, material, penalty_weight)
-        length = TASKS[self._sites.task][1] if max_episode_steps is None else max_episode_steps
-        self._length = math.inf if length == -1 else given.integer("max_episode_steps", length, 1)
+        length = (
+            TASKS[self._sites.task].episode_steps
+            if max_episode_steps is None
+            else max_episode_steps
+        )
+        self._length = math.inf if length == -1 else args.integer("max_episode_steps", length, 1)
         self._steps = np.zeros(self.num_envs, np.int64)
         self.single_observation_space = self._sites.observation_space()
         self.single_action_space = self._sites.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
-    def _take(self, actions: NDArray[np.int64]) -> tuple[Grid, Any, dict[str, Any]]:
-        rewards, told = self._sites.step(actions)
+    def _step_sites(self, actions: NDArray[np.int64]) -> tuple[Grid, Any, dict[str, Any]]:
+        rewards, fields = self._sites.step(actions)
         self._steps = np.where(actions < 0, 0, self._steps + 1)
-        present = {f"_{key}": np.ones(self.num_envs, bool) for key in told}
-        return self._sites.grids(), rewards, told | present
+        present = {f"_{key}": np.ones(self.num_envs, bool) for key in fields}
+        return self._sites.grids(), rewards, fields | present
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Grid, dict[str, Any]]:
-        """Clears every site. Nothing about them is random."""
+        """Clears every site. The initial state is not random."""
         super().reset(seed=seed if isinstance(seed, int) else None)
         if options:
             raise ValueError(f"options has keys that this environment lacks: {', '.join(options)}")
-        grids, _, info = self._take(np.full(self.num_envs, -1, np.int64))
+        grids, _, info = self._step_sites(np.full(self.num_envs, -1, np.int64))
         return grids, info
 
-    def step(self, actions: NDArray[np.int64]) -> tuple[Grid, Any, Flags, Flags, dict[str, Any]]:
+    def step(self, actions: NDArray[np.int64]) -> tuple[Grid, Any, Bools, Bools, dict[str, Any]]:
         """Takes an action at each site. One whose episode ended in the last step is cleared instead."""
         actions = np.where(self._steps >= self._length, -1, self._sites.actions("actions", actions))
-        grids, rewards, info = self._take(actions)
+        grids, rewards, info = self._step_sites(actions)
         return grids, rewards, np.zeros(self.num_envs, bool), self._steps >= self._length, info
 
-    def action_masks(self) -> Flags:
+    def action_masks(self) -> Bools:
         """For each site, the actions that would change it, and waiting."""
         return self._sites.masks()
 

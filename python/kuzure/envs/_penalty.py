@@ -1,4 +1,4 @@
-"""The structural penalty, for anyone's environment."""
+"""The structural penalty, as a wrapper for any environment."""
 
 import copy
 from collections.abc import Callable, Collection, Mapping
@@ -6,16 +6,13 @@ from typing import Any, SupportsFloat
 
 import gymnasium
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from .. import _arguments as given
-from .. import _grid, _materials
+from .. import _arguments as args
+from .. import _grid, _materials, _native
 from .._structure import Structure
 
 Reader = str | Callable[[Any], ArrayLike] | None
-
-# The tags of blocks that were there when they were first seen, and of those that came later.
-FOUND, PLACED = 0, 1
 
 
 class StructuralPenalty(
@@ -56,7 +53,7 @@ class StructuralPenalty(
         joins: str = "faces",
         strength: float = 1.0,
     ) -> None:
-        self._terrain = given.array("terrain", list(terrain), np.int64)
+        self._terrain = args.array("terrain", list(terrain), np.int64)
         if isinstance(materials, Mapping):
             materials = dict.fromkeys(self._terrain.ravel().tolist(), "stone") | dict(materials)
         rules: dict[str, Any] = {"materials": materials, "ground_level": ground_level}
@@ -66,9 +63,12 @@ class StructuralPenalty(
             self, _disable_deepcopy=True, weight=weight, terrain=terrain, **view, **rules
         )
         super().__init__(env)
+        # Pickles store the attributes by name, so none may be renamed.
         self._readers, self._axes = (grid, origin), _grid.axes(up_axis)
-        self._weight = given.number("weight", weight, 0)
-        self._is_held = origin is not None if boundary is None else _grid.is_held(boundary)
+        self._weight = args.number("weight", weight, 0)
+        self._is_held = (
+            origin is not None if boundary is None else _grid.is_fixed_boundary(boundary)
+        )
         self._empty = Structure(**rules, falls=False)
         self._clear()
 
@@ -82,12 +82,12 @@ class StructuralPenalty(
     ) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
         self._clear()
-        self._follow(observation, info)
+        self._observe(observation, info)
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         observation, reward, terminated, truncated, info = self.env.step(action)
-        penalty = self._follow(observation, info)
+        penalty = self._observe(observation, info)
         info = info | {"penalty": penalty, "task_reward": reward}
         return observation, float(reward) - self._weight * penalty, terminated, truncated, info
 
@@ -101,58 +101,21 @@ class StructuralPenalty(
             raise ValueError(f"{name} is {reader!r}, which is not in the observation, info or env")
         return self.env.get_wrapper_attr(reader)
 
-    def _follow(self, observation: Any, info: dict[str, Any]) -> float:
-        """Brings the structure up to the grid, and returns the penalty of that."""
-        (grid, origin), native = self._readers, self._structure._native
+    def _observe(self, observation: Any, info: dict[str, Any]) -> float:
+        """Updates the structure to match the grid, and returns the penalty."""
+        grid, origin = self._readers
         ids = _grid.grid("grid", self._read("grid", grid, observation, info)).transpose(self._axes)
         start = (0, 0, 0) if origin is None else self._read("origin", origin, observation, info)
-        corner = given.cells("origin", start)[0, self._axes]
-        before, self._window = self._window, np.array([corner, corner + ids.shape], np.int32)
-
-        blocks = native.get(_cells(self._window))
-        cells, indices = blocks[:, :3], self._structure._palette.look_up("grid", ids.ravel())
-        is_new = indices != blocks[:, 3]
-        is_edit = is_new & _within(cells, before)
-        tags = np.where(is_new, np.where(is_edit, PLACED, FOUND), blocks[:, 5])
-        is_rim = self._is_held & ~_within(cells, self._window + [[1], [-1]])
-        is_fixed = (tags == FOUND) & (indices >= 0) & (is_rim | np.isin(ids.ravel(), self._terrain))
-        wanted = np.column_stack([cells, indices, is_fixed, tags]).astype(np.int32)
-
-        seen = wanted[~is_edit & (is_new | (is_fixed != blocks[:, 4]))]
-        penalty = self._reveal(np.concatenate([seen, self._left_behind(before)]))
-        if is_edit.any():
-            native.set(wanted[is_edit])
-            penalty += self._structure.settle().penalty
-            placed = native.get(np.unique(np.concatenate([self._placed, cells[is_edit]]), axis=0))
-            self._placed = placed[placed[:, 5] == PLACED, :3].copy()
-        return penalty
-
-    def _left_behind(self, before: given.Cells) -> given.Cells:
-        """What was found and is now out of sight, as anchors, so that a long walk stays cheap."""
-        if np.array_equal(before, self._window):
-            return np.zeros((0, 6), np.int32)
-        blocks: given.Cells = self._structure._native.get(_cells(before))
-        is_loose = (blocks[:, 3] >= 0) & (blocks[:, 4] == 0) & (blocks[:, 5] == FOUND)
-        gone: given.Cells = blocks[is_loose & ~_within(blocks[:, :3], self._window)]
-        gone[:, 4] = 1
-        return gone
-
-    def _reveal(self, blocks: given.Cells) -> float:
-        """Of the damage that comes to light, only that to the agent's own blocks is charged."""
-        if len(blocks) == 0:
-            return 0.0
-        structure = self._structure
-        before = structure.damage(self._placed)
-        structure._native.set(blocks)
-        structure.settle()
-        rise = (structure.damage(self._placed) - before).clip(min=0).sum()
-        return float(rise * self._saved_kwargs["voxel_size"] ** 3)
-
-
-def _cells(window: given.Cells) -> given.Cells:
-    offsets = np.indices(tuple(window[1] - window[0]), np.int32).reshape(3, -1).T
-    return np.ascontiguousarray(offsets + window[0], np.int32)
-
-
-def _within(cells: given.Cells, window: NDArray[Any]) -> NDArray[np.bool_]:
-    return np.asarray(((cells >= window[0]) & (cells < window[1])).all(axis=1))
+        corner = args.cells("origin", start)[0, self._axes]
+        window = np.array([corner, corner + ids.shape], np.int32)
+        self._placed, revealed_damage, edit_penalty = _native.observe(
+            self._structure._native,
+            np.concatenate([self._window, window]),
+            self._placed,
+            self._structure._palette.look_up("grid", ids.ravel()),
+            np.isin(ids.ravel(), self._terrain),
+            self._is_held,
+        )
+        self._window = window
+        volume = self._saved_kwargs["voxel_size"] ** 3
+        return float(revealed_damage.sum() * volume) + edit_penalty

@@ -7,12 +7,12 @@ use console::Term;
 use kuzure::{Clock, JobError};
 
 use super::screen::Screen;
-use crate::watcher::Watcher;
+use crate::progress::TerminalProgress;
 
-/// Frames a second, unless the user chooses.
+/// Frames per second, unless the user chooses.
 const FPS: f64 = 30.0;
 
-pub struct Show {
+pub struct LiveClock {
     /// The second of the day to start from, in place of the local time.
     pub at: Option<u32>,
     pub seconds: Option<u32>,
@@ -20,17 +20,17 @@ pub struct Show {
     pub fps: Option<f64>,
 }
 
-/// The terminal's other screen with no cursor, until this is dropped.
-struct Takeover;
+/// Switches the terminal to its alternate screen and hides the cursor, until it is dropped.
+struct AlternateScreen;
 
-impl Takeover {
+impl AlternateScreen {
     fn begin() -> Self {
         let _ = send("\x1b[?1049h\x1b[?25l");
         Self
     }
 }
 
-impl Drop for Takeover {
+impl Drop for AlternateScreen {
     fn drop(&mut self) {
         let _ = send("\x1b[0m\x1b[?25h\x1b[?1049l");
     }
@@ -41,12 +41,13 @@ fn send(text: &str) -> io::Result<()> {
     out.write_all(text.as_bytes()).and_then(|()| out.flush())
 }
 
-impl Show {
+impl LiveClock {
     /// Runs until the time is up, the user interrupts or the terminal is gone.
-    pub fn run(&self, watcher: &Watcher) -> Result<String, JobError> {
-        // A whole number of frames in a second puts one on the second itself.
+    pub fn run(&self, progress: &TerminalProgress) -> Result<String, JobError> {
+        // A whole frame rate puts a frame exactly on each second.
         let fps = self.fps.filter(|fps| fps.is_finite()).unwrap_or(FPS).round().clamp(1.0, 240.0);
-        let (terminal, started, _takeover) = (Term::stdout(), Instant::now(), Takeover::begin());
+        let (terminal, started, _alternate_screen) =
+            (Term::stdout(), Instant::now(), AlternateScreen::begin());
         let elapsed = || started.elapsed().as_secs_f64();
         let time = || self.at.map_or_else(super::now, |at| f64::from(at) + elapsed());
         let open = || {
@@ -54,7 +55,9 @@ impl Show {
             Clock::new(screen.aspect(), self.seed).map(|clock| (screen, clock))
         };
         let ((mut screen, mut clock), mut physics) = (open()?, Duration::ZERO);
-        while !watcher.is_interrupted() && self.seconds.is_none_or(|most| elapsed() < most.into()) {
+        while !progress.is_interrupted()
+            && self.seconds.is_none_or(|limit| elapsed() < limit.into())
+        {
             if screen.size() != terminal.size() {
                 (screen, clock) = open()?;
             }
@@ -66,7 +69,7 @@ impl Show {
             }
             std::thread::sleep(Duration::from_secs_f64((1.001 - (time() * fps).fract()) / fps));
         }
-        let share = 100.0 * physics.as_secs_f64() / elapsed();
-        Ok(format!("ran for {:.0} s; physics took {share:.2}% of a core", elapsed()))
+        let percent = 100.0 * physics.as_secs_f64() / elapsed();
+        Ok(format!("ran for {:.0} s; physics took {percent:.2}% of a core", elapsed()))
     }
 }

@@ -8,8 +8,8 @@ use clap::Args;
 use kuzure::{ClockOptions, JobError};
 use serde_json::json;
 
-use crate::flags::{Common, Pictures, given};
-use crate::watcher::Watcher;
+use crate::flags::{CommonFlags, OutputFlags, apply_flag};
+use crate::progress::TerminalProgress;
 
 const EXAMPLES: &str = "\
 With neither -o nor --json, it runs in the terminal until Ctrl-C.
@@ -29,9 +29,9 @@ pub struct Clock {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     seconds: Option<u32>,
     #[command(flatten)]
-    pictures: Pictures,
+    output: OutputFlags,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
 }
 
 fn time_of_day(text: &str) -> Result<u32, &'static str> {
@@ -47,28 +47,29 @@ fn now() -> f64 {
 }
 
 impl Clock {
-    pub fn execute(self, watcher: &Watcher) -> Result<String, JobError> {
-        if self.pictures.paths.is_empty() && !self.common.json {
+    pub fn execute(self, progress: &TerminalProgress) -> Result<String, JobError> {
+        if self.output.paths.is_empty() && !self.common.json {
             let (at, seconds, seed) = (self.at, self.seconds, self.common.seed);
-            return live::Show { at, seconds, seed, fps: self.pictures.fps }.run(watcher);
+            return live::LiveClock { at, seconds, seed, fps: self.output.fps }.run(progress);
         }
         let options = ClockOptions::default().at(self.at.unwrap_or_else(|| now() as u32));
-        let options = given(options, self.seconds, ClockOptions::seconds).seed(self.common.seed);
+        let options =
+            apply_flag(options, self.seconds, ClockOptions::seconds).seed(self.common.seed);
         let options = self
             .common
             .apply(options, ClockOptions::threads, ClockOptions::simd)
-            .outputs(self.pictures.outputs());
-        let report = kuzure::clock(&options, watcher)?;
+            .outputs(self.output.outputs());
+        let report = kuzure::clock(&options, progress)?;
         if !self.common.json {
             let (first, last) = (&report.times[0], &report.times[report.times.len() - 1]);
-            return Ok(format!("showed  {first} to {last}\nwrote   {}", self.pictures.written()));
+            return Ok(format!("showed  {first} to {last}\nwrote   {}", self.output.written()));
         }
         let summary = json!({
             "times": report.times,
             "formed_frames": report.formed_frames,
             "view": report.view.as_flattened(),
             "solve_ms": report.solve_ms,
-            "outputs": self.pictures.names(),
+            "outputs": self.output.names(),
         });
         Ok(summary.to_string())
     }

@@ -6,13 +6,13 @@ use kuzure::Bar;
 
 type Color = [u8; 3];
 
-/// Seconds from its own at which a layer has half of its light, so that the time stands out.
-const GLOW: f32 = 0.42;
+/// Seconds from the moment that a bar shows the time at which its highlight has fallen to half.
+const HIGHLIGHT_SECONDS: f32 = 0.42;
 
-/// The share of white in a layer at its own second.
-const FLASH: f32 = 0.45;
+/// The fraction of white in a bar at the moment that it shows the time.
+const HIGHLIGHT_WHITE: f32 = 0.45;
 
-/// What a terminal shows.
+/// A frame buffer that redraws only the characters that change.
 pub struct Screen {
     /// Rows and columns.
     size: (u16, u16),
@@ -27,7 +27,7 @@ impl Screen {
     pub fn new(size: (u16, u16)) -> Self {
         let pixels = [usize::from(size.1.max(1)), 2 * usize::from(size.0.max(1))];
         let true_color =
-            std::env::var("COLORTERM").is_ok_and(|it| it == "truecolor" || it == "24bit");
+            std::env::var("COLORTERM").is_ok_and(|value| value == "truecolor" || value == "24bit");
         Self { size, pixels, shown: Vec::new(), true_color }
     }
 
@@ -40,12 +40,12 @@ impl Screen {
         (self.pixels[0] as f32 / self.pixels[1] as f32).clamp(0.4, 40.0)
     }
 
-    /// The text that changes the last picture into one of these bars.
+    /// The escape codes and text that turn the previous frame into a picture of these bars.
     pub fn update(&mut self, bars: &[Bar], view: [[f32; 2]; 2]) -> String {
         let ([width, _], image) = (self.pixels, self.paint(bars, view));
         let pairs = image.chunks(2 * width).flat_map(|rows| rows.iter().zip(&rows[width..]));
         let cells: Vec<_> = pairs.map(|(&upper, &lower)| [upper, lower]).collect();
-        let (mut text, mut cursor, mut ink) = (String::new(), None, None);
+        let (mut text, mut cursor, mut pen_colors) = (String::new(), None, None);
         for (index, cell) in cells.iter().enumerate() {
             if self.shown.get(index) == Some(cell) {
                 continue;
@@ -53,11 +53,11 @@ impl Screen {
             if cursor != Some(index) || index % width == 0 {
                 let _ = write!(text, "\x1b[{};{}H", index / width + 1, index % width + 1);
             }
-            if ink != Some(cell) {
+            if pen_colors != Some(cell) {
                 let _ = write!(text, "\x1b[38;{};48;{}m", self.code(cell[0]), self.code(cell[1]));
             }
             text.push(if cell[0] == cell[1] { ' ' } else { '▀' });
-            (cursor, ink) = (Some(index + 1), Some(cell));
+            (cursor, pen_colors) = (Some(index + 1), Some(cell));
         }
         self.shown = cells;
         text
@@ -72,31 +72,36 @@ impl Screen {
         }
     }
 
-    /// Bars on black, in rows from the top. The brightest layer wins a pixel.
+    /// Bars on black, in rows from the top. Where bars overlap, the brightest is drawn.
     fn paint(&self, bars: &[Bar], [[left, bottom], [right, top]]: [[f32; 2]; 2]) -> Vec<Color> {
         let [width, height] = self.pixels;
         let scale = (width as f32 / (right - left)).min(height as f32 / (top - bottom));
         let mut image = vec![[0; 3]; width * height];
-        let mut lights = vec![0.0; image.len()];
+        let mut brightest = vec![0.0; image.len()];
         for bar in bars {
-            let centre = [bar.position[0] - left, top - bar.position[1]].map(|at| at * scale);
+            let centre =
+                [bar.position[0] - left, top - bar.position[1]].map(|position| position * scale);
             let [length, thickness, _] = bar.half_extents.map(|half| half * scale);
             let [_, _, z, w] = bar.rotation;
             let (cos, sin, reach) = (w * w - z * z, 2.0 * w * z, length.hypot(thickness) + 1.0);
-            let span =
-                |at: f32, end: usize| (at - reach) as usize..end.min((at + reach) as usize + 1);
-            let glow = 1.0 / (1.0 + (bar.age / GLOW).powi(4));
-            let tint = bar.color.map(|part| f32::from(part) + FLASH * glow * f32::from(255 - part));
+            let span = |position: f32, end: usize| {
+                (position - reach) as usize..end.min((position + reach) as usize + 1)
+            };
+            let highlight = 1.0 / (1.0 + (bar.age / HIGHLIGHT_SECONDS).powi(4));
+            let tint = bar
+                .color
+                .map(|part| f32::from(part) + HIGHLIGHT_WHITE * highlight * f32::from(255 - part));
             for y in span(centre[1], height) {
                 for x in span(centre[0], width) {
                     let (across, up) = (x as f32 + 0.5 - centre[0], centre[1] - y as f32 - 0.5);
-                    let within = |half: f32, at: f32| (half + 0.5 - at.abs()).clamp(0.0, 1.0);
-                    let cover = within(length, cos * across + sin * up)
-                        * within(thickness, cos * up - sin * across);
-                    let light = cover * (0.25 + 0.75 * glow);
-                    if light > lights[y * width + x] {
-                        lights[y * width + x] = light;
-                        image[y * width + x] = tint.map(|part| (part * light) as u8);
+                    let edge_coverage =
+                        |half: f32, position: f32| (half + 0.5 - position.abs()).clamp(0.0, 1.0);
+                    let coverage = edge_coverage(length, cos * across + sin * up)
+                        * edge_coverage(thickness, cos * up - sin * across);
+                    let brightness = coverage * (0.25 + 0.75 * highlight);
+                    if brightness > brightest[y * width + x] {
+                        brightest[y * width + x] = brightness;
+                        image[y * width + x] = tint.map(|part| (part * brightness) as u8);
                     }
                 }
             }

@@ -1,6 +1,6 @@
 //! A world, many bodies at a time. An id of 0 is no body.
 
-mod adding;
+mod add;
 
 use std::path::PathBuf;
 
@@ -12,20 +12,20 @@ use numpy::{PyArray1, PyArray2, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::animation::Animation;
-use crate::support::{Table, refuse, rows, table, watched};
+use crate::support::{Table, interruptible, rows, table, value_error};
 
 type Ids<'py> = PyReadonlyArray1<'py, u64>;
-type Numbers<'py> = Bound<'py, PyArray2<f32>>;
+type Floats<'py> = Bound<'py, PyArray2<f32>>;
 
 /// Threads and the SIMD path.
-type Machine = (Option<usize>, String);
+type ComputeOptions = (Option<usize>, String);
 
 /// A world, and the events of all the steps of the last call.
 #[pyclass(module = "kuzure._native")]
 pub struct World(kuzure::World, Vec<Event>);
 
-fn settings((threads, simd): Machine) -> PyResult<Settings> {
-    let settings = Settings::default().simd(simd.parse().map_err(refuse)?);
+fn settings((threads, simd): ComputeOptions) -> PyResult<Settings> {
+    let settings = Settings::default().simd(simd.parse().map_err(value_error)?);
     Ok(threads.into_iter().fold(settings, Settings::threads))
 }
 
@@ -34,18 +34,18 @@ fn bits(body: Option<BodyId>) -> u64 {
 }
 
 impl World {
-    fn around(world: kuzure::World) -> Self {
+    fn wrap(world: kuzure::World) -> Self {
         Self(world, Vec::new())
     }
 
-    /// Refuses all of some ids if one is stale.
-    fn known(&self, ids: &Ids) -> PyResult<Vec<BodyId>> {
-        let known = |&bits: &u64| {
+    /// The body ids, or an error if any is stale.
+    fn body_ids(&self, ids: &Ids) -> PyResult<Vec<BodyId>> {
+        let checked = |&bits: &u64| {
             let body = self.0.body(BodyId::from_bits(bits));
             body.map(|body| body.id())
-                .map_err(|_| refuse(format!("ids holds {bits}, which is no body")))
+                .map_err(|_| value_error(format!("ids holds {bits}, which is no body")))
         };
-        ids.as_slice()?.iter().map(known).collect()
+        ids.as_slice()?.iter().map(checked).collect()
     }
 }
 
@@ -54,10 +54,10 @@ impl World {
     #[new]
     fn new(
         gravity: [f32; 3],
-        switches: (bool, bool),
+        planar_and_sleep: (bool, bool),
         ground: Option<(f32, f32)>,
         solver: &str,
-        machine: Machine,
+        compute: ComputeOptions,
     ) -> PyResult<Self> {
         let solver = match solver {
             "soft" => Solver::Soft,
@@ -66,8 +66,11 @@ impl World {
             _ => Solver::default(),
         };
         let ground = ground.map(|(friction, restitution)| Surface::new(friction, restitution));
-        let settings = settings(machine)?.gravity(gravity).planar(switches.0).sleep(switches.1);
-        kuzure::World::new(settings.ground(ground).solver(solver)).map(Self::around).map_err(refuse)
+        let (planar, sleep) = planar_and_sleep;
+        let settings = settings(compute)?.gravity(gravity).planar(planar).sleep(sleep);
+        kuzure::World::new(settings.ground(ground).solver(solver))
+            .map(Self::wrap)
+            .map_err(value_error)
     }
 
     #[staticmethod]
@@ -75,18 +78,18 @@ impl World {
         py: Python<'_>,
         scene: PathBuf,
         options: (Option<usize>, bool, u64),
-        machine: Machine,
+        compute: ComputeOptions,
     ) -> PyResult<Self> {
         let (pieces, ball, seed) = options;
         let options = pieces.into_iter().fold(SceneOptions::default(), SceneOptions::pieces);
-        let (options, settings) = (options.ball(ball).seed(seed), settings(machine)?);
-        watched(py, |progress| Scene::open(scene, &options, progress)?.world(settings))
-            .map(|(world, _)| Self::around(world))
+        let (options, settings) = (options.ball(ball).seed(seed), settings(compute)?);
+        interruptible(py, |progress| Scene::open(scene, &options, progress)?.world(settings))
+            .map(|(world, _)| Self::wrap(world))
     }
 
     #[staticmethod]
-    fn restore(bytes: &[u8], machine: Machine) -> PyResult<Self> {
-        kuzure::World::restore(bytes, settings(machine)?).map(Self::around).map_err(refuse)
+    fn restore(bytes: &[u8], compute: ComputeOptions) -> PyResult<Self> {
+        kuzure::World::restore(bytes, settings(compute)?).map(Self::wrap).map_err(value_error)
     }
 
     fn snapshot(&self) -> Vec<u8> {
@@ -100,32 +103,35 @@ impl World {
     fn add<'py>(
         &mut self,
         py: Python<'py>,
-        shapes: adding::Shapes<'py>,
+        shapes: add::Shapes<'py>,
         states: Table<f32>,
-        traits: adding::Traits,
+        body_options: add::BodyOptions,
     ) -> PyResult<Bound<'py, PyArray1<u64>>> {
-        Ok(PyArray1::from_vec(py, adding::bodies(&mut self.0, &shapes, rows(&states)?, &traits)?))
+        Ok(PyArray1::from_vec(
+            py,
+            add::bodies(&mut self.0, &shapes, rows(&states)?, &body_options)?,
+        ))
     }
 
-    fn join<'py>(
+    fn add_joints<'py>(
         &mut self,
         py: Python<'py>,
         tables: (Table<u64>, Table<f32>),
-        terms: adding::Terms,
+        joint_options: add::JointOptions,
     ) -> PyResult<Bound<'py, PyArray1<u64>>> {
-        let joints = adding::joints(&mut self.0, rows(&tables.0)?, rows(&tables.1)?, &terms)?;
+        let joints = add::joints(&mut self.0, rows(&tables.0)?, rows(&tables.1)?, &joint_options)?;
         Ok(PyArray1::from_vec(py, joints))
     }
 
     fn remove(&mut self, ids: Ids) -> PyResult<()> {
         // An id may be given twice.
-        self.known(&ids)?.into_iter().for_each(|id| _ = self.0.remove(id));
+        self.body_ids(&ids)?.into_iter().for_each(|id| _ = self.0.remove(id));
         Ok(())
     }
 
     fn remove_joints(&mut self, ids: Ids) -> PyResult<()> {
         let joints = ids.as_slice()?.iter().map(|&bits| JointId::from_bits(bits));
-        joints.clone().try_for_each(|id| self.0.joint(id).map(drop)).map_err(refuse)?;
+        joints.clone().try_for_each(|id| self.0.joint(id).map(drop)).map_err(value_error)?;
         joints.for_each(|id| _ = self.0.remove_joint(id));
         Ok(())
     }
@@ -135,11 +141,11 @@ impl World {
         py: Python<'_>,
         dt: f32,
         steps: u64,
-        film: bool,
+        record: bool,
     ) -> PyResult<Option<Animation>> {
         self.1.clear();
-        watched(py, |progress| {
-            let mut animation = film.then(|| kuzure::Animation::new(&self.0, dt));
+        interruptible(py, |progress| {
+            let mut animation = record.then(|| kuzure::Animation::new(&self.0, dt));
             for _ in (0..steps).take_while(|&step| step == 0 || progress.report("", step, steps)) {
                 self.0.step(dt)?;
                 self.1.extend(self.0.events());
@@ -154,35 +160,25 @@ impl World {
     }
 
     /// Position, rotation, velocity, angular velocity, mass, energy, and 1 if it is asleep.
-    fn states<'py>(&self, py: Python<'py>, ids: Option<Ids>) -> PyResult<Numbers<'py>> {
+    fn states<'py>(&self, py: Python<'py>, ids: Option<Ids>) -> PyResult<Floats<'py>> {
         let state = |body: kuzure::BodyRef| {
-            let ([a, b, c], [d, e, f, g]) = (body.position(), body.rotation());
-            let ([h, i, j], [k, l, m]) = (body.velocity(), body.angular_velocity());
-            [
-                a,
-                b,
-                c,
-                d,
-                e,
-                f,
-                g,
-                h,
-                i,
-                j,
-                k,
-                l,
-                m,
-                body.mass(),
-                body.energy(),
-                body.is_asleep().into(),
-            ]
+            let mut row = [0.0; 16];
+            row[..3].copy_from_slice(&body.position());
+            row[3..7].copy_from_slice(&body.rotation());
+            row[7..10].copy_from_slice(&body.velocity());
+            row[10..13].copy_from_slice(&body.angular_velocity());
+            row[13..].copy_from_slice(&[body.mass(), body.energy(), body.is_asleep().into()]);
+            row
         };
         let Some(ids) = ids else { return table(py, self.0.bodies().map(state).collect()) };
-        table(py, self.known(&ids)?.into_iter().flat_map(|id| self.0.body(id)).map(state).collect())
+        table(
+            py,
+            self.body_ids(&ids)?.into_iter().flat_map(|id| self.0.body(id)).map(state).collect(),
+        )
     }
 
-    /// Does the method of this name to each body, with a row of `values`.
-    fn change(&mut self, method: &str, ids: Ids, values: Table<f32>) -> PyResult<()> {
+    /// Calls the named method on each body, with its row of `values`.
+    fn apply(&mut self, method: &str, ids: Ids, values: Table<f32>) -> PyResult<()> {
         let apply = |mut body: BodyMut, row: &[f32]| {
             let vector = [row[0], row[1], row[2]];
             match (method, &row[3..]) {
@@ -197,8 +193,8 @@ impl World {
             }
         };
         let rows = values.as_slice()?.chunks(values.as_array().ncols());
-        let mut pairs = self.known(&ids)?.into_iter().zip(rows);
-        pairs.try_for_each(|(id, row)| apply(self.0.body_mut(id)?, row)).map_err(refuse)
+        let mut pairs = self.body_ids(&ids)?.into_iter().zip(rows);
+        pairs.try_for_each(|(id, row)| apply(self.0.body_mut(id)?, row)).map_err(value_error)
     }
 
     /// For each origin, direction and length: the body, and the distance, point and normal.
@@ -206,18 +202,18 @@ impl World {
         &self,
         py: Python<'py>,
         rays: Table<f32>,
-    ) -> PyResult<(Bound<'py, PyArray1<u64>>, Numbers<'py>)> {
-        let cast = |&[a, b, c, d, e, f, length]: &[f32; 7]| {
-            let hit = self.0.cast_ray([a, b, c], [d, e, f], length, Filter::default())?;
+    ) -> PyResult<(Bound<'py, PyArray1<u64>>, Floats<'py>)> {
+        let cast = |&[x, y, z, dx, dy, dz, length]: &[f32; 7]| {
+            let hit = self.0.cast_ray([x, y, z], [dx, dy, dz], length, Filter::default())?;
             let miss =
                 (0, [f32::INFINITY, f32::NAN, f32::NAN, f32::NAN, f32::NAN, f32::NAN, f32::NAN]);
             Ok::<_, Error>(hit.map_or(miss, |hit| {
-                let ([a, b, c], [d, e, f]) = (hit.point(), hit.normal());
-                (bits(hit.body()), [hit.distance(), a, b, c, d, e, f])
+                let ([x, y, z], [nx, ny, nz]) = (hit.point(), hit.normal());
+                (bits(hit.body()), [hit.distance(), x, y, z, nx, ny, nz])
             }))
         };
         let rays = rows(&rays)?;
-        let (bodies, hits) = watched(py, |progress| {
+        let (bodies, hits) = interruptible(py, |progress| {
             let batches = rays.chunks(1024).take_while(|_| progress.report("", 0, 0));
             batches.flatten().map(cast).collect::<Result<(Vec<_>, Vec<_>), _>>()
         })?;
@@ -225,17 +221,14 @@ impl World {
     }
 
     /// For each point of contact: the bodies, and the position, normal and force.
-    fn contacts<'py>(
-        &self,
-        py: Python<'py>,
-    ) -> PyResult<(Bound<'py, PyArray2<u64>>, Numbers<'py>)> {
+    fn contacts<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyArray2<u64>>, Floats<'py>)> {
         let (mut bodies, mut points) = (Vec::new(), Vec::new());
         for contact in self.0.contacts() {
             for point in contact.points() {
-                let ([a, b, c], [d, e, f], [g, h, i]) =
+                let ([x, y, z], [nx, ny, nz], [fx, fy, fz]) =
                     (point.position(), contact.normal(), point.force());
                 bodies.push(contact.bodies().map(bits));
-                points.push([a, b, c, d, e, f, g, h, i]);
+                points.push([x, y, z, nx, ny, nz, fx, fy, fz]);
             }
         }
         Ok((table(py, bodies)?, table(py, points)?))

@@ -10,19 +10,19 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
 /// Work that is shorter than this shows no bar, which would only flicker.
-const PATIENCE: Duration = Duration::from_millis(300);
+const BAR_DELAY: Duration = Duration::from_millis(300);
 
 /// Shows progress if standard error is a terminal, and cancels the job on Ctrl-C.
-pub struct Watcher {
+pub struct TerminalProgress {
     bar: ProgressBar,
     started: Instant,
     interrupted: Arc<AtomicBool>,
 }
 
-impl Watcher {
+impl TerminalProgress {
     pub fn start() -> Self {
-        // The first signal lets the job clear its drafts away, and a second ends it at once.
-        // Where no handler can be set, a signal just does what it always does.
+        // The first signal lets the job delete its temporary files, and a second ends it at once.
+        // Where no handler can be set, a signal keeps its default action.
         let interrupted = Arc::new(AtomicBool::new(false));
         for signal in [SIGINT, SIGTERM] {
             let _ = flag::register_conditional_default(signal, interrupted.clone())
@@ -38,15 +38,15 @@ impl Watcher {
         self.interrupted.load(Ordering::Relaxed)
     }
 
-    /// Tells the user something that is no result.
+    /// Prints a warning on standard error, above the bar.
     pub fn note(&self, note: &str) {
-        self.bar.suspend(|| crate::tell(format_args!("note: {note}")));
+        self.bar.suspend(|| crate::print_to_stderr(format_args!("note: {note}")));
     }
 }
 
-impl Progress for Watcher {
+impl Progress for TerminalProgress {
     fn report(&self, stage: &str, done: u64, total: u64) -> bool {
-        if !self.bar.is_hidden() && self.started.elapsed() > PATIENCE {
+        if !self.bar.is_hidden() && self.started.elapsed() > BAR_DELAY {
             if self.bar.message() != stage || self.bar.length() != Some(total) {
                 self.bar.reset();
                 self.bar.set_length(total);
@@ -58,7 +58,7 @@ impl Progress for Watcher {
     }
 }
 
-impl Drop for Watcher {
+impl Drop for TerminalProgress {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }
