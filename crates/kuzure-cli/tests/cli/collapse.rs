@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Desk, THREADED_FROM, in_repository};
+use super::{Desk, MIN_THREADED_COLLIDERS, in_repository};
 
 fn count(report: &Value, key: &str) -> u64 {
     report[key].as_u64().unwrap()
@@ -58,7 +58,10 @@ fn the_result_is_the_same_on_every_path() {
     let [first, second] = ["--threads 1 --simd scalar", "--threads 3"].map(|path| {
         collapse(&desk, &format!("building.json --ball --seed 1 --seconds 1.5 {path}"))
     });
-    assert!(count(&first, "pieces") >= THREADED_FROM as u64, "too few pieces to use threads");
+    assert!(
+        count(&first, "pieces") >= MIN_THREADED_COLLIDERS as u64,
+        "too few pieces to use threads"
+    );
     assert_eq!(first, second);
 }
 

@@ -31,7 +31,7 @@ remove_at = 0.5
 "#;
 
 /// The number of awake parts from which a step uses threads.
-const THREADED_FROM: usize = 256;
+const MIN_THREADED_COLLIDERS: usize = 256;
 
 /// A working folder that starts with only `scene.toml`.
 struct Desk(TempDir);

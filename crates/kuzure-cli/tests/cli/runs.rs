@@ -40,7 +40,10 @@ fn the_seed_changes_the_result_and_the_path_does_not() {
     let hash = |flags| {
         let report = desk.json(&format!("run pile --pieces 320 --steps 90 {flags}"));
         let awake = report["bodies"].as_array().unwrap().iter().filter(|it| it["asleep"] == false);
-        assert!(awake.count() >= super::THREADED_FROM, "the pile is too small to use threads");
+        assert!(
+            awake.count() >= super::MIN_THREADED_COLLIDERS,
+            "the pile is too small to use threads"
+        );
         report["state_hash"].clone()
     };
     assert_eq!(hash("--simd scalar --threads 1"), hash("--threads 3"));

@@ -4,6 +4,7 @@ use std::ops::{Add, Mul, Sub};
 
 use kuzure_core::lane_record;
 use kuzure_core::math::{Quat, Real, Sym3, Vec3};
+use kuzure_sparse::Vec6;
 
 use kuzure_geometry::contact::PackedPose;
 
@@ -191,6 +192,18 @@ impl<T: Real> SpatialVec<T> {
     #[inline(always)]
     pub fn max_point_motion(self, radius: T) -> T {
         self.linear.length() + self.angular.length() * radius
+    }
+}
+
+impl SpatialVec {
+    /// The same vector in double precision.
+    pub fn to_vec6(self) -> Vec6 {
+        Vec6::new(self.linear.to_f64().into(), self.angular.to_f64().into())
+    }
+
+    /// The nearest vector in single precision.
+    pub fn from_vec6(vector: Vec6) -> Self {
+        Self::new(Vec3::from(vector.linear()).to_f32(), Vec3::from(vector.angular()).to_f32())
     }
 }
 

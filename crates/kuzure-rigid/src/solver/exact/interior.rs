@@ -11,11 +11,11 @@
 
 use kuzure_core::math::Sym3;
 
-use super::block::{self, Six, ZERO};
-use super::cholesky::Cholesky;
 use super::cone::{self, Cone, Scaling};
 use super::problem::Problem;
 use crate::tuning::{SLIP_CORRECTION_ITERATIONS, STICKING_SPEED};
+use kuzure_core::lanes::SimdLevel;
+use kuzure_sparse::{Ldlt, Mat6, Vec6};
 
 /// How near a solve came.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,13 +28,14 @@ pub(super) enum Outcome {
 
 #[derive(Debug, Default)]
 pub(super) struct InteriorPoint {
-    /// Velocity change of each body, in elimination order.
-    pub unknowns: Vec<Six>,
+    /// The velocity change of each body.
+    pub unknowns: Vec<Vec6>,
     points: Vec<Iterate>,
-    matrix: Cholesky,
+    matrix: Ldlt,
+    solve_scratch: Vec<Vec6>,
     /// What the impulses give each unknown, less the unknown.
-    imbalance: Vec<Six>,
-    step: Vec<Six>,
+    imbalance: Vec<Vec6>,
+    step: Vec<Vec6>,
     /// The fastest that any point moved at the start, in m/s.
     max_speed: f64,
     /// The speed against which errors are measured.
@@ -69,7 +70,7 @@ impl InteriorPoint {
 
     /// Makes at most `limit` factorisations.
     #[inline(always)]
-    pub fn solve(&mut self, problem: &Problem, limit: u32) -> Outcome {
+    pub fn solve(&mut self, problem: &Problem, limit: u32, simd_level: SimdLevel) -> Outcome {
         self.start(problem);
         // A resting island is solved finely enough for the next step to find it in equilibrium.
         let stillness = (self.max_speed / self.speed).powi(2);
@@ -83,8 +84,10 @@ impl InteriorPoint {
             } else if iteration == limit || !(gap + error).is_finite() {
                 break;
             }
-            self.factor(problem);
-            let predicted = self.direction(problem).min(1.0);
+            if !self.factor(problem, simd_level) {
+                break;
+            }
+            let predicted = self.direction(problem, simd_level).min(1.0);
             let shrink = self.gap_after(predicted) / gap;
             // The gap must not close long before the residuals do, and a short step calls for centring.
             let floor = if length < 0.2 { 0.5 * gap } else { 0.0 };
@@ -96,7 +99,7 @@ impl InteriorPoint {
                     point.scaling.divide(Cone::new(centre * point.weight, 0.0, 0.0) - curve);
             }
             // The shorter the way to the cone's surface, the further from it a step stops.
-            let reach = self.direction(problem);
+            let reach = self.direction(problem, simd_level);
             length = ((0.7 + 0.29 * reach.min(1.0)) * reach).min(1.0);
             if !self.advance(length) {
                 break;
@@ -107,10 +110,11 @@ impl InteriorPoint {
 
     /// Starts from the old velocities, with each point well inside its cones.
     fn start(&mut self, problem: &Problem) {
+        self.matrix.set_pattern(&problem.order);
+        // The matrix is at least the identity, so a lower pivot is rounding.
+        self.matrix.set_pivot_floor(0.5);
         self.unknowns.clear();
-        self.unknowns.extend(
-            problem.load_velocities.iter().map(|load_velocity| load_velocity.map(|part| -part)),
-        );
+        self.unknowns.extend(problem.load_velocities.iter().map(|&velocity| -velocity));
         self.points.clear();
         self.max_speed = 0.0;
         let (mut closing, mut momentum) = (0.0_f64, 0.0_f64);
@@ -142,10 +146,10 @@ impl InteriorPoint {
     #[inline(always)]
     fn measure(&mut self, problem: &Problem, refresh_slip_correction: bool) -> (f64, f64) {
         self.imbalance.clear();
-        self.imbalance.extend(self.unknowns.iter().map(|unknown| unknown.map(|part| -part)));
+        self.imbalance.extend(self.unknowns.iter().map(|&unknown| -unknown));
         let (mut gap, mut worst) = (0.0, 0.0_f64);
         for contact in &problem.blocks {
-            let (motion, mut impulse) = (contact.motion(contact.free, &self.unknowns), [0.0; 6]);
+            let (motion, mut impulse) = (contact.motion(contact.free, &self.unknowns), Vec6::ZERO);
             for (point, cone_point) in self.points[contact.points.clone()]
                 .iter_mut()
                 .zip(&problem.points[contact.points.clone()])
@@ -162,7 +166,7 @@ impl InteriorPoint {
                     + (point.x - cone_point.last_friction) * problem.law.compliance
                     - point.z;
                 point.error.x += cone_point.max_closing + point.slip_correction;
-                block::add_scaled(&mut impulse, 1.0, &cone_point.wrench(point.x));
+                impulse += cone_point.wrench(point.x);
                 point.weight = point.weight.max(0.3 * point.x.x * self.speed);
                 gap += point.x.dot(point.z) / point.weight;
                 worst = worst.max(point.error.abs().max_element());
@@ -170,17 +174,21 @@ impl InteriorPoint {
             contact.apply_impulse(&impulse, &mut self.imbalance);
         }
         for (imbalance, per_root) in self.imbalance.iter().zip(problem.per_root_mass()) {
-            worst = worst.max(block::dot(imbalance, imbalance).sqrt() * per_root * 1e-2);
+            worst = worst.max(imbalance.length_squared().sqrt() * per_root * 1e-2);
         }
         (gap / self.points.len().max(1) as f64, worst / self.speed)
     }
 
-    /// Factors `I + Jᵀ G J`, and aims each point straight at `x ∘ z = 0`.
+    /// Factors `I + Jᵀ G J`, and sets each point's target for the predictor. Returns whether the
+    /// matrix was finite.
     #[inline(always)]
-    fn factor(&mut self, problem: &Problem) {
-        self.matrix.reset(&problem.ordering);
+    fn factor(&mut self, problem: &Problem, simd_level: SimdLevel) -> bool {
+        self.matrix.clear();
+        for body in 0..self.unknowns.len() {
+            *self.matrix.diagonal_mut(body as u32) = Mat6::IDENTITY;
+        }
         for contact in &problem.blocks {
-            let mut stiffness = ZERO;
+            let mut stiffness = Mat6::ZERO;
             for (point, cone_point) in self.points[contact.points.clone()]
                 .iter_mut()
                 .zip(&problem.points[contact.points.clone()])
@@ -190,43 +198,43 @@ impl InteriorPoint {
                 point.target = -point.scaling.lambda;
                 cone_point.add_stiffness(&point.stiffness, &mut stiffness);
             }
-            for (side, (position, map)) in contact.sides().iter().enumerate() {
-                let mut pushed = ZERO;
-                block::add_product(&mut pushed, 1.0, &stiffness, map);
-                block::add_product(&mut self.matrix.diagonal[*position], 1.0, map, &pushed);
-                if side == 1 {
-                    block::add_product(
-                        &mut self.matrix.upper[contact.coupling],
+            let sides = contact.sides();
+            for (side, (column, jacobian)) in sides.iter().enumerate() {
+                let weighted = stiffness.mul_mat(jacobian);
+                for (row, other) in &sides[..=side] {
+                    self.matrix.add(
+                        *row as u32,
+                        *column as u32,
+                        &other.transpose_mul_mat(&weighted),
                         1.0,
-                        &contact.sides()[0].1,
-                        &pushed,
                     );
                 }
             }
         }
-        self.matrix.factor(&problem.ordering);
+        self.matrix.factor(simd_level, u64::MAX).is_ok()
     }
 
-    /// Finds the Newton step for the points' aims, and returns how far it can go within the cones.
+    /// Finds the Newton step for the points' targets, and returns how far it can go within the
+    /// cones.
     #[inline(always)]
-    fn direction(&mut self, problem: &Problem) -> f64 {
+    fn direction(&mut self, problem: &Problem, simd_level: SimdLevel) -> f64 {
         self.step.clone_from(&self.imbalance);
         for contact in &problem.blocks {
-            let mut impulse = [0.0; 6];
+            let mut impulse = Vec6::ZERO;
             for (point, cone_point) in self.points[contact.points.clone()]
                 .iter_mut()
                 .zip(&problem.points[contact.points.clone()])
             {
                 point.free_dx =
                     point.stiffness * (point.scaling.unscale(point.target) - point.error);
-                block::add_scaled(&mut impulse, 1.0, &cone_point.wrench(point.free_dx));
+                impulse += cone_point.wrench(point.free_dx);
             }
             contact.apply_impulse(&impulse, &mut self.step);
         }
-        self.matrix.solve(&problem.ordering, &mut self.step);
+        self.matrix.solve(simd_level, &mut self.step, &mut self.solve_scratch);
         let mut steepest = 0.0_f64;
         for contact in &problem.blocks {
-            let motion = contact.motion([0.0; 6], &self.step);
+            let motion = contact.motion(Vec6::ZERO, &self.step);
             for (point, cone_point) in self.points[contact.points.clone()]
                 .iter_mut()
                 .zip(&problem.points[contact.points.clone()])
@@ -255,11 +263,11 @@ impl InteriorPoint {
     /// Takes the step, unless rounding has ruined it.
     #[inline(always)]
     fn advance(&mut self, length: f64) -> bool {
-        if !self.step.iter().map(|step| block::dot(step, step)).sum::<f64>().is_finite() {
+        if !self.step.iter().map(|step| step.length_squared()).sum::<f64>().is_finite() {
             return false;
         }
         for (unknown, step) in self.unknowns.iter_mut().zip(&self.step) {
-            block::add_scaled(unknown, length, step);
+            *unknown += *step * length;
         }
         for point in &mut self.points {
             (point.x, point.z) = (point.x + point.dx * length, point.z + point.dz * length);

@@ -1,29 +1,26 @@
 //! The `exact` solver: one island's step, solved to convergence in double precision.
 
-mod block;
-mod cholesky;
 mod cone;
 mod contact_law;
 mod depenetration;
 mod equilibrium;
 mod interior;
-mod ordering;
+
 mod problem;
 
 use kuzure_core::executor::ParallelScope;
 use kuzure_core::with_lanes;
 
 pub(super) use equilibrium::EquilibriumCheck;
-pub(super) use ordering::Ordering;
 
 use super::set::{SolverContext, SolverSet};
 use super::soft::SoftSolver;
 use crate::dynamics::body::SpatialVec;
 use crate::dynamics::contact::Forces;
 use crate::tuning::{FALLBACK_SUBSTEPS, MAX_ITERATIONS, WORK_PER_POINT};
-use block::Six;
 use depenetration::Depenetration;
 use interior::{InteriorPoint, Outcome};
+use kuzure_sparse::Vec6;
 use problem::Problem;
 
 #[derive(Debug, Default)]
@@ -31,7 +28,7 @@ pub(super) struct ExactSolver {
     problem: Problem,
     interior: InteriorPoint,
     depenetration: Depenetration,
-    velocities: Vec<Six>,
+    velocities: Vec<Vec6>,
     deltas: Vec<SpatialVec>,
 }
 
@@ -55,8 +52,7 @@ impl ExactSolver {
         let products = problem.build(set, context);
         let limit =
             (work / iteration_work(products, problem.points.len())).min(MAX_ITERATIONS) as u32;
-        let outcome =
-            with_lanes!(context.step.simd_level, _lanes => interior.solve(problem, limit));
+        let outcome = with_lanes!(context.step.simd_level, _lanes => interior.solve(problem, limit, context.step.simd_level));
         if outcome == Outcome::Failed {
             fall_back_to_soft(set, soft, deltas, context);
             problem.read_velocities(set, velocities);
@@ -65,8 +61,7 @@ impl ExactSolver {
             for ((velocity, start), load_velocity) in
                 velocities.iter_mut().zip(&problem.start).zip(&problem.load_velocities)
             {
-                block::add_scaled(velocity, 1.0, load_velocity);
-                block::add_scaled(velocity, 1.0, start);
+                *velocity += *load_velocity + *start;
             }
             problem.store_forces(|point| interior.impulse(point), set, context);
         }
@@ -98,13 +93,13 @@ fn fall_back_to_soft(
 }
 
 /// Slows all bodies alike until the island has no more energy after the step than before it.
-fn clamp_energy(velocities: &mut [Six], problem: &Problem) {
-    let sum = |a: &[Six], b: &[Six]| a.iter().zip(b).map(|(a, b)| block::dot(a, b)).sum::<f64>();
+fn clamp_energy(velocities: &mut [Vec6], problem: &Problem) {
+    let sum = |a: &[Vec6], b: &[Vec6]| a.iter().zip(b).map(|(a, b)| a.dot(*b)).sum::<f64>();
     // Each is twice a kinetic energy, but `work`, which is what the loads do over the step.
     let (before, after) = (sum(&problem.start, &problem.start), sum(velocities, velocities));
     let work = sum(&problem.load_velocities, velocities);
     if after - 2.0 * work > before {
         let fraction = (work + (work * work + after * before).sqrt()) / after;
-        velocities.iter_mut().flatten().for_each(|part| *part *= fraction);
+        velocities.iter_mut().for_each(|velocity| *velocity = *velocity * fraction);
     }
 }

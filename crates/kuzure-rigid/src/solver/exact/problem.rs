@@ -5,10 +5,10 @@
 
 use kuzure_core::math::{Real, Sym3, Vec3};
 
-use super::block::{self, Block, Six, ZERO};
 use super::cone::Cone;
 use super::contact_law::ContactLaw;
-use super::ordering::Ordering;
+use kuzure_sparse::{CostLimit, EliminationOrder, Mat6, Vec6};
+
 use crate::dynamics::body::{MassMatrix, SpatialVec};
 use crate::dynamics::contact::{ContactFrame, Forces, Manifold};
 use crate::solver::set::{SolverContext, SolverSet};
@@ -17,14 +17,12 @@ use crate::solver::set::{SolverContext, SolverSet};
 /// two tangents, and then the relative spin about the same axes.
 #[derive(Debug)]
 pub(super) struct ContactBlock {
-    /// For each dynamic body: its position in the elimination order, and the Jacobian from its
-    /// unknown to the six coordinates. If there are two, the earlier comes first.
-    sides: [(usize, Block); 2],
+    /// For each dynamic body: its index, and the Jacobian from its unknown to the six coordinates.
+    sides: [(usize, Mat6); 2],
     side_count: usize,
-    /// The block of the matrix that couples two sides.
-    pub coupling: usize,
+
     /// The six coordinates if no contact acted.
-    pub free: Six,
+    pub free: Vec6,
     pub points: std::ops::Range<usize>,
     /// The mass of the heavier body that can move.
     pub heavier: f64,
@@ -49,39 +47,37 @@ pub(super) struct ConePoint {
 
 #[derive(Debug, Default)]
 pub(super) struct Problem {
-    pub ordering: Ordering,
+    pub order: EliminationOrder,
     pub law: ContactLaw,
     pub blocks: Vec<ContactBlock>,
     pub points: Vec<ConePoint>,
-    /// In elimination order: each body's velocity at the start of the step, and what external
-    /// forces add to it.
-    pub start: Vec<Six>,
-    pub load_velocities: Vec<Six>,
-    /// In elimination order: the square root of each inverse mass matrix, which turns an unknown
-    /// into a velocity.
-    roots: Vec<Block>,
+    /// Each body's velocity at the start of the step, and what external forces add to it.
+    pub start: Vec<Vec6>,
+    pub load_velocities: Vec<Vec6>,
+    /// The square root of each inverse mass matrix, which turns an unknown into a velocity.
+    roots: Vec<Mat6>,
 }
 
 impl ContactBlock {
     #[inline(always)]
-    pub fn sides(&self) -> &[(usize, Block)] {
+    pub fn sides(&self) -> &[(usize, Mat6)] {
         &self.sides[..self.side_count]
     }
 
     /// Adds to the six coordinates what the bodies' unknowns make of them.
     #[inline(always)]
-    pub fn motion(&self, mut sum: Six, unknowns: &[Six]) -> Six {
-        for (position, map) in self.sides() {
-            block::add_times(&mut sum, 1.0, map, &unknowns[*position]);
+    pub fn motion(&self, mut sum: Vec6, unknowns: &[Vec6]) -> Vec6 {
+        for (body, jacobian) in self.sides() {
+            sum += jacobian.mul_vec(unknowns[*body]);
         }
         sum
     }
 
     /// Adds to the bodies' unknowns the effect of an impulse in the six coordinates.
     #[inline(always)]
-    pub fn apply_impulse(&self, impulse: &Six, unknowns: &mut [Six]) {
-        for (position, map) in self.sides() {
-            block::add_transposed_times(&mut unknowns[*position], 1.0, map, impulse);
+    pub fn apply_impulse(&self, impulse: &Vec6, unknowns: &mut [Vec6]) {
+        for (body, jacobian) in self.sides() {
+            unknowns[*body] += jacobian.transpose_mul_vec(*impulse);
         }
     }
 }
@@ -89,7 +85,7 @@ impl ContactBlock {
 impl ConePoint {
     /// The point's velocity, given its contact's.
     #[inline(always)]
-    pub fn velocity(&self, m: &Six) -> Cone {
+    pub fn velocity(&self, m: &Vec6) -> Cone {
         let normal = m[0] + self.v * m[4] - self.u * m[5];
         Cone::new(
             normal,
@@ -100,33 +96,31 @@ impl ConePoint {
 
     /// An impulse at the point, in its contact's coordinates.
     #[inline(always)]
-    pub fn wrench(&self, x: Cone) -> Six {
+    pub fn wrench(&self, x: Cone) -> Vec6 {
         let (first, second) = (self.friction * x.y, self.friction * x.z);
-        [x.x, first, second, self.u * second - self.v * first, self.v * x.x, -self.u * x.x]
+        Vec6([x.x, first, second, self.u * second - self.v * first, self.v * x.x, -self.u * x.x])
     }
 
     /// The point's speed in the contact's plane.
     #[inline(always)]
-    pub fn slip(&self, m: &Six) -> f64 {
+    pub fn slip(&self, m: &Vec6) -> f64 {
         let (first, second) = (m[1] - self.v * m[3], m[2] + self.u * m[3]);
         (first * first + second * second).sqrt()
     }
 
     /// Adds a stiffness at the point to one in its contact's coordinates.
     #[inline(always)]
-    pub fn add_stiffness(&self, stiffness: &Sym3<f64>, sum: &mut Block) {
+    pub fn add_stiffness(&self, stiffness: &Sym3<f64>, sum: &mut Mat6) {
         let Sym3 { diagonal: d, off_diagonal: m } = *stiffness;
         let normal = self.wrench(Cone::new(d.x, m.z, m.y));
         let first = self.wrench(Cone::new(m.z, d.y, m.x) * self.friction);
         let second = self.wrench(Cone::new(m.y, m.x, d.z) * self.friction);
-        for i in 0..6 {
-            sum[0][i] += normal[i];
-            sum[1][i] += first[i];
-            sum[2][i] += second[i];
-            sum[3][i] += self.u * second[i] - self.v * first[i];
-            sum[4][i] += self.v * normal[i];
-            sum[5][i] -= self.u * normal[i];
-        }
+        sum[0] += normal;
+        sum[1] += first;
+        sum[2] += second;
+        sum[3] += second * self.u - first * self.v;
+        sum[4] += normal * self.v;
+        sum[5] -= normal * self.u;
     }
 }
 
@@ -136,59 +130,48 @@ impl Problem {
         let (fixed, bodies, dt) =
             (set.first_dynamic as u32, &set.bodies[set.first_dynamic..], context.step.dt);
         let inner = set.contacts.iter().filter(|entry| entry.slots[0].min(entry.slots[1]) >= fixed);
-        let blocks = inner.map(|entry| entry.slots.map(|slot| slot - fixed));
-        let products = self.ordering.analyse(bodies.len(), blocks, u64::MAX).unwrap_or(u64::MAX);
+        let edges = inner.map(|entry| entry.slots.map(|slot| slot - fixed));
+        let cost = self.order.analyse(bodies.len(), edges, CostLimit::Unlimited);
         let states = bodies.iter().map(|&body| *context.states.get(body as usize));
         self.law = ContactLaw::new(states, context.step);
 
-        self.roots.resize(bodies.len(), ZERO);
-        self.start.resize(bodies.len(), [0.0; 6]);
-        self.load_velocities.resize(bodies.len(), [0.0; 6]);
-        for (slot, &position) in (set.first_dynamic..).zip(&self.ordering.positions) {
-            let (position, root) =
-                (position as usize, root(&set.inv_mass[slot], context.step.planar));
-            self.start[position] = divide(&root, six(set.velocity[slot]));
-            self.load_velocities[position] = divide(&root, six(set.acceleration[slot] * dt));
-            self.roots[position] = root;
+        self.roots.clear();
+        self.start.clear();
+        self.load_velocities.clear();
+        for slot in set.first_dynamic..set.bodies.len() {
+            let root = root(&set.inv_mass[slot], context.step.planar);
+            self.start.push(forward_substitute(&root, set.velocity[slot].to_vec6()));
+            self.load_velocities
+                .push(forward_substitute(&root, (set.acceleration[slot] * dt).to_vec6()));
+            self.roots.push(root);
         }
         self.blocks.clear();
         self.points.clear();
         for entry in &set.contacts {
             self.add(&context.manifold(entry), entry.slots.map(|slot| slot as usize), set, dt);
         }
-        products
+        cost.map_or(u64::MAX, |cost| cost.block_products)
     }
 
     fn add(&mut self, manifold: &Manifold, slots: [usize; 2], set: &SolverSet, dt: f32) {
         let (axes, first_point) = (manifold.frame(), self.points.len());
         let mut contact = ContactBlock {
-            sides: [(0, ZERO); 2],
+            sides: [(0, Mat6::ZERO); 2],
             side_count: 0,
-            coupling: 0,
-            free: [0.0; 6],
+
+            free: Vec6::ZERO,
             points: 0..0,
             heavier: 0.0,
         };
         for (slot, (arm, sign)) in slots.into_iter().zip([(axes.arm_a, -1.0), (axes.arm_b, 1.0)]) {
-            let (rows, mut free) = (jacobian(&axes, arm), six(set.velocity[slot]));
-            block::add_scaled(&mut free, 1.0, &six(set.acceleration[slot] * dt));
-            block::add_times(&mut contact.free, sign, &rows, &free);
+            let jacobian = jacobian(&axes, arm).map_columns(|column| column * sign);
+            contact.free += jacobian
+                .mul_vec(set.velocity[slot].to_vec6() + (set.acceleration[slot] * dt).to_vec6());
             if let Some(body) = slot.checked_sub(set.first_dynamic) {
-                let (position, map) = &mut contact.sides[contact.side_count];
-                *position = self.ordering.positions[body] as usize;
-                for (mapped, row) in map.iter_mut().zip(&rows) {
-                    block::add_transposed_times(mapped, sign, &self.roots[*position], row);
-                }
+                contact.sides[contact.side_count] = (body, jacobian.mul_mat(&self.roots[body]));
                 contact.side_count += 1;
                 contact.heavier = contact.heavier.max(1.0 / f64::from(set.inv_mass[slot].mass));
             }
-        }
-        if contact.side_count == 2 {
-            if contact.sides[0].0 > contact.sides[1].0 {
-                contact.sides.swap(0, 1);
-            }
-            contact.coupling =
-                self.ordering.block(contact.sides[0].0 as u32, contact.sides[1].0 as u32);
         }
 
         let gaps = manifold.gaps(&axes, set.delta[slots[0]], set.delta[slots[1]]);
@@ -210,34 +193,23 @@ impl Problem {
         self.blocks.push(ContactBlock { points: first_point..self.points.len(), ..contact });
     }
 
-    /// In elimination order: the factor from an unknown to a speed.
+    /// The factor from an unknown to a speed.
     pub fn per_root_mass(&self) -> impl Iterator<Item = f64> {
         self.roots.iter().map(|root| root[0][0])
     }
 
-    /// The set's velocities, in elimination order and in the coordinates of the unknowns.
-    pub fn read_velocities(&self, set: &SolverSet, velocities: &mut Vec<Six>) {
-        velocities.resize(self.roots.len(), [0.0; 6]);
-        for (slot, &position) in (set.first_dynamic..).zip(&self.ordering.positions) {
-            velocities[position as usize] =
-                divide(&self.roots[position as usize], six(set.velocity[slot]));
-        }
+    /// The set's velocities, in the coordinates of the unknowns.
+    pub fn read_velocities(&self, set: &SolverSet, velocities: &mut Vec<Vec6>) {
+        velocities.clear();
+        let bodies = self.roots.iter().zip(&set.velocity[set.first_dynamic..]);
+        velocities
+            .extend(bodies.map(|(root, &velocity)| forward_substitute(root, velocity.to_vec6())));
     }
 
     /// Gives the bodies such velocities, and moves them through the step.
-    pub fn store_motion(&self, velocities: &[Six], set: &mut SolverSet, dt: f32) {
-        for (slot, &position) in (set.first_dynamic..).zip(&self.ordering.positions) {
-            let mut v = [0.0; 6];
-            block::add_times(
-                &mut v,
-                1.0,
-                &self.roots[position as usize],
-                &velocities[position as usize],
-            );
-            set.velocity[slot] = SpatialVec::new(
-                Vec3::new(v[0], v[1], v[2]).to_f32(),
-                Vec3::new(v[3], v[4], v[5]).to_f32(),
-            );
+    pub fn store_motion(&self, velocities: &[Vec6], set: &mut SolverSet, dt: f32) {
+        for ((slot, root), &velocity) in (set.first_dynamic..).zip(&self.roots).zip(velocities) {
+            set.velocity[slot] = SpatialVec::from_vec6(root.mul_vec(velocity));
             set.delta[slot] = set.delta[slot] + set.velocity[slot] * dt;
         }
     }
@@ -252,11 +224,11 @@ impl Problem {
         let dt = context.step.dt;
         for (contact, entry) in self.blocks.iter().zip(&set.contacts) {
             let manifold = context.manifold(entry);
-            let (mut normal, mut sum) = ([0.0; 4], [0.0; 6]);
+            let (mut normal, mut sum) = ([0.0; 4], Vec6::ZERO);
             for (point, cone_point) in manifold.points().zip(contact.points.clone()) {
                 let force = impulses(cone_point) * (1.0 / f64::from(dt));
                 normal[point] = force.x as f32;
-                block::add_scaled(&mut sum, 1.0, &self.points[cone_point].wrench(force));
+                sum += self.points[cone_point].wrench(force);
             }
             let local_friction = Vec3::new(sum[1], sum[2], sum[3]).to_f32();
             context
@@ -265,26 +237,21 @@ impl Problem {
     }
 }
 
-fn six(twist: SpatialVec) -> Six {
-    let (a, b) = (twist.linear.to_f64(), twist.angular.to_f64());
-    [a.x, a.y, a.z, b.x, b.y, b.z]
-}
-
 /// The map from a body's velocity to a contact's six coordinates.
-fn jacobian(axes: &ContactFrame<f32>, arm: Vec3) -> Block {
-    let mut rows = ZERO;
+fn jacobian(axes: &ContactFrame<f32>, arm: Vec3) -> Mat6 {
+    let mut rows = [Vec6::ZERO; 6];
     for (row, direction) in [axes.normal, axes.tangent1, axes.tangent2].into_iter().enumerate() {
         let (d, lever) = (direction.to_f64(), arm.to_f64().cross(direction.to_f64()));
-        rows[row] = [d.x, d.y, d.z, lever.x, lever.y, lever.z];
-        rows[row + 3] = [0.0, 0.0, 0.0, d.x, d.y, d.z];
+        rows[row] = Vec6::new(d.into(), lever.into());
+        rows[row + 3] = Vec6::new([0.0; 3], d.into());
     }
-    rows
+    Mat6::from_rows(rows)
 }
 
 /// The lower triangular `L` for which `L Lᵀ` is the inverse mass matrix.
-fn root(inv_mass: &MassMatrix, planar: bool) -> Block {
+fn root(inv_mass: &MassMatrix, planar: bool) -> Mat6 {
     let (linear, inertia, mut l) =
-        (f64::from(inv_mass.mass).sqrt(), inv_mass.inertia.to_f64(), ZERO);
+        (f64::from(inv_mass.mass).sqrt(), inv_mass.inertia.to_f64(), Mat6::ZERO);
     (l[0][0], l[1][1], l[2][2]) = (linear, linear, if planar { 0.0 } else { linear });
     // For a needle, rounding can leave no trace of the inertia across it.
     let pivot = |rest: f64, whole: f64| rest.max(1e-7 * whole).sqrt();
@@ -294,14 +261,16 @@ fn root(inv_mass: &MassMatrix, planar: bool) -> Block {
     l[4][4] = pivot(d.y - l[4][3] * l[4][3], d.y);
     l[5][4] = (mixed.x - l[5][3] * l[4][3]) * l[4][4].inverse_or_zero();
     l[5][5] = pivot(d.z - l[5][3] * l[5][3] - l[5][4] * l[5][4], d.z);
-    l
+    // It was filled by rows.
+    l.transposed()
 }
 
 /// `L⁻¹ v` for an `L` from [`root`], with 0 for each locked motion.
-fn divide(l: &Block, v: Six) -> Six {
-    let mut out = [0.0; 6];
+fn forward_substitute(l: &Mat6, mut v: Vec6) -> Vec6 {
     for i in 0..6 {
-        out[i] = (v[i] - block::dot(&l[i], &out)) * l[i][i].inverse_or_zero();
+        let solved = v[i] * l[i][i].inverse_or_zero();
+        v -= l[i] * solved;
+        v[i] = solved;
     }
-    out
+    v
 }

@@ -6,13 +6,14 @@ use super::sag::{SagEstimate, SagEstimator};
 use super::{IslandViewer, Method, PlanContext, joint_substeps};
 use crate::dynamics::island::IslandRange;
 use crate::settings::IslandSolver;
-use crate::solver::exact::{EquilibriumCheck, Ordering, iteration_work};
+use crate::solver::exact::{EquilibriumCheck, iteration_work};
 use crate::solver::view::IslandView;
 use crate::tuning::{
     AGITATED_SPEED_SQUARED, CALM_SPEED_SQUARED, COLUMN_SAG, ESTIMATE_PERIOD, HIGH_MASS_RATIO,
     MAX_ITERATIONS, MAX_SUBSTEP_FACTOR, RESERVED_ITERATIONS, STILL_SPEED_SQUARED,
     TIPPING_ALLOWANCE, TIPPING_SAG,
 };
+use kuzure_sparse::{CostLimit, EliminationOrder};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct AutoPlanner {
@@ -22,7 +23,7 @@ pub(super) struct AutoPlanner {
     viewer: IslandViewer,
     estimator: SagEstimator,
     equilibrium: EquilibriumCheck,
-    ordering: Ordering,
+    ordering: EliminationOrder,
 }
 
 /// With each body's last solver, this is all the state that `auto` keeps between steps.
@@ -143,7 +144,7 @@ impl AutoPlanner {
         let solvers = members.iter().map(|&body| context.bodies.solvers[body as usize]);
         let cache = &mut self.state.islands[members[0] as usize];
         // Multiplying spreads islands whose numbers are evenly spaced over all steps.
-        let stagger = members[0].wrapping_mul(0x9e37_79b9) >> 16;
+        let stagger = (kuzure_core::random::hash(0, [members[0].into()]) >> 48) as u32;
         let has_changed = std::mem::replace(&mut cache.bodies, members.len()) != members.len();
         let is_due = has_changed
             || self.state.step_count.wrapping_add(stagger).is_multiple_of(ESTIMATE_PERIOD)
@@ -235,7 +236,7 @@ impl IslandCache {
         &mut self,
         island: &IslandView<'_>,
         estimate: &SagEstimate,
-        ordering: &mut Ordering,
+        ordering: &mut EliminationOrder,
         budget: u64,
     ) -> u64 {
         let limit = budget / RESERVED_ITERATIONS;
@@ -243,11 +244,13 @@ impl IslandCache {
             return 0;
         }
         if self.contacts.abs_diff(island.contacts.len()) > self.contacts / 32 {
-            let states = island.contacts.iter().filter_map(|entry| {
+            let edges = island.contacts.iter().filter_map(|entry| {
                 let [a, b] = island.local_bodies(entry);
                 Some([a? as u32, b? as u32])
             });
-            self.products = ordering.analyse(island.bodies.len(), states, limit).unwrap_or(limit);
+            self.products = ordering
+                .analyse(island.bodies.len(), edges, CostLimit::BlockProducts(limit))
+                .map_or(limit, |cost| cost.block_products);
             self.contacts = island.contacts.len();
         }
         self.products.min(limit)

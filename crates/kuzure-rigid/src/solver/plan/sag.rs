@@ -1,6 +1,8 @@
 //! Predicting, in one pass down an island and one up, how `soft` would do on it.
 
-use kuzure_core::math::{Real, Vec3};
+use arrayvec::ArrayVec;
+use kuzure_core::math::Vec3;
+use kuzure_geometry::polygon::depth_in_hull;
 
 use crate::dynamics::contact::Manifold;
 use crate::solver::view::IslandView;
@@ -164,11 +166,12 @@ impl SagEstimator {
 fn tipping_margin(manifold: &Manifold, offset: Vec3, gravity: Vec3) -> f32 {
     let (axes, offsets) = (manifold.frame(), &manifold.offsets);
     let foot = offset - gravity * (offset.dot(axes.normal) / gravity.dot(axes.normal));
-    let (u, v) = (foot.dot(axes.tangent1), foot.dot(axes.tangent2));
-    let edge = manifold
+    let points: ArrayVec<_, 4> = manifold
         .points()
-        .map(|point| offsets.u[point] * u + offsets.v[point] * v)
-        .fold(0.0, Real::simd_max);
-    let is_flat = manifold.points().count() > 2 && edge > 0.0;
-    if is_flat { (1.0 - (u * u + v * v) / edge).abs() } else { 1.0 }
+        .map(|point| [offsets.u[point], offsets.v[point]].map(f64::from))
+        .collect();
+    let inradius = depth_in_hull(&points, [0.0; 2]);
+    let depth =
+        depth_in_hull(&points, [axes.tangent1, axes.tangent2].map(|axis| foot.dot(axis).into()));
+    if points.len() > 2 && inradius > 0.0 { (depth / inradius).abs() as f32 } else { 1.0 }
 }
