@@ -27,22 +27,3 @@ pub use kuzure_core::executor::ThreadPool;
 pub use kuzure_core::frames::Surface;
 pub use kuzure_core::lanes::{Simd, UnknownSimd};
 pub use kuzure_core::shape::{BodyKind, HeightField, Mesh, Part, Shape, Voxels};
-pub use kuzure_geometry::contact::ShapeContact as Touch;
-pub use profile::Profile;
-pub use settings::{Auto, Backward, Classic, IslandSolver, Mistake, Settings, Solver};
-pub use solver::correct;
-pub use world::{
-    BodyMut, BodyRef, Contact, ContactPoint, Event, Filter, Hit, Impulse, JointRef, World,
-    executor_of,
-};
-
-/// See [`kuzure_geometry::contact::collide`].
-pub fn collide(
-    a: (kuzure_core::shape::Primitive, &kuzure_core::math::Pose),
-    b: (kuzure_core::shape::Primitive, &kuzure_core::math::Pose),
-    margin: f32,
-    planar: bool,
-) -> Option<Touch> {
-    let [a, b] = [a, b].map(|(part, pose)| kuzure_geometry::contact::PosedShape::new(part, pose));
-    kuzure_geometry::contact::collide(a, b, margin, planar)
-}
