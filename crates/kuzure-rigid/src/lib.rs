@@ -27,3 +27,10 @@ pub use kuzure_core::executor::ThreadPool;
 pub use kuzure_core::frames::Surface;
 pub use kuzure_core::lanes::{Simd, UnknownSimd};
 pub use kuzure_core::shape::{BodyKind, HeightField, Mesh, Part, Shape, Voxels};
+pub use profile::Profile;
+pub use settings::{Auto, Backward, Classic, IslandSolver, Mistake, Settings, Solver};
+pub use solver::correct;
+pub use world::{
+    BodyMut, BodyRef, Contact, ContactPoint, Event, Filter, Hit, Impulse, JointRef, World,
+    executor_of,
+};
