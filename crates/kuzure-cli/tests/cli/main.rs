@@ -5,6 +5,7 @@ mod clock;
 mod collapse;
 mod diffusion;
 mod faults;
+mod folders;
 mod info;
 mod lab;
 mod play;

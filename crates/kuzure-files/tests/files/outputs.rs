@@ -6,7 +6,7 @@ use kuzure_core::frames::{Actor, FrameSink, Motion, Recording, StreamHeader};
 use kuzure_core::math::{Pose, Vec3};
 use kuzure_core::shape::{BodyKind, Part, Shape};
 use kuzure_files::scene::SURFACE;
-use kuzure_files::staged::Staged;
+use kuzure_files::staged::{FolderKind, Staged};
 use kuzure_files::{table, trajectory};
 use serde_json::{Value, json};
 
@@ -90,10 +90,10 @@ fn a_file_is_replaced_only_by_a_whole_one() {
 fn a_folder_appears_at_the_end_and_keeps_what_else_it_holds() {
     let root = tempfile::tempdir().unwrap();
     let folder = root.path().join("new/frames/");
-    drop(Staged::folder(&folder).unwrap());
+    drop(Staged::folder(&folder, FolderKind::Frames).unwrap());
     assert!(names(root.path()).is_empty());
     for name in ["first.png", "second.png"] {
-        let staged = Staged::folder(&folder).unwrap();
+        let staged = Staged::folder(&folder, FolderKind::Frames).unwrap();
         fs::write(staged.draft().join(name), "").unwrap();
         staged.commit().unwrap();
     }
@@ -111,5 +111,7 @@ fn places_that_cannot_be_written_are_refused_at_once() {
     assert!(cause(Staged::file(&root.path().join("absent/a.gif"))).contains("does not exist"));
     assert!(cause(Staged::file(root.path())).contains("is a folder"));
     assert!(cause(Staged::file(&file.join("a.gif"))).contains("cannot write"));
-    assert!(cause(Staged::folder(&file.join("frames"))).contains("not a folder"));
+    assert!(
+        cause(Staged::folder(&file.join("frames"), FolderKind::Frames)).contains("not a folder")
+    );
 }

@@ -7,7 +7,7 @@ mod picture;
 use std::path::PathBuf;
 
 use kuzure_core::progress::Progress;
-use kuzure_files::staged::Staged;
+use kuzure_files::staged::{FolderKind, Staged};
 use kuzure_scenes::lab::{Lab, Outcome, Parameters};
 
 use crate::{JobError, Settings};
@@ -54,7 +54,7 @@ impl LabOptions {
 
 /// Runs the stacking experiments on the classic and the default solver, and writes their files.
 pub fn lab(options: &LabOptions, progress: &dyn Progress) -> Result<LabReport, JobError> {
-    let folders = options.folders.iter().map(|folder| Staged::folder(folder));
+    let folders = options.folders.iter().map(|folder| Staged::folder(folder, FolderKind::Lab));
     let folders = folders.collect::<Result<Vec<_>, _>>().map_err(JobError::file)?;
 
     let lab = Lab::new(options.parameters, &options.settings);

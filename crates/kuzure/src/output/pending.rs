@@ -1,14 +1,14 @@
 //! Outputs that have been checked and wait for their recording.
 
 use std::borrow::Cow;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use kuzure_core::executor::Executor;
 use kuzure_core::frames::Recording;
 use kuzure_core::progress::{Cancelled, Progress};
-use kuzure_files::staged::{Staged, spare};
+use kuzure_files::staged::{FolderKind, Staged, spare};
 use kuzure_files::{FileError, table, trajectory};
 use kuzure_render::{Camera, Error, Flat, Format, Options, Output, render, render_flat};
 
@@ -34,7 +34,11 @@ impl Pending {
             }
             Ok((
                 kind,
-                if kind == Kind::FRAMES { Staged::folder(path) } else { Staged::file(path) }?,
+                if kind == Kind::FRAMES {
+                    Staged::folder(path, FolderKind::Frames)
+                } else {
+                    Staged::file(path)
+                }?,
             ))
         };
         let outputs = paths.iter().map(stage).collect::<Result<_, _>>().map_err(JobError::file)?;
@@ -129,15 +133,9 @@ impl Pending {
     }
 
     fn commit(self) -> Result<(), JobError> {
-        for (kind, staged) in self.outputs {
-            let stale = if kind == Kind::FRAMES { stale_frames(&staged) } else { Vec::new() };
-            staged.commit().map_err(JobError::file)?;
-            for frame in stale {
-                fs::remove_file(&frame)
-                    .map_err(|error| JobError::file(FileError::io(&frame, "remove it", &error)))?;
-            }
-        }
-        Ok(())
+        let checked = self.outputs.iter().try_for_each(|(_, staged)| staged.check_commit());
+        checked.map_err(JobError::file)?;
+        self.outputs.into_iter().try_for_each(|(_, staged)| staged.commit().map_err(JobError::file))
     }
 
     /// Makes all the pictures in one pass, so that they share their frames.
@@ -188,17 +186,4 @@ fn failure(staged: &Staged, error: io::Error) -> JobError {
         Ok(cancelled) => JobError::cancelled(cancelled),
         Err(error) => JobError::file(staged.failure(&error)),
     }
-}
-
-/// The frames of an earlier, longer take in the same folder, which would play on after the new
-/// ones. They are known by the earlier flip book, which shows each with its own name as its text.
-fn stale_frames(staged: &Staged) -> Vec<PathBuf> {
-    let book = fs::read_to_string(staged.target().join("index.html")).unwrap_or_default();
-    let shown = book.split("<img src=\"").filter_map(|tag| {
-        let (name, rest) = tag.split_once("\" alt=\"")?;
-        let numbered = name.strip_suffix(".png")?.bytes().all(|byte| byte.is_ascii_digit());
-        (numbered && rest.starts_with(name)).then_some(name)
-    });
-    let left = shown.filter(|name| !staged.draft().join(name).exists());
-    left.map(|name| staged.target().join(name)).filter(|frame| frame.is_file()).collect()
 }

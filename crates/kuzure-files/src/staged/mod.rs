@@ -3,6 +3,9 @@
 //! An output is written in a hidden folder beside its place, and then renamed. Making that folder
 //! is also the proof, before any work, that the place can be written.
 
+mod folder;
+
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -10,6 +13,8 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use crate::FileError;
+pub use folder::FolderKind;
+use folder::{EarlierOutput, INDEX};
 
 /// A file or folder in the making. Dropping it leaves nothing behind.
 #[derive(Debug)]
@@ -41,12 +46,17 @@ impl Staged {
     }
 
     /// Prepares to write files into a folder, which is made, with its parents, if need be.
-    pub fn folder(target: &Path) -> Result<Self, FileError> {
+    /// Refuses a folder in which the output would replace a file that Kuzure did not write.
+    pub fn folder(target: &Path, kind: FolderKind) -> Result<Self, FileError> {
         let target: PathBuf = target.components().collect();
         let home = target.ancestors().find(|place| place.exists()).unwrap_or(Path::new("."));
         if !home.is_dir() {
             let refusal = format!("{} is a file, not a folder", home.display());
             return Err(failure(&target, &io::Error::other(refusal)));
+        }
+        if target.is_dir() {
+            let checked = EarlierOutput::read(&target).check_before_writing(kind);
+            checked.map_err(|error| failure(&target, &error))?;
         }
         let staged = Self::within(home, &target)?;
         fs::create_dir(&staged.draft).map_err(|error| staged.failure(&error))?;
@@ -88,26 +98,48 @@ impl Staged {
         out.flush()
     }
 
-    /// Puts the output in its place. In a folder that exists, files of the same names are
-    /// replaced and all others stay.
+    /// Refuses a draft folder that would replace a file that Kuzure did not write.
+    pub fn check_commit(&self) -> Result<(), FileError> {
+        if !self.merges_folders() {
+            return Ok(());
+        }
+        let earlier = EarlierOutput::read(&self.target);
+        self.draft_names()
+            .and_then(|names| names.iter().try_for_each(|name| earlier.check_replace(name)))
+            .map_err(|error| self.failure(&error))
+    }
+
+    /// Moves the draft to the target. In a folder that exists, Kuzure's earlier output is replaced
+    /// and all other files stay.
     pub fn commit(self) -> Result<(), FileError> {
+        self.check_commit()?;
         self.rename().map_err(|error| self.failure(&error))
     }
 
+    fn merges_folders(&self) -> bool {
+        self.draft.is_dir() && self.target.is_dir()
+    }
+
+    fn draft_names(&self) -> io::Result<BTreeSet<String>> {
+        let entries = fs::read_dir(&self.draft)?;
+        entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into())).collect()
+    }
+
     fn rename(&self) -> io::Result<()> {
-        if !(self.draft.is_dir() && self.target.is_dir()) {
+        if !self.merges_folders() {
             fs::create_dir_all(parent(&self.target))?;
             return fs::rename(&self.draft, &self.target);
         }
-        let entries = fs::read_dir(&self.draft)?.map(|entry| Ok(entry?.file_name()));
-        let names = entries.collect::<io::Result<Vec<_>>>()?;
-        if let Some(name) = names.iter().find(|name| self.target.join(name).is_dir()) {
-            return Err(io::Error::other(format!(
-                "a folder named {} is in the way",
-                name.display()
-            )));
+        let mut names = self.draft_names()?;
+        // Leftover frames of a longer output would play on after the new ones.
+        for frame in EarlierOutput::read(&self.target).frames() {
+            if !names.contains(frame) {
+                fs::remove_file(self.target.join(frame))?;
+            }
         }
-        names.iter().try_for_each(|name| fs::rename(self.draft.join(name), self.target.join(name)))
+        // The flip book goes first, so that it lists the frames even if the rest is interrupted.
+        let mut in_order = names.take(INDEX).into_iter().chain(names);
+        in_order.try_for_each(|name| fs::rename(self.draft.join(&name), self.target.join(&name)))
     }
 }
 
