@@ -2,13 +2,13 @@
 //!
 //! This crate promises nothing. Depend on `kuzure` instead.
 
+pub mod csv;
 mod document;
 mod error;
 mod minecraft;
 pub mod model;
 pub mod scene;
 pub mod staged;
-pub mod table;
 pub mod trajectory;
 pub mod words;
 
@@ -16,14 +16,14 @@ use kuzure_core::frames::Recording;
 
 pub use error::{FileError, read};
 
-/// A recording that moves to a temporary file as it grows long, where there are files.
+/// A recording that spills to a temporary file as it grows, on platforms that have files.
 pub fn recording() -> Recording {
-    /// 120 MB of states.
-    const ROOM: usize = 2_000_000;
+    /// Keyframes held in memory: 120 MB.
+    const MAX_IN_MEMORY: usize = 2_000_000;
 
     if cfg!(target_family = "wasm") {
         Recording::default()
     } else {
-        Recording::spilling(ROOM, tempfile::tempfile)
+        Recording::spilling(MAX_IN_MEMORY, tempfile::tempfile)
     }
 }

@@ -1,9 +1,9 @@
-//! Matching the words that people type against the ones that we know.
+//! Lenient matching of typed keywords, with suggestions.
 
-/// How alike, from 0 to 1, a known word must be to be offered in place of a wrong one.
-const LIKENESS: f64 = 0.8;
+/// The Jaro-Winkler similarity, from 0 to 1, from which a known word is suggested for a wrong one.
+const MIN_SIMILARITY: f64 = 0.8;
 
-/// Whether a typed word is a known one, whatever its capitals, padding, hyphens or underscores.
+/// Whether a typed word equals a known one, ignoring case, spaces, hyphens and underscores.
 pub fn same(typed: &str, known: &str) -> bool {
     fn letters(word: &str) -> impl Iterator<Item = u8> {
         word.trim().bytes().filter(|c| !b"_- ".contains(c)).map(|c| c.to_ascii_lowercase())
@@ -16,7 +16,9 @@ pub fn advice(typed: &str, known: &[&str]) -> String {
     let typed: String = typed.to_lowercase().chars().take(64).collect();
     let scored = known.iter().rev().map(|word| (strsim::jaro_winkler(&typed, word), word));
     match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((likeness, word)) if likeness >= LIKENESS => format!("did you mean `{word}`?"),
+        Some((similarity, word)) if similarity >= MIN_SIMILARITY => {
+            format!("did you mean `{word}`?")
+        }
         _ => format!("expected one of `{}`", known.join("`, `")),
     }
 }

@@ -1,8 +1,9 @@
-//! What can go wrong.
+//! The renderer's error type.
 
 use std::io;
 
 use kuzure_core::progress::Cancelled;
+use kuzure_files::FileError;
 
 /// Why a picture was not made.
 #[derive(Debug, thiserror::Error)]
@@ -17,12 +18,15 @@ pub enum Error {
     /// An output could not be written.
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// The watcher asked the job to stop.
+    /// A named output was refused, or could not be written.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// The job was cancelled through its `Progress`.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }
 
-/// Refuses, with the reason from `why`, unless `fine`.
-pub(crate) fn require(fine: bool, why: impl FnOnce() -> String) -> Result<(), Error> {
-    if fine { Ok(()) } else { Err(Error::Invalid(why())) }
+/// Returns [`Error::Invalid`] with `message` unless `condition` holds.
+pub(crate) fn require(condition: bool, message: impl FnOnce() -> String) -> Result<(), Error> {
+    if condition { Ok(()) } else { Err(Error::Invalid(message())) }
 }

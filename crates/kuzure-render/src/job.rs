@@ -7,13 +7,14 @@ use kuzure_core::executor::Executor;
 use kuzure_core::frames::Recording;
 use kuzure_core::progress::{Progress, report_progress};
 
-use crate::camera::{Action, View, fit};
+use crate::camera::View;
+use crate::drawable::Drawables;
 use crate::error::{Error, require};
-use crate::film::{Film, Reel};
-use crate::formats::{frames::Frames, gif::Gif, glb, html, mp4, png};
+use crate::formats::{FrameEncoder, frames::Frames, gif::Gif, glb, html, mp4, png};
+use crate::framing::{Action, fit};
 use crate::options::Options;
+use crate::sequence::FrameSequence;
 use crate::shot::Shot;
-use crate::solids::Parts;
 
 /// A kind of output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,26 +81,50 @@ pub struct Report {
     pub view: View,
     /// The length of an animation, in frames.
     pub frames: usize,
-    /// How many frames were painted, for all the outputs together.
-    pub painted: usize,
+    /// How many frames were rendered, for all the outputs together.
+    pub rendered: usize,
 }
 
 /// The camera that [`render`] would use.
 ///
-/// With [`Options::hold`] it depends only on the options and on whether the stage is planar, so
-/// the recording needs no frames yet.
+/// With [`Options::hold`] the view depends only on the options and on whether the world is planar,
+/// so the recording needs no frames yet.
 pub fn view(recording: &Recording, options: &Options) -> Result<View, Error> {
     options.check()?;
-    fit(&Action::of(&Parts::new(recording), options), recording.header().planar, options)
+    fit(&Action::of(&Drawables::new(recording), options), recording.header().planar, options)
 }
 
 /// The pixels that a PNG would hold: rows from the top, in sRGB with straight alpha.
 pub fn still(recording: &Recording, options: &Options) -> Result<Vec<[u8; 4]>, Error> {
     options.check()?;
-    Ok(Film::new(&Shot::new(recording, options)?, &Executor::new(1)).still().clone())
+    Ok(FrameSequence::new(&Shot::new(recording, options)?, &Executor::new(1)).still().clone())
 }
 
-/// Writes a recording to every output, painting each frame at most once.
+/// The bytes of a `png`, `gif`, `html` or `glb` file of a recording.
+pub fn encode(
+    recording: &Recording,
+    options: &Options,
+    format: &str,
+    executor: &Executor,
+    progress: &dyn Progress,
+) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    let output = match &*format.to_ascii_lowercase() {
+        "png" => Output::Png(&mut bytes),
+        "gif" => Output::Gif(&mut bytes),
+        "html" => Output::Html(&mut bytes),
+        "glb" => Output::Glb(&mut bytes),
+        _ => {
+            let cause = format!("the format must be png, gif, html or glb, not {format:?}");
+            return Err(Error::Invalid(cause));
+        }
+    };
+    render(recording, options, vec![output], executor, progress)?;
+    recording.check()?;
+    Ok(bytes)
+}
+
+/// Writes a recording to every output, rendering each frame at most once.
 pub fn render<'a>(
     recording: &Recording,
     options: &Options,
@@ -116,20 +141,22 @@ pub fn render<'a>(
     }
     report_progress(progress, "rendering", 0, shot.frames)?;
 
-    let mut film = Film::new(&shot, executor);
-    let mut reels: Vec<Box<dyn Reel + '_>> = Vec::new();
+    let mut sequence = FrameSequence::new(&shot, executor);
+    let mut encoders: Vec<Box<dyn FrameEncoder + '_>> = Vec::new();
     for output in outputs {
         match output {
-            Output::Png(out) => png::write_image(out, options, film.still())?,
-            Output::Gif(out) => reels.push(Box::new(Gif::new(out, &shot, &film.preview())?)),
+            Output::Png(out) => png::write_image(out, options, sequence.still())?,
+            Output::Gif(out) => {
+                encoders.push(Box::new(Gif::new(out, &shot, &sequence.palette_frames())?))
+            }
             Output::Html(out) => html::write(out, &shot, progress)?,
             Output::Glb(out) => glb::write(out, &shot, progress)?,
-            Output::Mp4(path) => reels.push(Box::new(mp4::Mp4::new(path, options)?)),
+            Output::Mp4(path) => encoders.push(Box::new(mp4::Mp4::new(path, options)?)),
             Output::Frames(folder) => {
-                reels.push(Box::new(Frames::new(folder, options, shot.frames)?))
+                encoders.push(Box::new(Frames::new(folder, options, shot.frames)?))
             }
         }
     }
-    let painted = film.run(reels, progress)?;
-    Ok(Report { view: shot.view, frames: shot.frames, painted })
+    let rendered = sequence.encode(encoders, progress)?;
+    Ok(Report { view: shot.view, frames: shot.frames, rendered })
 }

@@ -1,26 +1,33 @@
 //! Turns a recording into pictures, films, glTF and an HTML player, with no GPU or display.
 //!
-//! [`render`] does the whole job. The same input gives the same bytes at any thread count.
+//! [`render`] does the whole job, and [`OutputFiles`] does it for files. The same input gives the
+//! same bytes at any thread count. Charts, heat maps and overlays take plain data, so this crate
+//! depends on no simulator.
 //!
 //! This crate promises nothing. Depend on `kuzure` instead.
 
 mod camera;
+mod chart;
+mod drawable;
 mod error;
-mod film;
-mod flat;
+mod files;
 mod formats;
-mod glass;
+mod framing;
 mod job;
-mod look;
+pub mod lab;
 mod options;
-mod paint;
+pub mod overlay;
+mod raster;
+mod sequence;
 mod shot;
-mod solids;
+mod srgb;
+mod tuning;
 
 pub use camera::{Camera, View};
+pub use chart::{Heat, HeatMap, SlicePlane, diffusion};
 pub use error::Error;
-pub use flat::{Align, Canvas, Flat, Heat, HeatMap, PAPER, render_flat};
+pub use files::OutputFiles;
 pub use formats::flip_book::flip_book;
 pub use formats::png::write_png;
-pub use job::{Format, Output, Report, render, still, view};
+pub use job::{Format, Output, Report, encode, render, still, view};
 pub use options::Options;

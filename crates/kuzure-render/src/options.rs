@@ -1,4 +1,4 @@
-//! The settings of a picture, and their limits.
+//! Render options, and their limits.
 
 use kuzure_core::lanes::Simd;
 use kuzure_core::math::Aabb;
@@ -8,9 +8,9 @@ use crate::error::{Error, require};
 
 /// The longest side of a picture, in pixels.
 const MAX_SIDE: u32 = 8192;
-/// The most pixels in a picture. Painting takes about 80 bytes for each.
+/// The most pixels in a picture. Rendering takes about 80 bytes for each.
 const MAX_PIXELS: u32 = 4096 * 4096;
-const FPS: std::ops::RangeInclusive<f64> = 1.0..=240.0;
+const FPS_RANGE: std::ops::RangeInclusive<f64> = 1.0..=240.0;
 
 /// How to show a recording.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,23 +19,23 @@ pub struct Options {
     pub size: [u32; 2],
     /// Frames a second, from 1 to 240.
     pub fps: f64,
-    /// Where to look from.
+    /// The camera.
     pub camera: Camera,
     /// Leave out the backdrop, and keep only the shadows of the ground.
     pub transparent: bool,
-    /// A box to frame instead of the action. It lies wholly in view, or the camera is refused.
+    /// A box to frame instead of the action. A camera that would crop it is refused.
     pub hold: Option<Aabb>,
-    /// The static bodies are the subject, as a building that collapses is, and are never glass.
+    /// The static bodies are the subject, as in a collapsing building, and are never translucent.
     pub ruin: bool,
-    /// The actors from this one on are marks, such as arrows. The camera does not follow them.
-    pub first_mark: Option<usize>,
-    /// Actors to draw as glass.
-    pub see_through: Vec<usize>,
+    /// The actors from this index on are overlays, such as arrows. The camera does not follow them.
+    pub first_overlay: Option<usize>,
+    /// Actors to draw translucent.
+    pub translucent_actors: Vec<usize>,
     /// The time in seconds that a PNG shows, if not the end.
     pub still: Option<f64>,
     /// The time in seconds that glTF shows where its animation is not played.
     pub poster: f64,
-    /// The instruction set to paint with. Every one gives the same bytes.
+    /// The instruction set to render with. Every one gives the same bytes.
     pub simd: Simd,
     /// The title of web pages and the name of the glTF scene.
     pub title: String,
@@ -50,8 +50,8 @@ impl Default for Options {
             transparent: false,
             hold: None,
             ruin: false,
-            first_mark: None,
-            see_through: Vec::new(),
+            first_overlay: None,
+            translucent_actors: Vec::new(),
             still: None,
             poster: 0.0,
             simd: Simd::Auto,
@@ -64,13 +64,13 @@ impl Options {
     /// Refuses settings that no format can use.
     pub fn check(&self) -> Result<(), Error> {
         check_size(self.size)?;
-        require(FPS.contains(&self.fps), || {
-            let (least, most) = FPS.into_inner();
-            format!("cannot show {} frames a second; choose from {least} to {most}", self.fps)
+        require(FPS_RANGE.contains(&self.fps), || {
+            let (min, max) = FPS_RANGE.into_inner();
+            format!("cannot show {} frames a second; choose from {min} to {max}", self.fps)
         })?;
         require(self.simd.is_available(), || format!("this processor lacks {}", self.simd))?;
-        let sound = |hold: Aabb| hold.size().is_finite() && hold.size().min_element() >= 0.0;
-        require(self.hold.is_none_or(sound), || {
+        let is_valid = |hold: Aabb| hold.size().is_finite() && hold.size().min_element() >= 0.0;
+        require(self.hold.is_none_or(is_valid), || {
             "the box to hold in view needs finite corners, the least one first".into()
         })
     }

@@ -6,7 +6,7 @@ import { geometry } from "./meshes.js";
 import { FORMS } from "./shaders.js";
 
 /** @type {(level: number) => number} */
-const linear = (level) => (level <= 10 ? level / 3294.6 : ((level / 255 + 0.055) / 1.055) ** 2.4);
+const toLinear = (level) => (level <= 10 ? level / 3294.6 : ((level / 255 + 0.055) / 1.055) ** 2.4);
 
 /** The sizes of an instance's attributes, in the order of the vertex shader. */
 const ATTRIBUTES = [3, 4, 3, 4, 3, 3];
@@ -21,19 +21,19 @@ export class Batch {
   constructor(gl, members) {
     this.gl = gl;
     this.kind = members[0];
-    this.owners = members.map(({ body }) => body);
+    this.bodyIndices = members.map(({ body }) => body);
     this.instances = new Float32Array(members.length * INSTANCE);
     members.forEach(({ position = [0, 0, 0], rotation = [0, 0, 0, 1], half, color }, index) => {
-      const fixed = [...position, ...rotation, ...half, ...color.map(linear)];
-      this.instances.set(fixed, index * INSTANCE + POSE);
+      const constants = [...position, ...rotation, ...half, ...color.map(toLinear)];
+      this.instances.set(constants, index * INSTANCE + POSE);
     });
-    const corners = geometry(this.kind, members.length > 200);
-    this.count = corners.length / 3;
-    this.layout = gl.createVertexArray();
+    const vertices = geometry(this.kind, members.length > 200);
+    this.count = vertices.length / 3;
+    this.vertexArray = gl.createVertexArray();
     this.buffers = [gl.createBuffer(), gl.createBuffer()];
-    gl.bindVertexArray(this.layout);
+    gl.bindVertexArray(this.vertexArray);
     gl.bindBuffer(gl.ARRAY_BUFFER, this.buffers[0]);
-    gl.bufferData(gl.ARRAY_BUFFER, corners, gl.STATIC_DRAW);
+    gl.bufferData(gl.ARRAY_BUFFER, vertices, gl.STATIC_DRAW);
     gl.enableVertexAttribArray(0);
     gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
     gl.bindBuffer(gl.ARRAY_BUFFER, this.buffers[1]);
@@ -47,10 +47,10 @@ export class Batch {
   }
 
   /** @param {ArrayLike<number>} poses */
-  place(poses) {
+  setPoses(poses) {
     const { gl, instances } = this;
-    this.owners.forEach((body, index) => {
-      for (let at = 0; at < POSE; at++) instances[index * INSTANCE + at] = poses[body * POSE + at];
+    this.bodyIndices.forEach((body, index) => {
+      for (let component = 0; component < POSE; component++) instances[index * INSTANCE + component] = poses[body * POSE + component];
     });
     gl.bindBuffer(gl.ARRAY_BUFFER, this.buffers[1]);
     gl.bufferData(gl.ARRAY_BUFFER, instances, gl.DYNAMIC_DRAW);
@@ -61,13 +61,13 @@ export class Batch {
     const { gl, kind } = this;
     gl.uniform1i(gl.getUniformLocation(program, "form"), FORMS.indexOf(kind.form));
     if (kind.form === "mesh") gl.disable(gl.CULL_FACE);
-    gl.bindVertexArray(this.layout);
-    gl.drawArraysInstanced(gl.TRIANGLES, 0, this.count, this.owners.length);
+    gl.bindVertexArray(this.vertexArray);
+    gl.drawArraysInstanced(gl.TRIANGLES, 0, this.count, this.bodyIndices.length);
     gl.enable(gl.CULL_FACE);
   }
 
   free() {
-    this.gl.deleteVertexArray(this.layout);
+    this.gl.deleteVertexArray(this.vertexArray);
     for (const buffer of this.buffers) this.gl.deleteBuffer(buffer);
   }
 }

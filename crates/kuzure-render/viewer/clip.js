@@ -18,10 +18,10 @@
  * @property {number[]} sun The unit vector toward the sun, which is not straight up.
  *
  * @typedef {object} Part
- * @property {"box" | "ball" | "cylinder" | "capsule" | "mesh"} form Rods lie along y.
+ * @property {"box" | "ball" | "cylinder" | "capsule" | "mesh"} form Cylinders and capsules lie along y.
  * @property {number[]} half Half extents of the box around it; for a mesh, its scale.
  * @property {number[]} [corners] For a mesh, nine numbers a triangle.
- * @property {boolean} [glass]
+ * @property {boolean} [glass] Whether it is translucent.
  * @property {number[]} [color] In sRGB, if not that of its body.
  * @property {number[]} [position] In the body's frame.
  * @property {number[]} [rotation] A quaternion: x, y, z, w.
@@ -46,17 +46,17 @@ export const POSE = 7;
  */
 export async function decodeClip(base64) {
   const text = atob(base64);
-  const packed = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
-  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const compressed = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  const stream = new Blob([compressed]).stream().pipeThrough(new DecompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
   const end = bytes.length - 4;
-  const headAt = end - new DataView(bytes.buffer).getUint32(end, true);
+  const headerStart = end - new DataView(bytes.buffer).getUint32(end, true);
   /** @type {Clip & {moveStep: number, bodies: {from: number, to: number, keys: number}[]}} */
-  const head = JSON.parse(new TextDecoder().decode(bytes.subarray(headAt, end)));
+  const header = JSON.parse(new TextDecoder().decode(bytes.subarray(headerStart, end)));
   let at = 0;
 
-  // Arithmetic in place of shifts, since a far body's steps do not fit in 32 bits.
-  const difference = () => {
+  // A zigzag varint. It uses arithmetic and not shifts, since a far body's position does not fit in 32 bits.
+  const readResidual = () => {
     let value = 0;
     for (let scale = 1, more = true; more; scale *= 128) {
       value += (bytes[at] & 127) * scale;
@@ -64,15 +64,15 @@ export async function decodeClip(base64) {
     }
     return value % 2 ? -(value + 1) / 2 : value / 2;
   };
-  const tracks = head.bodies.map((_, body) => {
-    const { from, to, keys } = head.bodies[body];
+  const tracks = header.bodies.map((_, body) => {
+    const { from, to, keys } = header.bodies[body];
     const values = new Float32Array(keys * POSE);
     for (let part = 0; part < POSE; part++) {
-      for (let key = 0, value = 0, speed = 0; key < keys; key++) {
-        speed += difference();
-        value += speed;
-        if (key === 0) speed = 0;
-        values[key * POSE + part] = part < 3 ? value * head.moveStep : value;
+      for (let key = 0, value = 0, slope = 0; key < keys; key++) {
+        slope += readResidual();
+        value += slope;
+        if (key === 0) slope = 0;
+        values[key * POSE + part] = part < 3 ? value * header.moveStep : value;
       }
     }
     return { from, to, keys, values };
@@ -93,5 +93,5 @@ export async function decodeClip(base64) {
     });
     return poses;
   };
-  return { stage: head.stage, bodies: head.bodies, fps: head.fps, frames: head.frames, posesAt };
+  return { stage: header.stage, bodies: header.bodies, fps: header.fps, frames: header.frames, posesAt };
 }

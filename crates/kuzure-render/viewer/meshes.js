@@ -4,10 +4,10 @@
 
 /**
  * The triangles of a cube from -1 to 1 with each face cut into squares. More than one square a
- * side makes it a ball.
+ * side makes it a sphere.
  * @param {number} squares
  */
-function triangles(squares) {
+function subdividedCube(squares) {
   const corners = [];
   for (let cell = 0; cell < 6 * squares * squares; cell++) {
     const [axis, side, square] = [cell % 3, cell % 6 < 3 ? 1 : -1, Math.floor(cell / 6)];
@@ -22,15 +22,15 @@ function triangles(squares) {
 }
 
 /**
- * The triangles of a rod along y. The round ends of a capsule lie between 1 and 2.
- * @param {boolean} round
+ * The triangles of a cylinder or capsule along y. The round ends of a capsule lie between 1 and 2.
+ * @param {boolean} isCapsule
  * @param {number} steps In a quarter turn.
  */
-function rod(round, steps) {
+function revolved(isCapsule, steps) {
   /** @param {number} step */
   const arc = (step) => [Math.cos((step * Math.PI) / 2 / steps), Math.sin((step * Math.PI) / 2 / steps)];
   const end = Array.from({ length: steps + 1 }, (_, step) => arc(step)).map(([x, y]) => [x, 1 + y]);
-  const upper = round ? end : [[1, 1], [0, 1]];
+  const upper = isCapsule ? end : [[1, 1], [0, 1]];
   const profile = [...upper.map(([x, y]) => [x, -y]).toReversed(), ...upper];
   const corners = [];
   for (let ring = 1; ring < profile.length; ring++) {
@@ -46,10 +46,10 @@ function rod(round, steps) {
 
 /**
  * @param {Part} part
- * @param {boolean} many Whether there are so many that each should be coarse.
+ * @param {boolean} isCoarse Whether there are so many that each should be coarse.
  */
-export function geometry({ form, corners = [] }, many) {
+export function geometry({ form, corners = [] }, isCoarse) {
   if (form === "mesh") return new Float32Array(corners);
-  if (form === "box" || form === "ball") return triangles(form === "box" ? 1 : many ? 5 : 16);
-  return rod(form === "capsule", many ? 4 : 10);
+  if (form === "box" || form === "ball") return subdividedCube(form === "box" ? 1 : isCoarse ? 5 : 16);
+  return revolved(form === "capsule", isCoarse ? 4 : 10);
 }

@@ -2,7 +2,7 @@
 
 /** @import { Clip } from "./clip.js" */
 import { clamp } from "./vectors.js";
-import { obey, Viewer } from "./viewer.js";
+import { dispatchKey, Viewer } from "./viewer.js";
 
 const CONTROLS = `
 <style>
@@ -33,14 +33,14 @@ const CONTROLS = `
 </nav>`;
 
 /** Seconds for which the last frame stays before the clip starts again. */
-const REST = 1;
+const END_HOLD = 1;
 const SPEEDS = new Map([[1, "1×"], [0.5, "½×"], [0.25, "¼×"], [0.125, "⅛×"]]);
 
 /** A viewer that plays a clip in a loop, with controls. */
 export class Player {
   #root;
   #host = document.createElement("div");
-  /** Counted in frames. It runs past the last one during the rest. */
+  /** Counted in frames. It runs past the last one while that frame is held. */
   #clock = 0;
   #speed = 1;
   #request = 0;
@@ -71,7 +71,7 @@ export class Player {
       // On a button, the space bar presses that button.
       if (event.key === " " && this.#root.activeElement instanceof HTMLButtonElement) return;
       this.viewer.press(event);
-      obey(event, {
+      dispatchKey(event, {
         " ": () => this.play(!this.playing),
         arrowleft: () => this.seek(Math.ceil(this.frame) - 1),
         arrowright: () => this.seek(Math.floor(this.frame) + 1),
@@ -101,7 +101,7 @@ export class Player {
       const shown = this.frame;
       // After a stall or a hidden tab, go on from where the viewer left off.
       this.#clock += clamp((now - before) / 1000, 0, 0.25) * fps * this.#speed;
-      if (this.#clock > frames - 1 + REST * fps * this.#speed) this.#clock = 0;
+      if (this.#clock > frames - 1 + END_HOLD * fps * this.#speed) this.#clock = 0;
       before = now;
       this.#request = requestAnimationFrame(tick);
       if (this.frame !== shown) {

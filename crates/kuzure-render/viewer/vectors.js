@@ -2,8 +2,8 @@
 
 /** @type {(a: number[], b: number[]) => number} */
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-/** @type {(point: number[], along: number[], by: number) => number[]} */
-export const moved = (point, along, by) => point.map((part, axis) => part + along[axis] * by);
+/** @type {(point: number[], direction: number[], scale: number) => number[]} */
+export const addScaled = (point, direction, scale) => point.map((part, axis) => part + direction[axis] * scale);
 /** @type {(value: number, low: number, high: number) => number} */
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
@@ -13,8 +13,8 @@ export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
  */
 export function axesOf({ azimuth, elevation }) {
   const [x, z] = [Math.sin(azimuth), Math.cos(azimuth)];
-  const [y, level] = [Math.sin(elevation), Math.cos(elevation)];
-  return [[z, 0, -x], [-x * y, level, -z * y], [x * level, y, z * level]];
+  const [y, horizontal] = [Math.sin(elevation), Math.cos(elevation)];
+  return [[z, 0, -x], [-x * y, horizontal, -z * y], [x * horizontal, y, z * horizontal]];
 }
 
 /**
@@ -23,6 +23,6 @@ export function axesOf({ azimuth, elevation }) {
  * @param {[number[], number, number][]} rows
  */
 export function matrix(origin, rows) {
-  return [0, 1, 2, 3].flatMap((column) => rows.map(([along, scale, offset]) =>
-    column < 3 ? along[column] * scale : offset - dot(along, origin) * scale));
+  return [0, 1, 2, 3].flatMap((column) => rows.map(([direction, scale, offset]) =>
+    column < 3 ? direction[column] * scale : offset - dot(direction, origin) * scale));
 }

@@ -2,24 +2,24 @@
 
 /** @import { Body, Stage } from "./clip.js" */
 import { POSE } from "./clip.js";
-import { Painter } from "./painter.js";
-import { axesOf, clamp, moved } from "./vectors.js";
+import { Renderer } from "./renderer.js";
+import { axesOf, clamp, addScaled } from "./vectors.js";
 
 /** @type {(a: PointerEvent, b: PointerEvent) => number} */
-const gap = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) || 1;
+const pointerDistance = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) || 1;
 
 /** Draws bodies on a canvas, which the user can orbit, pan and zoom. It draws only on a change. */
 export class Viewer {
   #gl;
   #stage;
-  #painter;
+  #renderer;
   /** @type {Body[]} */
   #bodies = [];
   /** @type {ArrayLike<number>} */
   #poses = [];
-  #placed = false;
+  #posesUploaded = false;
   #request = 0;
-  #life = new AbortController();
+  #listeners = new AbortController();
   #resizing = new ResizeObserver(() => this.redraw());
 
   /**
@@ -36,32 +36,32 @@ export class Viewer {
     this.inset = 0;
     this.#gl = gl;
     this.#stage = stage;
-    this.#painter = new Painter(gl, stage);
+    this.#renderer = new Renderer(gl, stage);
     this.#resizing.observe(canvas);
     this.#listen();
   }
 
-  /** @param {Body[]} bodies These take the place of all earlier ones. */
+  /** @param {Body[]} bodies These replace all earlier ones. */
   setBodies(bodies) {
     this.#bodies = bodies;
-    this.#painter.cast(bodies);
+    this.#renderer.setBodies(bodies);
     this.setPoses(new Float32Array(bodies.length * POSE));
   }
 
   /** @param {ArrayLike<number>} poses `POSE` numbers for each body. */
   setPoses(poses) {
     this.#poses = poses;
-    this.#placed = false;
+    this.#posesUploaded = false;
     this.redraw();
   }
 
   /**
-   * @param {number} round
-   * @param {number} up
+   * @param {number} azimuth
+   * @param {number} elevation
    */
-  orbit(round, up) {
-    this.camera.azimuth += round;
-    this.camera.elevation = clamp(this.camera.elevation + up, -Math.PI / 2, Math.PI / 2);
+  orbit(azimuth, elevation) {
+    this.camera.azimuth += azimuth;
+    this.camera.elevation = clamp(this.camera.elevation + elevation, -Math.PI / 2, Math.PI / 2);
     this.redraw();
   }
 
@@ -73,31 +73,31 @@ export class Viewer {
   }
 
   /**
-   * Slides the scene by shares of the picture's height.
+   * Slides the scene by fractions of the picture's height.
    * @param {number} across
    * @param {number} down
    */
   pan(across, down) {
     const { target, distance, fov } = this.camera;
     const [[right, up], height] = [axesOf(this.camera), 2 * distance * Math.tan(fov / 2)];
-    this.camera.target = moved(moved(target, right, -across * height), up, down * height);
+    this.camera.target = addScaled(addScaled(target, right, -across * height), up, down * height);
     this.redraw();
   }
 
   /**
-   * The line of sight through a place on the canvas, in shares of it from the top left.
+   * The ray through a point of the canvas, given in fractions of its size from the top left.
    * @param {number} x
    * @param {number} y
    */
   rayAt(x, y) {
     const { camera, canvas } = this;
-    const [[right, up, back], shape] = [axesOf(camera), canvas.clientWidth / canvas.clientHeight];
+    const [[right, up, back], aspect] = [axesOf(camera), canvas.clientWidth / canvas.clientHeight];
     const [covered, slope] = [this.#covered(), Math.tan(camera.fov / 2)];
-    const zoom = Math.min(shape / camera.aspect, 1 - covered) / slope;
-    const aside = moved(back.map((part) => -part), right, ((2 * x - 1) * shape) / zoom);
-    const sight = moved(aside, up, (1 - 2 * y - covered) / zoom);
-    const direction = sight.map((part) => part / Math.hypot(...sight));
-    return { origin: moved(camera.target, back, camera.distance), direction };
+    const zoom = Math.min(aspect / camera.aspect, 1 - covered) / slope;
+    const aside = addScaled(back.map((part) => -part), right, ((2 * x - 1) * aspect) / zoom);
+    const ray = addScaled(aside, up, (1 - 2 * y - covered) / zoom);
+    const direction = ray.map((part) => part / Math.hypot(...ray));
+    return { origin: addScaled(camera.target, back, camera.distance), direction };
   }
 
   #covered() {
@@ -122,14 +122,14 @@ export class Viewer {
     const [width, height] = [canvas.clientWidth, canvas.clientHeight]
       .map((side) => Math.max(Math.round(side * Math.min(devicePixelRatio, 2)), 1));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    if (!this.#placed) this.#painter.place(this.#poses);
-    this.#placed = true;
-    this.#painter.paint(this.camera, this.#covered());
+    if (!this.#posesUploaded) this.#renderer.setPoses(this.#poses);
+    this.#posesUploaded = true;
+    this.#renderer.render(this.camera, this.#covered());
   }
 
   /** Stops listening, and frees the GPU's memory. The canvas cannot be used again. */
   dispose() {
-    this.#life.abort();
+    this.#listeners.abort();
     this.#resizing.disconnect();
     cancelAnimationFrame(this.#request);
     this.#gl.getExtension("WEBGL_lose_context")?.loseContext();
@@ -137,27 +137,27 @@ export class Viewer {
 
   #listen() {
     const { canvas } = this;
-    const options = { signal: this.#life.signal, passive: false };
+    const options = { signal: this.#listeners.signal, passive: false };
     /** @type {Map<number, PointerEvent>} */
-    const held = new Map();
+    const pointers = new Map();
     canvas.tabIndex = 0;
     canvas.style.touchAction = "none";
     canvas.addEventListener("pointerdown", (event) => {
       canvas.setPointerCapture(event.pointerId);
-      held.set(event.pointerId, event);
+      pointers.set(event.pointerId, event);
     }, options);
     for (const end of /** @type {const} */ (["pointerup", "pointercancel"])) {
-      canvas.addEventListener(end, (event) => held.delete(event.pointerId), options);
+      canvas.addEventListener(end, (event) => pointers.delete(event.pointerId), options);
     }
     canvas.addEventListener("pointermove", (event) => {
-      const last = held.get(event.pointerId);
+      const last = pointers.get(event.pointerId);
       if (!last) return;
-      const other = [...held.values()].find((pointer) => pointer !== last);
+      const other = [...pointers.values()].find((pointer) => pointer !== last);
       const across = (event.clientX - last.clientX) / canvas.clientHeight;
       const down = (event.clientY - last.clientY) / canvas.clientHeight;
-      held.set(event.pointerId, event);
-      if (other) this.zoom(gap(event, other) / gap(last, other));
-      if (other || event.shiftKey || event.buttons > 1) this.pan(across / held.size, down / held.size);
+      pointers.set(event.pointerId, event);
+      if (other) this.zoom(pointerDistance(event, other) / pointerDistance(last, other));
+      if (other || event.shiftKey || event.buttons > 1) this.pan(across / pointers.size, down / pointers.size);
       else this.orbit(-4 * across, 4 * down);
     }, options);
     canvas.addEventListener("wheel", (event) => {
@@ -170,15 +170,15 @@ export class Viewer {
       canvas.addEventListener(name, (event) => event.preventDefault(), options);
     }
     canvas.addEventListener("webglcontextrestored", () => {
-      this.#painter = new Painter(this.#gl, this.#stage);
-      this.#painter.cast(this.#bodies);
+      this.#renderer = new Renderer(this.#gl, this.#stage);
+      this.#renderer.setBodies(this.#bodies);
       this.setPoses(this.#poses);
     }, options);
   }
 
   /** @param {KeyboardEvent} event Moves the camera if it is one of its keys. */
   press(event) {
-    obey(event, {
+    dispatchKey(event, {
       a: () => this.orbit(-0.1, 0),
       d: () => this.orbit(0.1, 0),
       w: () => this.orbit(0, 0.1),
@@ -195,7 +195,7 @@ export class Viewer {
  * @param {KeyboardEvent} event
  * @param {Record<string, () => void>} actions By the key's name in lower case.
  */
-export function obey(event, actions) {
+export function dispatchKey(event, actions) {
   const action = actions[event.key.toLowerCase()];
   if (!action || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();

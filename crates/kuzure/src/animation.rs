@@ -1,4 +1,4 @@
-//! Motion that is kept, to read or to show.
+//! Recorded motion, to read or to render.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use kuzure_core::frames::{FrameSink, Recording, StreamHeader};
 use kuzure_core::progress::Progress;
-use kuzure_render::{Options as Look, Output, render};
+use kuzure_render::Options;
 
 use crate::machine::executor;
 use crate::run::{actor, motion};
@@ -31,8 +31,8 @@ use crate::{BodyId, JobError, Outputs, World};
 #[derive(Clone)]
 pub struct Animation {
     recording: Arc<Recording>,
-    look: Look,
-    present: BTreeMap<BodyId, usize>,
+    options: Options,
+    actors: BTreeMap<BodyId, usize>,
     file: Option<PathBuf>,
     threads: Option<usize>,
 }
@@ -49,16 +49,16 @@ impl Animation {
         let (gravity, planar, ground) = (world.gravity().into(), world.is_planar(), world.ground());
         let mut recording = Recording::default();
         _ = recording.begin(&StreamHeader { dt, gravity, planar, ground });
-        let mut animation = Self::of(recording, Look::default());
+        let mut animation = Self::of(recording, Options::default());
         animation.capture(world);
         animation
     }
 
-    pub(crate) fn of(recording: Recording, look: Look) -> Self {
+    pub(crate) fn of(recording: Recording, options: Options) -> Self {
         Self {
             recording: Arc::new(recording),
-            look,
-            present: BTreeMap::new(),
+            options,
+            actors: BTreeMap::new(),
             file: None,
             threads: None,
         }
@@ -67,23 +67,23 @@ impl Animation {
     /// Reads a trajectory file. It holds no velocities or energies, so those are 0 in a `.csv` of it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, JobError> {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
-        let (recording, staging) = kuzure_files::trajectory::read(path).map_err(JobError::file)?;
-        let look = staging.camera.into_iter().fold(Outputs::default(), Outputs::camera).look(&name);
-        let look =
-            look.map_err(|cause| JobError::file(kuzure_files::FileError::new(&name, cause)))?;
-        let look = Look { ruin: staging.ruin, ..look };
-        Ok(Self { file: Some(path.into()), ..Self::of(recording, look) })
+        let (recording, hints) = kuzure_files::trajectory::read(path).map_err(JobError::file)?;
+        let options =
+            hints.camera.into_iter().fold(Outputs::default(), Outputs::camera).look(&name);
+        let options =
+            options.map_err(|cause| JobError::file(kuzure_files::FileError::new(&name, cause)))?;
+        let options = Options { ruin: hints.ruin, ..options };
+        Ok(Self { file: Some(path.into()), ..Self::of(recording, options) })
     }
 
     /// Adds a frame. A body keeps the shape that it first had; a [`Part`](crate::Part) can have a colour.
     pub fn capture(&mut self, world: &World) {
         // A recording refuses only an actor that is not in it.
         let recording = Arc::make_mut(&mut self.recording);
-        self.present
-            .retain(|&id, &mut at| world.body(id).is_ok() || recording.despawn(at).is_err());
+        self.actors.retain(|&id, &mut at| world.body(id).is_ok() || recording.despawn(at).is_err());
         for body in world.bodies() {
             let next = recording.tracks().len();
-            _ = match *self.present.entry(body.id()).or_insert(next) {
+            _ = match *self.actors.entry(body.id()).or_insert(next) {
                 new if new == next => recording.spawn(&actor(&body, new), &motion(&body)),
                 known => recording.moved(known, &motion(&body)),
             };
@@ -117,7 +117,7 @@ impl Animation {
         self.recording.tracks().get(body).map(|it| (&it.actor().shape, it.actor().color))
     }
 
-    /// The threads that paint it. The default is one a core, and the result is the same.
+    /// The threads that render it. The default is one a core, and the result is the same.
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
@@ -125,9 +125,11 @@ impl Animation {
 
     /// Writes the outputs. After an error none of them is left half written.
     pub fn save(&self, outputs: &Outputs, progress: &dyn Progress) -> Result<(), JobError> {
-        let mut pending = outputs.prepare_for(&self.look.title, self.file.as_deref())?;
-        pending.look = self.look(outputs)?;
-        pending.write(&self.recording, &executor(self.threads)?, progress)
+        let mut files = outputs.stage(&self.options.title, self.file.as_deref())?;
+        files.options = self.options_for(outputs)?;
+        files
+            .write_recording(&self.recording, &executor(self.threads)?, progress)
+            .map_err(JobError::new)
     }
 
     /// The bytes of a `png`, `gif`, `html` or `glb` file. `outputs` gives the look, and needs no path.
@@ -137,40 +139,21 @@ impl Animation {
         outputs: &Outputs,
         progress: &dyn Progress,
     ) -> Result<Vec<u8>, JobError> {
-        let (mut bytes, look) = (Vec::new(), self.look(outputs)?);
-        let output = match &*format.to_ascii_lowercase() {
-            "png" => Output::Png(&mut bytes),
-            "gif" => Output::Gif(&mut bytes),
-            "html" => Output::Html(&mut bytes),
-            "glb" => Output::Glb(&mut bytes),
-            _ => {
-                let cause = format!("the format must be png, gif, html or glb, not {format:?}");
-                return Err(JobError::new(cause));
-            }
-        };
-        render(&self.recording, &look, [output], &executor(self.threads)?, progress)
-            .map_err(failure)?;
-        self.recording.check().map_err(JobError::new)?;
-        Ok(bytes)
+        let (options, executor) = (self.options_for(outputs)?, executor(self.threads)?);
+        kuzure_render::encode(&self.recording, &options, format, &executor, progress)
+            .map_err(JobError::new)
     }
 
     /// The last frame as rows of sRGB pixels with straight alpha, from the top.
     pub fn pixels(&self, outputs: &Outputs) -> Result<Vec<[u8; 4]>, JobError> {
-        kuzure_render::still(&self.recording, &self.look(outputs)?).map_err(failure)
+        kuzure_render::still(&self.recording, &self.options_for(outputs)?).map_err(JobError::new)
     }
 
-    /// It keeps its own camera unless the outputs name one.
-    fn look(&self, outputs: &Outputs) -> Result<Look, JobError> {
-        let Look { size, fps, transparent, camera, .. } = outputs.look(&self.look.title)?;
-        let own = self.look.clone();
-        let own = if outputs.has_camera() { Look { camera, hold: None, ..own } } else { own };
-        Ok(Look { size, fps, transparent, ..own })
-    }
-}
-
-fn failure(error: kuzure_render::Error) -> JobError {
-    match error {
-        kuzure_render::Error::Cancelled(cancelled) => JobError::cancelled(cancelled),
-        error => JobError::new(error),
+    /// The animation keeps its own camera unless the outputs name one.
+    fn options_for(&self, outputs: &Outputs) -> Result<Options, JobError> {
+        let Options { size, fps, transparent, camera, .. } = outputs.look(&self.options.title)?;
+        let own = self.options.clone();
+        let own = if outputs.has_camera() { Options { camera, hold: None, ..own } } else { own };
+        Ok(Options { size, fps, transparent, ..own })
     }
 }

@@ -159,10 +159,11 @@ kinds! {
     _error: Cancelled => JobErrorKind::Cancelled,
     _error: io::Error => JobErrorKind::Io,
     _error: crate::StructureError => JobErrorKind::InvalidInput,
-    error: FileError => error.source().map_or(JobErrorKind::InvalidInput, |_| JobErrorKind::Io),
+    error: FileError => file_kind(error),
     error: crate::Error => engine_kind(error),
     #[cfg(feature = "render")]
     error: kuzure_render::Error => match error {
+        kuzure_render::Error::File(error) => file_kind(error),
         kuzure_render::Error::Cancelled(_) => JobErrorKind::Cancelled,
         kuzure_render::Error::Io(_) | kuzure_render::Error::Ffmpeg(_) => JobErrorKind::Io,
         _ => JobErrorKind::InvalidInput,
@@ -187,6 +188,10 @@ fn rewind_kind(error: &kuzure_rewind::Error) -> JobErrorKind {
         Error::Forward(error) => engine_kind(error),
         _ => JobErrorKind::InvalidInput,
     }
+}
+
+fn file_kind(error: &FileError) -> JobErrorKind {
+    error.source().map_or(JobErrorKind::InvalidInput, |_| JobErrorKind::Io)
 }
 
 fn engine_kind(error: &crate::Error) -> JobErrorKind {

@@ -1,8 +1,8 @@
 //! The stream of events that a simulation sends to whatever draws or stores it.
 //!
-//! A stream is one [`Sink::begin`], then frames. A frame is any number of spawns, despawns and
-//! moves, closed by [`Sink::end_frame`]. An actor that is not moved stays as it was, so there is
-//! no fixed table of bodies and sleepers cost nothing.
+//! A stream is one [`FrameSink::begin`], then frames. A frame is any number of spawns, despawns and
+//! moves, closed by [`FrameSink::end_frame`]. An actor that is not moved stays as it was, so there is
+//! no fixed table of bodies and sleeping bodies cost nothing.
 
 mod recording;
 mod spill;
@@ -13,7 +13,7 @@ use crate::math::{Pose, Vec3};
 use crate::shape::{BodyKind, Shape};
 pub use recording::{Recording, Track};
 
-/// What holds for a whole stream.
+/// The settings of a whole stream.
 #[derive(Clone, Debug, PartialEq)]
 pub struct StreamHeader {
     /// Seconds between frames.
@@ -22,11 +22,11 @@ pub struct StreamHeader {
     pub gravity: Vec3,
     /// Whether all motion is in x and y.
     pub planar: bool,
-    /// The endless floor at y = 0, if there is one.
+    /// The infinite ground plane at y = 0, if there is one.
     pub ground: Option<Surface>,
 }
 
-/// How a surface grips and bounces.
+/// The friction and restitution of a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Surface {
@@ -44,18 +44,18 @@ impl Surface {
 }
 
 impl Default for Surface {
-    /// Grips like stone on stone, and does not bounce.
+    /// The friction of stone on stone, and no restitution.
     fn default() -> Self {
         Self::new(0.6, 0.0)
     }
 }
 
-/// What never changes about a body in a stream.
+/// The constant properties of a body in a stream.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Actor {
     /// Its shape.
     pub shape: Shape,
-    /// What moves it.
+    /// Dynamic, static or kinematic.
     pub kind: BodyKind,
     /// Its mass in kilograms; 0 unless it is dynamic.
     pub mass: f32,

@@ -1,4 +1,4 @@
-//! A stream that is kept, to be read in any order.
+//! A stored stream, with random access to its frames.
 
 use std::fs::File;
 use std::io;
@@ -14,42 +14,42 @@ pub struct Recording {
     header: StreamHeader,
     tracks: Vec<Track>,
     frames: usize,
-    /// The moves since keys were last shelved.
+    /// Keyframes added since the last spill to disk.
     unspilled: usize,
     spill: Option<Arc<SpillFile>>,
 }
 
-/// The life of one actor in a [`Recording`].
+/// The keyframes of one actor in a [`Recording`].
 #[derive(Clone, Debug)]
 pub struct Track {
     actor: Actor,
-    /// The frames in which the state changed, ascending, and the state from each on.
+    /// The keyframes in memory, in ascending order.
     keys: Vec<Keyframe>,
-    /// The keys before those.
+    /// The earlier keyframes, which are on disk.
     earlier: Option<Box<SpilledKeys>>,
-    gone_at: Option<usize>,
+    despawned_at: Option<usize>,
 }
 
 impl Default for Recording {
     fn default() -> Self {
         let header =
             StreamHeader { dt: 1.0 / 60.0, gravity: Vec3::ZERO, planar: false, ground: None };
-        Self { header: header, tracks: Vec::new(), frames: 0, unspilled: 0, spill: None }
+        Self { header, tracks: Vec::new(), frames: 0, unspilled: 0, spill: None }
     }
 }
 
 impl Recording {
-    /// A recording that, after every `capacity` moves, puts them into a file, which `open` makes.
+    /// A recording that spills to a file after every `capacity` keyframes. `open` creates the file.
     pub fn spilling(capacity: usize, open: fn() -> io::Result<File>) -> Self {
         Self { spill: Some(Arc::new(SpillFile::new(capacity, open))), ..Self::default() }
     }
 
-    /// Fails if anything that was asked of the tracks could not be read back from that file.
+    /// Fails if any read from the spill file has failed.
     pub fn check(&self) -> io::Result<()> {
         self.spill.as_ref().map_or(Ok(()), |spill| spill.check())
     }
 
-    /// What holds for the whole recording.
+    /// The settings of the whole recording.
     pub fn header(&self) -> &StreamHeader {
         &self.header
     }
@@ -69,7 +69,7 @@ impl Recording {
         self.frames.saturating_sub(1) as f64 * f64::from(self.header.dt)
     }
 
-    /// A copy with only the first so many actors.
+    /// A copy with only the first `actors` actors.
     pub fn truncated(&self, actors: usize) -> Self {
         let tracks = self.tracks.iter().take(actors).cloned().collect();
         Self { header: self.header.clone(), tracks, spill: self.spill.clone(), ..*self }
@@ -82,53 +82,53 @@ impl Recording {
         self.tracks.extend(ranked.into_iter().map(|(_, track)| track));
     }
 
-    /// Gives an actor its motion in this frame, or takes it off if it has none. `number` is its
-    /// number while it is present. `actor` is asked for when it spawns.
+    /// Spawns, moves or despawns an actor, so that it has `motion` in this frame. `index` holds its
+    /// index while it is present. `actor` is called when it spawns.
     pub fn set_motion(
         &mut self,
-        number: &mut Option<usize>,
+        index: &mut Option<usize>,
         motion: Option<Motion>,
         actor: impl FnOnce() -> Actor,
     ) -> io::Result<()> {
-        match (*number, motion) {
-            (Some(number), Some(motion)) => self.moved(number, &motion),
+        match (*index, motion) {
+            (Some(index), Some(motion)) => self.moved(index, &motion),
             (None, Some(motion)) => {
-                *number = Some(self.tracks.len());
+                *index = Some(self.tracks.len());
                 self.spawn(&actor(), &motion)
             }
-            (_, None) => number.take().map_or(Ok(()), |number| self.despawn(number)),
+            (_, None) => index.take().map_or(Ok(()), |index| self.despawn(index)),
         }
     }
 
     fn track(&mut self, actor: usize) -> io::Result<&mut Track> {
         let absent = || io::Error::other(format!("actor {actor} is not in the recording"));
-        self.tracks.get_mut(actor).filter(|track| track.gone_at.is_none()).ok_or_else(absent)
+        self.tracks.get_mut(actor).filter(|track| track.despawned_at.is_none()).ok_or_else(absent)
     }
 }
 
 impl Track {
-    /// What never changes about the actor.
+    /// The constant properties of the actor.
     pub fn actor(&self) -> &Actor {
         &self.actor
     }
 
     /// The actor's state in a frame, if it is present then.
     pub fn at(&self, frame: usize) -> Option<Motion> {
-        if self.gone_at.is_some_and(|gone| frame >= gone) {
+        if self.despawned_at.is_some_and(|gone| frame >= gone) {
             return None;
         }
         Keyframe::find(&self.keys, frame).or_else(|| self.earlier.as_ref()?.at(frame))
     }
 
-    /// The actor's pose at a moment that is counted in frames and may lie between two.
+    /// The actor's pose at a fractional frame, interpolated.
     pub fn pose_at(&self, frame: f64) -> Option<Pose> {
         // A time that is a whole frame but for rounding must not fall into the frame before.
         let whole = (frame + 1e-3).floor();
-        let (before, share) = (self.at(whole as usize)?.pose, (frame - whole) as f32);
+        let (before, fraction) = (self.at(whole as usize)?.pose, (frame - whole) as f32);
         Some(match self.at(whole as usize + 1) {
-            Some(Motion { pose: after, .. }) if share > 1e-3 && after != before => Pose {
-                position: before.position + (after.position - before.position) * share,
-                rotation: before.rotation.nlerp(after.rotation, share),
+            Some(Motion { pose: after, .. }) if fraction > 1e-3 && after != before => Pose {
+                position: before.position + (after.position - before.position) * fraction,
+                rotation: before.rotation.nlerp(after.rotation, fraction),
             },
             _ => before,
         })
@@ -143,12 +143,12 @@ impl FrameSink for Recording {
 
     fn spawn(&mut self, actor: &Actor, motion: &Motion) -> io::Result<()> {
         let keys = vec![Keyframe { frame: self.frames as u32, motion: *motion }];
-        self.tracks.push(Track { actor: actor.clone(), keys, earlier: None, gone_at: None });
+        self.tracks.push(Track { actor: actor.clone(), keys, earlier: None, despawned_at: None });
         Ok(())
     }
 
     fn despawn(&mut self, actor: usize) -> io::Result<()> {
-        self.track(actor)?.gone_at = Some(self.frames);
+        self.track(actor)?.despawned_at = Some(self.frames);
         Ok(())
     }
 
@@ -169,9 +169,9 @@ impl FrameSink for Recording {
             return Ok(());
         };
         self.unspilled = 0;
-        // A track with few keys is not worth a trip to the disk.
+        // A track with few keyframes is not worth a disk access.
         for track in self.tracks.iter_mut().filter(|track| track.keys.len() > 16) {
-            let earlier = track.earlier.get_or_insert_with(|| Box::new(SpilledKeys::on(spill)));
+            let earlier = track.earlier.get_or_insert_with(|| Box::new(SpilledKeys::new_in(spill)));
             let newest = track.keys.len() - 1;
             earlier.push(&track.keys[..newest])?;
             track.keys = vec![track.keys[newest]];
@@ -197,8 +197,8 @@ mod tests {
         let actor = Actor { shape, kind, mass: 1.0, surface, color: [0; 3], name: None };
         for frame in 0..500 {
             // Actor n comes in frame n, and then moves in every (n + 1)th frame.
-            for number in 0..frame.min(9) {
-                recording.moved(number, &motion(frame / (number + 1)))?;
+            for index in 0..frame.min(9) {
+                recording.moved(index, &motion(frame / (index + 1)))?;
             }
             if frame < 9 {
                 recording.spawn(&actor, &motion(0))?;

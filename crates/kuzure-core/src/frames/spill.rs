@@ -14,11 +14,11 @@ pub(super) struct Keyframe {
     pub motion: Motion,
 }
 
-/// A key as it lies in the file.
+/// A keyframe as it is stored in the file.
 type Words = [u32; 15];
 
 impl Keyframe {
-    /// The state that ascending keys give in a frame.
+    /// The state in a frame, from keyframes in ascending order.
     pub fn find(keys: &[Self], frame: usize) -> Option<Motion> {
         keys[..keys.partition_point(|key| key.frame as usize <= frame)].last().map(|key| key.motion)
     }
@@ -48,7 +48,7 @@ pub(super) struct SpillFile {
     pub capacity: usize,
     open: fn() -> io::Result<File>,
     file: Mutex<Option<File>>,
-    /// Why a read failed, since those who read cannot report it.
+    /// The first read error, which [`Track::at`](super::Track::at) cannot return.
     read_error: OnceLock<String>,
 }
 
@@ -61,10 +61,10 @@ impl SpillFile {
         self.read_error.get().map_or(Ok(()), |cause| Err(io::Error::other(cause.clone())))
     }
 
-    fn with_file<T>(&self, act: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+    fn with_file<T>(&self, action: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         let opened = file.take().map_or_else(self.open, Ok);
-        opened.and_then(|opened| act(file.insert(opened))).map_err(|error| {
+        opened.and_then(|opened| action(file.insert(opened))).map_err(|error| {
             let folder = std::env::temp_dir();
             let place = format!("the temporary folder {}", folder.display());
             io::Error::other(format!("cannot keep the recording in {place}: {error}"))
@@ -72,32 +72,32 @@ impl SpillFile {
     }
 }
 
-/// Keys that lie together in the file.
+/// Keyframes that are contiguous in the file.
 #[derive(Clone, Copy, Debug)]
-struct Run {
+struct Chunk {
     first_frame: u32,
     count: u32,
     offset: u64,
 }
 
-/// One track's keys on a shelf.
+/// One track's keyframes in the spill file.
 #[derive(Debug)]
 pub(super) struct SpilledKeys {
     spill: Arc<SpillFile>,
-    runs: Vec<Run>,
-    /// The run that was read last, and its keys.
+    chunks: Vec<Chunk>,
+    /// The index of the chunk that was read last, and its keyframes.
     cached: Mutex<(Option<usize>, Vec<Keyframe>)>,
 }
 
 impl Clone for SpilledKeys {
     fn clone(&self) -> Self {
-        Self { runs: self.runs.clone(), ..Self::on(&self.spill) }
+        Self { chunks: self.chunks.clone(), ..Self::new_in(&self.spill) }
     }
 }
 
 impl SpilledKeys {
-    pub fn on(spill: &Arc<SpillFile>) -> Self {
-        Self { spill: spill.clone(), runs: Vec::new(), cached: Mutex::default() }
+    pub fn new_in(spill: &Arc<SpillFile>) -> Self {
+        Self { spill: spill.clone(), chunks: Vec::new(), cached: Mutex::default() }
     }
 
     /// Adds at least one key.
@@ -107,25 +107,25 @@ impl SpilledKeys {
             let end = file.seek(SeekFrom::End(0))?;
             file.write_all(bytemuck::cast_slice(&words)).map(|()| end)
         })?;
-        self.runs.push(Run { first_frame: keys[0].frame, count: keys.len() as u32, offset });
+        self.chunks.push(Chunk { first_frame: keys[0].frame, count: keys.len() as u32, offset });
         Ok(())
     }
 
     pub fn at(&self, frame: usize) -> Option<Motion> {
-        let index = self.runs.partition_point(|run| run.first_frame as usize <= frame);
+        let index = self.chunks.partition_point(|chunk| chunk.first_frame as usize <= frame);
         let index = index.checked_sub(1)?;
         let mut cached = self.cached.lock().unwrap_or_else(PoisonError::into_inner);
         if cached.0 != Some(index) {
-            let note = |error: io::Error| self.spill.read_error.set(error.to_string());
-            *cached = (Some(index), self.read(self.runs[index]).map_err(note).ok()?);
+            let store_error = |error: io::Error| self.spill.read_error.set(error.to_string());
+            *cached = (Some(index), self.read(self.chunks[index]).map_err(store_error).ok()?);
         }
         Keyframe::find(&cached.1, frame)
     }
 
-    fn read(&self, run: Run) -> io::Result<Vec<Keyframe>> {
-        let mut words = vec![Words::default(); run.count as usize];
+    fn read(&self, chunk: Chunk) -> io::Result<Vec<Keyframe>> {
+        let mut words = vec![Words::default(); chunk.count as usize];
         self.spill.with_file(|file| {
-            file.seek(SeekFrom::Start(run.offset))?;
+            file.seek(SeekFrom::Start(chunk.offset))?;
             file.read_exact(bytemuck::cast_slice_mut(&mut words))
         })?;
         Ok(words.iter().map(Keyframe::unpack).collect())

@@ -7,6 +7,7 @@
 mod array;
 mod double;
 mod fixed;
+mod indexing;
 mod level;
 mod record;
 mod wide;
@@ -17,6 +18,7 @@ pub use array::{LaneArray, LaneSlice, LaneStorage};
 pub use bytemuck;
 pub use double::{DoubleLanes, Nibbles};
 pub use fixed::{FixedLanes, FixedVector};
+pub use indexing::{MAX_LOOKUP_LEN, lane_indices, lookup, mask_to_float, round_down, splat_vec3};
 pub use level::{Simd, SimdLevel, UnknownSimd};
 pub use record::{LaneRecord, RecordField};
 pub use wide::SimdLanes;

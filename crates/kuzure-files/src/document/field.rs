@@ -1,32 +1,32 @@
-//! Reading checked values out of a tree, with faults that name the key.
+//! Reads validated values from a tree, with errors that name the key.
 
 use std::fmt;
 
-use super::{Fault, Node, Value};
+use super::{Node, ParseError, Value};
 use crate::words;
 
-/// A value and the way to it. It shows as a dotted key, such as `bodies.3.mass`.
+/// A value and its path, which is displayed as a dotted key such as `bodies.3.mass`.
 #[derive(Clone, Copy)]
 pub(crate) struct Field<'a> {
     node: &'a Node<'a>,
-    parent: Option<(&'a Field<'a>, Step<'a>)>,
+    parent: Option<(&'a Field<'a>, PathSegment<'a>)>,
 }
 
 #[derive(Clone, Copy)]
-enum Step<'a> {
+enum PathSegment<'a> {
     Key(&'a str),
     Index(usize),
 }
 
 impl fmt::Display for Field<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Some((parent, step)) = self.parent else { return f.write_str("scene") };
+        let Some((parent, segment)) = self.parent else { return f.write_str("scene") };
         if parent.parent.is_some() {
             write!(f, "{parent}.")?;
         }
-        match step {
-            Step::Key(key) => f.write_str(key),
-            Step::Index(index) => write!(f, "{index}"),
+        match segment {
+            PathSegment::Key(key) => f.write_str(key),
+            PathSegment::Index(index) => write!(f, "{index}"),
         }
     }
 }
@@ -40,18 +40,18 @@ impl<'a> Field<'a> {
         &self.node.value
     }
 
-    /// The byte of the text at which the value starts.
-    pub fn at(&self) -> usize {
-        self.node.at
+    /// The value's byte offset in the text.
+    pub fn offset(&self) -> usize {
+        self.node.offset
     }
 
-    /// A fault at this value, whose `cause` goes on from the key.
-    pub fn fault(&self, cause: impl fmt::Display) -> Fault {
-        Fault { at: self.node.at, cause: format!("`{self}` {cause}") }
+    /// An error at this value. The message is the key followed by `cause`.
+    pub fn error(&self, cause: impl fmt::Display) -> ParseError {
+        ParseError { offset: self.node.offset, cause: format!("`{self}` {cause}") }
     }
 
-    /// A fault that says what this value must be, and what it is.
-    pub fn must_be(&self, wanted: impl fmt::Display) -> Fault {
+    /// An error that says what this value must be, and what it is.
+    pub fn must_be(&self, expected: impl fmt::Display) -> ParseError {
         let found = match self.value() {
             Value::Null => "null".into(),
             Value::Bool(flag) => flag.to_string(),
@@ -67,25 +67,28 @@ impl<'a> Field<'a> {
             Value::List(items) => format!("a list of {}", items.len()),
             Value::Table(_) => "a table".into(),
         };
-        self.fault(format_args!("must be {wanted}, not {found}"))
+        self.error(format_args!("must be {expected}, not {found}"))
     }
 
     /// The items of a list.
-    pub fn items(&'a self) -> Result<impl Iterator<Item = Field<'a>>, Fault> {
+    pub fn items(&'a self) -> Result<impl Iterator<Item = Field<'a>>, ParseError> {
         let Value::List(items) = self.value() else { return Err(self.must_be("a list")) };
         Ok(items.iter().enumerate().map(|(index, node)| self.item(index, node)))
     }
 
     /// A node as the item of this list at an index.
     pub fn item(&'a self, index: usize, node: &'a Node<'a>) -> Field<'a> {
-        Field { node, parent: Some((self, Step::Index(index))) }
+        Field { node, parent: Some((self, PathSegment::Index(index))) }
     }
 
     /// The entries of a table, with their keys as they were typed.
     pub fn entries(&'a self) -> impl Iterator<Item = (&'a str, Field<'a>)> {
         let entries = if let Value::Table(entries) = self.value() { &entries[..] } else { &[] };
         entries.iter().map(|entry| {
-            (&*entry.key, Field { node: &entry.node, parent: Some((self, Step::Key(&entry.key))) })
+            (
+                &*entry.key,
+                Field { node: &entry.node, parent: Some((self, PathSegment::Key(&entry.key))) },
+            )
         })
     }
 
@@ -99,14 +102,14 @@ impl<'a> Field<'a> {
     pub fn table(
         &'a self,
         known: &[&'static str],
-    ) -> Result<Vec<(&'static str, Field<'a>)>, Fault> {
+    ) -> Result<Vec<(&'static str, Field<'a>)>, ParseError> {
         let Value::Table(entries) = self.value() else { return Err(self.must_be("a table")) };
         let mut found: Vec<(&str, Field)> = Vec::with_capacity(entries.len());
         for (entry, (typed, field)) in entries.iter().zip(self.entries()) {
-            let fault = |cause| Fault { at: entry.at, cause };
-            let key = words::choose("key", typed, known).map_err(fault)?;
+            let error = |cause| ParseError { offset: entry.offset, cause };
+            let key = words::choose("key", typed, known).map_err(error)?;
             if found.iter().any(|&(earlier, _)| earlier == key) {
-                return Err(fault(format!("`{field}` is given twice")));
+                return Err(error(format!("`{field}` is given twice")));
             }
             found.push((key, field));
         }
@@ -114,7 +117,7 @@ impl<'a> Field<'a> {
         Ok(found)
     }
 
-    pub fn flag(&self) -> Result<bool, Fault> {
+    pub fn boolean(&self) -> Result<bool, ParseError> {
         match self.value() {
             Value::Bool(flag) => Ok(*flag),
             Value::Text(text) if words::same(text, "true") => Ok(true),
@@ -123,17 +126,18 @@ impl<'a> Field<'a> {
         }
     }
 
-    pub fn text(&self) -> Result<&'a str, Fault> {
+    pub fn text(&self) -> Result<&'a str, ParseError> {
         if let Value::Text(text) = self.value() { Ok(text) } else { Err(self.must_be("text")) }
     }
 
-    /// One of the `known` words, each of which is a `what`.
-    pub fn word(&self, what: &str, known: &[&'static str]) -> Result<&'static str, Fault> {
-        words::choose(what, self.text()?, known).map_err(|cause| Fault { at: self.node.at, cause })
+    /// One of the `known` keywords. `what` names their category in the error.
+    pub fn keyword(&self, what: &str, known: &[&'static str]) -> Result<&'static str, ParseError> {
+        words::choose(what, self.text()?, known)
+            .map_err(|cause| ParseError { offset: self.node.offset, cause })
     }
 
     /// A number, which may be in quotes, as spreadsheets export them.
-    fn wide(&self) -> Result<f64, Fault> {
+    fn number_f64(&self) -> Result<f64, ParseError> {
         match self.value() {
             Value::Number(number) => Ok(*number),
             Value::Text(text) => text.trim().parse().map_err(|_| self.must_be("a number")),
@@ -141,8 +145,8 @@ impl<'a> Field<'a> {
         }
     }
 
-    pub fn number(&self) -> Result<f32, Fault> {
-        let number = self.wide()? as f32;
+    pub fn number(&self) -> Result<f32, ParseError> {
+        let number = self.number_f64()? as f32;
         if number.is_finite() {
             Ok(number)
         } else {
@@ -150,47 +154,53 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// A number for which a rule `holds`, which `wanted` puts in words.
-    pub fn number_that(&self, holds: fn(f32) -> bool, wanted: &str) -> Result<f32, Fault> {
-        Some(self.number()?).filter(|&number| holds(number)).ok_or_else(|| self.must_be(wanted))
+    /// A number that `is_valid`. `expected` describes the rule in the error.
+    pub fn number_where(
+        &self,
+        is_valid: fn(f32) -> bool,
+        expected: &str,
+    ) -> Result<f32, ParseError> {
+        Some(self.number()?)
+            .filter(|&number| is_valid(number))
+            .ok_or_else(|| self.must_be(expected))
     }
 
-    pub fn positive(&self) -> Result<f32, Fault> {
-        self.number_that(|number| number > 0.0, "greater than 0")
+    pub fn positive(&self) -> Result<f32, ParseError> {
+        self.number_where(|number| number > 0.0, "greater than 0")
     }
 
-    pub fn not_negative(&self) -> Result<f32, Fault> {
-        self.number_that(|number| number >= 0.0, "0 or more")
+    pub fn not_negative(&self) -> Result<f32, ParseError> {
+        self.number_where(|number| number >= 0.0, "0 or more")
     }
 
-    pub fn share(&self) -> Result<f32, Fault> {
-        self.number_that(|number| (0.0..=1.0).contains(&number), "from 0 to 1")
+    pub fn fraction(&self) -> Result<f32, ParseError> {
+        self.number_where(|number| (0.0..=1.0).contains(&number), "from 0 to 1")
     }
 
-    /// A whole number from `least` to `most`.
-    pub fn whole(&self, least: u32, most: u32) -> Result<u32, Fault> {
-        self.whole_within(least.into(), most.into()).map(|number| number as u32)
+    /// An unsigned integer from `min` to `max`.
+    pub fn unsigned(&self, min: u32, max: u32) -> Result<u32, ParseError> {
+        self.integer_in(min.into(), max.into()).map(|number| number as u32)
     }
 
-    /// A whole number, of either sign, from `least` to `most`.
-    pub fn integer(&self, least: i32, most: i32) -> Result<i32, Fault> {
-        self.whole_within(least.into(), most.into()).map(|number| number as i32)
+    /// A signed integer from `min` to `max`.
+    pub fn integer(&self, min: i32, max: i32) -> Result<i32, ParseError> {
+        self.integer_in(min.into(), max.into()).map(|number| number as i32)
     }
 
-    fn whole_within(&self, least: f64, most: f64) -> Result<f64, Fault> {
-        Some(self.wide()?)
-            .filter(|number| number.fract() == 0.0 && (least..=most).contains(number))
-            .ok_or_else(|| self.must_be(format_args!("a whole number from {least} to {most}")))
+    fn integer_in(&self, min: f64, max: f64) -> Result<f64, ParseError> {
+        Some(self.number_f64()?)
+            .filter(|number| number.fract() == 0.0 && (min..=max).contains(number))
+            .ok_or_else(|| self.must_be(format_args!("a whole number from {min} to {max}")))
     }
 
-    /// A number in double precision from `least` to `most`.
-    pub fn within(&self, least: f64, most: f64) -> Result<f64, Fault> {
-        Some(self.wide()?)
-            .filter(|number| (least..=most).contains(number))
-            .ok_or_else(|| self.must_be(format_args!("from {least:?} to {most:?}")))
+    /// A number in double precision from `min` to `max`.
+    pub fn within(&self, min: f64, max: f64) -> Result<f64, ParseError> {
+        Some(self.number_f64()?)
+            .filter(|number| (min..=max).contains(number))
+            .ok_or_else(|| self.must_be(format_args!("from {min:?} to {max:?}")))
     }
 
-    pub fn color(&self) -> Result<[u8; 3], Fault> {
+    pub fn color(&self) -> Result<[u8; 3], ParseError> {
         let text = self.text().unwrap_or_default().trim();
         let digits = text.strip_prefix('#').unwrap_or(text).chars();
         let digits: Option<Vec<u8>> =
@@ -207,8 +217,8 @@ impl<'a> Field<'a> {
     pub fn vector<const N: usize>(
         &'a self,
         vector: &mut [f32; N],
-        read: fn(&Self) -> Result<f32, Fault>,
-    ) -> Result<(), Fault> {
+        read: fn(&Self) -> Result<f32, ParseError>,
+    ) -> Result<(), ParseError> {
         const KEYS: [&str; 8] = ["x", "0", "y", "1", "z", "2", "w", "3"];
         match self.value() {
             Value::List(items) if items.len() == N => {

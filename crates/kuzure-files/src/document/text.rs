@@ -1,12 +1,12 @@
-//! Bytes to text, in the encodings that editors save.
+//! Decodes text in the encodings that editors save.
 
 use std::borrow::Cow;
 
-use super::Fault;
+use super::ParseError;
 
-/// Decodes UTF-8 or UTF-16, with or without a byte-order mark. A fault comes with the text, as
-/// far as it can be read.
-pub(crate) fn decode(bytes: &[u8]) -> (Cow<'_, str>, Option<Fault>) {
+/// Decodes UTF-8 or UTF-16, with or without a byte-order mark. On an error, the lossy text is
+/// returned too, to quote from.
+pub(crate) fn decode(bytes: &[u8]) -> (Cow<'_, str>, Option<ParseError>) {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
         Cow::Owned(String::from_utf16_lossy(&units))
@@ -26,9 +26,10 @@ pub(crate) fn decode(bytes: &[u8]) -> (Cow<'_, str>, Option<Fault>) {
     if text.contains(['\r', '\u{a0}']) {
         text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ").into();
     }
-    let fault = text.find(char::REPLACEMENT_CHARACTER).filter(|_| !valid).map(|at| Fault {
-        at,
-        cause: "this is not UTF-8 or UTF-16 text; save the file as UTF-8".into(),
-    });
-    (text, fault)
+    let error =
+        text.find(char::REPLACEMENT_CHARACTER).filter(|_| !valid).map(|offset| ParseError {
+            offset,
+            cause: "this is not UTF-8 or UTF-16 text; save the file as UTF-8".into(),
+        });
+    (text, error)
 }

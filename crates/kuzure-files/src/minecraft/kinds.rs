@@ -1,5 +1,5 @@
-//! What a block does and is made of, by the words in its name. That also serves for the blocks of
-//! mods and of later versions.
+//! Classifies a block by the words in its name, which also works for the blocks of mods and of
+//! later versions.
 
 use kuzure_voxel::{MaterialId, Role};
 
@@ -20,7 +20,8 @@ const FITTINGS: &str = "torch carpet wire rail button lever pressure_plate sign 
     conduit";
 
 /// Blocks that carry load although their names end like those above.
-const SOLID: &str = "sea_lantern jack_o_lantern piston_head powder_snow chorus_plant chorus_flower";
+const STRUCTURAL: &str =
+    "sea_lantern jack_o_lantern piston_head powder_snow chorus_plant chorus_flower";
 
 /// The first row with a word that is in a block's name gives its material. The rest is stone.
 const MATERIALS: [(&str, MaterialId); 14] = [
@@ -69,11 +70,12 @@ pub(super) fn block_of(material: &str) -> Option<&'static str> {
 pub(super) fn classify(name: &str) -> (Role, MaterialId) {
     let padded = format!("_{name}_");
     let is = |list: &str| list.split(' ').any(|word| word == name);
-    let whole = |word: &str, at: usize| {
+    let is_whole_word = |word: &str, at: usize| {
         padded[..at].ends_with('_') && padded[at + word.len()..].starts_with('_')
     };
     let has = |list: &str| {
-        list.split(' ').any(|word| padded.match_indices(word).any(|(at, _)| whole(word, at)))
+        list.split(' ')
+            .any(|word| padded.match_indices(word).any(|(at, _)| is_whole_word(word, at)))
     };
     let ends = |list: &str| {
         let stem = |word| name.strip_suffix(word);
@@ -86,7 +88,7 @@ pub(super) fn classify(name: &str) -> (Role, MaterialId) {
     };
     if is(LIQUIDS) {
         (Role::Liquid, material)
-    } else if is(SOLID) {
+    } else if is(STRUCTURAL) {
         (Role::Structural, material)
     } else if ends(PLANTS) || name.starts_with("potted_") {
         (Role::Attached, MaterialId::LEAVES)

@@ -1,7 +1,7 @@
-//! Minecraft's blocks: what they are called, what they do, and how they look.
+//! Minecraft's blocks: their names, structural roles, materials and colours.
 //!
-//! Names from before version 1.13, numeric ids and Bedrock's names all become today's Java names
-//! first. Everything else goes by those.
+//! Names from before version 1.13, numeric ids and Bedrock's names are first converted to current
+//! Java Edition names.
 
 mod colors;
 mod kinds;
@@ -13,9 +13,9 @@ use kuzure_voxel::{Block, Cell};
 
 pub(crate) use colors::distance as color_distance;
 pub(crate) use numbers::numbered;
-pub(crate) use state::{State, properties, without_properties};
+pub(crate) use state::{BlockState, properties, without_properties};
 
-/// The data version at which blocks got the names that they have today.
+/// The data version of the 1.13 "flattening", which gave blocks their current names.
 pub(crate) const FLATTENING: i32 = 1451;
 
 /// The data version of Minecraft 1.20.1, whose names old blocks are given.
@@ -23,23 +23,24 @@ pub(crate) const VERSION: i32 = 3465;
 
 const AIR: [&str; 4] = ["air", "cave_air", "void_air", "structure_void"];
 
-/// Whose names a file uses.
+/// The naming scheme of a file.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Edition {
     Java,
-    /// Java Edition with an old version or none. Some tools write that over new names.
-    PerhapsOld,
-    Old,
+    /// Java Edition with an old version or none. Some tools write such a version with current
+    /// names.
+    MaybeLegacy,
+    Legacy,
     Bedrock,
 }
 
 /// The block of a state, and whether its name is known. Air has none.
-pub(crate) fn block(state: State, edition: Edition) -> Option<(Block, bool)> {
-    let state = renames::modern(state, edition);
+pub(crate) fn block(state: BlockState, edition: Edition) -> Option<(Block, bool)> {
+    let state = renames::to_current(state, edition);
     if AIR.iter().any(|&air| state.name == air) {
         return None;
     }
-    let (role, material) = kinds::classify(state.word());
+    let (role, material) = kinds::classify(state.base_name());
     let block = Block {
         name: state.to_string(),
         color: colors::of(&state.name, material),
@@ -59,9 +60,9 @@ pub(crate) fn name(block: &Block) -> String {
     format!("minecraft:{}", by_material.map_or_else(|| colors::nearest(block.color), String::from))
 }
 
-/// The step from an attached block to the one that it hangs on or stands on.
-fn held_by(state: &State) -> Cell {
-    let name = state.word();
+/// The offset from an attached block to the one that supports it.
+fn held_by(state: &BlockState) -> Cell {
+    let name = state.base_name();
     let hangs = ["hanging_", "cave_vines", "weeping_vines", "spore_"];
     if state.get("hanging") == "true"
         || state.get("face") == "ceiling"

@@ -1,6 +1,6 @@
 //! The numeric ids and data bits of Minecraft 1.12, as the names and properties of that version.
 
-use super::State;
+use super::BlockState;
 use super::colors::DYES;
 
 /// The name of each id, ten to a line. The shulker boxes and glazed terracottas follow.
@@ -76,8 +76,8 @@ fn name_of(id: usize) -> String {
 }
 
 /// The state of an id and its data. The file may have its own `name` for the id.
-pub(crate) fn numbered(id: usize, name: Option<&str>, data: u8) -> State {
-    let mut state = name.map_or_else(|| State::named(&name_of(id)), State::named);
+pub(crate) fn numbered(id: usize, name: Option<&str>, data: u8) -> BlockState {
+    let mut state = name.map_or_else(|| BlockState::named(&name_of(id)), BlockState::named);
     let name = state.name.clone();
     let mut pick = |key, index: u8, values: &str| {
         if let Some(value) = values.split(' ').nth(index.into()).filter(|value| *value != "-") {

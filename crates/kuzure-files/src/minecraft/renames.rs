@@ -3,7 +3,7 @@
 
 use super::colors::is_known;
 use super::kinds::look_up;
-use super::{Edition, State};
+use super::{BlockState, Edition};
 
 /// Old names, and what they are now. `{}` is the block's variant.
 const FAMILIES: &str = "planks={}_planks sapling={}_sapling log={}_log log2={}_log wood={}_wood \
@@ -57,35 +57,35 @@ const NAMES: &str = "planks=oak_planks sapling=oak_sapling log=oak_log log2=acac
     azalea_leaves_flowered=flowering_azalea_leaves coral=tube_coral coral_fan=tube_coral_fan \
     coral_block=tube_coral_block small_dripleaf_block=small_dripleaf";
 
-/// Words that told a block's state, and are now properties or gone.
+/// Name prefixes for a block's state, which current names omit.
 const STATE_WORDS: [&str; 7] =
     ["flowing_", "unlit_", "lit_", "unpowered_", "powered_", "double_", "standing_"];
 
 /// The properties that have kept their names and values.
 const KEPT: [&str; 6] = ["facing", "half", "shape", "axis", "hinge", "open"];
 
-pub(super) fn modern(state: State, edition: Edition) -> State {
+pub(super) fn to_current(state: BlockState, edition: Edition) -> BlockState {
     let variant = VARIANT_KEYS.split(' ').map(|key| state.get(key)).find(|value| !value.is_empty());
-    let surely_old = matches!(edition, Edition::Old | Edition::Bedrock);
+    let is_legacy = matches!(edition, Edition::Legacy | Edition::Bedrock);
     let changed = match &*state.name {
         // These four are still names, but of other blocks.
-        "grass" if surely_old || !state.get("snowy").is_empty() => Some("grass_block"),
+        "grass" if is_legacy || !state.get("snowy").is_empty() => Some("grass_block"),
         "snow" if edition != Edition::Java && state.get("layers").is_empty() => Some("snow_block"),
-        "stone_stairs" if surely_old => Some("cobblestone_stairs"),
+        "stone_stairs" if is_legacy => Some("cobblestone_stairs"),
         "stone_slab" if variant == Some("stone") => Some("smooth_stone_slab"),
         _ => None,
     };
     let known = is_known(&state.name);
     // Slabs now have a `type`, and a torch that faces anywhere is a wall torch.
-    let stale = variant.is_some()
+    let has_legacy_form = variant.is_some()
         || state.name.ends_with("_slab") && !state.get("half").is_empty()
         || matches!(&*state.name, "torch" | "redstone_torch") && !state.get("facing").is_empty()
-        || edition == Edition::PerhapsOld && look_up(NAMES, &state.name).is_some();
-    if state.name.contains(':') || known && !stale && !surely_old && changed.is_none() {
+        || edition == Edition::MaybeLegacy && look_up(NAMES, &state.name).is_some();
+    if state.name.contains(':') || known && !has_legacy_form && !is_legacy && changed.is_none() {
         return state;
     }
     match changed.map(String::from).or_else(|| rename(&state.name, variant)) {
-        Some(name) => reshape(&state, name),
+        Some(name) => convert_properties(&state, name),
         None => state,
     }
 }
@@ -101,9 +101,9 @@ fn rename(old: &str, variant: Option<&str>) -> Option<String> {
     translate(old).or_else(|| translate(&bare.replace("darkoak", "dark_oak")))
 }
 
-/// A block of a new name, with what the old state says of its shape.
-fn reshape(old: &State, name: String) -> State {
-    let mut new = State::named(&name);
+/// The renamed block, with the old properties that determine its shape.
+fn convert_properties(old: &BlockState, name: String) -> BlockState {
+    let mut new = BlockState::named(&name);
     let flag = |key| matches!(old.get(key), "1" | "true");
     let nth = |key, values: &'static str| {
         old.get(key).parse().ok().and_then(|at: usize| values.split(' ').nth(at))
@@ -124,7 +124,7 @@ fn reshape(old: &State, name: String) -> State {
         "slab" => new.set("type", if top { "top" } else { "bottom" }),
         "leaves" => new.set("persistent", "true"),
         "torch" if sideways => {
-            new = State::named(&name.replace("wall_", "").replace("torch", "wall_torch"));
+            new = BlockState::named(&name.replace("wall_", "").replace("torch", "wall_torch"));
             new.set("facing", facing);
         }
         "log" | "wood" => {

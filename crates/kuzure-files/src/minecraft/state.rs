@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-/// Longer names, keys and values are cut, and further properties dropped. None of the game's is.
+/// Longer names, keys and values are truncated, and further properties dropped. The game's all fit.
 const MAX_LENGTH: usize = 128;
 const MAX_PROPERTIES: usize = 32;
 
@@ -19,21 +19,21 @@ pub(crate) fn properties(state: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Names reach terminals, so they may hold no control codes.
-fn clean(text: &str) -> String {
+fn sanitise(text: &str) -> String {
     let safe = |c: char| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c };
     text.trim().chars().take(MAX_LENGTH).map(safe).collect()
 }
 
 #[derive(Clone)]
-pub(crate) struct State {
+pub(crate) struct BlockState {
     /// With its namespace, unless that is `minecraft`.
     pub(super) name: String,
     pub(super) properties: BTreeMap<String, String>,
 }
 
-impl State {
+impl BlockState {
     pub fn named(name: &str) -> Self {
-        let name = clean(name.strip_prefix("minecraft:").unwrap_or(name));
+        let name = sanitise(name.strip_prefix("minecraft:").unwrap_or(name));
         Self { name, properties: BTreeMap::new() }
     }
 
@@ -48,22 +48,22 @@ impl State {
     pub fn set(&mut self, key: &str, value: &str) {
         if self.properties.len() < MAX_PROPERTIES {
             let key = key.strip_prefix("minecraft:").unwrap_or(key);
-            self.properties.insert(clean(key), clean(value));
+            self.properties.insert(sanitise(key), sanitise(value));
         }
     }
 
-    /// The value of a property, or nothing.
+    /// The value of a property, or the empty string.
     pub(super) fn get(&self, key: &str) -> &str {
         self.properties.get(key).map_or("", String::as_str)
     }
 
     /// The name without any namespace.
-    pub(super) fn word(&self) -> &str {
+    pub(super) fn base_name(&self) -> &str {
         self.name.rsplit(':').next().unwrap_or_default()
     }
 }
 
-impl fmt::Display for State {
+impl fmt::Display for BlockState {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}{}", if self.name.contains(':') { "" } else { "minecraft:" }, self.name)?;
         let pairs = self.properties.iter().map(|(key, value)| format!("{key}={value}"));

@@ -1,4 +1,4 @@
-//! Filling a grid within the limits that all formats share.
+//! Fills a voxel grid within the limits that all formats share.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,12 +6,12 @@ use kuzure_voxel::{BlockId, Cell, Grid, Joins, Model};
 
 use super::damaged;
 use super::nbt::Tag;
-use crate::minecraft::{self, Edition, State};
+use crate::minecraft::{self, BlockState, Edition};
 
 /// The most voxels that a file may place.
 pub(super) const MAX_VOXELS: usize = 1 << 26;
 
-/// The most cells, air included, that a file may spell out.
+/// The most cells, air included, in a dense format.
 pub(super) const MAX_CELLS: u64 = 1 << 28;
 
 /// The most chunks that voxels may be scattered over: half a gigabyte.
@@ -37,7 +37,7 @@ pub(super) fn place(grid: &mut Grid, cell: [i64; 3], block: BlockId) -> Result<(
     Ok(())
 }
 
-/// The number of cells in a box whose every cell the file must spell out.
+/// The number of cells in a dense box.
 pub(super) fn volume(size: [i64; 3]) -> Result<usize, String> {
     let [x, y, z] = size;
     if size.iter().any(|&side| side < 0) {
@@ -49,7 +49,7 @@ pub(super) fn volume(size: [i64; 3]) -> Result<usize, String> {
     }
 }
 
-/// The fault of data for `found` cells in a box of another size.
+/// The error for data of `found` cells in a box of another size.
 pub(super) fn mismatch([x, y, z]: [i64; 3], found: impl std::fmt::Display) -> String {
     damaged(format_args!("its size, {x} × {y} × {z}, disagrees with its data for {found} cells"))
 }
@@ -60,7 +60,7 @@ pub(super) fn cell_at(index: usize, [width, _, length]: [i64; 3]) -> [i64; 3] {
     [index % width, index / width / length, index / width % length]
 }
 
-/// What each index of a file stands for. Air is `None`.
+/// The block for each palette index of a file. Air is `None`.
 pub(super) struct Palette(pub Vec<Option<BlockId>>);
 
 impl Palette {
@@ -78,33 +78,33 @@ pub(super) fn palette_too_large() -> String {
     format!("the palette has over the limit of {MAX_PALETTE} entries")
 }
 
-/// A Minecraft model in the making.
-pub(super) struct Builder {
+/// Builds a model from Minecraft block states.
+pub(super) struct ModelBuilder {
     pub grid: Grid,
     edition: Edition,
     version: Option<i32>,
     ids: BTreeMap<String, BlockId>,
-    guessed: Vec<BlockId>,
+    unknown_blocks: Vec<BlockId>,
     /// The entries of all palettes so far, repeats included.
     entries: usize,
 }
 
-impl Builder {
+impl ModelBuilder {
     pub fn new(edition: Edition) -> Self {
-        let (grid, ids, guessed) = Default::default();
-        Self { grid, edition, version: None, ids, guessed, entries: 0 }
+        let (grid, ids, unknown_blocks) = Default::default();
+        Self { grid, edition, version: None, ids, unknown_blocks, entries: 0 }
     }
 
     /// For Java Edition, whose `version` tag, if there is one, tells old names from new.
     pub fn java(version: Option<Tag>) -> Self {
         let version = version.and_then(|tag| i32::try_from(tag.integer().ok()?).ok());
         let version = version.filter(|&version| version >= minecraft::FLATTENING);
-        let edition = if version.is_some() { Edition::Java } else { Edition::PerhapsOld };
+        let edition = if version.is_some() { Edition::Java } else { Edition::MaybeLegacy };
         Self { version, ..Self::new(edition) }
     }
 
     /// The grid's entry for a block state, or `None` for air.
-    pub fn define(&mut self, state: State) -> Result<Option<BlockId>, String> {
+    pub fn define(&mut self, state: BlockState) -> Result<Option<BlockId>, String> {
         self.entries += 1;
         if self.entries > 4 * MAX_PALETTE {
             return Err(palette_too_large());
@@ -116,7 +116,7 @@ impl Builder {
         let name = block.name.clone();
         let id = self.grid.define(block).ok_or_else(palette_too_large)?;
         self.ids.insert(name, id);
-        self.guessed.extend((!known).then_some(id));
+        self.unknown_blocks.extend((!known).then_some(id));
         Ok(Some(id))
     }
 
@@ -127,7 +127,7 @@ impl Builder {
             return Err(palette_too_large());
         }
         let define = |entry: Tag| {
-            let mut state = State::named(&entry.need(name)?.text()?);
+            let mut state = BlockState::named(&entry.required(name)?.text()?);
             for property in entry.get(properties).iter().flat_map(Tag::entries) {
                 let number = || property.integer().unwrap_or_default().to_string().into();
                 state.set(&property.name(), &property.text().unwrap_or_else(|_| number()));
@@ -144,10 +144,11 @@ impl Builder {
 
     pub fn finish(self, format: impl Into<String>) -> Model {
         let census = self.grid.census();
-        let used = self.guessed.iter().filter(|id| census[id.index()] > 0);
-        let unknown: BTreeSet<String> = used
-            .map(|&id| minecraft::without_properties(&self.grid.block(id).name).into())
-            .collect();
+        let used = self.unknown_blocks.iter().filter(|id| census[id.index()] > 0);
+        let mut unknown = BTreeSet::<String>::new();
+        unknown.extend(
+            used.map(|&id| minecraft::without_properties(&self.grid.block(id).name).into()),
+        );
         Model {
             joins: Joins::Touching,
             format: format.into(),

@@ -6,18 +6,18 @@ use kuzure_voxel::{BlockId, Cell, Grid, Model};
 
 use super::{VOXEL_SIZES, builder, materials};
 use crate::FileError;
-use crate::document::{self, Fault, Field, LongList, Value};
+use crate::document::{self, Field, LazyList, ParseError, Value};
 
 const KEYS: [&str; 5] = ["version", "voxels", "voxel_size", "materials", "anchors"];
 
-/// Enough to see how a text starts, after any blank lines.
-const HEAD: usize = 1 << 12;
+/// Bytes that are enough to see how a text starts, after any blank lines.
+const SNIFF_BYTES: usize = 1 << 12;
 
 pub(super) fn starts(bytes: &[u8]) -> bool {
-    document::decode(&bytes[..bytes.len().min(HEAD)]).0.trim_start().starts_with('{')
+    document::decode(&bytes[..bytes.len().min(SNIFF_BYTES)]).0.trim_start().starts_with('{')
 }
 
-/// Whether the JSON key `voxels` is in it, which no scene has. The JSON need not be sound.
+/// Whether the text has the JSON key `voxels`, which no scene has. The JSON may be malformed.
 pub(super) fn has_voxels(bytes: &[u8]) -> bool {
     let text = document::decode(bytes).0;
     let is_key = |rest: &str| {
@@ -28,24 +28,24 @@ pub(super) fn has_voxels(bytes: &[u8]) -> bool {
 }
 
 pub(super) fn parse(name: &str, bytes: &[u8]) -> Result<Model, FileError> {
-    let (text, undecodable) = document::decode(bytes);
-    let model = undecodable.map_or_else(|| read(&text), Err);
-    model.map_err(|fault| FileError::new(name, fault.cause).at(&text, fault.at))
+    let (text, decode_error) = document::decode(bytes);
+    let model = decode_error.map_or_else(|| read(&text), Err);
+    model.map_err(|error| FileError::new(name, error.cause).at(&text, error.offset))
 }
 
-fn read(text: &str) -> Result<Model, Fault> {
-    let (root, list) = document::parse_with_long_list(text, "voxels")?;
+fn read(text: &str) -> Result<Model, ParseError> {
+    let (root, list) = document::parse_with_lazy_list(text, "voxels")?;
     let root = Field::root(&root);
     let Some(voxels) = root.get("voxels") else {
         let cause = "this is no structure file: it has no `voxels`".into();
-        return Err(Fault { at: 0, cause });
+        return Err(ParseError { offset: 0, cause });
     };
     root.get("version").map_or(Ok(()), |field| crate::scene::check_version(&field, 1))?;
     root.table(&KEYS)?;
     let mut model = Model { format: "json".into(), ..Model::new(Grid::default()) };
     if let Some(size) = root.get("voxel_size") {
-        let (least, most) = VOXEL_SIZES.into_inner();
-        model.voxel_size = size.within(least, most)?;
+        let (min, max) = VOXEL_SIZES.into_inner();
+        model.voxel_size = size.within(min, max)?;
     }
     if let Some(table) = root.get("materials") {
         materials::define_all(&mut model.materials, &table)?;
@@ -62,23 +62,23 @@ fn read(text: &str) -> Result<Model, Fault> {
 }
 
 /// Puts the voxels into the grid, and gives their order.
-fn fill(model: &mut Model, field: &Field, list: &LongList) -> Result<Vec<Cell>, Fault> {
+fn fill(model: &mut Model, field: &Field, list: &LazyList) -> Result<Vec<Cell>, ParseError> {
     let mut blocks: BTreeMap<String, BlockId> = BTreeMap::new();
     let mut order = Vec::new();
     for (index, item) in list.items().enumerate() {
-        // Most items are plain, and need no tree. The others get one for its messages.
-        let plain = item.read().and_then(|(x, y, z, name): (i32, i32, i32, &str)| {
+        // Most items deserialise directly. The others are parsed to a tree, for its error messages.
+        let direct = item.read().and_then(|(x, y, z, name): (i32, i32, i32, &str)| {
             Some(([x, y, z], *blocks.get(name)?)).filter(|_| y >= 0)
         });
-        let (cell, block) = match plain {
+        let (cell, block) = match direct {
             Some(voxel) => voxel,
             None => voxel(model, &mut blocks, &field.item(index, &item.node()?))?,
         };
-        let fault = |cause| Fault { at: item.at(), cause };
+        let error = |cause| ParseError { offset: item.offset(), cause };
         if model.grid.get(cell).is_some() {
-            return Err(fault(format!("the voxel at {cell:?} is listed twice")));
+            return Err(error(format!("the voxel at {cell:?} is listed twice")));
         }
-        builder::place(&mut model.grid, cell.map(i64::from), block).map_err(fault)?;
+        builder::place(&mut model.grid, cell.map(i64::from), block).map_err(error)?;
         order.push(cell);
     }
     Ok(order)
@@ -88,27 +88,27 @@ fn voxel(
     model: &mut Model,
     blocks: &mut BTreeMap<String, BlockId>,
     field: &Field,
-) -> Result<(Cell, BlockId), Fault> {
+) -> Result<(Cell, BlockId), ParseError> {
     let parts = parts::<4>(field, "[x, y, z, \"material\"]")?;
     let (cell, name) = (cell(&parts)?, parts[3].text()?);
     if let Some(&block) = blocks.get(name) {
         return Ok((cell, block));
     }
-    let fault = |cause| Fault { at: parts[3].at(), cause };
-    let id = materials::find_material(&model.materials, name).map_err(fault)?;
+    let error = |cause| ParseError { offset: parts[3].offset(), cause };
+    let id = materials::find_material(&model.materials, name).map_err(error)?;
     let block = model.grid.define(Model::block_of(id, &model.materials[id]));
-    let block = block.ok_or_else(|| fault(builder::palette_too_large()))?;
+    let block = block.ok_or_else(|| error(builder::palette_too_large()))?;
     blocks.insert(name.into(), block);
     Ok((cell, block))
 }
 
-fn anchor(grid: &Grid, field: &Field) -> Result<Cell, Fault> {
+fn anchor(grid: &Grid, field: &Field) -> Result<Cell, ParseError> {
     let cell = cell(&parts::<3>(field, "[x, y, z]")?)?;
-    let absent = || field.fault(format_args!("is at {cell:?}, where there is no voxel"));
+    let absent = || field.error(format_args!("is at {cell:?}, where there is no voxel"));
     grid.get(cell).map(|_| cell).ok_or_else(absent)
 }
 
-fn parts<'a, const N: usize>(field: &'a Field, form: &str) -> Result<Vec<Field<'a>>, Fault> {
+fn parts<'a, const N: usize>(field: &'a Field, form: &str) -> Result<Vec<Field<'a>>, ParseError> {
     match field.value() {
         Value::List(items) if items.len() == N => Ok(field.items()?.collect()),
         _ => Err(field.must_be(form)),
@@ -116,8 +116,8 @@ fn parts<'a, const N: usize>(field: &'a Field, form: &str) -> Result<Vec<Field<'
 }
 
 /// The ground is at y = 0, and nothing lies below it.
-fn cell(parts: &[Field]) -> Result<Cell, Fault> {
+fn cell(parts: &[Field]) -> Result<Cell, ParseError> {
     let [x, y, z] = [(0, -Grid::REACH), (1, 0), (2, -Grid::REACH)]
-        .map(|(axis, least)| parts[axis].integer(least, Grid::REACH));
+        .map(|(axis, min)| parts[axis].integer(min, Grid::REACH));
     Ok([x?, y?, z?])
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use kuzure_voxel::Model;
 
-use super::builder::{self, Builder};
+use super::builder::{self, ModelBuilder};
 use super::nbt::Tag;
 use super::sponge;
 use crate::minecraft::{self, Edition};
@@ -14,22 +14,22 @@ const IDS: usize = 1 << 16;
 
 /// Where the high bits of ids are.
 #[derive(Clone, Copy)]
-enum High<'a> {
+enum HighBits<'a> {
     Absent,
     Bytes(&'a [u8]),
-    /// Two to a byte, and whether the first is in the low half.
+    /// Two to a byte, and whether the first is in the low nibble.
     Nibbles(&'a [u8], bool),
 }
 
-impl High<'_> {
-    fn id(self, at: usize, low: u8) -> usize {
+impl HighBits<'_> {
+    fn id(self, index: usize, low: u8) -> usize {
         let high = match self {
             Self::Absent => 0,
-            Self::Bytes(bytes) => bytes[at],
-            Self::Nibbles(bytes, low_first) if at.is_multiple_of(2) == low_first => {
-                bytes[at / 2] & 15
+            Self::Bytes(bytes) => bytes[index],
+            Self::Nibbles(bytes, low_first) if index.is_multiple_of(2) == low_first => {
+                bytes[index / 2] & 15
             }
-            Self::Nibbles(bytes, _) => bytes[at / 2] >> 4,
+            Self::Nibbles(bytes, _) => bytes[index / 2] >> 4,
         };
         usize::from(high) << 8 | usize::from(low)
     }
@@ -38,12 +38,12 @@ impl High<'_> {
 pub(super) fn parse(root: Tag) -> Result<Model, String> {
     let size = sponge::size(root)?;
     let volume = builder::volume(size)?;
-    let whole = |tag: Tag<'_>| match tag.bytes()?.len() {
+    let check_length = |tag: Tag<'_>| match tag.bytes()?.len() {
         cells if cells == volume => Ok(()),
         cells => Err(builder::mismatch(size, cells)),
     };
-    let (blocks, data) = (root.need("Blocks")?, root.get("Data"));
-    [Some(blocks), data, root.get("Add")].into_iter().flatten().try_for_each(whole)?;
+    let (blocks, data) = (root.required("Blocks")?, root.get("Data"));
+    [Some(blocks), data, root.get("Add")].into_iter().flatten().try_for_each(check_length)?;
     let (blocks, data) = (blocks.bytes()?, data.map(|tag| tag.bytes()).transpose()?);
     let names = mapping(root)?;
     let high = match (root.get("AddBlocks"), root.get("Add")) {
@@ -51,15 +51,15 @@ pub(super) fn parse(root: Tag) -> Result<Model, String> {
             return Err(builder::mismatch(size, 2 * nibbles.bytes()?.len()));
         }
         (Some(nibbles), _) => nibble_order(root, nibbles.bytes()?, blocks, &names),
-        (None, Some(bytes)) => High::Bytes(bytes.bytes()?),
-        (None, None) => High::Absent,
+        (None, Some(bytes)) => HighBits::Bytes(bytes.bytes()?),
+        (None, None) => HighBits::Absent,
     };
 
-    let mut builder = Builder::new(Edition::Old);
-    let mut known = vec![None; IDS * 16];
-    for (at, &low) in blocks.iter().enumerate() {
-        let (id, data) = (high.id(at, low), data.map_or(0, |data| data[at] & 15));
-        let slot = &mut known[id * 16 + usize::from(data)];
+    let mut builder = ModelBuilder::new(Edition::Legacy);
+    let mut cache = vec![None; IDS * 16];
+    for (index, &low) in blocks.iter().enumerate() {
+        let (id, data) = (high.id(index, low), data.map_or(0, |data| data[index] & 15));
+        let slot = &mut cache[id * 16 + usize::from(data)];
         let block = match *slot {
             Some(block) => block,
             None => {
@@ -68,7 +68,7 @@ pub(super) fn parse(root: Tag) -> Result<Model, String> {
             }
         };
         if block.is_some() {
-            builder.place(builder::cell_at(at, size), block)?;
+            builder.place(builder::cell_at(index, size), block)?;
         }
     }
     Ok(builder.finish("legacy-schematic"))
@@ -88,22 +88,23 @@ fn mapping(root: Tag) -> Result<BTreeMap<usize, String>, String> {
     Ok(names)
 }
 
-/// WorldEdit puts the first nibble in the low half of a byte, and the others in the high half.
-/// The order counts that gives fewer unlikely ids, and else the one of the tool that left its tags.
+/// WorldEdit puts the first id in the low nibble, and other tools in the high one. The order that
+/// gives fewer implausible ids wins; in a tie, that of the tool whose tags the file has.
 fn nibble_order<'a>(
     root: Tag,
     nibbles: &'a [u8],
     blocks: &[u8],
     names: &BTreeMap<usize, String>,
-) -> High<'a> {
-    let unlikely = |id: usize| match id {
+) -> HighBits<'a> {
+    let is_implausible = |id: usize| match id {
         ..256 => false,
         _ if names.is_empty() => id.is_multiple_of(256),
         _ => !names.contains_key(&id),
     };
-    let doubts =
-        |high: &High| (0..).zip(blocks).filter(|&(at, &b)| unlikely(high.id(at, b))).count();
+    let implausible_count = |high: &HighBits| {
+        (0..).zip(blocks).filter(|&(index, &b)| is_implausible(high.id(index, b))).count()
+    };
     let world_edit = root.has("WEOffsetX") || root.has("WEOriginX");
-    let [usual, other] = [world_edit, !world_edit].map(|first| High::Nibbles(nibbles, first));
-    std::cmp::min_by_key(usual, other, doubts)
+    let [usual, other] = [world_edit, !world_edit].map(|first| HighBits::Nibbles(nibbles, first));
+    std::cmp::min_by_key(usual, other, implausible_count)
 }

@@ -2,15 +2,15 @@
 
 use kuzure_voxel::{Block, Material, MaterialId, Materials, Model, Role};
 
-use crate::document::{self, Fault, Field, Value};
+use crate::document::{self, Field, ParseError, Value};
 use crate::{FileError, minecraft, words};
 
 /// The most materials that a file may define, and the most blocks that it may name.
 const MAX_ENTRIES: usize = 1 << 14;
 
 /// The range of densities, moduli and strengths in which their products stay finite.
-const LEAST: f64 = 1e-6;
-const MOST: f64 = 1e20;
+const MIN_PROPERTY: f64 = 1e-6;
+const MAX_PROPERTY: f64 = 1e20;
 
 /// A new material needs the first six.
 const KEYS: [&str; 8] = [
@@ -24,10 +24,10 @@ const KEYS: [&str; 8] = [
     "loose",
 ];
 
-/// The material of a name, whatever its capitals, or what to type instead.
+/// The material with a name, ignoring case, or an error with a suggestion.
 pub fn find_material(materials: &Materials, name: &str) -> Result<MaterialId, String> {
-    let alike = || materials.iter().find(|(_, material)| words::same(name, &material.name));
-    materials.find(name).or_else(|| Some(alike()?.0)).ok_or_else(|| {
+    let lenient = || materials.iter().find(|(_, material)| words::same(name, &material.name));
+    materials.find(name).or_else(|| Some(lenient()?.0)).ok_or_else(|| {
         let known: Vec<&str> = materials.iter().take(64).map(|(_, known)| &*known.name).collect();
         let typed: String = name.chars().take(64).collect();
         format!("unknown material `{}`; {}", typed.escape_debug(), words::advice(name, &known))
@@ -35,44 +35,57 @@ pub fn find_material(materials: &Materials, name: &str) -> Result<MaterialId, St
 }
 
 /// Adds a table of materials to another, or changes those that it has.
-pub(super) fn define_all(materials: &mut Materials, table: &Field) -> Result<(), Fault> {
+pub(super) fn define_all(materials: &mut Materials, table: &Field) -> Result<(), ParseError> {
     let known = materials.iter().len();
     entries(table)?.try_for_each(|(name, field)| define(materials, known, name, &field))
 }
 
-fn entries<'a>(table: &'a Field) -> Result<impl Iterator<Item = (&'a str, Field<'a>)>, Fault> {
+fn entries<'a>(table: &'a Field) -> Result<impl Iterator<Item = (&'a str, Field<'a>)>, ParseError> {
     match table.value() {
         Value::Table(all) if all.len() <= MAX_ENTRIES => Ok(table.entries()),
-        Value::Table(_) => Err(table.fault(format_args!("has over {MAX_ENTRIES} entries"))),
+        Value::Table(_) => Err(table.error(format_args!("has over {MAX_ENTRIES} entries"))),
         _ => Err(table.must_be("a table")),
     }
 }
 
-/// A name stands for one of the first `known` materials whatever its capitals.
-fn define(materials: &mut Materials, known: usize, name: &str, table: &Field) -> Result<(), Fault> {
+/// A name matches one of the first `known` materials regardless of case.
+fn define(
+    materials: &mut Materials,
+    known: usize,
+    name: &str,
+    table: &Field,
+) -> Result<(), ParseError> {
     let fields = table.table(&KEYS)?;
-    let alike = || materials.iter().take(known).find(|(_, it)| words::same(name, &it.name));
-    let existing = materials.find(name).or_else(|| Some(alike()?.0));
+    let lenient = || materials.iter().take(known).find(|(_, it)| words::same(name, &it.name));
+    let existing = materials.find(name).or_else(|| Some(lenient()?.0));
     let missing = KEYS[..6].iter().find(|key| fields.iter().all(|(given, _)| given != *key));
     if let (None, Some(key)) = (existing, missing) {
-        return Err(table.fault(format_args!("is a new material, so it needs `{key}`")));
+        return Err(table.error(format_args!("is a new material, so it needs `{key}`")));
     }
     let base = materials[existing.unwrap_or(MaterialId::STONE)].clone();
     let name = if existing.is_some() { base.name.clone() } else { name.to_string().into() };
     let mut material = Material { name, ..base };
     for (key, field) in fields {
         match key {
-            "density" => material.density = field.within(LEAST, MOST)?,
-            "youngs_modulus" => material.youngs_modulus = field.within(LEAST, MOST)?,
+            "density" => material.density = field.within(MIN_PROPERTY, MAX_PROPERTY)?,
+            "youngs_modulus" => {
+                material.youngs_modulus = field.within(MIN_PROPERTY, MAX_PROPERTY)?
+            }
             "poisson_ratio" => material.poisson_ratio = field.within(-0.999_999, 0.5)?,
-            "tensile_strength" => material.tensile_strength = field.within(LEAST, MOST)?,
-            "compressive_strength" => material.compressive_strength = field.within(LEAST, MOST)?,
-            "shear_strength" => material.shear_strength = field.within(LEAST, MOST)?,
+            "tensile_strength" => {
+                material.tensile_strength = field.within(MIN_PROPERTY, MAX_PROPERTY)?
+            }
+            "compressive_strength" => {
+                material.compressive_strength = field.within(MIN_PROPERTY, MAX_PROPERTY)?
+            }
+            "shear_strength" => {
+                material.shear_strength = field.within(MIN_PROPERTY, MAX_PROPERTY)?
+            }
             "color" => material.color = field.color()?,
-            _ => material.loose = field.flag()?,
+            _ => material.loose = field.boolean()?,
         }
     }
-    materials.define(material).map(drop).ok_or_else(|| table.fault("is one material too many"))
+    materials.define(material).map(drop).ok_or_else(|| table.error("is one material too many"))
 }
 
 /// Applies a TOML or JSON file of materials to a model, and gives the keys that named no block.
@@ -84,19 +97,22 @@ pub fn apply_materials(
     bytes: &[u8],
     model: &mut Model,
 ) -> Result<Vec<String>, FileError> {
-    let (text, undecodable) = document::decode(bytes);
+    let (text, decode_error) = document::decode(bytes);
     if text.contains('\0') {
         return Err(FileError::new(name, "this is binary data, not a TOML or JSON file"));
     }
     let named_json = name.to_lowercase().ends_with(".json");
-    let root = undecodable.map_or_else(|| document::parse(&text, named_json), Err);
+    let root = decode_error.map_or_else(|| document::parse(&text, named_json), Err);
     root.and_then(|root| apply(&Field::root(&root), model))
-        .map_err(|fault| FileError::new(name, fault.cause).at(&text, fault.at))
+        .map_err(|error| FileError::new(name, error.cause).at(&text, error.offset))
 }
 
-fn apply(root: &Field, model: &mut Model) -> Result<Vec<String>, Fault> {
+fn apply(root: &Field, model: &mut Model) -> Result<Vec<String>, ParseError> {
     if !matches!(root.value(), Value::Table(_)) {
-        return Err(Fault { at: root.at(), cause: "a materials file must be a table".into() });
+        return Err(ParseError {
+            offset: root.offset(),
+            cause: "a materials file must be a table".into(),
+        });
     }
     let top: Vec<_> = entries(root)?.collect();
     let (mut rules, known) = (Vec::new(), model.materials.iter().len());
@@ -110,52 +126,53 @@ fn apply(root: &Field, model: &mut Model) -> Result<Vec<String>, Fault> {
             _ => rules.push((*key, *field)),
         }
     }
-    // Closer keys come later, so that they win.
-    let mut rules: Vec<_> = rules.iter().map(|(key, field)| (Pick::of(key), key, field)).collect();
-    rules.sort_by_key(|(pick, ..)| pick.closeness());
+    // More specific keys come later, so that they win.
+    let mut rules: Vec<_> =
+        rules.iter().map(|(key, field)| (Selector::of(key), key, field)).collect();
+    rules.sort_by_key(|(selector, ..)| selector.specificity());
     let census = model.grid.census();
-    let names: Vec<_> = model.grid.palette().iter().map(|block| plain(&block.name)).collect();
-    let mut idle = Vec::new();
-    for (pick, key, field) in rules {
-        let change = Change::of(&model.materials, field)?;
+    let names: Vec<_> = model.grid.palette().iter().map(|block| normalise(&block.name)).collect();
+    let mut unmatched = Vec::new();
+    for (selector, key, field) in rules {
+        let assignment = Assignment::of(&model.materials, field)?;
         let mut found = false;
         for (at, block) in model.grid.palette_mut().iter_mut().enumerate() {
-            if census[at] > 0 && pick.takes(&names[at]) {
-                change.apply(block, matches!(pick, Pick::Pattern(_)));
+            if census[at] > 0 && selector.selects(&names[at]) {
+                assignment.apply(block, matches!(selector, Selector::Pattern(_)));
                 found = true;
             }
         }
-        idle.extend((!found).then(|| key.to_string()));
+        unmatched.extend((!found).then(|| key.to_string()));
     }
-    Ok(idle)
+    Ok(unmatched)
 }
 
-fn plain(name: &str) -> String {
+fn normalise(name: &str) -> String {
     let name = name.trim().to_lowercase().replace(", ", ",").replace(' ', "_");
     name.strip_prefix("minecraft:").unwrap_or(&name).into()
 }
 
-/// The blocks that a key stands for.
-enum Pick {
+/// The blocks that a key selects.
+enum Selector {
     /// Names in which each `*` is any text.
     Pattern(String),
     /// Palette indices, both ends included.
     Range(u32, u32),
     Name(String),
     /// A name, and properties that a block must have.
-    State(String, Vec<String>),
+    BlockState(String, Vec<String>),
 }
 
-impl Pick {
+impl Selector {
     fn of(key: &str) -> Self {
-        let key = plain(key);
+        let key = normalise(key);
         let (first, last) = key.split_once('-').unwrap_or((&key, &key));
         let number = |text: &str| text.trim_matches('_').parse();
         if let (Ok(first), Ok(last)) = (number(first), number(last)) {
             Self::Range(first, last)
         } else if key.contains('[') {
             let properties = minecraft::properties(&key).map(String::from).collect();
-            Self::State(minecraft::without_properties(&key).into(), properties)
+            Self::BlockState(minecraft::without_properties(&key).into(), properties)
         } else if key.contains('*') {
             Self::Pattern(key)
         } else {
@@ -163,30 +180,30 @@ impl Pick {
         }
     }
 
-    fn closeness(&self) -> (u8, usize) {
+    fn specificity(&self) -> (u8, usize) {
         match self {
             Self::Pattern(pattern) => (0, pattern.len()),
             Self::Range(first, last) => (1, (u32::MAX - last.saturating_sub(*first)) as usize),
             Self::Name(_) => (2, 0),
-            Self::State(_, properties) => (3, properties.len()),
+            Self::BlockState(_, properties) => (3, properties.len()),
         }
     }
 
-    fn takes(&self, state: &str) -> bool {
+    fn selects(&self, state: &str) -> bool {
         let name = minecraft::without_properties(state);
         match self {
-            Self::Pattern(pattern) => fits(pattern, name),
+            Self::Pattern(pattern) => glob_matches(pattern, name),
             Self::Range(first, last) => name.parse().is_ok_and(|at| (*first..=*last).contains(&at)),
-            Self::Name(wanted) => words::same(wanted, name),
-            Self::State(wanted, properties) => {
+            Self::Name(expected) => words::same(expected, name),
+            Self::BlockState(expected, properties) => {
                 let has = |one: &String| minecraft::properties(state).any(|other| other == one);
-                wanted == name && properties.iter().all(has)
+                expected == name && properties.iter().all(has)
             }
         }
     }
 }
 
-fn fits(pattern: &str, name: &str) -> bool {
+fn glob_matches(pattern: &str, name: &str) -> bool {
     let mut parts = pattern.split('*');
     let (first, last) = (parts.next().unwrap_or_default(), parts.next_back().unwrap_or_default());
     let middle = name.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
@@ -195,26 +212,26 @@ fn fits(pattern: &str, name: &str) -> bool {
         .is_some()
 }
 
-/// What a key does to its blocks.
+/// What a key assigns to its blocks.
 #[derive(Clone, Copy)]
-enum Change {
+enum Assignment {
     Material(MaterialId),
     Role(Role),
 }
 
-impl Change {
-    fn of(materials: &Materials, field: &Field) -> Result<Self, Fault> {
+impl Assignment {
+    fn of(materials: &Materials, field: &Field) -> Result<Self, ParseError> {
         let word = field.text().map_err(|_| field.must_be("the name of a material"))?;
         match find_material(materials, word) {
             Ok(id) => Ok(Self::Material(id)),
             Err(_) if words::same(word, "attached") => Ok(Self::Role(Role::Attached)),
             Err(_) if words::same(word, "liquid") => Ok(Self::Role(Role::Liquid)),
-            Err(cause) => Err(Fault { at: field.at(), cause }),
+            Err(cause) => Err(ParseError { offset: field.offset(), cause }),
         }
     }
 
-    /// A block that is named outright carries load from now on. A pattern such as `*` leaves
-    /// torches and water as they are.
+    /// A block that is selected by name becomes structural. A pattern such as `*` leaves torches
+    /// and water as they are.
     fn apply(self, block: &mut Block, by_pattern: bool) {
         match self {
             Self::Material(id) if by_pattern => block.material = id,

@@ -1,4 +1,4 @@
-//! Voxel models, told apart by their content.
+//! Voxel model files, whose format is detected from their content.
 
 mod bedrock;
 mod builder;
@@ -9,6 +9,7 @@ mod litematic;
 mod materials;
 mod nbt;
 mod sponge;
+mod staged;
 mod structure;
 mod vox;
 
@@ -18,11 +19,12 @@ use kuzure_voxel::Model;
 
 use crate::FileError;
 pub use materials::{apply_materials, find_material};
-use nbt::{Order, Tag};
+use nbt::{ByteOrder, Tag};
 pub use sponge::write as write_schem;
+pub use staged::StagedModels;
 pub use vox::write as write_vox;
 
-/// The sizes of voxel, in metres, that single precision and the contact tolerances can serve.
+/// The voxel sizes, in metres, that single precision and the contact tolerances support.
 pub const VOXEL_SIZES: RangeInclusive<f64> = 0.001..=100.0;
 
 const EXTENSIONS: [&str; 6] =
@@ -46,7 +48,7 @@ pub fn is_model(name: &str, bytes: &[u8]) -> bool {
 /// Reads a model that has at least one voxel. Errors carry the file's `name`.
 pub fn parse(name: &str, bytes: &[u8]) -> Result<Model, FileError> {
     let named = |cause: String| FileError::new(name, cause);
-    let bytes = &*gzip::unpack(bytes).map_err(named)?;
+    let bytes = &*gzip::decompress(bytes).map_err(named)?;
     let model = if bytes.is_empty() {
         Err(named("the file is empty".into()))
     } else if bytes.starts_with(vox::MAGIC) || vox::MAGIC.starts_with(bytes) {
@@ -67,7 +69,7 @@ pub fn parse(name: &str, bytes: &[u8]) -> Result<Model, FileError> {
 /// Reads any of the formats that are built on NBT.
 fn minecraft(bytes: &[u8]) -> Result<Model, String> {
     let root = Tag::root(bytes)?;
-    if root.order() == Order::Little {
+    if root.order() == ByteOrder::Little {
         return if root.has("structure") { bedrock::parse(root) } else { Err(UNKNOWN.into()) };
     }
     let root = root.get("Schematic").filter(Tag::is_compound).unwrap_or(root);

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use super::{TRUNCATED, damaged};
 
-/// Lists and compounds may lie this deep within each other, as in the game.
+/// The deepest nesting of lists and compounds, as in the game.
 const MAX_DEPTH: usize = 512;
 
 pub(super) const END: u8 = 0;
@@ -25,13 +25,13 @@ const LONGS: u8 = 12;
 
 /// Java Edition is big-endian, and Bedrock Edition little-endian.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Order {
+pub(super) enum ByteOrder {
     Big,
     Little,
 }
 
-/// Whether a file starts as NBT does. Text may start with the same byte, a line feed, but not
-/// with a zero after it, unless it is UTF-16, whose second character is no control code.
+/// Whether a file starts like NBT. A compound tag is also a line feed, but text has a zero after it
+/// only in UTF-16, where the next character is not a control code.
 pub(super) fn starts(bytes: &[u8]) -> bool {
     match bytes {
         [COMPOUND, 0] | [COMPOUND, 0, _] => true,
@@ -43,7 +43,7 @@ pub(super) fn starts(bytes: &[u8]) -> bool {
 #[derive(Clone, Copy)]
 struct Cursor<'a> {
     bytes: &'a [u8],
-    order: Order,
+    order: ByteOrder,
 }
 
 impl<'a> Cursor<'a> {
@@ -51,11 +51,11 @@ impl<'a> Cursor<'a> {
         self.bytes.split_off(..count).ok_or_else(|| TRUNCATED.into())
     }
 
-    /// A signed number of so many bytes.
+    /// A signed integer of `width` bytes.
     fn signed(&mut self, width: usize) -> Result<i64, String> {
         let (bytes, push) = (self.take(width)?.iter(), |high, &low| high << 8 | i64::from(low));
         let bits =
-            if self.order == Order::Big { bytes.fold(0, push) } else { bytes.rfold(0, push) };
+            if self.order == ByteOrder::Big { bytes.fold(0, push) } else { bytes.rfold(0, push) };
         Ok(bits << (64 - 8 * width) >> (64 - 8 * width))
     }
 
@@ -136,13 +136,14 @@ impl<'a> Tag<'a> {
     pub fn root(bytes: &'a [u8]) -> Result<Self, String> {
         // Bedrock's root has no name, and no key is 256 bytes long.
         let little = matches!(bytes, [COMPOUND, 0, 0, _, 1..=u8::MAX, 0, ..]);
-        let mut cursor = Cursor { bytes, order: if little { Order::Little } else { Order::Big } };
+        let mut cursor =
+            Cursor { bytes, order: if little { ByteOrder::Little } else { ByteOrder::Big } };
         cursor.take(1)?;
         let name = cursor.string()?;
         cursor.tag(COMPOUND, name)
     }
 
-    pub fn order(&self) -> Order {
+    pub fn order(&self) -> ByteOrder {
         self.value.order
     }
 
@@ -174,25 +175,25 @@ impl<'a> Tag<'a> {
         self.get(key).is_some()
     }
 
-    /// An entry that must be there.
-    pub fn need(&self, key: &str) -> Result<Self, String> {
+    /// A required entry.
+    pub fn required(&self, key: &str) -> Result<Self, String> {
         self.get(key).ok_or_else(|| damaged(format_args!("it has no `{key}`")))
     }
 
-    fn is_not(&self, what: &str) -> String {
+    fn type_error(&self, what: &str) -> String {
         let name: String = self.name().chars().take(60).collect();
         damaged(format_args!("`{}` is not {what}", name.escape_debug()))
     }
 
-    /// A whole number of any width.
+    /// An integer of any width.
     pub fn integer(&self) -> Result<i64, String> {
         match width(self.kind) {
             Some(width) if self.kind <= LONG => { self.value }.signed(width),
-            _ => Err(self.is_not("a whole number")),
+            _ => Err(self.type_error("a whole number")),
         }
     }
 
-    /// A size or an id, which files keep in a short that is meant to have no sign.
+    /// A size or an id, which files store as an unsigned short.
     pub fn unsigned(&self) -> Result<i64, String> {
         self.integer().map(|number| if self.kind == SHORT { number & 0xffff } else { number })
     }
@@ -200,7 +201,7 @@ impl<'a> Tag<'a> {
     /// A string. Bytes that are not UTF-8 are replaced.
     pub fn text(&self) -> Result<Cow<'a, str>, String> {
         if self.kind != STRING {
-            return Err(self.is_not("text"));
+            return Err(self.type_error("text"));
         }
         { self.value }.string().map(String::from_utf8_lossy)
     }
@@ -216,7 +217,7 @@ impl<'a> Tag<'a> {
 
     fn array(&self, kind: u8, width: usize, what: &str) -> Result<&'a [u8], String> {
         if self.kind != kind {
-            return Err(self.is_not(what));
+            return Err(self.type_error(what));
         }
         let mut cursor = self.value;
         let count = cursor.count()?;
@@ -226,14 +227,14 @@ impl<'a> Tag<'a> {
     /// The number of items in a list or an array, and the items.
     pub fn items(&self) -> Result<(usize, impl Iterator<Item = Self> + use<'a>), String> {
         if !matches!(self.kind, LIST | BYTES | INTS | LONGS) {
-            return Err(self.is_not("a list"));
+            return Err(self.type_error("a list"));
         }
         let (mut cursor, name) = (self.value, self.name);
         let (item, count) = cursor.header(self.kind)?;
         Ok((count, (0..count).map_while(move |_| cursor.tag(item, name).ok())))
     }
 
-    /// Three whole numbers, as a list or as `x`, `y` and `z`, each within 32 bits.
+    /// Three 32-bit integers, as a list or as `x`, `y` and `z`.
     pub fn triple(&self) -> Result<[i64; 3], String> {
         let parts = if self.is_compound() {
             ["x", "y", "z"].map(|key| self.get(key))
@@ -243,17 +244,17 @@ impl<'a> Tag<'a> {
         };
         match parts.map(|part| i32::try_from(part?.integer().ok()?).ok()) {
             [Some(x), Some(y), Some(z)] => Ok([x, y, z].map(i64::from)),
-            _ => Err(self.is_not("three whole numbers")),
+            _ => Err(self.type_error("three whole numbers")),
         }
     }
 }
 
-/// Big-endian NBT in the making.
+/// Writes big-endian NBT.
 #[derive(Default)]
-pub(super) struct Writer(pub Vec<u8>);
+pub(super) struct NbtWriter(pub Vec<u8>);
 
-impl Writer {
-    /// Adds a named tag. A compound has no `value` here, and goes on until [`Writer::end`].
+impl NbtWriter {
+    /// Adds a named tag. A compound has no `value` here, and goes on until [`NbtWriter::end`].
     pub fn tag(&mut self, kind: u8, name: &str, value: &[u8]) {
         let name = &name.as_bytes()[..name.len().min(u16::MAX.into())];
         self.0.push(kind);

@@ -7,16 +7,16 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use kuzure_voxel::{Model, Region};
 
-use super::builder::{self, Builder, MAX_CELLS, MAX_PALETTE};
+use super::builder::{self, MAX_CELLS, MAX_PALETTE, ModelBuilder};
 use super::damaged;
-use super::nbt::{BYTES, COMPOUND, END, INTS, LIST, SHORT, Tag, Writer};
-use crate::minecraft::{self, State};
+use super::nbt::{BYTES, COMPOUND, END, INTS, LIST, NbtWriter, SHORT, Tag};
+use crate::minecraft::{self, BlockState};
 
 const SIDES: [&str; 3] = ["Width", "Height", "Length"];
 
 /// The size of a Sponge or legacy schematic.
 pub(super) fn size(root: Tag) -> Result<[i64; 3], String> {
-    let [x, y, z] = SIDES.map(|side| root.need(side)?.unsigned());
+    let [x, y, z] = SIDES.map(|side| root.required(side)?.unsigned());
     Ok([x?, y?, z?])
 }
 
@@ -30,8 +30,8 @@ pub(super) fn parse(root: Tag) -> Result<Model, String> {
     let size = size(root)?;
     let volume = builder::volume(size)?;
     let (palette, data) = match root.get("Blocks") {
-        Some(blocks) => (blocks.need("Palette")?, blocks.need("Data")?),
-        None => (root.need("Palette")?, root.need("BlockData")?),
+        Some(blocks) => (blocks.required("Palette")?, blocks.required("Data")?),
+        None => (root.required("Palette")?, root.required("BlockData")?),
     };
     let mut data = data.bytes()?;
     // Every varint ends in the one byte whose top bit is clear.
@@ -40,22 +40,22 @@ pub(super) fn parse(root: Tag) -> Result<Model, String> {
         return Err(builder::mismatch(size, cells));
     }
 
-    let mut builder = Builder::java(root.get("DataVersion"));
+    let mut builder = ModelBuilder::java(root.get("DataVersion"));
     let mut blocks = BTreeMap::new();
     for entry in palette.entries() {
-        blocks.insert(entry.integer()?, builder.define(State::parse(&entry.name()))?);
+        blocks.insert(entry.integer()?, builder.define(BlockState::parse(&entry.name()))?);
         if blocks.len() > MAX_PALETTE {
             return Err(builder::palette_too_large());
         }
     }
     let mut last = (-1, None);
-    for at in 0..volume {
+    for position in 0..volume {
         let index = varint(&mut data)?;
         if index != last.0 {
             last = (index, *blocks.get(&index).ok_or_else(|| builder::not_in_palette(index))?);
         }
         if last.1.is_some() {
-            builder.place(builder::cell_at(at, size), last.1)?;
+            builder.place(builder::cell_at(position, size), last.1)?;
         }
     }
     Ok(builder.finish(format!("sponge {version}")))
@@ -63,17 +63,18 @@ pub(super) fn parse(root: Tag) -> Result<Model, String> {
 
 fn varint(data: &mut &[u8]) -> Result<i64, String> {
     let mut number = 0;
-    for (at, &byte) in data.iter().enumerate().take(5) {
-        number |= i64::from(byte & 0x7f) << (7 * at);
+    for (position, &byte) in data.iter().enumerate().take(5) {
+        number |= i64::from(byte & 0x7f) << (7 * position);
         if byte < 0x80 {
-            *data = &data[at + 1..];
+            *data = &data[position + 1..];
             return Ok(number);
         }
     }
     Err(damaged("the index of a block is over 5 bytes long"))
 }
 
-/// Writes a model, cut to its bounds. Blocks that are not the game's become the nearest that is.
+/// Writes a model, cropped to its bounds. A block that Minecraft lacks becomes the nearest that it
+/// has.
 pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
     let bounds = model.grid.bounds().unwrap_or(Region::of([0; 3]));
     let sides = bounds.size();
@@ -83,7 +84,8 @@ pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
             "a .schem spells out every cell, and {x} × {y} × {z} is too many; write a .vox"
         )));
     }
-    let mut palette = BTreeMap::from([("minecraft:air".to_string(), 0)]);
+    let mut palette = BTreeMap::new();
+    palette.insert("minecraft:air".to_string(), 0);
     let mut index_of = |(block, count)| {
         let next = palette.len() as i32;
         if count == 0 { 0 } else { *palette.entry(minecraft::name(block)).or_insert(next) }
@@ -100,7 +102,7 @@ pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
         data.push(index as u8);
     }
 
-    let mut file = Writer::default();
+    let mut file = NbtWriter::default();
     file.tag(COMPOUND, "Schematic", &[]);
     file.int("Version", 2);
     file.int("DataVersion", model.game_version.unwrap_or(minecraft::VERSION));
@@ -118,7 +120,7 @@ pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
     file.0.append(&mut data);
     file.end();
 
-    let mut packed = GzEncoder::new(out, Compression::default());
-    packed.write_all(&file.0)?;
-    packed.try_finish()
+    let mut compressed = GzEncoder::new(out, Compression::default());
+    compressed.write_all(&file.0)?;
+    compressed.try_finish()
 }

@@ -2,27 +2,27 @@
 
 use kuzure_voxel::Model;
 
-use super::builder::Builder;
+use super::builder::ModelBuilder;
 use super::damaged;
 use super::nbt::Tag;
 
 pub(super) fn parse(root: Tag) -> Result<Model, String> {
-    let size = root.need("size")?.triple()?;
+    let size = root.required("size")?.triple()?;
     // Shipwrecks have several palettes, of which the game picks one by chance.
     let list = match root.get("palettes").filter(|_| !root.has("palette")) {
         Some(all) => all.items()?.1.next().ok_or_else(|| damaged("`palettes` is empty"))?,
-        None => root.need("palette")?,
+        None => root.required("palette")?,
     };
-    let mut builder = Builder::java(root.get("DataVersion"));
+    let mut builder = ModelBuilder::java(root.get("DataVersion"));
     let palette = builder.palette(list, ["Name", "Properties"])?;
-    for block in root.need("blocks")?.items()?.1 {
-        let cell = block.need("pos")?.triple()?;
+    for block in root.required("blocks")?.items()?.1 {
+        let cell = block.required("pos")?.triple()?;
         if (0..3).any(|axis| !(0..size[axis]).contains(&cell[axis])) {
             let [x, y, z] = size;
             let cause = format!("its size, {x} × {y} × {z}, disagrees with a block at {cell:?}");
             return Err(damaged(cause));
         }
-        builder.place(cell, palette.get(block.need("state")?.integer()?)?)?;
+        builder.place(cell, palette.get(block.required("state")?.integer()?)?)?;
     }
     Ok(builder.finish("structure-nbt"))
 }

@@ -4,7 +4,7 @@ use kuzure_core::frames::Surface;
 use kuzure_core::shape::BodyKind;
 
 use super::{BodySpec, Weight, shape};
-use crate::document::{Fault, Field, Value};
+use crate::document::{Field, ParseError, Value};
 
 const KEYS: [&str; 23] = [
     "shape",
@@ -32,8 +32,8 @@ const KEYS: [&str; 23] = [
     "remove_at",
 ];
 
-/// A list replaces all bodies. A table changes those that its keys pick.
-pub(super) fn apply_all(bodies: &mut Vec<BodySpec>, field: &Field) -> Result<(), Fault> {
+/// A list replaces all bodies. A table changes those that its keys select.
+pub(super) fn apply_all(bodies: &mut Vec<BodySpec>, field: &Field) -> Result<(), ParseError> {
     if !matches!(field.value(), Value::Table(_)) {
         *bodies = field.items()?.map(|item| read(&item)).collect::<Result<_, _>>()?;
         return Ok(());
@@ -41,7 +41,8 @@ pub(super) fn apply_all(bodies: &mut Vec<BodySpec>, field: &Field) -> Result<(),
     super::change_each(
         bodies,
         |body| body.name.as_deref(),
-        (field, "body"),
+        field,
+        "body",
         |body, change| {
             if let Some(shape) = change.get("shape") {
                 body.shape = shape::read(Some(&body.shape), &shape)?;
@@ -51,10 +52,10 @@ pub(super) fn apply_all(bodies: &mut Vec<BodySpec>, field: &Field) -> Result<(),
     )
 }
 
-fn read(field: &Field) -> Result<BodySpec, Fault> {
+fn read(field: &Field) -> Result<BodySpec, ParseError> {
     let Some(shape) = field.get("shape") else {
         field.table(&KEYS)?;
-        return Err(field.fault("needs a `shape`"));
+        return Err(field.error("needs a `shape`"));
     };
     let mut body = BodySpec::new(shape::read(None, &shape)?, [0.0; 3]);
     apply(&mut body, field)?;
@@ -62,7 +63,7 @@ fn read(field: &Field) -> Result<BodySpec, Fault> {
 }
 
 /// Applies every key but the shape.
-fn apply(body: &mut BodySpec, table: &Field) -> Result<(), Fault> {
+fn apply(body: &mut BodySpec, table: &Field) -> Result<(), ParseError> {
     for (key, field) in table.table(&KEYS)? {
         match key {
             "kind" => body.kind = kind(&field)?,
@@ -72,20 +73,20 @@ fn apply(body: &mut BodySpec, table: &Field) -> Result<(), Fault> {
             "angular_velocity" => field.vector(&mut body.angular_velocity, Field::number)?,
             "density" => body.weight = Weight::Density(field.positive()?),
             "mass" if table.get("density").is_some() => {
-                return Err(field.fault("and `density` are both given; keep one"));
+                return Err(field.error("and `density` are both given; keep one"));
             }
             "mass" => body.weight = Weight::Mass(field.positive()?),
             "friction" | "restitution" => surface(&mut body.surface, key, &field)?,
-            "lock_rotation" => body.lock_rotation = field.flag()?,
+            "lock_rotation" => body.lock_rotation = field.boolean()?,
             "linear_damping" => body.linear_damping = field.not_negative()?,
             "angular_damping" => body.angular_damping = field.not_negative()?,
             "gravity_scale" => body.gravity_scale = field.number()?,
-            "layers" => body.layers = field.whole(0, u32::MAX)?,
-            "mask" => body.mask = field.whole(0, u32::MAX)?,
-            "sensor" => body.sensor = field.flag()?,
-            "report_contacts" => body.report_contacts = field.flag()?,
-            "asleep" => body.asleep = field.flag()?,
-            "user_data" => body.user_data = field.whole(0, u32::MAX)?.into(),
+            "layers" => body.layers = field.unsigned(0, u32::MAX)?,
+            "mask" => body.mask = field.unsigned(0, u32::MAX)?,
+            "sensor" => body.sensor = field.boolean()?,
+            "report_contacts" => body.report_contacts = field.boolean()?,
+            "asleep" => body.asleep = field.boolean()?,
+            "user_data" => body.user_data = field.unsigned(0, u32::MAX)?.into(),
             "name" => body.name = Some(field.text()?.into()),
             "color" => body.color = Some(field.color()?),
             "remove_at" => body.remove_at = Some(field.not_negative()?),
@@ -96,16 +97,16 @@ fn apply(body: &mut BodySpec, table: &Field) -> Result<(), Fault> {
 }
 
 /// Sets the friction or the restitution, as `key` says.
-pub(crate) fn surface(surface: &mut Surface, key: &str, field: &Field) -> Result<(), Fault> {
+pub(crate) fn surface(surface: &mut Surface, key: &str, field: &Field) -> Result<(), ParseError> {
     match key {
         "friction" => surface.friction = field.not_negative()?,
-        _ => surface.restitution = field.share()?,
+        _ => surface.restitution = field.fraction()?,
     }
     Ok(())
 }
 
-pub(crate) fn kind(field: &Field) -> Result<BodyKind, Fault> {
-    Ok(match field.word("kind", &["dynamic", "static", "kinematic"])? {
+pub(crate) fn kind(field: &Field) -> Result<BodyKind, ParseError> {
+    Ok(match field.keyword("kind", &["dynamic", "static", "kinematic"])? {
         "dynamic" => BodyKind::Dynamic,
         "static" => BodyKind::Static,
         _ => BodyKind::Kinematic,

@@ -1,7 +1,7 @@
 //! The keys of a joint.
 
 use super::{BodySpec, shape};
-use crate::document::{Fault, Field, Value};
+use crate::document::{Field, ParseError, Value};
 
 const KEYS: [&str; 14] = [
     "type",
@@ -30,44 +30,44 @@ const TYPES: [(&str, JointType); 7] = [
     ("spring", JointType::Distance),
 ];
 
-/// What a joint leaves free.
+/// A joint's type, described by the motion that it leaves free.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JointType {
-    /// Nothing.
+    /// None.
     Fixed,
-    /// Turning about an axis.
+    /// Rotation about an axis.
     Hinge,
-    /// All turning.
+    /// All rotation.
     Ball,
-    /// Sliding along an axis.
+    /// Translation along an axis.
     Slider,
     /// All but the distance between two points.
     Distance,
-    /// The same, but that the distance may shrink.
+    /// As `Distance`, but the distance may shrink.
     Rope,
 }
 
 /// One joint of a scene. Points and axes are in the world's frame at time 0.
 #[derive(Clone, Debug, PartialEq)]
 pub struct JointSpec {
-    /// What it leaves free.
+    /// Its type.
     pub kind: JointType,
     /// The index of each body. `None` is the world.
     pub bodies: [Option<usize>; 2],
-    /// Where it holds each. What is `None` is the position of that body for a distance joint, and of
+    /// The anchor on each body. `None` is the position of that body for a distance joint, and of
     /// the second body for any other.
     pub anchors: [Option<[f32; 3]>; 2],
-    /// Of any length but 0.
+    /// The axis of a hinge, slider or cone, of any length but 0.
     pub axis: [f32; 3],
     /// A rope's length, if not the distance between its anchors.
     pub length: Option<f32>,
-    /// The range of its position.
+    /// The range of its angle in radians, or of its translation or length in metres.
     pub limits: Option<[f32; 2]>,
     /// How far a ball joint may swing, in radians.
     pub cone: Option<f32>,
-    /// Speed and strength.
+    /// The motor's target speed, and its largest force or torque.
     pub motor: Option<[f32; 2]>,
-    /// A spring on its position.
+    /// A spring on its angle, translation or length.
     pub spring: Option<SpringSpec>,
     /// In newtons.
     pub breaking_force: Option<f32>,
@@ -82,11 +82,11 @@ pub struct JointSpec {
 /// A joint's spring.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SpringSpec {
-    /// The position that it pulls towards, if not the one at time 0.
+    /// The rest position, if not the position at time 0.
     pub rest: Option<f32>,
     /// In N/m or N·m/rad.
     pub stiffness: f32,
-    /// In the same times seconds.
+    /// In N·s/m or N·m·s/rad.
     pub damping: f32,
 }
 
@@ -110,23 +110,24 @@ impl JointSpec {
         }
     }
 
-    /// Whether its two anchors are apart.
+    /// Whether it has a separate anchor on each body.
     pub fn is_distance(&self) -> bool {
         matches!(self.kind, JointType::Distance | JointType::Rope)
     }
 }
 
-/// A list replaces all joints. A table changes those that its keys pick.
+/// A list replaces all joints. A table changes those that its keys select.
 pub(super) fn apply_all(
     joints: &mut Vec<JointSpec>,
     bodies: &[BodySpec],
     field: &Field,
-) -> Result<(), Fault> {
+) -> Result<(), ParseError> {
     if let Value::Table(_) = field.value() {
         return super::change_each(
             joints,
             |joint| joint.name.as_deref(),
-            (field, "joint"),
+            field,
+            "joint",
             |joint, change| apply(joint, bodies, change),
         );
     }
@@ -134,10 +135,11 @@ pub(super) fn apply_all(
     Ok(())
 }
 
-fn read(bodies: &[BodySpec], table: &Field) -> Result<JointSpec, Fault> {
+fn read(bodies: &[BodySpec], table: &Field) -> Result<JointSpec, ParseError> {
     let mut joint = JointSpec::new(JointType::Fixed, [None; 2]);
     apply(&mut joint, bodies, table)?;
-    let is_spring = table.get("type").is_some_and(|name| name.word("joint", &["spring"]).is_ok());
+    let is_spring =
+        table.get("type").is_some_and(|name| name.keyword("joint", &["spring"]).is_ok());
     let needs = [
         ("type", true),
         ("bodies", true),
@@ -147,15 +149,15 @@ fn read(bodies: &[BodySpec], table: &Field) -> Result<JointSpec, Fault> {
         ("spring", is_spring),
     ];
     match needs.into_iter().find(|&(key, is_needed)| is_needed && table.get(key).is_none()) {
-        Some((key, _)) => Err(table.fault(format_args!("needs `{key}`"))),
+        Some((key, _)) => Err(table.error(format_args!("needs `{key}`"))),
         None => Ok(joint),
     }
 }
 
-fn apply(joint: &mut JointSpec, bodies: &[BodySpec], table: &Field) -> Result<(), Fault> {
+fn apply(joint: &mut JointSpec, bodies: &[BodySpec], table: &Field) -> Result<(), ParseError> {
     let entries = table.table(&KEYS)?;
     if let Some(field) = table.get("type") {
-        let name = field.word("joint", &TYPES.map(|(name, _)| name))?;
+        let name = field.keyword("joint", &TYPES.map(|(name, _)| name))?;
         joint.kind = TYPES
             .into_iter()
             .find(|(other, _)| *other == name)
@@ -163,13 +165,13 @@ fn apply(joint: &mut JointSpec, bodies: &[BodySpec], table: &Field) -> Result<()
     }
     for (key, field) in entries {
         match key {
-            "bodies" => joint.bodies = ends(bodies, &field)?,
+            "bodies" => joint.bodies = joined_bodies(bodies, &field)?,
             "anchor" if joint.is_distance() => {
-                return Err(field.fault("is one point, and this joint has two `anchors`"));
+                return Err(field.error("is one point, and this joint has two `anchors`"));
             }
             "anchor" => joint.anchors = [Some(shape::point(&field)?); 2],
             "anchors" if !joint.is_distance() => {
-                return Err(field.fault("are two points, and this joint has one `anchor`"));
+                return Err(field.error("are two points, and this joint has one `anchor`"));
             }
             "anchors" => {
                 let points: Vec<_> = field
@@ -181,17 +183,17 @@ fn apply(joint: &mut JointSpec, bodies: &[BodySpec], table: &Field) -> Result<()
             "axis" => {
                 joint.axis = Some(shape::point(&field)?)
                     .filter(|&axis| axis != [0.0; 3])
-                    .ok_or_else(|| field.fault("must not be zero"))?
+                    .ok_or_else(|| field.error("must not be zero"))?
             }
             "length" if joint.kind != JointType::Rope => {
-                return Err(field.fault("is for a rope; others have `limits`"));
+                return Err(field.error("is for a rope; others have `limits`"));
             }
             "length" => joint.length = Some(field.not_negative()?),
             "limits" => {
                 let limits = joint.limits.get_or_insert_default();
                 field.vector(limits, Field::number)?;
                 if limits[0] > limits[1] {
-                    return Err(field.fault("must have the lower one first"));
+                    return Err(field.error("must have the lower one first"));
                 }
             }
             "cone" => joint.cone = Some(field.not_negative()?),
@@ -199,7 +201,7 @@ fn apply(joint: &mut JointSpec, bodies: &[BodySpec], table: &Field) -> Result<()
             "spring" => spring(&mut joint.spring, &field)?,
             "breaking_force" => joint.breaking_force = Some(field.not_negative()?),
             "breaking_torque" => joint.breaking_torque = Some(field.not_negative()?),
-            "collide" => joint.collide = field.flag()?,
+            "collide" => joint.collide = field.boolean()?,
             "name" => joint.name = Some(field.text()?.into()),
             _ => {}
         }
@@ -208,34 +210,34 @@ fn apply(joint: &mut JointSpec, bodies: &[BodySpec], table: &Field) -> Result<()
 }
 
 /// One body, which is joined to the world, or two. Each is a name or an index.
-fn ends(bodies: &[BodySpec], field: &Field) -> Result<[Option<usize>; 2], Fault> {
+fn joined_bodies(bodies: &[BodySpec], field: &Field) -> Result<[Option<usize>; 2], ParseError> {
     let find = |item: Field| {
         let Ok(name) = item.text() else {
-            let index = item.whole(0, u32::MAX)? as usize;
+            let index = item.unsigned(0, u32::MAX)? as usize;
             return Some(index).filter(|&index| index < bodies.len()).ok_or_else(|| {
-                item.fault(format_args!("is no body; there are {}, from 0", bodies.len()))
+                item.error(format_args!("is no body; there are {}, from 0", bodies.len()))
             });
         };
         let mut named =
             (0..bodies.len()).filter(|&index| bodies[index].name.as_deref() == Some(name));
         match (named.next(), named.next()) {
             (Some(index), None) => Ok(index),
-            (None, _) => Err(item.fault(format_args!("is {name:?}, which names no body"))),
-            _ => Err(item.fault(format_args!("is {name:?}, which names more than one body"))),
+            (None, _) => Err(item.error(format_args!("is {name:?}, which names no body"))),
+            _ => Err(item.error(format_args!("is {name:?}, which names more than one body"))),
         }
     };
     match field.items()?.map(find).collect::<Result<Vec<_>, _>>()?[..] {
         [body] => Ok([None, Some(body)]),
         [a, b] if a != b => Ok([Some(a), Some(b)]),
-        [_, _] => Err(field.fault("must be two different ones")),
+        [_, _] => Err(field.error("must be two different ones")),
         _ => Err(field.must_be("two bodies, or one to join to the world")),
     }
 }
 
-fn motor(motor: &mut Option<[f32; 2]>, table: &Field) -> Result<(), Fault> {
+fn motor(motor: &mut Option<[f32; 2]>, table: &Field) -> Result<(), ParseError> {
     let entries = table.table(&["speed", "strength"])?;
     if motor.is_none() && table.get("strength").is_none() {
-        return Err(table.fault("needs a `strength`, its highest force or torque"));
+        return Err(table.error("needs a `strength`, its highest force or torque"));
     }
     let [speed, strength] = motor.get_or_insert_default();
     for (key, field) in entries {
@@ -244,7 +246,7 @@ fn motor(motor: &mut Option<[f32; 2]>, table: &Field) -> Result<(), Fault> {
     Ok(())
 }
 
-fn spring(spring: &mut Option<SpringSpec>, table: &Field) -> Result<(), Fault> {
+fn spring(spring: &mut Option<SpringSpec>, table: &Field) -> Result<(), ParseError> {
     let spring = spring.get_or_insert_default();
     for (key, field) in table.table(&["rest", "stiffness", "damping"])? {
         match key {

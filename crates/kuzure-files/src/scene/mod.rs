@@ -15,7 +15,7 @@ pub use joint::{JointSpec, JointType, SpringSpec};
 pub(crate) use settings::check_version;
 
 use crate::FileError;
-use crate::document::{self, Entry, Fault, Field, Node, Value};
+use crate::document::{self, Entry, Field, Node, ParseError, Value};
 
 /// The version of the format that this release writes, and the latest that it reads.
 pub const VERSION: u32 = 1;
@@ -23,14 +23,14 @@ pub const VERSION: u32 = 1;
 /// The surface of bodies and of the ground, unless a scene says otherwise.
 pub const SURFACE: Surface = Surface::new(0.6, 0.0);
 
-/// All that a scene file can say.
+/// The contents of a scene file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SceneSpec {
     /// In m/s².
     pub gravity: [f32; 3],
     /// Seconds in a step.
     pub dt: f32,
-    /// How long a run lasts, unless it is told.
+    /// The default length of a run, in seconds.
     pub seconds: f32,
     /// Whether all motion is in x and y.
     pub planar: bool,
@@ -38,7 +38,7 @@ pub struct SceneSpec {
     pub ground: Option<Surface>,
     /// Whether bodies at rest fall asleep.
     pub sleep: bool,
-    /// What solves the contacts.
+    /// The contact solver.
     pub solver: SolverSpec,
     /// The bodies, in order.
     pub bodies: Vec<BodySpec>,
@@ -49,7 +49,7 @@ pub struct SceneSpec {
 /// A solver. What is `None` is left to the engine.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SolverSpec {
-    /// The best for each island.
+    /// Chooses a solver for each island.
     Auto {
         /// The extra work allowed in a step.
         budget: Option<u32>,
@@ -62,14 +62,14 @@ pub enum SolverSpec {
     Classic {
         /// Sweeps over the contacts in a step.
         iterations: Option<u32>,
-        /// The overlap, in metres, that is left alone.
+        /// The penetration, in metres, that is left uncorrected.
         slop: Option<f32>,
-        /// The share of the rest that a step removes.
+        /// The fraction of the remaining penetration that a step removes.
         percent: Option<f32>,
     },
 }
 
-/// How heavy a body is.
+/// A body's mass, or its density.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Weight {
     /// In kg/m³.
@@ -83,7 +83,7 @@ pub enum Weight {
 pub struct BodySpec {
     /// Its shape.
     pub shape: Shape,
-    /// What moves it.
+    /// Dynamic, static or kinematic.
     pub kind: BodyKind,
     /// In metres.
     pub position: [f32; 3],
@@ -93,21 +93,21 @@ pub struct BodySpec {
     pub velocity: [f32; 3],
     /// In rad/s.
     pub angular_velocity: [f32; 3],
-    /// How heavy it is.
+    /// Its mass or density.
     pub weight: Weight,
     /// Its friction and restitution.
     pub surface: Surface,
-    /// Whether it never turns.
+    /// Whether its rotation is locked.
     pub lock_rotation: bool,
     /// In 1/s.
     pub linear_damping: f32,
     /// In 1/s.
     pub angular_damping: f32,
-    /// How many times gravity acts on it.
+    /// The factor on gravity for this body.
     pub gravity_scale: f32,
     /// The layers that it is in, one bit each.
     pub layers: u32,
-    /// Those that it collides with.
+    /// The layers that it collides with.
     pub mask: u32,
     /// Whether it only reports what overlaps it.
     pub sensor: bool,
@@ -115,7 +115,7 @@ pub struct BodySpec {
     pub report_contacts: bool,
     /// Whether it starts asleep.
     pub asleep: bool,
-    /// A number that is kept with it.
+    /// A number for the user.
     pub user_data: u64,
     /// Its name in outputs and overrides.
     pub name: Option<String>,
@@ -173,16 +173,16 @@ impl BodySpec {
 impl SceneSpec {
     /// Reads TOML or JSON. Errors carry the file's `name`.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, FileError> {
-        let (text, undecodable) = document::decode(bytes);
-        let locate = |fault: Fault| FileError::new(name, fault.cause).at(&text, fault.at);
+        let (text, decode_error) = document::decode(bytes);
+        let locate = |error: ParseError| FileError::new(name, error.cause).at(&text, error.offset);
         if text.contains('\0') {
             return Err(FileError::new(
                 name,
                 "this is binary data, not a TOML or JSON scene or a voxel model",
             ));
         }
-        if let Some(fault) = undecodable {
-            return Err(locate(fault));
+        if let Some(error) = decode_error {
+            return Err(locate(error));
         }
         let root =
             document::parse(&text, name.to_lowercase().ends_with(".json")).map_err(locate)?;
@@ -193,30 +193,32 @@ impl SceneSpec {
 
     /// Sets one dotted key, such as `bodies.0.mass`. The value is TOML, JSON or a bare word.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), FileError> {
-        /// Longer than any key that means something.
+        /// More parts than any valid key has.
         const MAX_PARTS: usize = 32;
         let root =
             key.rsplitn(MAX_PARTS, '.').fold(document::parse_value(value.trim()), |node, part| {
                 Node {
-                    at: 0,
-                    value: Value::Table(vec![Entry { at: 0, key: part.trim().into(), node }]),
+                    offset: 0,
+                    value: Value::Table(vec![Entry { offset: 0, key: part.trim().into(), node }]),
                 }
             });
         settings::apply(self, &Field::root(&root))
-            .map_err(|fault| FileError::new(format_args!("{key}={value}"), fault.cause))
+            .map_err(|error| FileError::new(format_args!("{key}={value}"), error.cause))
     }
 }
 
-/// Changes the items that the keys of a table pick: by index, by name, or all of them with `*`.
+/// Applies each entry of a table to the items that its key selects: by index, by name, or all with
+/// `*`.
 fn change_each<T>(
     items: &mut [T],
     name: fn(&T) -> Option<&str>,
-    (table, what): (&Field, &str),
-    mut apply: impl FnMut(&mut T, &Field) -> Result<(), Fault>,
-) -> Result<(), Fault> {
+    table: &Field,
+    what: &str,
+    mut apply: impl FnMut(&mut T, &Field) -> Result<(), ParseError>,
+) -> Result<(), ParseError> {
     let Some(last) = items.len().checked_sub(1) else {
         return Err(table
-            .fault(format_args!("must be a list; in TOML, start each {what} with [[{table}]]")));
+            .error(format_args!("must be a list; in TOML, start each {what} with [[{table}]]")));
     };
     for (key, change) in table.entries() {
         let (index, mut found) = (key.parse::<usize>().ok(), false);
@@ -228,7 +230,7 @@ fn change_each<T>(
         }
         if !found {
             let ways = format!("use an index from 0 to {last}, a {what}'s name, or *");
-            return Err(change.fault(format_args!("is no {what}; {ways}")));
+            return Err(change.error(format_args!("is no {what}; {ways}")));
         }
     }
     Ok(())

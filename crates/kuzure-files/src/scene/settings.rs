@@ -3,36 +3,38 @@
 use kuzure_core::frames::Surface;
 
 use super::{SURFACE, SceneSpec, SolverSpec, VERSION, body, joint};
-use crate::document::{Fault, Field, Value};
+use crate::document::{Field, ParseError, Value};
 
 const KEYS: [&str; 11] = [
     "version", "gravity", "dt", "seconds", "planar", "ground", "sleep", "solver", "bodies",
     "joints", "$schema",
 ];
 
-/// Far more sweeps than converge, and few enough that a typing slip does not look like a hang.
+/// Far more sweeps than convergence needs, and few enough that a typo does not look like a hang.
 const MAX_ITERATIONS: u32 = 100_000;
 
-/// The lengths of step, in seconds, that the engine takes.
-const STEPS: std::ops::RangeInclusive<f32> = 1e-7..=1.0;
+/// The time steps that the engine accepts, in seconds.
+const DT_RANGE: std::ops::RangeInclusive<f32> = 1e-7..=1.0;
 
-pub(super) fn apply(scene: &mut SceneSpec, root: &Field) -> Result<(), Fault> {
-    // These come first, since such files are full of keys that would only be called unknown.
+pub(super) fn apply(scene: &mut SceneSpec, root: &Field) -> Result<(), ParseError> {
+    // These are checked first, or a file of another format or version would be reported as unknown
+    // keys.
     if let Some(format) = root.get("format") {
         let name = format.text()?.escape_debug();
-        return Err(format.fault(format_args!("says that this is a {name} file, not a scene")));
+        return Err(format.error(format_args!("says that this is a {name} file, not a scene")));
     }
     root.get("version").map_or(Ok(()), |field| check_version(&field, VERSION))?;
     for (key, field) in root.table(&KEYS)? {
         match key {
             "gravity" => field.vector(&mut scene.gravity, Field::number)?,
             "dt" => {
-                scene.dt = field.number_that(|dt| STEPS.contains(&dt), "from 1e-7 to 1 second")?
+                scene.dt =
+                    field.number_where(|dt| DT_RANGE.contains(&dt), "from 1e-7 to 1 second")?
             }
             "seconds" => scene.seconds = field.not_negative()?,
-            "planar" => scene.planar = field.flag()?,
+            "planar" => scene.planar = field.boolean()?,
             "ground" => scene.ground = ground(scene.ground, &field)?,
-            "sleep" => scene.sleep = field.flag()?,
+            "sleep" => scene.sleep = field.boolean()?,
             "solver" => solver(&mut scene.solver, &field)?,
             "bodies" => body::apply_all(&mut scene.bodies, &field)?,
             _ => {}
@@ -44,19 +46,19 @@ pub(super) fn apply(scene: &mut SceneSpec, root: &Field) -> Result<(), Fault> {
 }
 
 /// Refuses a file from a later release.
-pub(crate) fn check_version(field: &Field, latest: u32) -> Result<(), Fault> {
-    let version = field.whole(1, u32::MAX)?;
+pub(crate) fn check_version(field: &Field, latest: u32) -> Result<(), ParseError> {
+    let version = field.unsigned(1, u32::MAX)?;
     if version > latest {
         let advice = format!("this Kuzure reads up to {latest}; update it to open the file");
-        return Err(field.fault(format_args!("is {version}, but {advice}")));
+        return Err(field.error(format_args!("is {version}, but {advice}")));
     }
     Ok(())
 }
 
-fn ground(before: Option<Surface>, field: &Field) -> Result<Option<Surface>, Fault> {
+fn ground(before: Option<Surface>, field: &Field) -> Result<Option<Surface>, ParseError> {
     let mut surface = before.unwrap_or(SURFACE);
     if !matches!(field.value(), Value::Table(_)) {
-        let present = field.flag().map_err(|_| field.must_be("true, false or a table"))?;
+        let present = field.boolean().map_err(|_| field.must_be("true, false or a table"))?;
         return Ok(present.then_some(surface));
     }
     for (key, field) in field.table(&["friction", "restitution"])? {
@@ -65,9 +67,9 @@ fn ground(before: Option<Surface>, field: &Field) -> Result<Option<Surface>, Fau
     Ok(Some(surface))
 }
 
-fn solver(solver: &mut SolverSpec, field: &Field) -> Result<(), Fault> {
+fn solver(solver: &mut SolverSpec, field: &Field) -> Result<(), ParseError> {
     let named = |name: &Field| {
-        Ok(match name.word("solver", &["auto", "soft", "exact", "classic"])? {
+        Ok(match name.keyword("solver", &["auto", "soft", "exact", "classic"])? {
             "auto" => SolverSpec::Auto { budget: None },
             "soft" => SolverSpec::Soft,
             "exact" => SolverSpec::Exact,
@@ -88,15 +90,15 @@ fn solver(solver: &mut SolverSpec, field: &Field) -> Result<(), Fault> {
     for (key, field) in entries {
         match (key, &mut *solver) {
             ("type", _) => {}
-            ("budget", SolverSpec::Auto { budget }) => *budget = Some(field.whole(0, u32::MAX)?),
+            ("budget", SolverSpec::Auto { budget }) => *budget = Some(field.unsigned(0, u32::MAX)?),
             ("iterations", SolverSpec::Classic { iterations, .. }) => {
-                *iterations = Some(field.whole(1, MAX_ITERATIONS)?);
+                *iterations = Some(field.unsigned(1, MAX_ITERATIONS)?);
             }
             ("slop", SolverSpec::Classic { slop, .. }) => *slop = Some(field.not_negative()?),
-            ("percent", SolverSpec::Classic { percent, .. }) => *percent = Some(field.share()?),
+            ("percent", SolverSpec::Classic { percent, .. }) => *percent = Some(field.fraction()?),
             _ => {
                 let owner = if key == "budget" { "auto" } else { "classic" };
-                return Err(field.fault(format_args!("needs `solver.type` to be `{owner}`")));
+                return Err(field.error(format_args!("needs `solver.type` to be `{owner}`")));
             }
         }
     }

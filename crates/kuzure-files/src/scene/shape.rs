@@ -2,7 +2,7 @@
 
 use kuzure_core::shape::{HeightField, Mesh, Part, Shape, Voxels};
 
-use crate::document::{Fault, Field};
+use crate::document::{Field, ParseError};
 
 /// Each type, and its keys.
 const TYPES: [(&str, &[&str]); 9] = [
@@ -17,50 +17,60 @@ const TYPES: [(&str, &[&str]); 9] = [
     ("compound", &["parts"]),
 ];
 
-/// The furthest cell that the engine takes.
+/// The largest cell coordinate that the engine accepts.
 const MAX_CELL: i32 = 1 << 20;
 
 /// Reads a shape. An override may leave out the type, and the sizes, that the shape `before` has.
-pub(crate) fn read(before: Option<&Shape>, table: &Field) -> Result<Shape, Fault> {
+pub(crate) fn read(before: Option<&Shape>, table: &Field) -> Result<Shape, ParseError> {
     let mut keys: Vec<_> =
         TYPES.iter().flat_map(|(_, keys)| keys.iter().copied()).chain(["type"]).collect();
     keys.sort_unstable();
     keys.dedup();
     let (entries, names) = (table.table(&keys)?, TYPES.map(|(name, _)| name));
     let name = match (table.get("type"), before) {
-        (Some(name), _) => name.word("shape", &names)?,
+        (Some(name), _) => name.keyword("shape", &names)?,
         (None, Some(before)) => name_of(before),
         (None, None) => {
-            return Err(table.fault(format_args!("needs a `type`: {}", names.join(", "))));
+            return Err(table.error(format_args!("needs a `type`: {}", names.join(", "))));
         }
     };
-    let own = TYPES.iter().find(|(other, _)| *other == name).map_or(&[][..], |(_, keys)| keys);
-    if let Some((_, stray)) = entries.iter().find(|(key, _)| *key != "type" && !own.contains(key)) {
-        return Err(
-            stray.fault(format_args!("is no key of a {name}, which has `{}`", own.join("` and `")))
-        );
+    let own_keys = TYPES.iter().find(|(other, _)| *other == name).map_or(&[][..], |(_, keys)| keys);
+    if let Some((_, foreign)) =
+        entries.iter().find(|(key, _)| *key != "type" && !own_keys.contains(key))
+    {
+        return Err(foreign.error(format_args!(
+            "is no key of a {name}, which has `{}`",
+            own_keys.join("` and `")
+        )));
     }
-    let need = |key: &str| table.get(key).ok_or_else(|| table.fault(format_args!("needs `{key}`")));
+    let required =
+        |key: &str| table.get(key).ok_or_else(|| table.error(format_args!("needs `{key}`")));
     let size = |key: &str, before: Option<f32>| match before {
         Some(size) if table.get(key).is_none() => Ok(size),
-        _ => need(key)?.positive(),
+        _ => required(key)?.positive(),
     };
-    let rod = match before {
+    let previous_sizes = match before {
         Some(
             &(Shape::Capsule { half_height, radius } | Shape::Cylinder { half_height, radius }),
         ) => [Some(half_height), Some(radius)],
         _ => [None; 2],
     };
     Ok(match name {
-        "box" => cuboid(before, &need("half_extents")?)?,
+        "box" => cuboid(before, &required("half_extents")?)?,
         "sphere" => Shape::sphere(size("radius", None)?),
-        "capsule" => Shape::capsule(size("half_height", rod[0])?, size("radius", rod[1])?),
-        "cylinder" => Shape::cylinder(size("half_height", rod[0])?, size("radius", rod[1])?),
-        "hull" => Shape::hull(list(&need("points")?, point)?),
-        "mesh" => mesh(list(&need("vertices")?, point)?, &need("triangles")?)?,
-        "height_field" => height_field(&need("heights")?, table.get("spacing"))?,
-        "voxels" => voxels(size("size", Some(1.0))?, &need("cells")?)?,
-        _ => Shape::compound(list(&need("parts")?, part)?),
+        "capsule" => Shape::capsule(
+            size("half_height", previous_sizes[0])?,
+            size("radius", previous_sizes[1])?,
+        ),
+        "cylinder" => Shape::cylinder(
+            size("half_height", previous_sizes[0])?,
+            size("radius", previous_sizes[1])?,
+        ),
+        "hull" => Shape::hull(list(&required("points")?, point)?),
+        "mesh" => mesh(list(&required("vertices")?, point)?, &required("triangles")?)?,
+        "height_field" => height_field(&required("heights")?, table.get("spacing"))?,
+        "voxels" => voxels(size("size", Some(1.0))?, &required("cells")?)?,
+        _ => Shape::compound(list(&required("parts")?, part)?),
     })
 }
 
@@ -79,53 +89,56 @@ fn name_of(shape: &Shape) -> &'static str {
 }
 
 /// A list that is not empty.
-fn list<T>(field: &Field, read: impl Fn(&Field) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
+fn list<T>(
+    field: &Field,
+    read: impl Fn(&Field) -> Result<T, ParseError>,
+) -> Result<Vec<T>, ParseError> {
     let items: Vec<T> = field.items()?.map(|item| read(&item)).collect::<Result<_, _>>()?;
-    if items.is_empty() { Err(field.fault("needs at least one entry")) } else { Ok(items) }
+    if items.is_empty() { Err(field.error("needs at least one entry")) } else { Ok(items) }
 }
 
-pub(super) fn point(field: &Field) -> Result<[f32; 3], Fault> {
+pub(super) fn point(field: &Field) -> Result<[f32; 3], ParseError> {
     let mut point = [0.0; 3];
     field.vector(&mut point, Field::number).map(|()| point)
 }
 
-fn cuboid(before: Option<&Shape>, size: &Field) -> Result<Shape, Fault> {
+fn cuboid(before: Option<&Shape>, size: &Field) -> Result<Shape, ParseError> {
     let mut half =
         if let Some(&Shape::Cuboid { half_extents }) = before { half_extents } else { [0.0; 3] };
     size.vector(&mut half, Field::positive)?;
     if half.contains(&0.0) {
-        Err(size.fault("needs all of x, y and z"))
+        Err(size.error("needs all of x, y and z"))
     } else {
         Ok(Shape::cuboid(half))
     }
 }
 
-fn mesh(vertices: Vec<[f32; 3]>, triangles: &Field) -> Result<Shape, Fault> {
+fn mesh(vertices: Vec<[f32; 3]>, triangles: &Field) -> Result<Shape, ParseError> {
     let triangles = list(triangles, |triangle| {
-        let corners = list(triangle, |index| index.whole(0, vertices.len() as u32 - 1))?;
+        let corners = list(triangle, |index| index.unsigned(0, vertices.len() as u32 - 1))?;
         <[u32; 3]>::try_from(corners).map_err(|_| triangle.must_be("three indices"))
     })?;
     Ok(Shape::Mesh(Mesh::new(vertices, triangles)))
 }
 
-fn height_field(heights: &Field, spacing: Option<Field>) -> Result<Shape, Fault> {
+fn height_field(heights: &Field, spacing: Option<Field>) -> Result<Shape, ParseError> {
     let rows = list(heights, |row| list(row, |height| height.number()))?;
     let columns = rows[0].len();
     if let Some((row, _)) = heights.items()?.zip(&rows).find(|(_, row)| row.len() != columns) {
         return Err(row.must_be(format_args!("as long as the first row, which has {columns}")));
     } else if rows.len() < 2 || columns < 2 {
-        return Err(heights.fault("needs at least two rows of two"));
+        return Err(heights.error("needs at least two rows of two"));
     }
-    let mut apart = [1.0; 2];
+    let mut steps = [1.0; 2];
     match spacing.as_ref().map(|field| (field, field.number())) {
-        Some((field, Ok(_))) => apart = [field.positive()?; 2],
-        Some((field, Err(_))) => field.vector(&mut apart, Field::positive)?,
+        Some((field, Ok(_))) => steps = [field.positive()?; 2],
+        Some((field, Err(_))) => field.vector(&mut steps, Field::positive)?,
         None => {}
     }
-    Ok(Shape::HeightField(HeightField::new(rows.concat(), columns, apart)))
+    Ok(Shape::HeightField(HeightField::new(rows.concat(), columns, steps)))
 }
 
-fn voxels(size: f32, cells: &Field) -> Result<Shape, Fault> {
+fn voxels(size: f32, cells: &Field) -> Result<Shape, ParseError> {
     let mut voxels = Voxels::new(size);
     for cell in cells.items()? {
         let parts: Vec<Field> = cell.items()?.collect();
@@ -138,26 +151,26 @@ fn voxels(size: f32, cells: &Field) -> Result<Shape, Fault> {
     Ok(Shape::Voxels(voxels))
 }
 
-fn part(table: &Field) -> Result<Part, Fault> {
-    let (mut shape, mut position, mut turn) = (None, [0.0; 3], [0.0, 0.0, 0.0, 1.0]);
+fn part(table: &Field) -> Result<Part, ParseError> {
+    let (mut shape, mut position, mut orientation) = (None, [0.0; 3], [0.0, 0.0, 0.0, 1.0]);
     let mut color = None;
     for (key, field) in table.table(&["shape", "position", "rotation", "color"])? {
         match key {
             "color" => color = Some(field.color()?),
             "shape" => shape = Some(read(None, &field)?),
             "position" => field.vector(&mut position, Field::number)?,
-            _ => rotation(&mut turn, &field)?,
+            _ => rotation(&mut orientation, &field)?,
         }
     }
-    let shape = shape.ok_or_else(|| table.fault("needs a `shape`"))?;
-    Ok(color.into_iter().fold(Part::new(shape).at(position).rotated(turn), Part::colored))
+    let shape = shape.ok_or_else(|| table.error("needs a `shape`"))?;
+    Ok(color.into_iter().fold(Part::new(shape).at(position).rotated(orientation), Part::colored))
 }
 
 /// Sets a quaternion, which may have any length but 0.
-pub(super) fn rotation(rotation: &mut [f32; 4], field: &Field) -> Result<(), Fault> {
+pub(super) fn rotation(rotation: &mut [f32; 4], field: &Field) -> Result<(), ParseError> {
     field.vector(rotation, Field::number)?;
     if *rotation == [0.0; 4] {
-        return Err(field.fault("is a zero quaternion; no rotation is [0, 0, 0, 1]"));
+        return Err(field.error("is a zero quaternion; no rotation is [0, 0, 0, 1]"));
     }
     Ok(())
 }

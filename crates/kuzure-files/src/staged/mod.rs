@@ -1,9 +1,10 @@
-//! Outputs that appear whole or not at all.
+//! Atomic outputs.
 //!
-//! An output is written in a hidden folder beside its place, and then renamed. Making that folder
-//! is also the proof, before any work, that the place can be written.
+//! An output is written as a draft in a hidden folder beside its target, and then renamed. Creating
+//! that folder also proves, before any work, that the target can be written.
 
 mod folder;
+mod outputs;
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -15,8 +16,9 @@ use tempfile::TempDir;
 use crate::FileError;
 pub use folder::FolderKind;
 use folder::{EarlierOutput, INDEX};
+pub use outputs::{OutputKind, StagedOutputs};
 
-/// A file or folder in the making. Dropping it leaves nothing behind.
+/// The draft of a file or folder. Dropping it deletes the draft.
 #[derive(Debug)]
 pub struct Staged {
     target: PathBuf,
@@ -27,20 +29,22 @@ pub struct Staged {
 impl Staged {
     /// Prepares to write a file, in a folder that exists.
     pub fn file(target: &Path) -> Result<Self, FileError> {
-        // Through a link, the file that it points to is replaced.
+        // Through a symbolic link, the file that it points to is replaced.
         let target = if target.is_symlink() {
             target.canonicalize().unwrap_or(target.into())
         } else {
             target.into()
         };
         let refusal = match fs::metadata(&target) {
-            Ok(found) if found.is_dir() => "it is a folder; end the path with / to write frames",
-            Ok(found) if !found.is_file() => "it is not an ordinary file",
-            Ok(found) if found.permissions().readonly() => "it is read-only",
+            Ok(metadata) if metadata.is_dir() => {
+                "it is a folder; end the path with / to write frames"
+            }
+            Ok(metadata) if !metadata.is_file() => "it is not an ordinary file",
+            Ok(metadata) if metadata.permissions().readonly() => "it is read-only",
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
                 return Err(failure(&target, &error));
             }
-            _ => return Self::within(parent(&target), &target),
+            _ => return Self::with_draft_in(parent(&target), &target),
         };
         Err(failure(&target, &io::Error::other(refusal)))
     }
@@ -49,26 +53,27 @@ impl Staged {
     /// Refuses a folder in which the output would replace a file that Kuzure did not write.
     pub fn folder(target: &Path, kind: FolderKind) -> Result<Self, FileError> {
         let target: PathBuf = target.components().collect();
-        let home = target.ancestors().find(|place| place.exists()).unwrap_or(Path::new("."));
-        if !home.is_dir() {
-            let refusal = format!("{} is a file, not a folder", home.display());
+        let existing =
+            target.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(Path::new("."));
+        if !existing.is_dir() {
+            let refusal = format!("{} is a file, not a folder", existing.display());
             return Err(failure(&target, &io::Error::other(refusal)));
         }
         if target.is_dir() {
             let checked = EarlierOutput::read(&target).check_before_writing(kind);
             checked.map_err(|error| failure(&target, &error))?;
         }
-        let staged = Self::within(home, &target)?;
+        let staged = Self::with_draft_in(existing, &target)?;
         fs::create_dir(&staged.draft).map_err(|error| staged.failure(&error))?;
         Ok(staged)
     }
 
-    fn within(home: &Path, target: &Path) -> Result<Self, FileError> {
+    fn with_draft_in(existing: &Path, target: &Path) -> Result<Self, FileError> {
         let scratch =
-            tempfile::Builder::new().prefix(".kuzure-").tempdir_in(home).map_err(|error| {
+            tempfile::Builder::new().prefix(".kuzure-").tempdir_in(existing).map_err(|error| {
                 let absent =
-                    io::Error::other(format!("the folder {} does not exist", home.display()));
-                failure(target, if home.exists() { &error } else { &absent })
+                    io::Error::other(format!("the folder {} does not exist", existing.display()));
+                failure(target, if existing.exists() { &error } else { &absent })
             })?;
         // An encoder may choose its format by the extension.
         let draft =
@@ -86,7 +91,7 @@ impl Staged {
         &self.draft
     }
 
-    /// An error of the system, as a failure to write this output.
+    /// An I/O error, as a failure to write this output.
     pub fn failure(&self, error: &io::Error) -> FileError {
         failure(&self.target, error)
     }
@@ -99,7 +104,7 @@ impl Staged {
     }
 
     /// Refuses a draft folder that would replace a file that Kuzure did not write.
-    pub fn check_commit(&self) -> Result<(), FileError> {
+    fn check_commit(&self) -> Result<(), FileError> {
         if !self.merges_folders() {
             return Ok(());
         }
@@ -143,14 +148,14 @@ impl Staged {
     }
 }
 
-/// Refuses an output that is one of the inputs, by whatever name.
+/// Refuses an output that is one of the inputs, under any name.
 pub fn spare<'a>(
     output: &Path,
     inputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<(), FileError> {
-    let real = |path: &Path| path.canonicalize().ok();
-    match real(output) {
-        Some(target) if inputs.into_iter().filter_map(real).any(|input| input == target) => {
+    let canonical = |path: &Path| path.canonicalize().ok();
+    match canonical(output) {
+        Some(target) if inputs.into_iter().filter_map(canonical).any(|input| input == target) => {
             Err(FileError::new(output.display(), "the output would replace the input"))
         }
         _ => Ok(()),

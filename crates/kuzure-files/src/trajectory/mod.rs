@@ -7,11 +7,11 @@ pub use read::read;
 pub(crate) use write::pose_numbers;
 pub use write::write;
 
-/// How a trajectory is meant to be seen.
+/// What a trajectory stores about how to view it.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Staging {
+pub struct ViewHints {
     /// The camera that the motion was made for, as the command takes it.
     pub camera: Option<String>,
-    /// Whether the static bodies are the subject, and so are never drawn as glass.
+    /// Whether the static bodies are the subject, and so are never drawn translucent.
     pub ruin: bool,
 }

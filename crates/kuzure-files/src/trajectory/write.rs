@@ -8,21 +8,21 @@ use kuzure_core::math::{Pose, Vec3};
 use kuzure_core::progress::{Progress, report_progress};
 use kuzure_core::shape::{self, BodyKind, Shape};
 
-use super::Staging;
+use super::ViewHints;
 
-/// The ground's box reaches at least this many metres from the origin, and down.
-pub(super) const LEAST_GROUND: f32 = 100.0;
+/// The smallest half extent of the ground's box, in metres.
+pub(super) const MIN_GROUND_HALF_EXTENT: f32 = 100.0;
 
 /// Writes a recording. The ground comes last, as a static box that is larger than all the motion.
 pub fn write(
     recording: &Recording,
-    staging: &Staging,
+    hints: &ViewHints,
     out: &mut dyn Write,
     progress: &dyn Progress,
 ) -> io::Result<()> {
-    let (stage, tracks) = (recording.header(), recording.tracks());
-    let ground = stage.ground.map(|surface| {
-        let half = (2.0 * reach(recording)).ceil().max(LEAST_GROUND);
+    let (header, tracks) = (recording.header(), recording.tracks());
+    let ground = header.ground.map(|surface| {
+        let half = (2.0 * max_extent(recording)).ceil().max(MIN_GROUND_HALF_EXTENT);
         let shape = Shape::cuboid([half; 3]);
         let actor = Actor {
             shape,
@@ -35,12 +35,12 @@ pub fn write(
         (actor, Pose { position: Vec3::new(0.0, -half, 0.0), ..Pose::IDENTITY })
     });
 
-    let (dt, gravity) = (stage.dt, stage.gravity.to_array());
+    let (dt, gravity) = (header.dt, header.gravity.to_array());
     write!(out, r#"{{"format":"kuzure-trajectory","version":1,"dt":{dt},"gravity":{gravity:?},"#)?;
-    for (key, _) in [("planar", stage.planar), ("ruin", staging.ruin)].iter().filter(|it| it.1) {
+    for (key, _) in [("planar", header.planar), ("ruin", hints.ruin)].iter().filter(|it| it.1) {
         write!(out, r#""{key}":true,"#)?;
     }
-    if let Some(camera) = &staging.camera {
+    if let Some(camera) = &hints.camera {
         write!(out, r#""camera":{},"#, serde_json::to_string(camera)?)?;
     }
     write!(out, "\n\"bodies\":")?;
@@ -65,8 +65,8 @@ pub(crate) fn pose_numbers(pose: &Pose) -> [f32; 7] {
     [x, y, z, qx, qy, qz, qw]
 }
 
-/// The furthest from the origin, along any axis, that anything gets.
-fn reach(recording: &Recording) -> f32 {
+/// A bound on every coordinate of every body, in metres.
+fn max_extent(recording: &Recording) -> f32 {
     let of_track = |track: &Track| {
         let extent = shape::bounds(&track.actor().shape, &Pose::IDENTITY);
         let motions = (0..recording.frame_count()).filter_map(|frame| track.at(frame));
@@ -74,7 +74,12 @@ fn reach(recording: &Recording) -> f32 {
             motions.map(|motion| motion.pose.position.abs().max_element()).fold(0.0, f32::max);
         furthest + extent.centre().length() + extent.size().length()
     };
-    recording.tracks().iter().map(of_track).filter(|reach| *reach < 1e30).fold(0.0, f32::max)
+    recording
+        .tracks()
+        .iter()
+        .map(of_track)
+        .filter(|max_extent| *max_extent < 1e30)
+        .fold(0.0, f32::max)
 }
 
 fn list<T>(

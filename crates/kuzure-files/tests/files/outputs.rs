@@ -7,7 +7,7 @@ use kuzure_core::math::{Pose, Vec3};
 use kuzure_core::shape::{BodyKind, Part, Shape};
 use kuzure_files::scene::SURFACE;
 use kuzure_files::staged::{FolderKind, Staged};
-use kuzure_files::{table, trajectory};
+use kuzure_files::{csv, trajectory};
 use serde_json::{Value, json};
 
 /// One body, 500 m out, that is there in the first of two frames.
@@ -61,9 +61,9 @@ fn a_trajectory_has_every_frame_and_ends_with_the_ground() {
 }
 
 #[test]
-fn a_table_has_a_row_for_each_present_body_and_names_stay_text() {
+fn a_csv_has_a_row_for_each_present_body_and_names_stay_text() {
     let mut bytes = Vec::new();
-    table::write(&recording().unwrap(), &mut bytes, &()).unwrap();
+    csv::write(&recording().unwrap(), &mut bytes, &()).unwrap();
     let row = r#"0,0,"'=""a"",b",500.0,1.0,0.0,0.0,0.0,0.0,1.0,0.0,-9.8,0.0,0.0,0.0,0.0,7.0"#;
     assert_eq!(String::from_utf8(bytes).unwrap().lines().skip(1).collect::<Vec<_>>(), [row]);
 }

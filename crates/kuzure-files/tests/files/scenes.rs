@@ -99,7 +99,7 @@ fn every_key_is_read_however_the_file_was_saved() {
 }
 
 #[test]
-fn a_fault_names_the_file_the_line_and_the_cause() {
+fn an_error_names_the_file_the_line_and_the_cause() {
     let cases = [
         ("friction = 0.1", "fricton = 0.1", "18: unknown key `fricton`; did you mean `friction`?"),
         ("mass = 3", "mass = -3", "17: `bodies.0.mass` must be greater than 0, not -3"),
@@ -135,7 +135,7 @@ fn a_fault_names_the_file_the_line_and_the_cause() {
 }
 
 #[test]
-fn the_alternate_form_points_at_the_fault() {
+fn the_alternate_form_points_at_the_error() {
     let error = SceneSpec::parse("a.toml", b"sleep = true\ndt = -1\n").unwrap_err();
     assert!(format!("{error:#}").ends_with("\n  | dt = -1\n  |      ^"));
 }

@@ -60,6 +60,16 @@ impl ConvexHull {
         Ok((ConvexShape { core: Core::Hull(Arc::new(hull)), half, radius: 0.0 }, centre))
     }
 
+    /// The triangles of the hull of some points, for drawing: in the points' own frame, and with no
+    /// minimum size. There are none if the hull cannot be built.
+    pub fn triangles(points: &[[f32; 3]]) -> Vec<[Vec3; 3]> {
+        let points: Vec<_> = points.iter().map(|&point| to_parry(point.into())).collect();
+        let (vertices, triangles) =
+            parry3d::transformation::try_convex_hull(&points).unwrap_or_default();
+        let vertex = |index: u32| from_parry(vertices[index as usize]);
+        triangles.into_iter().map(|triangle| triangle.map(vertex)).collect()
+    }
+
     pub(crate) fn support(&self, direction: Vec3) -> Vec3 {
         from_parry(self.polyhedron.local_support_point(to_parry(direction)))
     }

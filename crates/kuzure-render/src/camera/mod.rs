@@ -1,12 +1,9 @@
-//! Where to look from: what the user asks for, where the action is, and the view that results.
+//! The camera that the user asks for, and the view that it resolves to.
 
-mod action;
-mod choice;
-mod fit;
+mod setting;
 mod view;
 
-pub(crate) use action::Action;
-pub use choice::Camera;
-pub(crate) use fit::fit;
+pub use setting::Camera;
+pub(crate) use setting::CameraMode;
 pub use view::View;
 pub(crate) use view::direction;

@@ -1,9 +1,8 @@
 //! A recording as the player reads it.
 //!
-//! A clip is the keys of each body in turn, some JSON, and the length of that in four bytes. In this
-//! order it is written as it is made. A key is a position and a quaternion in whole steps. Each number
-//! is stored as its difference from a straight line through the two keys before, which is nearly 0 in
-//! flight and at rest.
+//! A clip is the keyframes of each body in turn, a JSON header, and the header's length in four
+//! bytes, so it can be streamed. A keyframe is a quantised position and quaternion. Each component
+//! is stored as its residual from a linear prediction, which is nearly 0 in flight and at rest.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -14,20 +13,22 @@ use kuzure_core::progress::{Progress, report_progress};
 use kuzure_core::shape::{Primitive, bounds};
 use serde_json::{Value, json};
 
+use crate::drawable::{Geometry, half_extents};
 use crate::error::Error;
-use crate::look;
 use crate::shot::Shot;
-use crate::solids::{Form, half_extents};
+use crate::tuning;
+use crate::tuning::{POSITION_STEPS, ROTATION_STEPS};
 
-/// The least steps of position in a typical body's length, and in half of the picture's height.
-const MOVE_STEPS: [f32; 2] = [128.0, 2048.0];
-/// The least and most steps in a quaternion's part from 0 to 1. Larger bodies get more, and the
-/// player takes quaternions of any length.
-const TURN_STEPS: [f64; 2] = [256.0, 32768.0];
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Material {
+    color: [u8; 3],
+    translucent: bool,
+}
 
 pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Result<(), Error> {
-    let move_step = (shot.grain / MOVE_STEPS[0]).min(shot.view.reach() / MOVE_STEPS[1]);
-    let move_step = f64::from(move_step).max(1e-6);
+    let position_step =
+        (shot.typical_size / POSITION_STEPS[0]).min(shot.view.half_height() / POSITION_STEPS[1]);
+    let position_step = f64::from(position_step).max(1e-6);
     let (tracks, mut bodies) = (shot.recording.tracks(), Vec::new());
     for (actor, track) in tracks.iter().enumerate() {
         report_progress(progress, "writing the player", actor, tracks.len())?;
@@ -35,31 +36,32 @@ pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Resul
         let first = poses.iter().take_while(|pose| pose.is_none()).count();
         let present = poses[first..].iter().map_while(|&pose| pose);
         let length = f64::from(bounds(&track.actor().shape, &Pose::IDENTITY).size().length());
-        let turn_steps = (length / move_step).clamp(TURN_STEPS[0], TURN_STEPS[1]);
-        let mut steps: Vec<_> = present.map(|pose| in_steps(pose, move_step, turn_steps)).collect();
+        let rotation_steps = (length / position_step).clamp(ROTATION_STEPS[0], ROTATION_STEPS[1]);
+        let mut steps: Vec<_> =
+            present.map(|pose| quantise(pose, position_step, rotation_steps)).collect();
         let end = first + steps.len();
         while matches!(steps[..], [.., before, last] if before == last) {
             steps.pop();
         }
-        out.write_all(&pack(&steps))?;
-        let (color, parts) = (track.actor().color, parts(shot, actor, track));
+        out.write_all(&encode_keys(&steps))?;
+        let (color, part_list) = (track.actor().color, parts_json(shot, actor, track));
         bodies.push(
-            json!({"color": color, "parts": parts, "from": first, "to": end, "keys": steps.len()}),
+            json!({"color": color, "parts": part_list, "from": first, "to": end, "keys": steps.len()}),
         );
     }
-    let head = json!({
+    let header = json!({
         "fps": shot.options.fps,
         "frames": shot.frames,
-        "moveStep": move_step,
-        "stage": stage(shot),
+        "moveStep": position_step,
+        "stage": stage_json(shot),
         "bodies": bodies,
     })
     .to_string();
-    out.write_all(head.as_bytes())?;
-    Ok(out.write_all(&(head.len() as u32).to_le_bytes())?)
+    out.write_all(header.as_bytes())?;
+    Ok(out.write_all(&(header.len() as u32).to_le_bytes())?)
 }
 
-fn stage(shot: &Shot) -> Value {
+fn stage_json(shot: &Shot) -> Value {
     let view = shot.view;
     json!({
         "camera": {
@@ -71,74 +73,74 @@ fn stage(shot: &Shot) -> Value {
             "aspect": view.aspect,
         },
         "ground": shot.has_ground(),
-        "grid": shot.grid(),
+        "grid": shot.grid_spacing(),
         "transparent": shot.options.transparent,
-        "backdrop": look::BACKDROP,
+        "backdrop": tuning::BACKDROP,
         "sun": shot.sun().to_array(),
     })
 }
 
-fn parts(shot: &Shot, actor: usize, track: &Track) -> Value {
-    let entry = |form: &str, half: [f32; 3], (color, glass): ([u8; 3], bool)| {
-        let mut entry = json!({"form": form, "half": half});
-        if glass {
+fn parts_json(shot: &Shot, actor: usize, track: &Track) -> Value {
+    let entry = |kind: &str, half: [f32; 3], material: Material| {
+        let mut entry = json!({"form": kind, "half": half});
+        if material.translucent {
             entry["glass"] = true.into();
         }
-        if color != track.actor().color {
-            entry["color"] = json!(color);
+        if material.color != track.actor().color {
+            entry["color"] = json!(material.color);
         }
         entry
     };
-    let (mut entries, mut sheets) = (Vec::new(), BTreeMap::<_, Vec<f32>>::new());
-    for part in shot.parts.of(actor) {
-        let finish = (part.color, shot.glass.contains(&part.id));
-        let form = match (part.form, part.primitive) {
-            (Form::Triangle(corners), _) => {
+    let (mut entries, mut meshes) = (Vec::new(), BTreeMap::<_, Vec<f32>>::new());
+    for part in shot.drawables.of(actor) {
+        let material =
+            Material { color: part.color, translucent: shot.translucent.contains(&part.id) };
+        let kind = match (part.geometry, part.primitive) {
+            (Geometry::Triangle(corners), _) => {
                 let corners = corners.map(|corner| part.pose.transform(corner).to_array());
-                sheets.entry(finish).or_default().extend(corners.as_flattened());
+                meshes.entry(material).or_default().extend(corners.as_flattened());
                 continue;
             }
-            (Form::Whole, Primitive::Cuboid(_)) => "box",
-            (Form::Whole, Primitive::Sphere(_)) => "ball",
-            (Form::Cylinder, _) => "cylinder",
-            (Form::Capsule, _) => "capsule",
+            (Geometry::Primitive, Primitive::Cuboid(_)) => "box",
+            (Geometry::Primitive, Primitive::Sphere(_)) => "ball",
+            (Geometry::Cylinder, _) => "cylinder",
+            (Geometry::Capsule, _) => "capsule",
         };
-        let mut entry = entry(form, half_extents(part.primitive).to_array(), finish);
+        let mut entry = entry(kind, half_extents(part.primitive).to_array(), material);
         if part.pose != Pose::IDENTITY {
             entry["position"] = json!(part.pose.position.to_array());
             entry["rotation"] = json!(<[f32; 4]>::from(part.pose.rotation));
         }
         entries.push(entry);
     }
-    for (finish, corners) in sheets {
-        let mut entry = entry("mesh", [1.0; 3], finish);
+    for (material, corners) in meshes {
+        let mut entry = entry("mesh", [1.0; 3], material);
         entry["corners"] = json!(corners);
         entries.push(entry);
     }
     entries.into()
 }
 
-fn in_steps(pose: Pose, move_step: f64, turn_steps: f64) -> [i64; 7] {
-    let [x, y, z] = pose.position.to_f64().to_array().map(|part| part / move_step);
-    let [a, b, c, d] = <[f32; 4]>::from(pose.rotation).map(|part| f64::from(part) * turn_steps);
+fn quantise(pose: Pose, position_step: f64, rotation_steps: f64) -> [i64; 7] {
+    let [x, y, z] = pose.position.to_f64().to_array().map(|part| part / position_step);
+    let [a, b, c, d] = <[f32; 4]>::from(pose.rotation).map(|part| f64::from(part) * rotation_steps);
     [x, y, z, a, b, c, d].map(|steps| steps.round() as i64)
 }
 
-/// All of the keys' first numbers, then all the second, and so on. Each difference has
-/// its sign in its lowest bit and takes seven bits a byte, the lowest first.
-fn pack(keys: &[[i64; 7]]) -> Vec<u8> {
+/// Encodes keyframes component by component, each residual as a zigzag LEB128 varint.
+fn encode_keys(keys: &[[i64; 7]]) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(8 * keys.len());
-    for part in 0..7 {
-        let (mut last, mut speed) = (0, 0);
+    for component in 0..7 {
+        let (mut last, mut slope) = (0, 0);
         for (index, key) in keys.iter().enumerate() {
-            let surprise = key[part] - (last + speed);
-            (last, speed) = (key[part], if index == 0 { 0 } else { speed + surprise });
-            let mut rest = ((surprise << 1) ^ (surprise >> 63)) as u64;
-            while rest >= 128 {
-                bytes.push(rest as u8 | 128);
-                rest >>= 7;
+            let residual = key[component] - (last + slope);
+            (last, slope) = (key[component], if index == 0 { 0 } else { slope + residual });
+            let mut zigzag = ((residual << 1) ^ (residual >> 63)) as u64;
+            while zigzag >= 128 {
+                bytes.push(zigzag as u8 | 128);
+                zigzag >>= 7;
             }
-            bytes.push(rest as u8);
+            bytes.push(zigzag as u8);
         }
     }
     bytes

@@ -1,22 +1,22 @@
 //! A page that flips through picture files.
 
-use super::markup::{address, escape, fill};
+use super::markup::{encode_url, escape, fill};
 
 /// A web page that plays pictures at `fps` frames a second, with pause and scrub. `files` are
 /// their paths from the page. It works from disk and from any static server.
 pub fn flip_book(title: &str, files: &[impl AsRef<str>], fps: f64) -> String {
-    let frames = files.iter().map(|file| (address(file.as_ref()), escape(file.as_ref())));
+    let frames = files.iter().map(|file| (encode_url(file.as_ref()), escape(file.as_ref())));
     page(title, "", frames, fps)
 }
 
-/// The same for frames that are each an address and a safe text, below some markup.
+/// A flip book of frames that are each a URL and an escaped caption, below the markup `above`.
 pub fn page(
     title: &str,
     above: &str,
     frames: impl Iterator<Item = (String, String)>,
     fps: f64,
 ) -> String {
-    let image = |(address, text)| format!("<img src=\"{address}\" alt=\"{text}\">\n");
+    let image = |(url, caption)| format!("<img src=\"{url}\" alt=\"{caption}\">\n");
     let (title, fps, images) =
         (escape(title), fps.to_string(), frames.map(image).collect::<String>());
     let values = [("title", &*title), ("above", above), ("fps", &fps), ("images", &images)];

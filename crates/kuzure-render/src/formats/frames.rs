@@ -5,12 +5,12 @@ use std::path::Path;
 
 use kuzure_core::executor::Executor;
 
+use super::FrameEncoder;
 use super::flip_book::flip_book;
 use super::png::write_image;
 use crate::error::Error;
-use crate::film::Reel;
 use crate::options::Options;
-use crate::paint::Image;
+use crate::raster::Image;
 
 pub struct Frames<'a> {
     folder: &'a Path,
@@ -27,7 +27,7 @@ impl<'a> Frames<'a> {
     }
 }
 
-impl Reel for Frames<'_> {
+impl FrameEncoder for Frames<'_> {
     fn add(&mut self, first: usize, images: &[Image], executor: &Executor) -> Result<(), Error> {
         let write = |index: usize| {
             let mut bytes = Vec::new();

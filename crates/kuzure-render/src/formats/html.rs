@@ -19,7 +19,7 @@ const MODULES: [&str; 8] = [
     include_str!("../../viewer/shaders.js"),
     include_str!("../../viewer/meshes.js"),
     include_str!("../../viewer/batch.js"),
-    include_str!("../../viewer/painter.js"),
+    include_str!("../../viewer/renderer.js"),
     include_str!("../../viewer/viewer.js"),
     include_str!("../../viewer/player.js"),
 ];
@@ -28,20 +28,20 @@ pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Resul
     let template = include_str!("../../viewer/player.html");
     let (before, after) = template.split_once("{{clip}}").expect("the page has a place for it");
     out.write_all(fill(before, &[("title", &escape(&shot.options.title))]).as_bytes())?;
-    let text = EncoderWriter::new(Whole(out), &BASE64_STANDARD);
+    let text = EncoderWriter::new(WriteAll(out), &BASE64_STANDARD);
     let mut clip = ZlibEncoder::new(text, Compression::new(4));
     super::clip::write(&mut clip, shot, progress)?;
     clip.finish()?.finish()?;
-    // Without their imports, the modules are one.
+    // Without their imports, the modules concatenate into one.
     let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
     let viewer: String = lines.filter(|line| !line.starts_with("import ")).collect();
     Ok(out.write_all(fill(after, &[("viewer", &viewer)]).as_bytes())?)
 }
 
-/// Writes all or fails. `EncoderWriter` would try for ever on a writer that takes nothing.
-struct Whole<'a>(&'a mut dyn Write);
+/// Turns a short write into an error. `EncoderWriter` would retry for ever on a full writer.
+struct WriteAll<'a>(&'a mut dyn Write);
 
-impl Write for Whole<'_> {
+impl Write for WriteAll<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.write_all(bytes).map(|()| bytes.len())
     }

@@ -1,30 +1,30 @@
-//! Puts text into web pages so that it stays text.
+//! Escaping and templates for HTML.
 
 use std::fmt::Write;
 
-/// Text that is safe between tags and in a quoted attribute.
+/// Escapes text for use between tags or in a quoted attribute.
 pub fn escape(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for letter in text.chars() {
-        match letter {
-            '&' | '<' | '>' | '"' | '\'' => _ = write!(safe, "&#{};", u32::from(letter)),
-            _ => safe.push(letter),
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '&' | '<' | '>' | '"' | '\'' => _ = write!(escaped, "&#{};", u32::from(character)),
+            _ => escaped.push(character),
         }
     }
-    safe
+    escaped
 }
 
-/// A relative path as an address, in which `#`, `?` and `:` are only letters of a name.
-pub fn address(path: &str) -> String {
-    let mut safe = String::with_capacity(path.len());
+/// Percent-encodes a relative path, so that `#`, `?` and `:` have no special meaning.
+pub fn encode_url(path: &str) -> String {
+    let mut escaped = String::with_capacity(path.len());
     for byte in path.bytes() {
         if byte.is_ascii_alphanumeric() || b"-._/".contains(&byte) {
-            safe.push(byte.into());
+            escaped.push(byte.into());
         } else {
-            _ = write!(safe, "%{byte:02X}");
+            _ = write!(escaped, "%{byte:02X}");
         }
     }
-    safe
+    escaped
 }
 
 /// Replaces each `{{name}}` in a template, in one pass, so that no value is searched for names.

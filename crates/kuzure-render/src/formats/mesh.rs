@@ -1,22 +1,20 @@
-//! Triangles for solids, for programs that cannot draw them directly.
+//! Tessellation of drawables, for glTF.
 
 use std::f32::consts::FRAC_PI_2;
 
 use kuzure_core::math::{Aabb, Pose, Vec3};
 use kuzure_core::shape::Primitive;
 
-use crate::look::{BEVEL, MARKING};
-use crate::solids::{Form, Solid, corners};
+use crate::drawable::{Drawable, Geometry, corners};
+use crate::tuning::OCTANT_SEGMENTS;
+use crate::tuning::{BEVEL, CHECKER_TINT};
 
-/// Segments along each edge of a ball's octant.
-const SEGMENTS: u32 = 8;
-
-/// Triangles that go anticlockwise, seen from outside.
+/// An indexed triangle mesh, wound anticlockwise as seen from outside.
 #[derive(Default)]
 pub struct Mesh {
     pub positions: Vec<[f32; 3]>,
     pub normals: Vec<[f32; 3]>,
-    /// What the material's colour is multiplied by.
+    /// Vertex colours, which multiply the material's colour.
     pub tints: Vec<[f32; 3]>,
     pub indices: Vec<u32>,
     /// Whether any triangle can be seen from behind.
@@ -24,8 +22,8 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    /// A level square around the origin that faces up.
-    pub fn floor(half: f32) -> Self {
+    /// A horizontal square around the origin that faces up.
+    pub fn ground_quad(half: f32) -> Self {
         let mut mesh = Self::default();
         for [x, z] in [[-half, -half], [-half, half], [half, half], [half, -half]] {
             mesh.vertex(&Pose::IDENTITY, Vec3::new(x, 0.0, z), Vec3::new(0.0, 1.0, 0.0), 1.0);
@@ -34,41 +32,50 @@ impl Mesh {
         mesh
     }
 
-    pub fn add(&mut self, solid: &Solid) {
-        match (solid.primitive, solid.form) {
-            (Primitive::Sphere(radius), _) => self.add_ball(radius, &solid.pose),
-            (Primitive::Cuboid(half), Form::Whole) => self.add_box(half, &solid.pose),
-            (_, Form::Triangle([a, b, c])) => {
+    pub fn add(&mut self, drawable: &Drawable) {
+        match (drawable.primitive, drawable.geometry) {
+            (Primitive::Sphere(radius), _) => self.add_sphere(radius, &drawable.pose),
+            (Primitive::Cuboid(half), Geometry::Primitive) => self.add_box(half, &drawable.pose),
+            (_, Geometry::Triangle([a, b, c])) => {
                 let normal = (b - a).cross(c - a).normalized();
-                let corners = [a, b, c].map(|corner| self.vertex(&solid.pose, corner, normal, 1.0));
+                let corners =
+                    [a, b, c].map(|corner| self.vertex(&drawable.pose, corner, normal, 1.0));
                 self.triangle(corners);
                 self.two_sided = true;
             }
-            (Primitive::Cuboid(half), form) => self.add_rod(half, form, &solid.pose),
+            (Primitive::Cuboid(half), geometry) => {
+                self.add_revolved(half, geometry, &drawable.pose)
+            }
         }
     }
 
-    /// Turns a profile about y, for each octant. A point of it is a place and a normal in x and y.
-    fn add_rod(&mut self, half: Vec3, form: Form, pose: &Pose) {
-        let arc = |step: u32| libm::sincosf(FRAC_PI_2 * step as f32 / SEGMENTS as f32);
+    /// A capsule or cylinder: a profile revolved about y, octant by octant. A profile point is a
+    /// position and a normal in x and y.
+    fn add_revolved(&mut self, half: Vec3, geometry: Geometry, pose: &Pose) {
+        let arc = |step: u32| libm::sincosf(FRAC_PI_2 * step as f32 / OCTANT_SEGMENTS as f32);
         let mut profile = vec![[half.x, 0.0, 1.0, 0.0]];
-        if form == Form::Capsule {
+        if geometry == Geometry::Capsule {
             let point = |(y, x): (f32, f32)| [x * half.x, half.y + (y - 1.0) * half.x, x, y];
-            profile.extend((0..=SEGMENTS).map(arc).map(point));
+            profile.extend((0..=OCTANT_SEGMENTS).map(arc).map(point));
         } else {
             let Vec3 { x, y, .. } = half;
             profile.extend([[x, y, 1.0, 0.0], [x, y, 0.0, 1.0], [0.0, y, 0.0, 1.0]]);
         }
         for signs in octants() {
-            let tint = if signs.x * signs.z > 0.0 { MARKING } else { 1.0 };
+            let tint = if signs.x * signs.z > 0.0 { CHECKER_TINT } else { 1.0 };
             for (ring, &[x, y, outward, upward]) in profile.iter().enumerate() {
-                for step in 0..=SEGMENTS {
+                for step in 0..=OCTANT_SEGMENTS {
                     let (sin, cos) = arc(step);
-                    let turned =
+                    let revolved =
                         |x: f32, y: f32| Vec3::new(x * cos, y, x * sin).component_mul(signs);
-                    let here = self.vertex(pose, turned(x, y), turned(outward, upward), tint);
+                    let vertex = self.vertex(pose, revolved(x, y), revolved(outward, upward), tint);
                     if ring > 0 && step > 0 {
-                        self.quad([here, here - 1, here - SEGMENTS - 2, here - SEGMENTS - 1]);
+                        self.quad([
+                            vertex,
+                            vertex - 1,
+                            vertex - OCTANT_SEGMENTS - 2,
+                            vertex - OCTANT_SEGMENTS - 1,
+                        ]);
                     }
                 }
             }
@@ -101,19 +108,19 @@ impl Mesh {
         }
     }
 
-    fn add_ball(&mut self, radius: f32, pose: &Pose) {
+    fn add_sphere(&mut self, radius: f32, pose: &Pose) {
         for signs in octants() {
-            let tint = if signs.x * signs.y * signs.z > 0.0 { MARKING } else { 1.0 };
-            for row in 0..=SEGMENTS {
+            let tint = if signs.x * signs.y * signs.z > 0.0 { CHECKER_TINT } else { 1.0 };
+            for row in 0..=OCTANT_SEGMENTS {
                 for step in 0..=row {
-                    let mix = [step, SEGMENTS - row, row - step].map(|part| part as f32);
-                    let normal = Vec3::from(mix).component_mul(signs).normalized();
-                    let here = self.vertex(pose, normal * radius, normal, tint);
+                    let weights = [step, OCTANT_SEGMENTS - row, row - step].map(|part| part as f32);
+                    let normal = Vec3::from(weights).component_mul(signs).normalized();
+                    let vertex = self.vertex(pose, normal * radius, normal, tint);
                     if step > 0 {
-                        self.triangle([here, here - 1, here - row - 1]);
+                        self.triangle([vertex, vertex - 1, vertex - row - 1]);
                     }
                     if step > 0 && step < row {
-                        self.triangle([here, here - row - 1, here - row]);
+                        self.triangle([vertex, vertex - row - 1, vertex - row]);
                     }
                 }
             }
@@ -132,7 +139,7 @@ impl Mesh {
         self.triangle([a, c, d]);
     }
 
-    /// Adds a triangle, turned to agree with its first vertex's normal.
+    /// Adds a triangle, wound to agree with its first vertex's normal.
     fn triangle(&mut self, [a, b, c]: [u32; 3]) {
         let [p, q, r] = [a, b, c].map(|index| Vec3::from(self.positions[index as usize]));
         let outward = (q - p).cross(r - p).dot(self.normals[a as usize].into()) > 0.0;

@@ -11,3 +11,16 @@ mod mesh;
 pub mod mp4;
 mod palette;
 pub mod png;
+
+use kuzure_core::executor::Executor;
+
+use crate::error::Error;
+use crate::raster::Image;
+
+/// An output that takes every frame, in order.
+pub trait FrameEncoder {
+    /// Encodes a batch of frames, of which the first has the number `first`.
+    fn add(&mut self, first: usize, images: &[Image], executor: &Executor) -> Result<(), Error>;
+    /// Completes the output.
+    fn finish(self: Box<Self>) -> Result<(), Error>;
+}

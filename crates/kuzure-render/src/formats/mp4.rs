@@ -8,10 +8,10 @@ use std::thread::{self, JoinHandle};
 
 use kuzure_core::executor::Executor;
 
+use super::FrameEncoder;
 use crate::error::Error;
-use crate::film::Reel;
 use crate::options::Options;
-use crate::paint::Image;
+use crate::raster::Image;
 
 /// Players take only 4:2:0 video, whose sides are even. An odd side repeats its last pixels.
 const FILTER: &str = "scale=out_color_matrix=bt709:flags=accurate_rnd+bitexact,format=yuv420p";
@@ -21,8 +21,8 @@ const ENCODING: &str = "-c:v libx264 -preset fast -crf 17 -threads 4 -colorspace
 
 /// Fails unless `ffmpeg` runs and can encode H.264.
 pub fn find_ffmpeg() -> Result<(), Error> {
-    let asked = Command::new("ffmpeg").args(["-v", "error", "-encoders"]).output();
-    if String::from_utf8_lossy(&asked.map_err(cannot_start)?.stdout).contains("libx264") {
+    let encoders = Command::new("ffmpeg").args(["-v", "error", "-encoders"]).output();
+    if String::from_utf8_lossy(&encoders.map_err(cannot_start)?.stdout).contains("libx264") {
         return Ok(());
     }
     let advice = "install a build that has it, or write a GIF instead";
@@ -40,8 +40,8 @@ fn cannot_start(error: io::Error) -> Error {
 
 pub struct Mp4 {
     ffmpeg: Child,
-    /// Reads what `ffmpeg` says as it goes, so that it never waits on a full pipe.
-    listener: Option<JoinHandle<Vec<u8>>>,
+    /// Drains standard error, so that `ffmpeg` never blocks on a full pipe.
+    stderr_reader: Option<JoinHandle<Vec<u8>>>,
     size: [usize; 2],
 }
 
@@ -64,28 +64,28 @@ impl Mp4 {
             .spawn()
             .map_err(cannot_start)?;
         let stderr = ffmpeg.stderr.take();
-        let mut video = Self { ffmpeg, listener: None, size };
-        video.listener = Some(thread::Builder::new().spawn(move || {
-            let mut said = Vec::new();
-            _ = stderr.map(|mut pipe| pipe.read_to_end(&mut said));
-            said
+        let mut video = Self { ffmpeg, stderr_reader: None, size };
+        video.stderr_reader = Some(thread::Builder::new().spawn(move || {
+            let mut messages = Vec::new();
+            _ = stderr.map(|mut pipe| pipe.read_to_end(&mut messages));
+            messages
         })?);
         Ok(video)
     }
 
-    /// Ends the input, and waits for `ffmpeg`'s verdict.
+    /// Closes the input, and waits for `ffmpeg` to exit.
     fn close(&mut self) -> Result<(), Error> {
         let status = self.ffmpeg.wait()?;
-        let said = self.listener.take().and_then(|it| it.join().ok()).unwrap_or_default();
+        let messages = self.stderr_reader.take().and_then(|it| it.join().ok()).unwrap_or_default();
         // Some versions exit with 0 when they could not write the end of the file.
-        if status.success() && said.is_empty() {
+        if status.success() && messages.is_empty() {
             return Ok(());
         }
-        let said = String::from_utf8_lossy(&said);
-        Err(Error::Ffmpeg(format!("`ffmpeg` failed ({status}): {}", said.trim())))
+        let messages = String::from_utf8_lossy(&messages);
+        Err(Error::Ffmpeg(format!("`ffmpeg` failed ({status}): {}", messages.trim())))
     }
 
-    fn evened(&self, image: &Image) -> Image {
+    fn pad_to_even(&self, image: &Image) -> Image {
         let [width, height] = self.size;
         let mut even = Vec::with_capacity((width + 1) * (height + 1));
         for y in 0..height.next_multiple_of(2) {
@@ -97,13 +97,13 @@ impl Mp4 {
     }
 }
 
-impl Reel for Mp4 {
+impl FrameEncoder for Mp4 {
     fn add(&mut self, _: usize, images: &[Image], _: &Executor) -> Result<(), Error> {
         for image in images {
-            let even = self.evened(image);
+            let even = self.pad_to_even(image);
             let sent = self.ffmpeg.stdin.as_mut().map(|pipe| pipe.write_all(even.as_flattened()));
             if let Some(Err(error)) = sent {
-                // A broken pipe says less than the program that closed it.
+                // The message of `ffmpeg` explains more than a broken pipe does.
                 return self.close().and(Err(error.into()));
             }
         }

@@ -3,43 +3,40 @@
 use std::io;
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use crate::look;
-use crate::paint::Image;
+use crate::raster::Image;
+use crate::tuning::{GROUND_SHADES, MIN_PALETTE_DISTANCE, PALETTE_SAMPLE_PIXELS};
+use crate::{srgb, tuning};
 
-/// The index that shows what is behind.
-pub const CLEAR: u8 = 255;
-/// Entries kept for the shades of the ground, where bands would show most.
-const GROUND_SHADES: usize = 40;
-/// Entries closer than this [`distance`] look alike, and having both only makes the file larger.
-const DISTINCT: u32 = 100;
-/// About how many pixels the palette is chosen from.
-const SAMPLE: usize = 1 << 21;
-/// Bits of each channel that decide which entry is nearest.
-const BITS: usize = 7;
+/// The transparent index.
+pub const TRANSPARENT_INDEX: u8 = 255;
+/// Bits of each channel that index the cache of nearest entries.
+const CACHE_BITS: usize = 7;
 
 pub struct Palette {
     colors: Vec<[u8; 3]>,
-    /// The nearest entry to each colour, or [`CLEAR`] until some thread has needed it.
+    /// The nearest entry to each colour, or [`TRANSPARENT_INDEX`] until some thread has needed it.
     nearest: Vec<AtomicU8>,
 }
 
 impl Palette {
     /// A palette for some frames, and for the colours of actors that they may have missed.
     pub fn new(images: &[&Image], actors: &[[u8; 3]], backdrop: bool) -> io::Result<Self> {
-        let lit = look::linear(look::BACKDROP);
+        let lit = srgb::to_linear(tuning::BACKDROP);
         let shade = |step: usize| {
             let level = 1.0 - 0.55 * step as f32 / GROUND_SHADES as f32;
-            look::ground(lit, libm::powf(level, 2.2)).to_array().map(look::srgb)
+            srgb::ground_color(lit, libm::powf(level, 2.2)).to_array().map(srgb::to_srgb)
         };
         let ground = Self::of((0..GROUND_SHADES).filter(|_| backdrop).map(shade).collect());
         let is_ground =
             |color| backdrop && distance(ground.color(ground.index(color)), color) <= 40;
 
-        let stride = (images.iter().map(|image| image.len()).sum::<usize>() / SAMPLE) | 1;
+        let stride =
+            (images.iter().map(|image| image.len()).sum::<usize>() / PALETTE_SAMPLE_PIXELS) | 1;
         let pixels = images.iter().flat_map(|image| image.iter().step_by(stride));
         let seen = pixels.filter(|pixel| pixel[3] >= 128).map(|&[r, g, b, _]| [r, g, b]);
         let tones = actors.iter().flat_map(|&color| {
-            [1.0, 0.7, 0.4].map(|light| (look::linear(color) * light).to_array().map(look::srgb))
+            [1.0, 0.7, 0.4]
+                .map(|light| (srgb::to_linear(color) * light).to_array().map(srgb::to_srgb))
         });
         // Dropping the lowest bits leaves the quantiser far fewer colours to sort.
         let coarse = |[r, g, b]: [u8; 3]| [r & !3 | 2, g & !3 | 2, b & !3 | 2, 255];
@@ -47,12 +44,12 @@ impl Palette {
             seen.filter(|&it| !is_ground(it)).chain(tones).map(coarse).collect();
         sample.push([0, 0, 0, 255]);
 
-        let room = usize::from(CLEAR) - ground.colors.len();
+        let free_entries = usize::from(TRANSPARENT_INDEX) - ground.colors.len();
         let chosen =
-            quantise(&sample, room).map_err(|error| io::Error::other(error.to_string()))?;
+            quantise(&sample, free_entries).map_err(|error| io::Error::other(error.to_string()))?;
         let mut colors = ground.colors;
         for color in chosen {
-            if colors.iter().all(|&kept| distance(kept, color) >= DISTINCT) {
+            if colors.iter().all(|&kept| distance(kept, color) >= MIN_PALETTE_DISTANCE) {
                 colors.push(color);
             }
         }
@@ -60,26 +57,30 @@ impl Palette {
     }
 
     fn of(colors: Vec<[u8; 3]>) -> Self {
-        Self { colors, nearest: (0..1 << (3 * BITS)).map(|_| AtomicU8::new(CLEAR)).collect() }
+        Self {
+            colors,
+            nearest: (0..1 << (3 * CACHE_BITS)).map(|_| AtomicU8::new(TRANSPARENT_INDEX)).collect(),
+        }
     }
 
     /// All 256 entries, as a GIF stores them.
     pub fn table(&self) -> Vec<u8> {
-        (0..=CLEAR).flat_map(|index| self.color(index)).collect()
+        (0..=TRANSPARENT_INDEX).flat_map(|index| self.color(index)).collect()
     }
 
     pub fn color(&self, index: u8) -> [u8; 3] {
-        self.colors.get(usize::from(index)).copied().unwrap_or(look::BACKDROP)
+        self.colors.get(usize::from(index)).copied().unwrap_or(tuning::BACKDROP)
     }
 
     /// The entry that is nearest to a colour.
     pub fn index(&self, color: [u8; 3]) -> u8 {
-        let cell = color.map(|level| level >> (8 - BITS));
-        let slot = &self.nearest[cell.iter().fold(0, |at, &part| at << BITS | usize::from(part))];
+        let cell = color.map(|level| level >> (8 - CACHE_BITS));
+        let slot =
+            &self.nearest[cell.iter().fold(0, |at, &part| at << CACHE_BITS | usize::from(part))];
         let mut index = slot.load(Ordering::Relaxed);
-        if index == CLEAR {
-            let corner = cell.map(|part| part << (8 - BITS));
-            let entries = (0..CLEAR).zip(&self.colors);
+        if index == TRANSPARENT_INDEX {
+            let corner = cell.map(|part| part << (8 - CACHE_BITS));
+            let entries = (0..TRANSPARENT_INDEX).zip(&self.colors);
             index = entries.min_by_key(|&(_, &entry)| distance(entry, corner)).map_or(0, |it| it.0);
             slot.store(index, Ordering::Relaxed);
         }

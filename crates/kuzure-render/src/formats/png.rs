@@ -6,7 +6,7 @@ use png::{ColorType, Compression, Encoder, EncodingError};
 
 use crate::error::{Error, require};
 use crate::options::{Options, check_size};
-use crate::paint::Image;
+use crate::raster::Image;
 
 /// Writes rows of 8-bit sRGB pixels, from the top, as a PNG. The length of `pixels` tells whether
 /// they are RGB or RGBA.

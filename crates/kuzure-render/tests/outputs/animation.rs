@@ -7,7 +7,7 @@ use gif::{ColorOutput, DecodeOptions, DisposalMethod};
 use kuzure_core::frames::Recording;
 use kuzure_render::{Format, Options, Output};
 
-use crate::stage::*;
+use crate::fixtures::*;
 
 /// What a browser shows for each frame of a GIF, and for how many hundredths of a second.
 fn play_gif(recording: &Recording, options: &Options) -> Vec<(Vec<[u8; 4]>, u16)> {
@@ -47,7 +47,7 @@ fn numbered_frames(recording: &Recording, options: &Options) -> Vec<Vec<[u8; 4]>
 
 #[test]
 fn frames_run_from_the_start_to_the_end_and_show_a_body_only_while_it_is_present() {
-    let (recording, options) = (busy(1.0), Options { fps: 10.0, ..small("auto") });
+    let (recording, options) = (mixed_scene(1.0), Options { fps: 10.0, ..small("auto") });
     let frames = numbered_frames(&recording, &options);
     let green = |frame: &Vec<[u8; 4]>| frame.iter().any(|&[r, g, b, _]| g / 2 > r.max(b));
     let present: Vec<_> = (0..frames.len()).filter(|&frame| green(&frames[frame])).collect();
@@ -57,7 +57,7 @@ fn frames_run_from_the_start_to_the_end_and_show_a_body_only_while_it_is_present
 
 #[test]
 fn a_gif_is_close_to_the_true_frames_and_leaves_no_trail() {
-    let (recording, options) = (busy(1.0), small("auto"));
+    let (recording, options) = (mixed_scene(1.0), small("auto"));
     let (shown, truth) = (play_gif(&recording, &options), numbered_frames(&recording, &options));
     assert_eq!(shown.len(), truth.len());
     for ((shown, _), truth) in shown.iter().zip(&truth) {
@@ -68,7 +68,7 @@ fn a_gif_is_close_to_the_true_frames_and_leaves_no_trail() {
 
 #[test]
 fn a_gif_keeps_time_at_any_rate_with_no_frame_that_browsers_would_slow() {
-    let recording = busy(2.0);
+    let recording = mixed_scene(2.0);
     for fps in [1.0, 7.0, 23.976, 30.0, 49.0, 50.0, 60.0, 144.0, 240.0] {
         let shown = play_gif(&recording, &Options { fps, size: [8, 8], ..small("auto") });
         let delays: Vec<_> = shown.iter().map(|frame| frame.1).collect();
@@ -81,7 +81,8 @@ fn a_gif_keeps_time_at_any_rate_with_no_frame_that_browsers_would_slow() {
 #[test]
 fn a_still_scene_adds_almost_nothing_to_a_gif() {
     let length = |seconds| {
-        let (recording, mut bytes) = (record(seconds, &[brick([0.5; 3], [0.0; 3])]), Vec::new());
+        let (recording, mut bytes) =
+            (record(seconds, &[cuboid_at([0.5; 3], [0.0; 3])]), Vec::new());
         run(&recording, &small("auto"), Output::Gif(&mut bytes));
         bytes.len()
     };
@@ -90,7 +91,7 @@ fn a_still_scene_adds_almost_nothing_to_a_gif() {
 
 #[test]
 fn a_transparent_gif_is_clear_wherever_a_body_has_left() {
-    let (recording, options) = (busy(1.0), Options { transparent: true, ..small("auto") });
+    let (recording, options) = (mixed_scene(1.0), Options { transparent: true, ..small("auto") });
     let truth = numbered_frames(&recording, &options);
     for ((shown, _), truth) in play_gif(&recording, &options).iter().zip(truth) {
         assert!(truth[0][3] == 0 && truth.iter().any(|pixel| pixel[3] == 255));
@@ -105,7 +106,7 @@ fn an_mp4_of_odd_size_and_name_holds_every_frame_in_its_colours() {
         // Those who have no ffmpeg are told so, and that is all there is to check.
         return assert!(error.to_string().contains("install"));
     }
-    let (recording, folder) = (busy(0.5), tempfile::tempdir().unwrap());
+    let (recording, folder) = (mixed_scene(0.5), tempfile::tempdir().unwrap());
     let path = folder.path().join("-i a%d 'é'.tmp");
     run(&recording, &options, Output::Mp4(&path));
     let mut ffmpeg = Command::new("ffmpeg");

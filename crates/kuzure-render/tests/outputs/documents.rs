@@ -7,7 +7,7 @@ use kuzure_core::math::{Quat, Vec3};
 use kuzure_render::{Options, Output, View, flip_book};
 use serde_json::Value;
 
-use crate::stage::*;
+use crate::fixtures::*;
 
 struct Glb {
     json: Value,
@@ -49,7 +49,7 @@ impl Glb {
 
 #[test]
 fn a_node_follows_its_body_at_the_frame_rate() {
-    let glb = Glb::of(&busy(1.0), &Options { fps: 24.0, ..Options::default() });
+    let glb = Glb::of(&mixed_scene(1.0), &Options { fps: 24.0, ..Options::default() });
     let [times, places] = glb.keys(0, "translation").unwrap();
     assert_eq!(times.len(), 25);
     for (frame, (time, place)) in times.iter().zip(places.chunks(3)).enumerate() {
@@ -61,7 +61,7 @@ fn a_node_follows_its_body_at_the_frame_rate() {
 
 #[test]
 fn a_node_has_no_size_while_its_body_is_absent() {
-    let glb = Glb::of(&busy(1.0), &Options { fps: 10.0, ..Options::default() });
+    let glb = Glb::of(&mixed_scene(1.0), &Options { fps: 10.0, ..Options::default() });
     let [times, scales] = glb.keys(3, "scale").unwrap();
     let at = |time: f32| scales[3 * (times.partition_point(|&key| key <= time) - 1)];
     assert_eq!([0.0, 0.25, 0.35, 0.55, 0.65, 1.0].map(at), [0.0, 0.0, 1.0, 1.0, 0.0, 0.0]);
@@ -69,7 +69,7 @@ fn a_node_has_no_size_while_its_body_is_absent() {
 
 #[test]
 fn meshes_are_closed_and_have_the_volume_of_their_shapes() {
-    let glb = Glb::of(&busy(0.0), &Options::default());
+    let glb = Glb::of(&mixed_scene(0.0), &Options::default());
     for (node, expected) in [(0, 1.0), (1, std::f32::consts::PI / 6.0)] {
         let mesh = &glb.entry("meshes", &glb.json["nodes"][node]["mesh"])["primitives"][0];
         let points = glb.read(&mesh["attributes"]["POSITION"], f32::from_le_bytes);
@@ -89,7 +89,7 @@ fn meshes_are_closed_and_have_the_volume_of_their_shapes() {
 
 #[test]
 fn the_gltf_camera_is_that_of_the_pictures() {
-    let glb = Glb::of(&busy(0.0), &small("70,30"));
+    let glb = Glb::of(&mixed_scene(0.0), &small("70,30"));
     let node = glb.json["nodes"].as_array().unwrap().iter().find(|it| it["camera"] == 0).unwrap();
     let rotation: [f32; 4] = serde_json::from_value(node["rotation"].clone()).unwrap();
     let eye: [f32; 3] = serde_json::from_value(node["translation"].clone()).unwrap();
@@ -102,7 +102,7 @@ fn the_gltf_camera_is_that_of_the_pictures() {
 #[test]
 fn names_stay_text() {
     let name = "</title></script><b x=\"{{clip}}\">崩れ\\";
-    let mut named = brick([0.5; 3], [0.0; 3]);
+    let mut named = cuboid_at([0.5; 3], [0.0; 3]);
     named.actor.name = Some(name.into());
     let (recording, options) =
         (record(0.0, &[named]), Options { title: name.into(), ..small("auto") });
@@ -119,12 +119,12 @@ fn names_stay_text() {
 
 #[test]
 fn a_group_has_a_parent_node_and_a_material_of_its_own() {
-    let roles = ["filler/0", "loose", "filler/2"].map(|name| {
-        let mut role = brick([0.5; 3], [0.0; 3]);
-        role.actor.name = Some(name.into());
-        role
+    let actors = ["filler/0", "loose", "filler/2"].map(|name| {
+        let mut scripted = cuboid_at([0.5; 3], [0.0; 3]);
+        scripted.actor.name = Some(name.into());
+        scripted
     });
-    let glb = Glb::of(&record(0.0, &roles), &Options::default());
+    let glb = Glb::of(&record(0.0, &actors), &Options::default());
     let material = |node: usize| {
         let mesh = glb.entry("meshes", &glb.json["nodes"][node]["mesh"]);
         &glb.entry("materials", &mesh["primitives"][0]["material"])["name"]

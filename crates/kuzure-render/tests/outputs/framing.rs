@@ -5,15 +5,15 @@ use kuzure_core::math::{Aabb, Vec3};
 use kuzure_core::shape::Shape;
 use kuzure_render::{Camera, Options, View, view};
 
-use crate::stage::*;
+use crate::fixtures::*;
 
 fn auto(recording: &Recording) -> View {
     view(recording, &Options::default()).unwrap()
 }
 
-fn tower(count: usize, side: f32) -> Vec<Role> {
+fn tower(count: usize, side: f32) -> Vec<Scripted> {
     (0..count)
-        .map(|level| brick([side / 2.0; 3], [0.0, (level as f32 + 0.5) * side, 0.0]))
+        .map(|level| cuboid_at([side / 2.0; 3], [0.0, (level as f32 + 0.5) * side, 0.0]))
         .collect()
 }
 
@@ -34,16 +34,18 @@ fn a_tower_of_any_size_fills_the_picture() {
 
 #[test]
 fn a_ball_from_afar_and_a_piece_that_flies_off_do_not_shrink_the_subject() {
-    let mut roles = tower(30, 1.0);
-    roles.push(role(Shape::sphere(2.0), |t| pose([500.0 * (t - 1.0), 5.0, 0.0], [0.0; 3])));
-    roles.push(role(Shape::cuboid([0.5; 3]), |t| pose([0.0, 30.5 + 900.0 * t, 0.0], [0.0; 3])));
-    assert!(share(&auto(&record(2.0, &roles)), 30.0) > 0.7);
+    let mut actors = tower(30, 1.0);
+    actors.push(scripted(Shape::sphere(2.0), |t| pose([500.0 * (t - 1.0), 5.0, 0.0], [0.0; 3])));
+    actors
+        .push(scripted(Shape::cuboid([0.5; 3]), |t| pose([0.0, 30.5 + 900.0 * t, 0.0], [0.0; 3])));
+    assert!(share(&auto(&record(2.0, &actors)), 30.0) > 0.7);
 }
 
 #[test]
 fn a_lone_ball_is_in_view_all_through_its_throw() {
     let place = |t: f32| [8.0 * t, 0.5 + 9.8 * t - 4.9 * t * t, 0.0];
-    let view = auto(&record(2.0, &[role(Shape::sphere(0.5), move |t| pose(place(t), [0.0; 3]))]));
+    let view =
+        auto(&record(2.0, &[scripted(Shape::sphere(0.5), move |t| pose(place(t), [0.0; 3]))]));
     let ball =
         |step: u8| Aabb::from_half_extents(place(f32::from(step) / 10.0).into(), Vec3::splat(0.5));
     assert!((0..=20).all(|step| view.holds(ball(step))));
@@ -51,7 +53,7 @@ fn a_lone_ball_is_in_view_all_through_its_throw() {
 
 #[test]
 fn a_planar_world_is_seen_from_the_front() {
-    let view = auto(&record_on(&StreamHeader { planar: true, ..stage() }, 0.0, &tower(5, 1.0)));
+    let view = auto(&record_on(&StreamHeader { planar: true, ..header() }, 0.0, &tower(5, 1.0)));
     let back = (Vec3::from(view.eye()) - view.target().into()).normalized();
     assert!(back.x == 0.0 && back.z > 0.99);
 }
@@ -101,10 +103,10 @@ fn a_bad_camera_is_refused_with_its_cause() {
 
 #[test]
 fn in_a_small_scene_the_ramp_and_the_ball_on_it_are_in_view() {
-    let mut roles = tower(8, 0.5);
-    roles.extend([wall([2.0, 0.1, 0.5], [-5.0, 3.0, 0.0]), brick([0.2; 3], [-6.0, 3.3, 0.0])]);
+    let mut actors = tower(8, 0.5);
+    actors.extend([wall([2.0, 0.1, 0.5], [-5.0, 3.0, 0.0]), cuboid_at([0.2; 3], [-6.0, 3.3, 0.0])]);
     let ramp = Aabb::from_half_extents(Vec3::new(-5.0, 3.0, 0.0), Vec3::new(2.0, 0.1, 0.5));
-    assert!(auto(&record(0.1, &roles)).holds(ramp));
+    assert!(auto(&record(0.1, &actors)).holds(ramp));
 }
 
 #[test]
@@ -114,7 +116,7 @@ fn most_of_a_wide_field_of_rubble_is_in_view() {
         let out = (1.0 + time) * f32::from(index).sqrt();
         [out * cos, 0.5, out * sin]
     };
-    let piece = |index| role(Shape::cuboid([0.5; 3]), move |t| pose(place(index, t), [0.0; 3]));
+    let piece = |index| scripted(Shape::cuboid([0.5; 3]), move |t| pose(place(index, t), [0.0; 3]));
     let view = auto(&record(1.0, &(0..1000).map(piece).collect::<Vec<_>>()));
     let seen = (0..1000).filter(|&index| view.may_see(place(index, 1.0), 0.0)).count();
     assert!((850..1000).contains(&seen), "{seen}");

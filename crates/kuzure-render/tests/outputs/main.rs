@@ -2,7 +2,7 @@
 
 mod animation;
 mod documents;
+mod fixtures;
 mod framing;
 mod job;
-mod painting;
-mod stage;
+mod shading;

@@ -42,9 +42,9 @@ pub fn check_diffusion(
     }
     let fresh = || Field::new(&model.inner, params).on(executor.clone(), level);
     #[cfg(feature = "render")]
-    let mut sitting = pictures::Sitting::new(model, options)?;
+    let mut output = pictures::DiffusionOutput::new(model, options)?;
     #[cfg(feature = "render")]
-    let watch = |field: &Field| sitting.watch(field);
+    let watch = |field: &Field| output.record_sweep(field);
     #[cfg(not(feature = "render"))]
     let watch = |_: &Field| ();
 
@@ -53,6 +53,6 @@ pub fn check_diffusion(
     let solve_ms = started.elapsed().as_secs_f64() * 1e3;
     let report = diffusion_report(&model.inner, &field, &outcome, options.per_voxel, solve_ms);
     #[cfg(feature = "render")]
-    sitting.write(&model.inner, (field, &report), fresh, (&executor, progress))?;
+    output.write(field, &report, &fresh, &executor, progress)?;
     Ok(report)
 }

@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::{fs, io};
 
-use kuzure_scenes::lab::{DT, LabResults, Trial};
+use kuzure_render::lab::{Lesson, Picture};
+use kuzure_scenes::lab::{DT, HALF, LabMistake, LabReport, LabResults, STEPS, Trial, explanation};
 
-use super::picture::{self, Picture};
+use crate::run::COLORS;
 
 /// The frames of the flip book.
 const FRAMES: usize = 12;
@@ -31,12 +32,27 @@ pub(super) fn write(
             .map_err(io::Error::other)?;
         fs::write(folder.join(name), bytes)
     };
-    save("00-check.png", picture::check())?;
-    save("stack.png", picture::stack(stack.before_end(0)))?;
+    save("00-check.png", Picture::test_card())?;
+    save("stack.png", stack_picture(stack.before_end(0)))?;
     let names: Vec<_> = (0..FRAMES).map(|frame| format!("f{frame:02}.png")).collect();
     for (frame, name) in names.iter().enumerate() {
-        save(name, picture::stack(stack.at(frame * STEPS_PER_FRAME)))?;
+        save(name, stack_picture(stack.at(frame * STEPS_PER_FRAME)))?;
     }
     let fps = (1.0 / (f64::from(DT) * STEPS_PER_FRAME as f64)).round();
     fs::write(folder.join("index.html"), kuzure_render::flip_book("The stacking lab", &names, fps))
+}
+
+pub(super) fn stack_picture(heights: &[f32]) -> Picture {
+    Picture::of_stack(heights, HALF, &COLORS)
+}
+
+pub(super) fn lesson(
+    report: &LabReport,
+    mistake: Option<LabMistake>,
+    stacks: [&Trial; 3],
+) -> String {
+    let &LabReport { slop, percent, iterations, .. } = report;
+    let (mistake, sweeps) = (mistake.map_or("", explanation), report.classic.sweeps);
+    let stacks = stacks.map(|stack| (0..=STEPS).map(|step| stack.at(step)).collect());
+    Lesson { slop, percent, iterations, mistake, sweeps, colors: &COLORS, stacks }.to_html()
 }

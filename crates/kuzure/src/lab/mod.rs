@@ -1,8 +1,6 @@
 //! The job `lab`: why stacks sink, and how engines stop it.
 
 mod files;
-mod lesson;
-mod picture;
 
 use std::path::PathBuf;
 
@@ -58,14 +56,15 @@ pub fn lab(options: &LabOptions, progress: &dyn Progress) -> Result<LabReport, J
     let folders = folders.collect::<Result<Vec<_>, _>>().map_err(JobError::file)?;
 
     let lab = Lab::new(options.parameters, &options.settings);
-    let pixel_difference = |a: &[f32], b: &[f32]| picture::stack(a).differences(&picture::stack(b));
+    let pixel_difference =
+        |a: &[f32], b: &[f32]| files::stack_picture(a).differences(&files::stack_picture(b));
     let Outcome { report, classic_stack, default_stack } =
         lab.run(pixel_difference, progress).map_err(JobError::new)?;
     if folders.is_empty() {
         return Ok(report);
     }
     let stacks = [&lab.uncorrected_stack()?, &classic_stack, &default_stack];
-    let page = lesson::page(&report, options.parameters.mistake, stacks);
+    let page = files::lesson(&report, options.parameters.mistake, stacks);
     for folder in folders {
         files::write(folder.draft(), &report.classic, &classic_stack, &page)
             .map_err(|error| JobError::file(folder.failure(&error)))?;

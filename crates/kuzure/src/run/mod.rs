@@ -1,17 +1,15 @@
 //! The job `run`: simulating a scene.
 
-mod marks;
-
 use kuzure_core::frames::FrameSink;
 use kuzure_core::progress::Progress;
 use kuzure_rigid::executor_of;
 use kuzure_scenes::run::{Length, Simulation, step_count};
+use kuzure_scenes::vectors::WorldOverlay;
 
 use crate::{Backward, JobError, Outputs, Scene, Settings};
+pub use kuzure_render::overlay::Show;
 pub use kuzure_scenes::run::{BodyReport, EventKind, EventReport, JointReport, RunReport};
 pub(crate) use kuzure_scenes::run::{COLORS, actor, motion};
-use marks::Marks;
-pub use marks::Show;
 
 /// How to [`run`] a scene. By default it runs for the scene's `seconds` and writes nothing.
 #[derive(Clone, Debug, Default)]
@@ -78,14 +76,15 @@ pub fn run(
     }
     let mut outputs = options.outputs.prepare(scene)?;
     let (mut world, ids) = scene.world(options.settings.clone())?;
-    let mut marks = Marks::new(&options.shown, spec, &world);
-    marks.prepare(spec, &mut outputs.look);
+    let mut overlay = WorldOverlay::new(&options.shown, spec, &world);
+    outputs.look.simd = world.simd();
+    overlay.prepare(spec, &mut outputs.look);
 
     let mut recording = is_recorded.then(kuzure_files::recording);
     let sink = recording.as_mut().map(|recording| recording as &mut dyn FrameSink);
     let simulation = Simulation::new(spec, &mut world, &ids, steps);
     let report = match options.backward {
-        None => simulation.forward(sink, &mut |sink, world| marks.draw(sink, world), progress),
+        None => simulation.forward(sink, &mut |sink, world| overlay.draw(sink, world), progress),
         Some(backward) => simulation.backward(backward, sink, progress),
     };
     let report = report.map_err(JobError::new)?;

@@ -1,33 +1,33 @@
 //! The scene graph: which models show, and where.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 
 use dot_vox::{Dict, DotVoxData, Frame, Model, SceneNode};
 
-use super::outline::Outline;
+use super::chunk_index::ChunkIndex;
 
-/// Nodes may lie this deep. Each level of groups in the editor takes two.
+/// The deepest nesting of nodes. Each level of groups in the editor takes two.
 const MAX_DEPTH: usize = 256;
 
-/// The most nodes that a walk may visit. Shared nodes could make it last for ever.
+/// The most nodes that a traversal may visit. Shared nodes can make the count exponential.
 const MAX_VISITS: usize = 1 << 20;
 
-/// One use of a model.
+/// A model with its place in the scene.
 pub(super) struct Instance<'a> {
     pub model: &'a Model,
     pub transform: Transform,
 }
 
-/// A turn or mirroring that keeps to the axes, then a shift.
+/// An axis-aligned rotation or reflection, then a translation.
 #[derive(Clone, Copy)]
 pub(super) struct Transform {
     /// For each axis of the result: the axis that it comes from, and its sign.
     rows: [(usize, i64); 3],
-    shift: [i64; 3],
+    translation: [i64; 3],
 }
 
 impl Transform {
-    const IDENTITY: Self = Self { rows: [(0, 1), (1, 1), (2, 1)], shift: [0; 3] };
+    const IDENTITY: Self = Self { rows: [(0, 1), (1, 1), (2, 1)], translation: [0; 3] };
 
     fn of(frame: &Frame) -> Result<Self, String> {
         let mut transform = Self::IDENTITY;
@@ -43,60 +43,61 @@ impl Transform {
         if let Some(text) = frame.attributes.get("_t") {
             let at =
                 frame.position().ok_or(format!("the file is damaged: {text:?} is no place"))?;
-            transform.shift = [at.x, at.y, at.z].map(i64::from);
+            transform.translation = [at.x, at.y, at.z].map(i64::from);
         }
         Ok(transform)
     }
 
     fn point(&self, point: [i64; 3]) -> [i64; 3] {
-        [0, 1, 2].map(|axis| self.rows[axis].1 * point[self.rows[axis].0] + self.shift[axis])
+        [0, 1, 2].map(|axis| self.rows[axis].1 * point[self.rows[axis].0] + self.translation[axis])
     }
 
-    /// Where a cell goes. It turns about its centre, so a flipped axis takes it one lower.
+    /// Transforms a cell. It rotates about its centre, so a flipped axis gives a coordinate one
+    /// lower.
     pub fn cell(&self, cell: [i64; 3]) -> [i64; 3] {
         let corner = self.point(cell);
         [0, 1, 2].map(|axis| corner[axis] + self.rows[axis].1.min(0))
     }
 
-    fn after(&self, inner: &Self) -> Self {
+    fn compose(&self, inner: &Self) -> Self {
         let rows = self.rows.map(|(from, sign)| (inner.rows[from].0, sign * inner.rows[from].1));
-        Self { rows, shift: self.point(inner.shift) }
+        Self { rows, translation: self.point(inner.translation) }
     }
 }
 
-/// The visible uses of models, in the order in which they are drawn.
+/// The visible instances, in drawing order.
 pub(super) fn instances<'a>(
     file: &'a DotVoxData,
-    outline: &Outline,
+    chunk_index: &ChunkIndex,
 ) -> Result<Vec<Instance<'a>>, String> {
-    let Some(&root) = outline.nodes.iter().min() else {
+    let Some(&root) = chunk_index.nodes.iter().min() else {
         // Without a graph, further models are the frames of an animation.
         let first = file.models.iter().take(1);
         return Ok(first.map(|model| Instance { model, transform: Transform::IDENTITY }).collect());
     };
-    let layers = outline.layers.iter().zip(&file.layers);
-    let mut walk = Walk {
+    let layers = chunk_index.layers.iter().zip(&file.layers);
+    let mut traversal = Traversal {
         models: &file.models,
-        nodes: outline.nodes.iter().copied().zip(&file.scenes).collect(),
+        nodes: chunk_index.nodes.iter().copied().zip(&file.scenes).collect(),
         hidden_layers: layers.filter(|(_, layer)| layer.hidden()).map(|(&id, _)| id).collect(),
         ancestors: Vec::new(),
         visits: 0,
         found: Vec::new(),
     };
-    walk.visit(root, Transform::IDENTITY)?;
-    Ok(walk.found)
+    traversal.visit(root, Transform::IDENTITY)?;
+    Ok(traversal.found)
 }
 
-struct Walk<'a> {
+struct Traversal<'a> {
     models: &'a [Model],
-    nodes: BTreeMap<u32, &'a SceneNode>,
-    hidden_layers: BTreeSet<u32>,
+    nodes: HashMap<u32, &'a SceneNode>,
+    hidden_layers: HashSet<u32>,
     ancestors: Vec<u32>,
     visits: usize,
     found: Vec<Instance<'a>>,
 }
 
-impl Walk<'_> {
+impl Traversal<'_> {
     fn visit(&mut self, id: u32, transform: Transform) -> Result<(), String> {
         self.visits += 1;
         if self.ancestors.contains(&id) {
@@ -115,7 +116,7 @@ impl Walk<'_> {
                 if !hidden(attributes) && !self.hidden_layers.contains(layer_id) {
                     let first = frames.iter().min_by_key(|frame| frame.frame_index());
                     let local = first.map_or(Ok(Transform::IDENTITY), Transform::of)?;
-                    self.visit(*child, transform.after(&local))?;
+                    self.visit(*child, transform.compose(&local))?;
                 }
             }
             SceneNode::Group { children, .. } => {

@@ -1,7 +1,7 @@
 //! MagicaVoxel `.vox` files, versions 150 and 200.
 
+mod chunk_index;
 mod graph;
-mod outline;
 mod write;
 
 use dot_vox::{DEFAULT_PALETTE, DotVoxData};
@@ -9,8 +9,8 @@ use kuzure_voxel::{Block, Grid, Joins, Model};
 
 use super::builder::{self, MAX_VOXELS};
 use super::damaged;
+use chunk_index::ChunkIndex;
 use graph::Instance;
-use outline::Outline;
 pub use write::write;
 
 pub(super) const MAGIC: &[u8] = b"VOX ";
@@ -20,11 +20,11 @@ const MAX_SIDE: u32 = 256;
 
 /// The visible voxels of the first animation frame, with y up.
 pub(super) fn parse(bytes: &[u8]) -> Result<Model, String> {
-    let outline = Outline::of(bytes)?;
+    let chunk_index = ChunkIndex::of(bytes)?;
     let file = dot_vox::load_bytes(bytes).map_err(|_| "the file is damaged")?;
-    outline.confirm(&file)?;
-    let instances = graph::instances(&file, &outline)?;
-    let total: u64 = instances.iter().map(|used| used.model.voxels.len() as u64).sum();
+    chunk_index.check_all_read(&file)?;
+    let instances = graph::instances(&file, &chunk_index)?;
+    let total: u64 = instances.iter().map(|instance| instance.model.voxels.len() as u64).sum();
     if total > MAX_VOXELS as u64 {
         return Err(format!("the scene has {total} voxels; the limit is {MAX_VOXELS}"));
     }
@@ -42,7 +42,7 @@ impl Instance<'_> {
         let size = self.size();
         let from_pivot = [0, 1, 2].map(|axis| i64::from(cell[axis]) - i64::from(size[axis] / 2));
         let [x, y, z] = self.transform.cell(from_pivot);
-        // From z up to y up by a turn: swapping two axes would mirror the model.
+        // From z up to y up by a rotation: swapping two axes would mirror the model.
         [x, z, -1 - y]
     }
 }
@@ -51,27 +51,28 @@ impl Instance<'_> {
 fn place(file: &DotVoxData, instances: &[Instance]) -> Result<Grid, String> {
     let mut grid = Grid::default();
     let blocks: Vec<_> = (DEFAULT_PALETTE.iter().enumerate().take(255))
-        .filter_map(|(at, usual)| {
-            let color = file.palette.get(at).unwrap_or(usual);
+        .filter_map(|(at, default)| {
+            let color = file.palette.get(at).unwrap_or(default);
             let block = Block::colored([color.r, color.g, color.b]);
             grid.define(Block { name: (at + 1).to_string(), ..block })
         })
         .collect();
-    let filled = || instances.iter().filter(|used| !used.model.voxels.is_empty());
-    let corners = filled().flat_map(|used| {
-        [[0; 3], used.size().map(|side| side.saturating_sub(1))].map(|cell| used.locate(cell))
+    let filled = || instances.iter().filter(|instance| !instance.model.voxels.is_empty());
+    let corners = filled().flat_map(|instance| {
+        [[0; 3], instance.size().map(|side| side.saturating_sub(1))]
+            .map(|cell| instance.locate(cell))
     });
     let origin = corners.fold([i64::MAX; 3], |low, at| [0, 1, 2].map(|a| low[a].min(at[a])));
-    for used in filled() {
-        let size = used.size();
-        for voxel in &used.model.voxels {
+    for instance in filled() {
+        let size = instance.size();
+        for voxel in &instance.model.voxels {
             let cell = [voxel.x, voxel.y, voxel.z].map(u32::from);
             if (0..3).any(|axis| cell[axis] >= size[axis] || size[axis] > MAX_SIDE) {
                 return Err(damaged(format_args!(
                     "a model of size {size:?} has a voxel at {cell:?}"
                 )));
             }
-            let cell = used.locate(cell);
+            let cell = instance.locate(cell);
             let cell = [0, 1, 2].map(|axis| cell[axis] - origin[axis]);
             builder::place(&mut grid, cell, blocks[usize::from(voxel.i)])?;
         }

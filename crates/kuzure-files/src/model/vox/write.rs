@@ -22,9 +22,13 @@ fn chunk(out: &mut Vec<u8>, id: &str, parts: &[&[u8]]) {
 }
 
 fn transform(out: &mut Vec<u8>, id: i32, layer: i32, [x, y, z]: [i32; 3]) {
-    let shift = format!("{x} {y} {z}");
+    let translation = format!("{x} {y} {z}");
     let head = numbers(&[id, 0, id + 1, -1, layer, 1, 1, 2]);
-    chunk(out, "nTRN", &[&head, b"_t", &numbers(&[shift.len() as i32]), shift.as_bytes()]);
+    chunk(
+        out,
+        "nTRN",
+        &[&head, b"_t", &numbers(&[translation.len() as i32]), translation.as_bytes()],
+    );
 }
 
 /// Writes a model. One that came from a `.vox` keeps its palette indices; any other gets 255
@@ -44,17 +48,17 @@ pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
         parts.insert([0; 3], Vec::new());
     }
 
-    let whole = [max[0] - min[0], max[2] - min[2], max[1] - min[1]];
+    let extent = [max[0] - min[0], max[2] - min[2], max[1] - min[1]];
     let (mut models, mut graph) = (Vec::new(), Vec::new());
     let children: Vec<i32> = (1..=parts.len() as i32).map(|part| 2 * part).collect();
     transform(&mut graph, 0, -1, [0; 3]);
     chunk(&mut graph, "nGRP", &[&numbers(&[1, 0, parts.len() as i32]), &numbers(&children)]);
     for ((corner, voxels), node) in parts.iter().zip(children) {
-        let size = [0, 1, 2].map(|axis| side.min(whole[axis] - corner[axis]));
+        let size = [0, 1, 2].map(|axis| side.min(extent[axis] - corner[axis]));
         chunk(&mut models, "SIZE", &[&numbers(&size)]);
         chunk(&mut models, "XYZI", &[&numbers(&[voxels.len() as i32 / 4]), voxels]);
         // The editor's floor is centred on the origin.
-        let centre = [whole[0] / 2, whole[1] / 2, 0];
+        let centre = [extent[0] / 2, extent[1] / 2, 0];
         transform(&mut graph, node, 0, [0, 1, 2].map(|a| corner[a] + size[a] / 2 - centre[a]));
         chunk(&mut graph, "nSHP", &[&numbers(&[node + 1, 0, 1, node / 2 - 1, 0])]);
     }
@@ -78,15 +82,16 @@ fn palette(grid: &Grid) -> (Vec<u8>, [[u8; 3]; COLORS + 1]) {
     for (block, count) in blocks.iter().zip(grid.census()) {
         *counts.entry(block.color).or_default() += count;
     }
-    // Each entry goes to the colour that the earlier ones serve worst, for how common it is.
-    let mut wanted: Vec<_> = counts.into_iter().map(|(color, n)| (color, n, u32::MAX)).collect();
+    // Greedy quantisation: each entry takes the colour with the largest error times voxel count.
+    let mut remaining: Vec<_> = counts.into_iter().map(|(color, n)| (color, n, u32::MAX)).collect();
     for slot in &mut colors[..COLORS] {
-        let worst = wanted.iter().max_by_key(|&&(_, count, miss)| count as u64 * u64::from(miss));
+        let worst =
+            remaining.iter().max_by_key(|&&(_, count, error)| count as u64 * u64::from(error));
         *slot = worst.map_or([0; 3], |&(color, ..)| color);
-        for (color, _, miss) in &mut wanted {
-            *miss = color_distance(*color, *slot).min(*miss);
+        for (color, _, error) in &mut remaining {
+            *error = color_distance(*color, *slot).min(*error);
         }
-        wanted.retain(|&(.., miss)| miss > 0);
+        remaining.retain(|&(.., error)| error > 0);
     }
     let nearest = |color| (0..COLORS).min_by_key(|&at| color_distance(colors[at], color));
     let indices = blocks.iter().map(|block| nearest(block.color).unwrap_or(0) as u8 + 1).collect();

@@ -72,8 +72,8 @@ fn mutate_tree(random: &mut Rng, tag: &mut Nbt) {
     }
 }
 
-/// The format of a file that is read, which must then be sound and writable, or else nothing.
-fn survive(bytes: &[u8], write: bool) -> Option<String> {
+/// The format of a file that is read, which must then be valid and writable, or `None` if it is refused.
+fn read_or_refuse(bytes: &[u8], write: bool) -> Option<String> {
     is_model("file", bytes);
     let _ =
         apply_materials("file", bytes, &mut json::house()).map_err(|error| format!("{error:#}"));
@@ -101,7 +101,7 @@ fn fuzz(seeds: std::ops::Range<u64>) {
             _ => (random.choice(&flat).unwrap().clone(), random.u8(1..4)),
         };
         (0..changes).for_each(|_| mutate_bytes(random, &mut bytes));
-        let outcome = catch_unwind(|| survive(&bytes, seed % 16 == 0));
+        let outcome = catch_unwind(|| read_or_refuse(&bytes, seed % 16 == 0));
         let format = outcome.unwrap_or_else(|_| panic!("seed {seed}: {}", bytes.escape_ascii()));
         formats.extend(format.map(|format| format.split(' ').next().map(String::from)));
     }

@@ -63,7 +63,7 @@ fn a_structure_is_told_from_a_scene_by_its_voxels() {
 }
 
 #[test]
-fn faults_in_a_structure_are_named_with_their_line() {
+fn errors_in_a_structure_are_named_with_their_line() {
     let cases = [
         (
             "[3, 0, -2, \"stone\"]",
@@ -96,7 +96,7 @@ fn faults_in_a_structure_are_named_with_their_line() {
 }
 
 #[test]
-fn the_closest_key_of_a_materials_file_wins() {
+fn the_most_specific_key_of_a_materials_file_wins() {
     let mut model = house();
     assert_eq!(apply_materials("m.toml", MATERIALS.as_bytes(), &mut model).unwrap(), ["unused"]);
     let what = |&(_, id): &(_, _)| match model.grid.block(id).role {

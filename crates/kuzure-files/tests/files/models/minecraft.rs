@@ -8,7 +8,7 @@ use super::samples::{self, bedrock, bedrock_block, legacy, litematic, palette, r
 use super::{listing, read};
 
 #[test]
-fn formats_are_told_apart_by_content_whether_packed_or_not() {
+fn formats_are_detected_by_content_whether_compressed_or_not() {
     let formats = [
         "sponge 2",
         "sponge 3",

@@ -50,7 +50,7 @@ impl Nbt {
         self
     }
 
-    /// As Java Edition writes it, but not packed.
+    /// As Java Edition writes it, but not compressed.
     pub fn big(&self) -> Vec<u8> {
         self.file(false)
     }

@@ -30,7 +30,7 @@ fn empty_and_unknown_files_are_named_as_such() {
 
 #[test]
 fn a_decompression_bomb_is_refused_whatever_size_it_claims() {
-    // After a full flush, a megabyte of zeros packs to bytes that can be repeated.
+    // After a full flush, a megabyte of zeros compresses to bytes that can be repeated.
     let mut stream = flate2::write::DeflateEncoder::new(Vec::new(), flate2::Compression::best());
     stream.write_all(&[0; 1 << 20]).and_then(|()| stream.flush()).unwrap();
     let bomb = [&gzip(&[])[..10], &stream.get_ref().repeat(4000), &[3, 0], &[0; 8]].concat();

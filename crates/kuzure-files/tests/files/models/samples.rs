@@ -69,7 +69,7 @@ pub fn bedrock(size: [i32; 3], palette: Vec<Nbt>, layers: [&[i32]; 2]) -> Nbt {
     compound([("format_version", Int(1)), ("size", ints(&size)), ("structure", structure)])
 }
 
-/// One sound file of each kind, and whether it is little-endian.
+/// One valid file of each kind, and whether it is little-endian.
 pub fn all() -> Vec<(Nbt, bool)> {
     let names = ["minecraft:air", "minecraft:stone", "minecraft:wall_torch[facing=east]"];
     let mapping = compound([("mod:ore", Short(257)), ("minecraft:wool", Short(35))]);

@@ -1,6 +1,6 @@
-//! The tables and the buffer of a glTF file, in which equal things are stored once.
+//! The top-level arrays and the binary buffer of a glTF file, with equal entries stored once.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Write};
 
@@ -14,7 +14,7 @@ const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
 /// The most bytes of the buffer that are kept in memory.
-const MAX_KEPT: usize = 32 << 20;
+const MAX_BUFFERED: usize = 32 << 20;
 
 #[derive(Default)]
 pub struct Document<'a> {
@@ -23,10 +23,10 @@ pub struct Document<'a> {
     shared: HashMap<(&'static str, String), usize>,
     /// The index of each accessor, by 128 bits of hash of its description and bytes.
     stored: HashMap<[u64; 2], usize>,
-    /// The length of the buffer, and its start.
+    /// The length of the buffer in bytes, and its first [`MAX_BUFFERED`] bytes.
     length: usize,
-    kept: Vec<u8>,
-    /// Where the buffer goes in place of memory, and how that went.
+    buffered: Vec<u8>,
+    /// On the second pass: where the buffer is written, and the first error.
     stream: Option<(&'a mut dyn Write, io::Result<()>)>,
 }
 
@@ -39,12 +39,12 @@ pub fn write(
 ) -> Result<(), Error> {
     let mut first = Document::default();
     build(&mut first)?;
-    let (length, kept) = (first.length, std::mem::take(&mut first.kept));
+    let (length, buffered) = (first.length, std::mem::take(&mut first.buffered));
     first.write_tables(out, name)?;
-    if kept.len() == length {
-        return Ok(out.write_all(&kept)?);
+    if buffered.len() == length {
+        return Ok(out.write_all(&buffered)?);
     }
-    drop(kept);
+    drop(buffered);
     let mut second = Document { stream: Some((out, Ok(()))), ..Document::default() };
     build(&mut second)?;
     Ok(second.stream.map_or(Ok(()), |stream| stream.1)?)
@@ -75,7 +75,7 @@ impl Document<'_> {
         self.floats(values, Some(ARRAY_BUFFER))
     }
 
-    /// An accessor for the corners of triangles.
+    /// An accessor for triangle indices.
     pub fn indices(&mut self, indices: &[u32]) -> usize {
         let accessor =
             json!({"componentType": UNSIGNED_INT, "type": "SCALAR", "count": indices.len()});
@@ -110,7 +110,7 @@ impl Document<'_> {
         self.length += bytes.len();
         match &mut self.stream {
             Some((out, result @ Ok(()))) => *result = out.write_all(&bytes),
-            None if self.length <= MAX_KEPT => self.kept.extend(bytes),
+            None if self.length <= MAX_BUFFERED => self.buffered.extend(bytes),
             _ => {}
         }
         accessor["bufferView"] = self.add("bufferViews", view).into();
@@ -122,13 +122,14 @@ impl Document<'_> {
     fn write_tables(mut self, out: &mut dyn Write, name: &str) -> Result<(), Error> {
         let all = self.tables.get("nodes").map_or(&[][..], Vec::as_slice);
         let children = all.iter().filter_map(|node| node["children"].as_array()).flatten();
-        let children: BTreeSet<_> = children.filter_map(Value::as_u64).collect();
+        let children: HashSet<_> = children.filter_map(Value::as_u64).collect();
         let nodes: Vec<_> = (0..all.len() as u64).filter(|node| !children.contains(node)).collect();
         let scene = self.add("scenes", json!({"name": name, "nodes": nodes}));
         if self.length > 0 {
             self.add("buffers", json!({"byteLength": self.length}));
         }
-        let mut root = Value::from_iter(self.tables);
+        let mut root = json!({});
+        self.tables.into_iter().for_each(|(name, entries)| root[name] = entries.into());
         root["asset"] = json!({"version": "2.0", "generator": "Kuzure"});
         root["scene"] = scene.into();
         let mut text = serde_json::to_vec(&root).map_err(io::Error::from)?;
@@ -154,7 +155,7 @@ mod tests {
 
     #[test]
     fn a_buffer_too_large_to_keep_is_written_whole_and_in_order() {
-        let (mut file, count) = (Vec::new(), MAX_KEPT / 32 + 1);
+        let (mut file, count) = (Vec::new(), MAX_BUFFERED / 32 + 1);
         let build = |document: &mut Document| {
             for value in [1.0, 2.0, 1.0, 3.0] {
                 document.keys(&vec![[value; 4]; count]);

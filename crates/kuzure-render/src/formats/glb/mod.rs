@@ -16,10 +16,9 @@ use serde_json::{Value, json};
 use self::document::Document;
 use super::mesh::Mesh;
 use crate::error::Error;
-use crate::look;
 use crate::shot::Shot;
-
-const GLASS_OPACITY: f32 = 0.15;
+use crate::tuning::GLTF_TRANSLUCENT_OPACITY;
+use crate::{srgb, tuning};
 
 struct Builder<'a, 'out> {
     shot: &'a Shot<'a>,
@@ -73,30 +72,34 @@ impl Builder<'_, '_> {
         let poses = self.shot.poses(track);
         // While it is absent, a body waits where it will appear or where it vanished.
         let mut held = poses.iter().find_map(|&pose| pose).unwrap_or(Pose::IDENTITY);
-        let (mut places, mut turns, mut scales) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut translations, mut rotations, mut scales) = (Vec::new(), Vec::new(), Vec::new());
         for pose in poses {
             held = pose.unwrap_or(held);
-            places.push(held.position.to_array());
-            turns.push(<[f32; 4]>::from(held.rotation).map(|part| part.clamp(-1.0, 1.0)));
+            translations.push(held.position.to_array());
+            rotations.push(<[f32; 4]>::from(held.rotation).map(|part| part.clamp(-1.0, 1.0)));
             scales.push([f32::from(pose.is_some()); 3]);
         }
         let name = track.actor().name.clone().unwrap_or_else(|| format!("body {actor}"));
-        let at = (self.shot.options.poster * self.shot.options.fps - 1e-3).ceil() as usize;
-        let at = at.min(places.len() - 1);
-        let mut node = json!({"name": name, "translation": places[at], "rotation": turns[at], "scale": scales[at]});
+        let poster_frame =
+            (self.shot.options.poster * self.shot.options.fps - 1e-3).ceil() as usize;
+        let poster_frame = poster_frame.min(translations.len() - 1);
+        let mut node = json!({"name": name, "translation": translations[poster_frame], "rotation": rotations[poster_frame], "scale": scales[poster_frame]});
 
         let mut meshes = BTreeMap::<_, Mesh>::new();
-        for part in self.shot.parts.of(actor) {
-            meshes.entry((self.shot.glass.contains(&part.id), part.color)).or_default().add(&part);
+        for part in self.shot.drawables.of(actor) {
+            meshes
+                .entry((self.shot.translucent.contains(&part.id), part.color))
+                .or_default()
+                .add(&part);
         }
         let primitives: Vec<_> = meshes
             .iter()
-            .map(|(&(glass, color), mesh)| {
+            .map(|(&(is_translucent, color), mesh)| {
                 self.primitive(
                     mesh,
                     group(track.actor()),
                     color,
-                    if glass { GLASS_OPACITY } else { 1.0 },
+                    if is_translucent { GLTF_TRANSLUCENT_OPACITY } else { 1.0 },
                 )
             })
             .collect();
@@ -104,25 +107,35 @@ impl Builder<'_, '_> {
             node["mesh"] = self.document.share("meshes", json!({"primitives": primitives})).into();
         }
         let node = self.document.add("nodes", node);
-        self.animate(node, "translation", "LINEAR", &places);
-        self.animate(node, "rotation", "LINEAR", &turns);
+        self.animate(node, "translation", "LINEAR", &translations);
+        self.animate(node, "rotation", "LINEAR", &rotations);
         self.animate(node, "scale", "STEP", &scales);
     }
 
-    /// Keys a property that has a value for each frame, except where it stays the same.
-    fn animate<const N: usize>(&mut self, node: usize, path: &str, blend: &str, all: &[[f32; N]]) {
-        if all.iter().all(|value| *value == all[0]) {
+    /// Adds an animation channel from a value for each frame, without the keys inside constant
+    /// stretches.
+    fn animate<const N: usize>(
+        &mut self,
+        node: usize,
+        path: &str,
+        interpolation: &str,
+        frames: &[[f32; N]],
+    ) {
+        if frames.iter().all(|value| *value == frames[0]) {
             return;
         }
         let needed = |&frame: &usize| {
-            frame == 0 || all.get(frame + 1) != Some(&all[frame]) || all[frame - 1] != all[frame]
+            frame == 0
+                || frames.get(frame + 1) != Some(&frames[frame])
+                || frames[frame - 1] != frames[frame]
         };
-        let key = |frame: usize| ([(frame as f64 / self.shot.options.fps) as f32], all[frame]);
-        let (times, values): (Vec<_>, Vec<_>) = (0..all.len()).filter(needed).map(key).unzip();
+        let key = |frame: usize| ([(frame as f64 / self.shot.options.fps) as f32], frames[frame]);
+        let (times, values): (Vec<_>, Vec<_>) = (0..frames.len()).filter(needed).map(key).unzip();
         let (input, output) = (self.document.keys(&times), self.document.keys(&values));
         let sampler = self.samplers.len();
         self.channels.push(json!({"sampler": sampler, "target": {"node": node, "path": path}}));
-        self.samplers.push(json!({"input": input, "output": output, "interpolation": blend}));
+        self.samplers
+            .push(json!({"input": input, "output": output, "interpolation": interpolation}));
     }
 
     fn primitive(
@@ -132,10 +145,10 @@ impl Builder<'_, '_> {
         color: [u8; 3],
         opacity: f32,
     ) -> Value {
-        let [r, g, b] = look::linear(color).to_array().map(|part| part.min(1.0));
-        let code = format!("#{:02x}{:02x}{:02x}", color[0], color[1], color[2]);
+        let [r, g, b] = srgb::to_linear(color).to_array().map(|part| part.min(1.0));
+        let hex = format!("#{:02x}{:02x}{:02x}", color[0], color[1], color[2]);
         let material = json!({
-            "name": group.map(|group| format!("{group} {code}")).unwrap_or(code),
+            "name": group.map(|group| format!("{group} {hex}")).unwrap_or(hex),
             "doubleSided": mesh.two_sided,
             "alphaMode": if opacity < 1.0 { "BLEND" } else { "OPAQUE" },
             "pbrMetallicRoughness":
@@ -156,10 +169,11 @@ impl Builder<'_, '_> {
     fn add_camera(&mut self) {
         let view = self.shot.view;
         let (near, far) = (0.01 * view.distance, 100.0 * view.distance);
-        let lens =
+        let perspective =
             json!({"yfov": view.fov(), "aspectRatio": view.aspect, "znear": near, "zfar": far});
-        let camera =
-            self.document.add("cameras", json!({"type": "perspective", "perspective": lens}));
+        let camera = self
+            .document
+            .add("cameras", json!({"type": "perspective", "perspective": perspective}));
         let rotation = <[f32; 4]>::from(view.rotation());
         let node = json!({"name": "camera", "camera": camera, "translation": view.eye(), "rotation": rotation});
         self.document.add("nodes", node);
@@ -167,10 +181,14 @@ impl Builder<'_, '_> {
 
     fn add_ground(&mut self) {
         let view = self.shot.view;
-        let floor =
-            self.primitive(&Mesh::floor(40.0 * view.distance), Some("ground"), look::BACKDROP, 1.0);
-        let mesh = self.document.share("meshes", json!({"primitives": [floor]}));
-        let middle = [view.target.x, 0.0, view.target.z];
-        self.document.add("nodes", json!({"name": "ground", "mesh": mesh, "translation": middle}));
+        let ground = self.primitive(
+            &Mesh::ground_quad(40.0 * view.distance),
+            Some("ground"),
+            tuning::BACKDROP,
+            1.0,
+        );
+        let mesh = self.document.share("meshes", json!({"primitives": [ground]}));
+        let centre = [view.target.x, 0.0, view.target.z];
+        self.document.add("nodes", json!({"name": "ground", "mesh": mesh, "translation": centre}));
     }
 }

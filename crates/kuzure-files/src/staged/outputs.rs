@@ -1,0 +1,88 @@
+//! The outputs of one job, which are committed together.
+
+use std::path::{Path, PathBuf, is_separator};
+
+use super::{FolderKind, Staged, spare};
+use crate::FileError;
+
+/// The format that an output's path asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum OutputKind {
+    Png,
+    Gif,
+    Mp4,
+    Html,
+    Glb,
+    Frames,
+    Trajectory,
+    Csv,
+}
+
+const EXTENSIONS: [(&str, OutputKind); 7] = [
+    ("png", OutputKind::Png),
+    ("gif", OutputKind::Gif),
+    ("mp4", OutputKind::Mp4),
+    ("html", OutputKind::Html),
+    ("glb", OutputKind::Glb),
+    ("json", OutputKind::Trajectory),
+    ("csv", OutputKind::Csv),
+];
+
+impl OutputKind {
+    fn of(path: &Path) -> Result<Self, FileError> {
+        if path.to_string_lossy().ends_with(is_separator) {
+            return Ok(Self::Frames);
+        }
+        let extension = path.extension().unwrap_or_default();
+        let known = EXTENSIONS.iter().find(|(name, _)| extension.eq_ignore_ascii_case(name));
+        known.map(|&(_, kind)| kind).ok_or_else(|| {
+            let all = EXTENSIONS.map(|(name, _)| name).join(", .");
+            let cause = format!(
+                "unknown kind of output; end the path in .{all}, or / for a folder of frames"
+            );
+            FileError::new(path.display(), cause)
+        })
+    }
+}
+
+/// The drafts of a job's outputs.
+#[derive(Debug)]
+pub struct StagedOutputs(Vec<(OutputKind, Staged)>);
+
+impl StagedOutputs {
+    /// Stages each path, unless it is one of the `inputs` or `check` refuses it.
+    pub fn new(
+        paths: &[PathBuf],
+        inputs: &[&Path],
+        check: &dyn Fn(&Path, OutputKind) -> Result<(), FileError>,
+    ) -> Result<Self, FileError> {
+        let stage = |path: &PathBuf| {
+            let kind = OutputKind::of(path)?;
+            spare(path, inputs.iter().copied())?;
+            check(path, kind)?;
+            match kind {
+                OutputKind::Frames => Ok((kind, Staged::folder(path, FolderKind::Frames)?)),
+                _ => Ok((kind, Staged::file(path)?)),
+            }
+        };
+        paths.iter().map(stage).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// Each output, in the order of the paths.
+    pub fn iter(&self) -> impl Iterator<Item = (OutputKind, &Staged)> {
+        self.0.iter().map(|(kind, staged)| (*kind, staged))
+    }
+
+    /// Refuses, with `cause`, the first output that is not of an `allowed` kind.
+    pub fn require(&self, allowed: &[OutputKind], cause: &str) -> Result<(), FileError> {
+        let refused = self.iter().find(|(kind, _)| !allowed.contains(kind));
+        refused.map_or(Ok(()), |(_, staged)| Err(FileError::new(staged.target().display(), cause)))
+    }
+
+    /// Moves every draft to its target, or none if one would replace somebody else's file.
+    pub fn commit(self) -> Result<(), FileError> {
+        self.iter().try_for_each(|(_, staged)| staged.check_commit())?;
+        self.0.into_iter().try_for_each(|(_, staged)| staged.commit())
+    }
+}

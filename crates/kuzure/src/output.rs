@@ -1,0 +1,142 @@
+//! The files that a job writes.
+
+use std::path::{Path, PathBuf};
+
+use kuzure_core::executor::Executor;
+use kuzure_core::frames::Recording;
+use kuzure_core::progress::Progress;
+use kuzure_files::model::StagedModels;
+use kuzure_render::OutputFiles;
+
+use crate::{JobError, Scene};
+
+/// The files that a job writes, and how its pictures look.
+///
+/// | A path that ends in | Gets |
+/// |---|---|
+/// | `.png` | the last frame |
+/// | `.gif`, `.mp4` | an animation; `.mp4` needs `ffmpeg` on the path |
+/// | `.html` | a player that works offline |
+/// | `.glb` | glTF 2.0 |
+/// | `.json` | the trajectory |
+/// | `.csv` | the time, pose, velocity and energy of each body |
+/// | `/` | numbered PNG frames with a flip book |
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Outputs {
+    paths: Vec<PathBuf>,
+    look: kuzure_render::Options,
+    camera: Option<String>,
+}
+
+impl Outputs {
+    /// Adds an output, whose ending chooses its format.
+    pub fn path(mut self, path: impl Into<PathBuf>) -> Self {
+        self.paths.push(path.into());
+        self
+    }
+
+    /// The size of pictures in pixels. The default is 640 by 360.
+    pub fn size(mut self, width: u32, height: u32) -> Self {
+        self.look.size = [width, height];
+        self
+    }
+
+    /// Frames a second in animations. The default is 30. Trajectories always hold every step.
+    pub fn fps(mut self, fps: f64) -> Self {
+        self.look.fps = fps;
+        self
+    }
+
+    /// Where to look from: `auto`, `front`, `back`, `left`, `right`, `top`, `iso`, `low`, `high`,
+    /// `AZIMUTH,ELEVATION[,ZOOM]`, or an eye and a target as `X,Y,Z:X,Y,Z[:FOV]`. Angles here are
+    /// in degrees.
+    pub fn camera(self, camera: impl Into<String>) -> Self {
+        Self { camera: Some(camera.into()), ..self }
+    }
+
+    /// Leaves out the backdrop, and keeps only the shadows of the ground.
+    pub fn transparent(mut self, transparent: bool) -> Self {
+        self.look.transparent = transparent;
+        self
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.paths.is_empty()
+    }
+
+    /// Finds, before any work, every reason why an output could not be written.
+    pub(crate) fn prepare(&self, scene: &Scene) -> Result<Pending, JobError> {
+        self.prepare_for(&scene.name, scene.file())
+    }
+
+    /// The same for a subject of any kind, which may have come from files.
+    pub(crate) fn prepare_for<'a>(
+        &self,
+        name: &str,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<Pending, JobError> {
+        let files = self.stage(name, inputs)?;
+        Ok(Pending { look: files.options.clone(), files })
+    }
+
+    pub(crate) fn stage<'a>(
+        &self,
+        name: &str,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<OutputFiles, JobError> {
+        let files = OutputFiles::new(&self.paths, &Vec::from_iter(inputs), self.look(name)?);
+        files.map_err(JobError::new)
+    }
+
+    pub(crate) fn has_camera(&self) -> bool {
+        self.camera.is_some()
+    }
+
+    /// The options of the pictures of a subject.
+    pub(crate) fn look(&self, name: &str) -> Result<kuzure_render::Options, JobError> {
+        let mut look = self.look.clone();
+        look.title = Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into();
+        if let Some(camera) = &self.camera {
+            look.camera = camera.parse().map_err(JobError::new)?;
+        }
+        look.check().map_err(JobError::new)?;
+        Ok(look)
+    }
+}
+
+/// The staged outputs of a job that makes a recording.
+pub(crate) struct Pending {
+    files: OutputFiles,
+    pub look: kuzure_render::Options,
+}
+
+impl Pending {
+    pub fn write(
+        mut self,
+        recording: &Recording,
+        executor: &Executor,
+        progress: &dyn Progress,
+    ) -> Result<(), JobError> {
+        self.files.options = self.look;
+        self.files.write_recording(recording, executor, progress).map_err(JobError::new)
+    }
+}
+
+/// The staged `.vox` and `.schem` outputs of a job.
+pub(crate) struct Remains(StagedModels);
+
+impl Remains {
+    pub fn take(outputs: &mut Outputs, model: &crate::Model) -> Result<Self, JobError> {
+        let inputs = Vec::from_iter(model.inputs());
+        StagedModels::extract(&mut outputs.paths, &inputs).map(Self).map_err(JobError::new)
+    }
+
+    pub fn draft(&self, model: impl FnOnce() -> kuzure_voxel::Model) -> Result<(), JobError> {
+        self.0.write(model).map_err(JobError::new)
+    }
+
+    pub fn commit(self) -> Result<(), JobError> {
+        self.0.commit().map_err(JobError::new)
+    }
+}
