@@ -24,7 +24,12 @@ impl TerminalProgress {
         // The first signal lets the job delete its temporary files, and a second ends it at once.
         // Where no handler can be set, a signal keeps its default action.
         let interrupted = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM] {
+        for signal in [
+            SIGINT,
+            SIGTERM,
+            #[cfg(unix)]
+            signal_hook::consts::SIGHUP,
+        ] {
             let _ = flag::register_conditional_default(signal, interrupted.clone())
                 .and_then(|_| flag::register(signal, interrupted.clone()));
         }

@@ -11,6 +11,8 @@ mod lab;
 mod play;
 mod runs;
 mod unfall;
+#[cfg(unix)]
+mod video;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -105,7 +105,8 @@ pub fn render_chart(
         let images = executor.map(batch.min(total - first), |at| draw(Some(first + at)));
         encoders.iter_mut().try_for_each(|encoder| encoder.add(first, &images, executor))?;
     }
-    encoders.into_iter().try_for_each(FrameEncoder::finish)
+    encoders.into_iter().try_for_each(FrameEncoder::finish)?;
+    Ok(report_progress(progress, "drawing", total, total)?)
 }
 
 /// A picture as a `data:` URL.

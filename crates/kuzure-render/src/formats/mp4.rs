@@ -1,8 +1,9 @@
 //! H.264 video, made by piping frames to `ffmpeg`.
 
 use std::ffi::OsString;
-use std::io::{self, Read, Write};
-use std::path::Path;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::thread::{self, JoinHandle};
 
@@ -14,19 +15,55 @@ use crate::options::Options;
 use crate::raster::Image;
 
 /// Players take only 4:2:0 video, whose sides are even. An odd side repeats its last pixels.
-const FILTER: &str = "scale=out_color_matrix=bt709:flags=accurate_rnd+bitexact,format=yuv420p";
+/// `setparams` tags the frames, which newer versions of `ffmpeg` prefer to the encoder's options.
+const FILTER: &str = "scale=out_color_matrix=bt709:flags=accurate_rnd+bitexact,format=yuv420p,\
+    setparams=color_primaries=bt709:color_trc=iec61966-2-1:colorspace=bt709";
 /// The encoder's bytes depend on its number of threads, so that number is fixed.
 const ENCODING: &str = "-c:v libx264 -preset fast -crf 17 -threads 4 -colorspace bt709 \
     -color_primaries bt709 -color_trc iec61966-2-1 -movflags +faststart -fflags +bitexact -f mp4";
 
 /// Fails unless `ffmpeg` runs and can encode H.264.
 pub fn find_ffmpeg() -> Result<(), Error> {
-    let encoders = Command::new("ffmpeg").args(["-v", "error", "-encoders"]).output();
+    let encoders = ffmpeg_command().args(["-v", "error", "-encoders"]).output();
     if String::from_utf8_lossy(&encoders.map_err(cannot_start)?.stdout).contains("libx264") {
         return Ok(());
     }
     let advice = "install a build that has it, or write a GIF instead";
     Err(Error::Ffmpeg(format!("the `ffmpeg` on PATH lacks the libx264 encoder; {advice}")))
+}
+
+/// `ffmpeg` gets a process group of its own, so that Ctrl-C reaches only this process, which
+/// cancels the job and then stops `ffmpeg`.
+fn ffmpeg_command() -> Command {
+    let mut command = Command::new("ffmpeg");
+    command.stdin(Stdio::null());
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    command
+}
+
+/// Whether the file's top-level boxes end exactly at its end, and include the `moov` index.
+fn is_complete(path: &Path) -> io::Result<bool> {
+    let mut file = File::open(path)?;
+    let (length, mut offset, mut has_index) = (file.metadata()?.len(), 0_u64, false);
+    while offset < length {
+        let mut header = [[0; 4]; 2];
+        file.seek(SeekFrom::Start(offset))?;
+        file.read_exact(header.as_flattened_mut())?;
+        let mut size = u64::from(u32::from_be_bytes(header[0]));
+        if size == 1 {
+            let mut large_size = [0; 8];
+            file.read_exact(&mut large_size)?;
+            size = u64::from_be_bytes(large_size);
+        }
+        // `ffmpeg` leaves a size of 0 until it has finished the box.
+        if size < 8 {
+            return Ok(false);
+        }
+        has_index |= header[1] == *b"moov";
+        offset = offset.saturating_add(size);
+    }
+    Ok(has_index && offset == length)
 }
 
 fn cannot_start(error: io::Error) -> Error {
@@ -43,6 +80,7 @@ pub struct Mp4 {
     /// Drains standard error, so that `ffmpeg` never blocks on a full pipe.
     stderr_reader: Option<JoinHandle<Vec<u8>>>,
     size: [usize; 2],
+    path: PathBuf,
 }
 
 impl Mp4 {
@@ -52,7 +90,7 @@ impl Mp4 {
         // With this prefix no name is taken for an option or a protocol.
         let mut file = OsString::from("file:");
         file.push(path);
-        let mut ffmpeg = Command::new("ffmpeg")
+        let mut ffmpeg = ffmpeg_command()
             .args(["-v", "error", "-y", "-f", "rawvideo", "-pixel_format", "rgb0"])
             .args(["-video_size", &format!("{width}x{height}")])
             .args(["-framerate", &options.fps.to_string(), "-i", "pipe:0", "-vf", FILTER])
@@ -64,7 +102,7 @@ impl Mp4 {
             .spawn()
             .map_err(cannot_start)?;
         let stderr = ffmpeg.stderr.take();
-        let mut video = Self { ffmpeg, stderr_reader: None, size };
+        let mut video = Self { ffmpeg, stderr_reader: None, size, path: path.into() };
         video.stderr_reader = Some(thread::Builder::new().spawn(move || {
             let mut messages = Vec::new();
             _ = stderr.map(|mut pipe| pipe.read_to_end(&mut messages));
@@ -77,8 +115,9 @@ impl Mp4 {
     fn close(&mut self) -> Result<(), Error> {
         let status = self.ffmpeg.wait()?;
         let messages = self.stderr_reader.take().and_then(|it| it.join().ok()).unwrap_or_default();
-        // Some versions exit with 0 when they could not write the end of the file.
-        if status.success() && messages.is_empty() {
+        // A message with status 0 may be only a warning, but some versions also exit with 0 when
+        // they could not write the end of the file.
+        if status.success() && (messages.is_empty() || is_complete(&self.path).unwrap_or(false)) {
             return Ok(());
         }
         let messages = String::from_utf8_lossy(&messages);

@@ -68,6 +68,14 @@ fn a_node_has_no_size_while_its_body_is_absent() {
 }
 
 #[test]
+fn a_node_that_is_scaled_to_zero_has_rotation_keys_even_if_it_never_turns() {
+    let glb = Glb::of(&mixed_scene(1.0), &Options::default());
+    let [times, rotations] = glb.keys(3, "rotation").unwrap();
+    assert_eq!((times, rotations), (vec![0.0, 1.0], [0.0, 0.0, 0.0, 1.0].repeat(2)));
+    assert!(glb.keys(1, "rotation").is_none());
+}
+
+#[test]
 fn meshes_are_closed_and_have_the_volume_of_their_shapes() {
     let glb = Glb::of(&mixed_scene(0.0), &Options::default());
     for (node, expected) in [(0, 1.0), (1, std::f32::consts::PI / 6.0)] {

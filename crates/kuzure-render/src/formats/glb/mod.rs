@@ -51,6 +51,10 @@ fn build(document: &mut Document, shot: &Shot, progress: &dyn Progress) -> Resul
     Ok(())
 }
 
+fn varies<const N: usize>(frames: &[[f32; N]]) -> bool {
+    frames.iter().any(|value| *value != frames[0])
+}
+
 fn group(actor: &Actor) -> Option<&str> {
     Some(actor.name.as_ref()?.split_once('/')?.0)
 }
@@ -107,9 +111,17 @@ impl Builder<'_, '_> {
             node["mesh"] = self.document.share("meshes", json!({"primitives": primitives})).into();
         }
         let node = self.document.add("nodes", node);
-        self.animate(node, "translation", "LINEAR", &translations);
-        self.animate(node, "rotation", "LINEAR", &rotations);
-        self.animate(node, "scale", "STEP", &scales);
+        let is_scaled = varies(&scales);
+        if varies(&translations) {
+            self.animate(node, "translation", "LINEAR", &translations);
+        }
+        // Godot keeps poses as matrices, in which a scale of zero erases the rotation.
+        if varies(&rotations) || is_scaled {
+            self.animate(node, "rotation", "LINEAR", &rotations);
+        }
+        if is_scaled {
+            self.animate(node, "scale", "STEP", &scales);
+        }
     }
 
     /// Adds an animation channel from a value for each frame, without the keys inside constant
@@ -121,9 +133,6 @@ impl Builder<'_, '_> {
         interpolation: &str,
         frames: &[[f32; N]],
     ) {
-        if frames.iter().all(|value| *value == frames[0]) {
-            return;
-        }
         let needed = |&frame: &usize| {
             frame == 0
                 || frames.get(frame + 1) != Some(&frames[frame])
