@@ -3,4 +3,7 @@
 //! This crate promises nothing. Depend on `kuzure` instead.
 
 pub mod debris;
-pub mod show;
+pub mod erosion;
+pub mod simulation;
+pub mod structure;
+mod tuning;

@@ -22,6 +22,7 @@ mod sequence;
 mod shot;
 mod srgb;
 mod tuning;
+mod voxel_film;
 
 pub use camera::{Camera, View};
 pub use chart::{Heat, HeatMap, SlicePlane, diffusion};
@@ -31,3 +32,4 @@ pub use formats::flip_book::flip_book;
 pub use formats::png::write_png;
 pub use job::{Format, Output, Report, encode, render, still, view};
 pub use options::Options;
+pub use voxel_film::{Attachment, VoxelFilm, VoxelSource};

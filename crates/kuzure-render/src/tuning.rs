@@ -178,3 +178,18 @@ pub const ARROW_LENGTHS: [f32; 2] = [0.1, 5.0];
 pub const ARROW_LENGTH_RATIO: f32 = 1.08;
 /// The same for ropes, whose ends must stay near their anchors.
 pub const ROPE_LENGTH_RATIO: f32 = 1.02;
+
+// Voxel films.
+
+/// The edge of a tile of a standing building, in cells. A change to one cell redraws its whole tile.
+pub const VOXEL_TILE: i32 = 8;
+
+/// For buildings of up to so many voxels, the edge of a drawn brick in cells, which bounds the
+/// number of boxes. Larger buildings have bricks as large as a tile.
+pub const BRICK_SIZES: [(usize, i32); 3] = [(8_000, 1), (40_000, 2), (250_000, 4)];
+
+/// The edge of an attached block, such as a torch, in cells.
+pub const ATTACHMENT_SIZE: f32 = 0.4;
+
+/// A fragment of more voxels than this is drawn without its hidden bricks.
+pub const MAX_SOLID_FRAGMENT: usize = 200;

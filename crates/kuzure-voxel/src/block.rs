@@ -3,12 +3,12 @@
 use crate::material::MaterialId;
 use crate::region::Cell;
 
-/// What a block does in a building.
+/// A block's part in the statics of a building.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// It has weight and carries load.
     Structural,
-    /// It has no weight, carries nothing and goes with the block that holds it, like a torch.
+    /// It has no weight, carries no load and moves with the block that it is attached to, like a torch.
     Attached,
     /// It is left out of statics and of pictures.
     Liquid,
@@ -17,21 +17,21 @@ pub enum Role {
 /// A kind of voxel.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Block {
-    /// What its file calls it: a game's block state, such as `minecraft:oak_stairs[facing=east]`,
+    /// Its name in its file: a game's block state, such as `minecraft:oak_stairs[facing=east]`,
     /// the index of a `.vox` colour, or a material. It may be empty.
     pub name: String,
     /// Its colour in sRGB.
     pub color: [u8; 3],
-    /// What it is made of.
+    /// Its material.
     pub material: MaterialId,
-    /// What it does.
+    /// Whether it carries load.
     pub role: Role,
-    /// For an attached block, the step to the neighbour that is first asked to hold it.
+    /// For an attached block, the offset of the neighbour that it attaches to by preference.
     pub held_by: Cell,
 }
 
 impl Block {
-    /// Nameless stone of some colour, which carries load.
+    /// An unnamed structural block of stone, in this colour.
     pub fn colored(color: [u8; 3]) -> Self {
         Self {
             name: String::new(),

@@ -1,4 +1,4 @@
-//! Endless storage of one value a cell, which costs memory only where it is written.
+//! A sparse, unbounded array of one value per cell, allocated in chunks.
 
 use std::array;
 
@@ -18,9 +18,10 @@ pub struct Chunks<T> {
     chunks: FxHashMap<Cell, Box<[T; VOLUME]>>,
 }
 
+/// A cell's chunk, and its index within that chunk.
 fn address(cell: Cell) -> (Cell, usize) {
-    let [x, y, z] = cell.map(|part| part & MASK);
-    (cell.map(|part| part >> BITS), (((y << BITS) | z) << BITS | x) as usize)
+    let [x, y, z] = cell.map(|coordinate| coordinate & MASK);
+    (cell.map(|coordinate| coordinate >> BITS), (((y << BITS) | z) << BITS | x) as usize)
 }
 
 impl<T: Copy + Default + PartialEq> Chunks<T> {
@@ -30,7 +31,7 @@ impl<T: Copy + Default + PartialEq> Chunks<T> {
         self.chunks.get(&chunk).map_or_else(T::default, |values| values[index])
     }
 
-    /// Sets a cell, and gives its value before. Clearing a cell never costs memory.
+    /// Sets a cell, and returns its previous value. Clearing a cell never allocates.
     pub fn set(&mut self, cell: Cell, value: T) -> T {
         if value == T::default() && !self.chunks.contains_key(&address(cell).0) {
             return value;
@@ -38,33 +39,37 @@ impl<T: Copy + Default + PartialEq> Chunks<T> {
         std::mem::replace(self.get_mut(cell), value)
     }
 
-    /// Frees the chunk that holds a cell, if all of it is back at the default.
+    /// Frees a cell's chunk, if all of its values are the default.
     pub fn trim(&mut self, cell: Cell) {
         let chunk = address(cell).0;
-        if self.chunks.get(&chunk).is_some_and(|all| all.iter().all(|one| *one == T::default())) {
+        if self
+            .chunks
+            .get(&chunk)
+            .is_some_and(|values| values.iter().all(|value| *value == T::default()))
+        {
             self.chunks.remove(&chunk);
         }
     }
 
-    /// The chunks of 8³ cells that take up memory.
+    /// The number of allocated chunks of 8³ cells.
     pub fn chunk_count(&self) -> usize {
         self.chunks.len()
     }
 
-    /// The value of a cell, to change it.
+    /// A mutable reference to a cell's value. It allocates the chunk.
     pub fn get_mut(&mut self, cell: Cell) -> &mut T {
         let (chunk, index) = address(cell);
         &mut self.chunks.entry(chunk).or_insert_with(|| Box::new([T::default(); VOLUME]))[index]
     }
 
-    /// All chunks, in slabs across x that threads can share, in order.
+    /// All chunks, grouped by x in ascending order, for threads to divide among themselves.
     pub fn slabs(&self) -> Vec<Slab<'_, T>> {
         let mut chunks: Vec<_> = self.chunks.iter().map(|(&at, values)| (at, &**values)).collect();
         chunks.sort_unstable_by_key(|chunk| chunk.0);
         chunks.chunk_by(|a, b| a.0[0] == b.0[0]).map(|slab| Slab(slab.to_vec())).collect()
     }
 
-    /// The cells that hold something, in an order that does not depend on hashing.
+    /// The cells whose value is not the default, in an order that does not depend on hashing.
     pub fn iter(&self) -> impl Iterator<Item = (Cell, T)> {
         let mut chunks: Vec<_> = self.chunks.iter().collect();
         chunks.sort_unstable_by_key(|&(&chunk, _)| chunk);
@@ -79,12 +84,12 @@ impl<T: Copy + Default + PartialEq> Chunks<T> {
     }
 }
 
-/// The chunks at one x.
+/// The chunks that have the same x, sorted by y and z.
 #[derive(Clone, Debug)]
 pub struct Slab<'a, T>(Vec<(Cell, &'a [T; VOLUME])>);
 
 impl<T: Copy> Slab<'_, Option<T>> {
-    /// Visits the cells that hold something, in the order of x, then y, then z.
+    /// Visits the filled cells, sorted by x, then y, then z.
     pub fn for_each(&self, mut visit: impl FnMut(Cell, T)) {
         for x in 0..=MASK {
             for row in self.0.chunk_by(|a, b| a.0[1] == b.0[1]) {

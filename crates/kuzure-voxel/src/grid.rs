@@ -11,7 +11,7 @@ use crate::region::{Cell, Region};
 pub struct BlockId(NonZeroU16);
 
 impl BlockId {
-    /// Its place in the palette, counted from 0.
+    /// Its index in the palette, counted from 0.
     pub fn index(self) -> usize {
         usize::from(self.0.get()) - 1
     }
@@ -26,8 +26,8 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// The largest coordinate, in either direction, that readers may give a voxel. It leaves
-    /// sums of coordinates room in an `i32`.
+    /// The largest coordinate, in either direction, that readers may give a voxel. Sums of
+    /// a few coordinates then fit in an `i32`.
     pub const REACH: i32 = 1 << 26;
 
     /// Adds a kind of voxel to the palette, unless that already holds 65,535.
@@ -37,7 +37,7 @@ impl Grid {
         Some(BlockId(id))
     }
 
-    /// The entry of this grid's palette.
+    /// The palette entry of an id.
     pub fn block(&self, id: BlockId) -> &Block {
         &self.palette[id.index()]
     }
@@ -47,24 +47,24 @@ impl Grid {
         &self.palette
     }
 
-    /// The palette, to change what its kinds of voxel are.
+    /// The palette, for editing.
     pub fn palette_mut(&mut self) -> &mut [Block] {
         &mut self.palette
     }
 
-    /// How many voxels there are of each entry of the palette.
+    /// The number of voxels of each palette entry.
     pub fn census(&self) -> Vec<usize> {
         let mut counts = vec![0; self.palette.len()];
         self.voxels().for_each(|(_, id)| counts[id.index()] += 1);
         counts
     }
 
-    /// The chunks of 8³ cells that take up memory, at a kilobyte each.
+    /// The number of allocated chunks of 8³ cells, of 1 KiB each.
     pub fn chunk_count(&self) -> usize {
         self.cells.chunk_count()
     }
 
-    /// What a cell holds.
+    /// The block in a cell.
     pub fn get(&self, cell: Cell) -> Option<BlockId> {
         self.cells.get(cell)
     }
@@ -95,12 +95,12 @@ impl Grid {
         self.cells.iter().filter_map(|(cell, block)| Some((cell, block?)))
     }
 
-    /// Every voxel, in slabs that together are in the order of their cells.
+    /// Every voxel, in slabs of ascending x.
     pub fn slabs(&self) -> Vec<Slab<'_, Option<BlockId>>> {
         self.cells.slabs()
     }
 
-    /// The smallest region that holds every voxel, if there is one.
+    /// The smallest region that contains every voxel, unless there are none.
     pub fn bounds(&self) -> Option<Region> {
         self.voxels().map(|(cell, _)| Region::of(cell)).reduce(Region::union)
     }

@@ -8,6 +8,7 @@ mod grid;
 mod info;
 mod material;
 mod model;
+mod placement;
 mod region;
 
 pub use block::{Block, Role};
@@ -16,4 +17,5 @@ pub use grid::{BlockId, Grid};
 pub use info::{BlockCount, ModelInfo};
 pub use material::{Material, MaterialId, Materials};
 pub use model::{Joins, Model};
-pub use region::{Cell, Region, shifted};
+pub use placement::GridPlacement;
+pub use region::{Cell, Region, face_neighbours, shifted};

@@ -22,7 +22,7 @@ pub struct Material {
     pub shear_strength: f64,
     /// The colour in sRGB of voxels that have none of their own.
     pub color: [u8; 3],
-    /// Whether it has no cohesion, like sand: it weighs on what is below, and slumps.
+    /// Whether it has no cohesion, like sand: it loads what is below it, and slumps.
     pub loose: bool,
 }
 
@@ -49,7 +49,7 @@ impl MaterialId {
 }
 
 impl MaterialId {
-    /// Its place in the table, counted from 0.
+    /// Its index in the table, counted from 0.
     pub fn index(self) -> usize {
         self.0.into()
     }
@@ -59,7 +59,8 @@ impl MaterialId {
 const fn solid(
     name: &'static str,
     density: f64,
-    (modulus, poisson_ratio): (f64, f64),
+    modulus: f64,
+    poisson_ratio: f64,
     [tensile, compressive, shear]: [f64; 3],
     color: u32,
 ) -> Material {
@@ -78,7 +79,7 @@ const fn solid(
 }
 
 const fn loose(name: &'static str, density: f64, color: u32) -> Material {
-    let mut material = solid(name, density, (2.0, 0.3), [60.0, 1000.0, 100.0], color);
+    let mut material = solid(name, density, 2.0, 0.3, [60.0, 1000.0, 100.0], color);
     material.loose = true;
     material
 }
@@ -86,21 +87,21 @@ const fn loose(name: &'static str, density: f64, color: u32) -> Material {
 /// Strengths are chosen for play, not from handbooks. The moduli stay within 100:1 of each other,
 /// beyond which iterative solvers slow down several times.
 static BUILT_IN: [Material; 14] = [
-    solid("stone", 2400.0, (30.0, 0.2), [2000.0, 20_000.0, 3000.0], 0x9b9892),
-    solid("dirt", 1500.0, (2.0, 0.3), [60.0, 1000.0, 100.0], 0x866043),
-    solid("glass", 2500.0, (70.0, 0.22), [400.0, 4000.0, 500.0], 0xb4d7e0),
-    solid("brick", 1900.0, (5.0, 0.2), [600.0, 6000.0, 800.0], 0xae5f4b),
-    solid("wood", 600.0, (10.0, 0.3), [1300.0, 3000.0, 800.0], 0xb38c57),
-    solid("concrete", 2400.0, (30.0, 0.2), [8000.0, 30_000.0, 5000.0], 0xc4c2bb),
-    solid("steel", 7800.0, (200.0, 0.3), [100_000.0, 100_000.0, 60_000.0], 0x74818f),
+    solid("stone", 2400.0, 30.0, 0.2, [2000.0, 20_000.0, 3000.0], 0x9b9892),
+    solid("dirt", 1500.0, 2.0, 0.3, [60.0, 1000.0, 100.0], 0x866043),
+    solid("glass", 2500.0, 70.0, 0.22, [400.0, 4000.0, 500.0], 0xb4d7e0),
+    solid("brick", 1900.0, 5.0, 0.2, [600.0, 6000.0, 800.0], 0xae5f4b),
+    solid("wood", 600.0, 10.0, 0.3, [1300.0, 3000.0, 800.0], 0xb38c57),
+    solid("concrete", 2400.0, 30.0, 0.2, [8000.0, 30_000.0, 5000.0], 0xc4c2bb),
+    solid("steel", 7800.0, 200.0, 0.3, [100_000.0, 100_000.0, 60_000.0], 0x74818f),
     loose("sand", 1600.0, 0xdbcb97),
     loose("gravel", 1800.0, 0x857f7b),
-    solid("leaves", 50.0, (2.0, 0.3), [300.0, 1000.0, 300.0], 0x4f8a3a),
-    solid("wool", 150.0, (2.0, 0.3), [600.0, 1500.0, 500.0], 0xe6e4de),
-    solid("ice", 900.0, (9.0, 0.3), [700.0, 5000.0, 600.0], 0x9fc3f2),
+    solid("leaves", 50.0, 2.0, 0.3, [300.0, 1000.0, 300.0], 0x4f8a3a),
+    solid("wool", 150.0, 2.0, 0.3, [600.0, 1500.0, 500.0], 0xe6e4de),
+    solid("ice", 900.0, 9.0, 0.3, [700.0, 5000.0, 600.0], 0x9fc3f2),
     // These two fill little of their cell, so they are light and take little of a wall's load.
-    solid("pane", 300.0, (2.0, 0.22), [600.0, 3000.0, 500.0], 0xb4d7e0),
-    solid("ironwork", 600.0, (10.0, 0.3), [8000.0, 8000.0, 5000.0], 0x5f6670),
+    solid("pane", 300.0, 2.0, 0.22, [600.0, 3000.0, 500.0], 0xb4d7e0),
+    solid("ironwork", 600.0, 10.0, 0.3, [8000.0, 8000.0, 5000.0], 0x5f6670),
 ];
 
 /// A table of materials, which starts as the built-in one. Index it with a [`MaterialId`].
@@ -135,7 +136,7 @@ impl Materials {
         self.0.iter().enumerate().map(|(index, material)| (MaterialId(index as u16), material))
     }
 
-    /// Multiplies all three strengths of every material.
+    /// Scales the three strengths of every material.
     pub fn strengthen(&mut self, factor: f64) {
         for material in &mut self.0 {
             material.tensile_strength *= factor;

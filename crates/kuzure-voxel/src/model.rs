@@ -1,4 +1,4 @@
-//! A grid with all that statics needs to know about it.
+//! A voxel grid with its materials, scale and supports.
 
 use std::collections::VecDeque;
 
@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::block::{Block, Role};
 use crate::grid::{BlockId, Grid};
 use crate::material::{Material, MaterialId, Materials};
-use crate::region::{Cell, Region};
+use crate::region::{Cell, Region, face_neighbours};
 
 /// Which voxels are bonded to each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub enum Joins {
     Touching,
 }
 
-/// A building, or any other thing of voxels.
+/// A building, or any other voxel model.
 #[derive(Clone, Debug)]
 pub struct Model {
     /// Every block that is not air, liquids included.
@@ -41,22 +41,15 @@ pub struct Model {
     pub format: String,
     /// The data version of Minecraft whose block names the file uses, if it says.
     pub game_version: Option<i32>,
-    /// The names of blocks that had to be guessed at, sorted and without repeats.
+    /// The names of blocks whose material and colour are guesses, sorted and without repeats.
     pub unknown: Vec<String>,
 }
 
-/// Metres along the longest side of a model without a scale, at most.
-const LENGTH: f64 = 32.0;
+/// The limit on the longest side of a model that has no scale of its own, in metres.
+const MAX_UNSCALED_LENGTH: f64 = 32.0;
 
-/// The round sizes from which such a model's voxels get theirs, in metres.
+/// The voxel sizes to choose from for such a model, in metres.
 const VOXEL_SIZES: [f64; 7] = [1.0, 0.5, 0.25, 0.2, 0.1, 0.05, 0.02];
-
-/// The steps to the six neighbours, in the order in which they are asked to hold a block.
-const FACES: [Cell; 6] = [[0, -1, 0], [-1, 0, 0], [1, 0, 0], [0, 0, -1], [0, 0, 1], [0, 1, 0]];
-
-fn step(cell: Cell, by: Cell) -> Cell {
-    [0, 1, 2].map(|axis| cell[axis] + by[axis])
-}
 
 impl Model {
     /// A grid of metre voxels of built-in materials, joined by faces, that stands on its lowest
@@ -81,12 +74,13 @@ impl Model {
     /// round size that keeps it about as large as a big house.
     pub fn unscaled(grid: Grid) -> Self {
         let longest = grid.bounds().map_or(1, |bounds| bounds.size().into_iter().fold(1, i32::max));
-        let fitting = VOXEL_SIZES.into_iter().find(|size| size * f64::from(longest) <= LENGTH);
+        let fitting =
+            VOXEL_SIZES.into_iter().find(|size| size * f64::from(longest) <= MAX_UNSCALED_LENGTH);
         Self { voxel_size: fitting.unwrap_or(0.01), ..Self::new(grid) }
     }
 
-    /// Metre voxels of built-in materials, in this order, over ground at y = 0. Of two in one
-    /// cell, the later counts.
+    /// Metre voxels of built-in materials, in this order, over ground at y = 0. A later voxel
+    /// replaces an earlier one in its cell.
     pub fn of(voxels: impl IntoIterator<Item = (Cell, MaterialId)>) -> Self {
         let mut model = Self::new(Grid::default());
         let blocks: Vec<_> = (model.materials.iter())
@@ -107,7 +101,7 @@ impl Model {
         Block { name: material.name.to_string(), material: id, ..Block::colored(material.color) }
     }
 
-    /// What a kind of voxel is made of.
+    /// The material of a palette entry.
     pub fn material(&self, id: BlockId) -> &Material {
         &self.materials[self.grid.block(id).material]
     }
@@ -132,37 +126,37 @@ impl Model {
         grid
     }
 
-    /// The smallest region that holds every voxel but the liquids.
+    /// The smallest region that contains every voxel but the liquids.
     pub fn solid_bounds(&self) -> Option<Region> {
         let solid = self.grid.voxels().filter(|&(_, id)| self.grid.block(id).role != Role::Liquid);
         solid.map(|(cell, _)| Region::of(cell)).reduce(Region::union)
     }
 
-    /// Each attached block, and the structural block that holds it, perhaps through other
-    /// attached ones, as with a vine. One that nothing holds, such as a lily pad, has none.
+    /// Each attached block, and the structural block that supports it, perhaps through other
+    /// attached blocks, as with a vine. An unsupported one, such as a lily pad, has `None`.
     pub fn holders(&self) -> Vec<(Cell, Option<Cell>)> {
-        let is =
+        let has_role =
             |cell, role| self.grid.get(cell).is_some_and(|id| self.grid.block(id).role == role);
         let attached: Vec<_> = (self.grid.voxels())
             .filter(|&(_, id)| self.grid.block(id).role == Role::Attached)
             .collect();
-        let (mut holders, mut reached) = (FxHashMap::default(), VecDeque::new());
+        let (mut supports, mut queue) = (FxHashMap::default(), VecDeque::new());
         for &(cell, id) in &attached {
-            let steps = [self.grid.block(id).held_by].into_iter().chain(FACES);
-            if let Some(holder) = steps.map(|by| step(cell, by)).find(|&n| is(n, Role::Structural))
-            {
-                holders.insert(cell, holder);
-                reached.push_back((cell, holder));
+            let preferred = [0, 1, 2].map(|axis| cell[axis] + self.grid.block(id).held_by[axis]);
+            let mut candidates = [preferred].into_iter().chain(face_neighbours(cell));
+            if let Some(support) = candidates.find(|&next| has_role(next, Role::Structural)) {
+                supports.insert(cell, support);
+                queue.push_back((cell, support));
             }
         }
-        while let Some((cell, holder)) = reached.pop_front() {
-            for next in FACES.map(|by| step(cell, by)) {
-                if is(next, Role::Attached) && !holders.contains_key(&next) {
-                    holders.insert(next, holder);
-                    reached.push_back((next, holder));
+        while let Some((cell, support)) = queue.pop_front() {
+            for next in face_neighbours(cell) {
+                if has_role(next, Role::Attached) && !supports.contains_key(&next) {
+                    supports.insert(next, support);
+                    queue.push_back((next, support));
                 }
             }
         }
-        attached.into_iter().map(|(cell, _)| (cell, holders.get(&cell).copied())).collect()
+        attached.into_iter().map(|(cell, _)| (cell, supports.get(&cell).copied())).collect()
     }
 }

@@ -11,7 +11,12 @@ pub fn shifted(mut cell: Cell, axis: usize, by: i32) -> Cell {
     cell
 }
 
-/// The cells from `min` up to, but without, `max`.
+/// The six cells that share a face with a cell: below it, beside it, and last above it.
+pub fn face_neighbours([x, y, z]: Cell) -> [Cell; 6] {
+    [[x, y - 1, z], [x - 1, y, z], [x + 1, y, z], [x, y, z - 1], [x, y, z + 1], [x, y + 1, z]]
+}
+
+/// The cells from `min`, inclusive, to `max`, exclusive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Region {
     /// The lowest cell.
@@ -46,7 +51,7 @@ impl Region {
         (0..3).all(|axis| (self.min[axis]..self.max[axis]).contains(&cell[axis]))
     }
 
-    /// The smallest region that holds both.
+    /// The smallest region that contains both.
     #[must_use]
     pub fn union(self, other: Self) -> Self {
         Self {

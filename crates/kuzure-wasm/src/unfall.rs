@@ -1,11 +1,11 @@
-//! Debris that lands as a target.
+//! Un-fall: debris that lands as text, an image or a model.
 
 use kuzure::{AssembleOptions, AssembleReport, Outputs, Target};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
-use crate::watched;
+use crate::with_progress;
 
 #[wasm_bindgen]
 pub struct Assembly {
@@ -24,23 +24,23 @@ impl Assembly {
         options: &str,
         listener: Option<js_sys::Function>,
     ) -> Result<Self, JsError> {
-        let given: Value = serde_json::from_str(options)?;
-        let [width, height] = serde_json::from_value(given["size"].clone())?;
+        let json: Value = serde_json::from_str(options)?;
+        let [width, height] = serde_json::from_value(json["size"].clone())?;
         let outputs = Outputs::default().size(width, height);
         let options = AssembleOptions::default()
-            .ending(given["ending"].as_str().unwrap_or_default().parse()?)
-            .color(serde_json::from_value(given["color"].clone())?)
-            .hold(serde_json::from_value(given["hold"].clone())?)
-            .seed(serde_json::from_value(given["seed"].clone())?)
-            .planar(given["planar"] == true)
-            .flat(given["flat"] == true)
+            .ending(json["ending"].as_str().unwrap_or_default().parse()?)
+            .color(serde_json::from_value(json["color"].clone())?)
+            .hold(serde_json::from_value(json["hold"].clone())?)
+            .seed(serde_json::from_value(json["seed"].clone())?)
+            .planar(json["planar"] == true)
+            .flat(json["flat"] == true)
             .outputs(outputs.clone());
-        let options = optional(options, &given["pieces"], AssembleOptions::pieces)?;
-        let options = optional(options, &given["lift"], AssembleOptions::lift)?;
-        let options = optional(options, &given["landAt"], AssembleOptions::land_at)?;
-        let options = optional(options, &given["fillerColor"], AssembleOptions::filler_color)?;
-        let options = optional(options, &given["propColor"], AssembleOptions::prop_color)?;
-        let report = watched(listener, |progress| {
+        let options = apply_if_set(options, &json["pieces"], AssembleOptions::pieces)?;
+        let options = apply_if_set(options, &json["lift"], AssembleOptions::lift)?;
+        let options = apply_if_set(options, &json["landAt"], AssembleOptions::land_at)?;
+        let options = apply_if_set(options, &json["fillerColor"], AssembleOptions::filler_color)?;
+        let options = apply_if_set(options, &json["propColor"], AssembleOptions::prop_color)?;
+        let report = with_progress(listener, |progress| {
             let target = match (file, font) {
                 (Some(bytes), _) => Target::parse(subject, &bytes, progress)?,
                 (None, Some(font)) => Target::text_in_font(subject, font),
@@ -69,7 +69,7 @@ impl Assembly {
     }
 }
 
-fn optional<T: serde::de::DeserializeOwned>(
+fn apply_if_set<T: serde::de::DeserializeOwned>(
     options: AssembleOptions,
     value: &Value,
     set: fn(AssembleOptions, T) -> AssembleOptions,

@@ -194,6 +194,33 @@ fn file_kind(error: &FileError) -> JobErrorKind {
     error.source().map_or(JobErrorKind::InvalidInput, |_| JobErrorKind::Io)
 }
 
+#[cfg(feature = "render")]
+impl IntoJobError for kuzure_collapse::simulation::CollapseError {
+    fn into_job_error(self) -> JobError {
+        match self {
+            Self::Cancelled(error) => JobError::new(error),
+            Self::Rigid(error) => JobError::new(error),
+            Self::Recording(error) => JobError::new(error),
+            Self::NotConverged => {
+                JobError::new(self.to_string()).with_kind(JobErrorKind::Unsolvable)
+            }
+        }
+    }
+}
+
+#[cfg(feature = "unfall")]
+impl IntoJobError for kuzure_scenes::demo::DemoError {
+    fn into_job_error(self) -> JobError {
+        match self {
+            Self::Collapse(error) => JobError::new(error),
+            Self::Recording(error) => JobError::new(error),
+            Self::Render(error) => JobError::new(error),
+            Self::Rewind(error) => JobError::new(error),
+            Self::Targets(error) => JobError::new(error),
+        }
+    }
+}
+
 fn engine_kind(error: &crate::Error) -> JobErrorKind {
     match error {
         crate::Error::RanAway { .. } | crate::Error::NoBounce(_) => JobErrorKind::Unsolvable,

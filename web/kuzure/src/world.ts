@@ -93,38 +93,38 @@ export class World {
     };
   }
 
-  #change(method: string, id: BodyId, value: Vector, rotation: readonly number[] = []): void {
-    this.#inner.change(method, id, Float32Array.from(value), Float32Array.from(rotation));
+  #modify(method: string, id: BodyId, value: Vector, rotation: readonly number[] = []): void {
+    this.#inner.modify_body(method, id, Float32Array.from(value), Float32Array.from(rotation));
   }
 
   /** Moves a body at once. Without a rotation, it keeps its own. */
   setPose(id: BodyId, position: Vector, rotation: Quaternion = this.body(id).rotation): void {
-    this.#change("setPose", id, position, rotation);
+    this.#modify("setPose", id, position, rotation);
   }
 
   /** In m/s. */
   setVelocity(id: BodyId, velocity: Vector): void {
-    this.#change("setVelocity", id, velocity);
+    this.#modify("setVelocity", id, velocity);
   }
 
   /** In rad/s. */
   setAngularVelocity(id: BodyId, angularVelocity: Vector): void {
-    this.#change("setAngularVelocity", id, angularVelocity);
+    this.#modify("setAngularVelocity", id, angularVelocity);
   }
 
   /** In newtons, for the next step. */
   applyForce(id: BodyId, force: Vector): void {
-    this.#change("applyForce", id, force);
+    this.#modify("applyForce", id, force);
   }
 
   /** In newton metres, for the next step. */
   applyTorque(id: BodyId, torque: Vector): void {
-    this.#change("applyTorque", id, torque);
+    this.#modify("applyTorque", id, torque);
   }
 
   /** In newton seconds. */
   applyImpulse(id: BodyId, impulse: Vector): void {
-    this.#change("applyImpulse", id, impulse);
+    this.#modify("applyImpulse", id, impulse);
   }
 
   /** What a ray meets first, within a length in metres. */

@@ -1,276 +1,178 @@
-//! The rigid bodies of a live structure.
+//! The coupling of an editable structure to a rigid world.
 
-mod blows;
-mod landing;
-mod lump;
-mod relief;
-mod ruin;
+mod excess_impulse;
+mod fracture;
+mod fragment;
+mod impacts;
+mod retire;
+mod structure_body;
 
 use std::collections::BTreeMap;
 
-use kuzure_core::math::{Pose, Vec3};
-use kuzure_rigid::{BodyId, BodyRef, Error, World};
-use kuzure_statics::cracking::{Piece, Shards, Voxel};
+use kuzure_rigid::{BodyId, Error, World};
+use kuzure_statics::cracking::{Piece, Voxel};
 use kuzure_statics::frame::GRAVITY;
 use kuzure_statics::live::{Live, Update};
-use kuzure_voxel::Cell;
+use kuzure_voxel::{Cell, GridPlacement};
 
-pub use lump::Lump;
-pub(crate) use lump::{centre, offset, pose};
+pub use fragment::{Fragment, body_pose};
 
-use blows::{Blow, Blows};
-use lump::Flight;
-use relief::Speeds;
-use ruin::Ruin;
+use crate::tuning::SAND_FALL_CELLS;
+use excess_impulse::SavedVelocities;
+use fragment::ParentMotion;
+use impacts::Impacts;
+use structure_body::StructureBody;
 
-/// Sand moves at the speed of a fall through this many cells.
-const SAND_DROP: f64 = 6.0;
-
-/// How debris behaves.
+/// The settings of a [`DebrisSystem`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Options {
+pub struct DebrisConfig {
     /// The cell whose lowest corner is the origin of the rigid world.
     pub origin: Cell,
-    /// About the fewest voxels in a shard.
-    pub least: usize,
-    /// With this many bodies, blows break no more of them.
+    /// The approximate minimum number of voxels in a shard.
+    pub min_shard_voxels: usize,
+    /// With this many fragments, impacts split no more of them.
     pub max_bodies: usize,
-    /// Seconds of sleep after which a body turns back into voxels. If there are any, so do the
-    /// slowest bodies past `max_bodies`.
-    pub rest: Option<f32>,
+    /// Seconds of sleep after which a fragment turns back into voxels. Unless this is `None`, so do
+    /// the slowest fragments beyond `max_bodies`.
+    pub rest_time: Option<f32>,
 }
 
 /// What happened in a step.
 #[derive(Clone, Debug, Default)]
-pub struct Events {
-    /// What happened in the structure. Its pieces have become bodies, and are taken out.
+pub struct StepEvents {
+    /// What happened in the structure. It lists no pieces, since they have become bodies.
     pub update: Update,
-    /// The voxels in those pieces.
-    pub fallen: usize,
-    /// The bodies that are new. None of them is also gone.
-    pub born: Vec<BodyId>,
-    /// The bodies that broke up, landed or were lost.
-    pub gone: Vec<BodyId>,
+    /// The new bodies. None of them is also in `removed`.
+    pub added: Vec<BodyId>,
+    /// The bodies that split, turned back into voxels or were lost.
+    pub removed: Vec<BodyId>,
     /// The cells of the structure that changed, perhaps with repeats.
     pub changed: Vec<Cell>,
     /// The voxels that are back in the structure.
     pub landed: Vec<(Cell, Voxel)>,
-    /// The voxels that left the loaded world, or found no place in it.
+    /// The voxels that left the loaded chunks, or found no cell to rest in.
     pub lost: Vec<Voxel>,
 }
 
-/// Ties a [`Live`] structure to a rigid [`World`]. It must always be given the same two.
-#[derive(Clone, Debug)]
-pub struct Debris {
-    options: Options,
-    lumps: BTreeMap<BodyId, Lump>,
-    ruin: Ruin,
-    blows: Blows,
-    speeds: Speeds,
-    /// The sweeps of sand that are due.
-    sweeps: f64,
+/// What the stages of a step work on.
+struct StepContext<'a> {
+    structure: &'a mut Live,
+    world: &'a mut World,
+    events: StepEvents,
 }
 
-impl Debris {
-    /// No debris yet.
-    pub fn new(options: Options) -> Self {
-        let (lumps, ruin, blows, speeds, sweeps) = Default::default();
-        Self { options, lumps, ruin, blows, speeds, sweeps }
+/// Couples a [`Live`] structure to a rigid [`World`]. It must always be given the same two.
+#[derive(Clone, Debug)]
+pub struct DebrisSystem {
+    config: DebrisConfig,
+    fragments: BTreeMap<BodyId, Fragment>,
+    structure_body: StructureBody,
+    impacts: Impacts,
+    saved_velocities: SavedVelocities,
+    /// The distance in cells that sand is due to move.
+    sand_travel: f64,
+}
+
+impl DebrisSystem {
+    /// A system with no fragments.
+    pub fn new(config: DebrisConfig) -> Self {
+        let (fragments, structure_body, impacts, saved_velocities) = Default::default();
+        Self { config, fragments, structure_body, impacts, saved_velocities, sand_travel: 0.0 }
     }
 
-    /// Every piece that is a body now.
-    pub fn lumps(&self) -> &BTreeMap<BodyId, Lump> {
-        &self.lumps
+    /// Every fragment, by its body.
+    pub fn fragments(&self) -> &BTreeMap<BodyId, Fragment> {
+        &self.fragments
     }
 
-    /// The static body that has the shape of the structure, unless that is empty.
-    pub fn ruin(&self) -> Option<BodyId> {
-        self.ruin.body
+    /// The static body that has the shape of the structure, unless the structure is empty.
+    pub fn structure_body(&self) -> Option<BodyId> {
+        self.structure_body.id
     }
 
-    /// Steps the world by `dt` seconds, and the structure by about `budget` units of work.
+    /// Where the structure's cells lie in the rigid world.
+    pub fn placement(&self, structure: &Live) -> GridPlacement {
+        let voxel_size = structure.rules().setup().voxel_size as f32;
+        GridPlacement { origin: self.config.origin, voxel_size }
+    }
+
+    /// Steps the world by `dt` seconds, and solves the structure for about `budget` units of work.
     pub fn step(
         &mut self,
-        live: &mut Live,
+        structure: &mut Live,
         world: &mut World,
         dt: f32,
         budget: u64,
-    ) -> Result<Events, Error> {
-        let mut events = Events::default();
-        self.lumps.retain(|&id, _| world.body(id).is_ok());
-        live.solve(budget / 2, &mut events.update);
-        self.release(live, world, &mut events)?;
+    ) -> Result<StepEvents, Error> {
+        let mut step = StepContext { structure, world, events: StepEvents::default() };
+        self.fragments.retain(|&id, _| step.world.body(id).is_ok());
+        step.structure.solve(budget / 2, &mut step.events.update);
+        self.sync_bodies(&mut step)?;
         if dt == 0.0 {
-            return Ok(events);
+            return Ok(step.events);
         }
-        self.speeds.read(world);
-        world.step(dt)?;
-        self.blows.read(world, dt);
-        self.strike(live, world, budget.saturating_sub(events.update.work), &mut events)?;
-
-        let size = live.rules().setup().voxel_size;
-        self.sweeps += f64::from(dt) * (2.0 * GRAVITY * SAND_DROP / size).sqrt();
-        while self.sweeps >= 1.0 {
-            self.sweeps -= 1.0;
-            live.slump(&mut events.update);
-        }
-        self.retire(live, world, dt, &mut events)?;
-        self.release(live, world, &mut events)?;
-        Ok(events)
+        self.saved_velocities.save(step.world);
+        step.world.step(dt)?;
+        self.impacts.update(step.world, dt);
+        let budget_left = budget.saturating_sub(step.events.update.work);
+        self.fracture(&mut step, budget_left)?;
+        self.slump_sand(&mut step, dt);
+        self.retire(&mut step, dt)?;
+        self.sync_bodies(&mut step)?;
+        Ok(step.events)
     }
 
-    /// Makes bodies of the pieces of `events.update`, and takes their cells out of the ruin.
+    /// Makes bodies of the pieces in the `update` of a solve that ran outside [`DebrisSystem::step`].
     pub fn release(
         &mut self,
-        live: &mut Live,
+        structure: &mut Live,
         world: &mut World,
-        events: &mut Events,
-    ) -> Result<(), Error> {
-        events.changed.extend(self.ruin.follow(live, world, self.options.origin)?);
-        let (cell, pose) = (self.options.origin, Pose::IDENTITY);
-        let flight = Flight { pose, cell, velocity: Vec3::ZERO, spin: Vec3::ZERO };
-        for piece in std::mem::take(&mut events.update.pieces) {
-            events.fallen += piece.voxels.len();
-            events.born.push(self.spawn(piece, flight, live, world)?);
+        update: Update,
+    ) -> Result<StepEvents, Error> {
+        let events = StepEvents { update, ..StepEvents::default() };
+        let mut step = StepContext { structure, world, events };
+        self.sync_bodies(&mut step)?;
+        Ok(step.events)
+    }
+
+    /// Updates the structure's body, and spawns a fragment for each piece that has broken off.
+    fn sync_bodies(&mut self, step: &mut StepContext) -> Result<(), Error> {
+        let placement = self.placement(step.structure);
+        let changed = self.structure_body.sync_shape(step.structure, step.world, placement)?;
+        step.events.changed.extend(changed);
+        for piece in std::mem::take(&mut step.events.update.pieces) {
+            self.spawn(piece, ParentMotion::at_rest(placement), step)?;
         }
         Ok(())
+    }
+
+    fn slump_sand(&mut self, step: &mut StepContext, dt: f32) {
+        let voxel_size = step.structure.rules().setup().voxel_size;
+        self.sand_travel += f64::from(dt) * (2.0 * GRAVITY * SAND_FALL_CELLS / voxel_size).sqrt();
+        while self.sand_travel >= 1.0 {
+            self.sand_travel -= 1.0;
+            step.structure.slump(&mut step.events.update);
+        }
     }
 
     fn spawn(
         &mut self,
         piece: Piece,
-        flight: Flight,
-        live: &Live,
-        world: &mut World,
-    ) -> Result<BodyId, Error> {
-        let (lump, body) = Lump::new(piece, live.rules(), flight);
-        let id = world.add(body)?;
-        self.lumps.insert(id, lump);
-        Ok(id)
+        parent: ParentMotion,
+        step: &mut StepContext,
+    ) -> Result<&mut Fragment, Error> {
+        let (fragment, body) = Fragment::new(piece, step.structure.rules(), parent);
+        let id = step.world.add(body)?;
+        step.events.added.push(id);
+        Ok(self.fragments.entry(id).or_insert(fragment))
     }
 
-    fn despawn(&mut self, id: BodyId, world: &mut World, events: &mut Events) -> Result<(), Error> {
-        self.lumps.remove(&id);
-        match events.born.iter().position(|&born| born == id) {
-            Some(at) => _ = events.born.remove(at),
-            None => events.gone.push(id),
+    fn despawn(&mut self, id: BodyId, step: &mut StepContext) -> Result<(), Error> {
+        self.fragments.remove(&id);
+        match step.events.added.iter().position(|&added| added == id) {
+            Some(index) => _ = step.events.added.remove(index),
+            None => step.events.removed.push(id),
         }
-        world.remove(id)
-    }
-
-    /// Breaks both sides of the blows of the last step.
-    fn strike(
-        &mut self,
-        live: &mut Live,
-        world: &mut World,
-        budget: u64,
-        events: &mut Events,
-    ) -> Result<(), Error> {
-        let Options { origin, least, max_bodies, .. } = self.options;
-        let (size, mut totals) = (live.rules().setup().voxel_size as f32, self.blows.totals());
-        totals.retain(|id, force| {
-            let lump = self.lumps.get_mut(id);
-            lump.is_some_and(|lump| lump.can_split(least) && lump.doubts(*force))
-        });
-        let mut loads = self.blows.loads(world, totals.into_keys().chain(self.ruin.body), size);
-        let shifted = |cell, by: Cell| offset(cell, by.map(|part| -part));
-        let on_ruin = self.ruin.body.and_then(|id| loads.remove(&id)).unwrap_or_default();
-        self.ruin
-            .bear(live, &on_ruin.into_iter().map(|(at, it)| (shifted(at, origin), it)).collect());
-        live.solve(budget, &mut events.update);
-
-        let (mut broken, mut bodies) = (BTreeMap::new(), self.lumps.len());
-        for (id, loads) in loads {
-            let Lump { piece, corner, .. } = &self.lumps[&id];
-            let loads: Vec<_> =
-                loads.into_iter().map(|(at, it)| (shifted(at, *corner), it)).collect();
-            if bodies < max_bodies
-                && let Some(shards) = piece.shatter(live.rules(), &loads, least)
-            {
-                bodies += shards.pieces.len() - 1;
-                broken.insert(id, shards);
-            }
-        }
-        self.relieve(world, &broken, &events.update)?;
-        for (id, Shards { mut pieces, cracked, .. }) in broken {
-            events.update.cracked += cracked;
-            if let ([piece], Some(lump)) = (&mut pieces[..], self.lumps.get_mut(&id)) {
-                lump.weaken(std::mem::take(&mut piece.cuts));
-                continue;
-            }
-            let flight = Flight::of(&world.body(id)?, self.lumps[&id].corner);
-            self.despawn(id, world, events)?;
-            for piece in pieces {
-                let shard = self.spawn(piece, flight, live, world)?;
-                self.lumps.entry(shard).and_modify(Lump::temper);
-                events.born.push(shard);
-            }
-        }
-        Ok(())
-    }
-
-    fn relieve(
-        &self,
-        world: &mut World,
-        broken: &BTreeMap<BodyId, Shards>,
-        update: &Update,
-    ) -> Result<(), Error> {
-        let ruin_cracked = update.cracked > 0;
-        if !ruin_cracked && broken.is_empty() {
-            return Ok(());
-        }
-        let borne = |blow: &Blow, end: usize| match blow.bodies[end] {
-            ruin @ Some(_) if ruin_cracked && ruin == self.ruin.body => 1.0 / update.peak.max(1.0),
-            body => body.and_then(|id| broken.get(&id)).map_or(1.0, |shards| shards.borne),
-        };
-        let excess = |blow: &Blow| (1.0 - borne(blow, 0).min(borne(blow, 1))) as f32;
-        self.speeds.give_back(world, &self.blows.all, excess)
-    }
-
-    /// Drops what has fallen out of the loaded world, and lands what has rested or is too many.
-    fn retire(
-        &mut self,
-        live: &mut Live,
-        world: &mut World,
-        dt: f32,
-        events: &mut Events,
-    ) -> Result<(), Error> {
-        let Options { origin, rest, max_bodies, .. } = self.options;
-        let size = live.rules().setup().voxel_size as f32;
-        let is_out = |body: &BodyRef| {
-            body.velocity()[1] < 0.0
-                && !live.is_loaded(landing::cell_at(body.center_of_mass().into(), origin, size))
-        };
-        let (mut out, mut slowest) = (Vec::new(), Vec::new());
-        for (&id, lump) in &mut self.lumps {
-            let body = world.body(id)?;
-            lump.rested = if body.is_asleep() { lump.rested + dt } else { 0.0 };
-            if is_out(&body) {
-                out.push(id);
-            } else if rest.is_some() {
-                slowest.push((Vec3::from(body.velocity()).length() - lump.rested, id));
-            }
-        }
-        for id in out {
-            events.lost.extend(self.lumps[&id].piece.voxels.iter().map(|it| it.1));
-            self.despawn(id, world, events)?;
-        }
-        slowest.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut voxels = Vec::new();
-        for (_, id) in slowest {
-            let lump = &self.lumps[&id];
-            if self.lumps.len() > max_bodies || rest.is_some_and(|rest| lump.rested > rest) {
-                voxels.extend(landing::scatter(lump, pose(&world.body(id)?), origin, size));
-                self.despawn(id, world, events)?;
-            }
-        }
-        voxels.sort_by_key(|(cell, _)| cell[1]);
-        for (cell, voxel) in voxels {
-            match landing::land(live, cell, voxel) {
-                Some(cell) => events.landed.push((cell, voxel)),
-                None => events.lost.push(voxel),
-            }
-        }
-        Ok(())
+        step.world.remove(id)
     }
 }

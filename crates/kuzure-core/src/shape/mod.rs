@@ -7,7 +7,7 @@ mod voxels;
 use std::sync::Arc;
 
 pub use terrain::{HeightField, Mesh};
-pub use voxel_boxes::VoxelBox;
+pub use voxel_boxes::{BoxMerger, VoxelBox};
 pub use voxels::{Voxels, chunks, chunks_around, for_each_voxel_box};
 
 use crate::math::{Aabb, Pose, Quat, Vec3};

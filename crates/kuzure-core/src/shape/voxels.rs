@@ -4,15 +4,15 @@ use std::array;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::voxel_boxes::{self, VoxelBox};
+use super::voxel_boxes::{BoxMerger, VoxelBox, face_mask};
 
 /// Cells along the edge of a chunk, the unit in which cells are stored and merged.
-pub(super) const SIDE: i32 = 8;
+const SIDE: i32 = 8;
 
 /// Cubes on a grid, each with a weight of its own. Empty space costs nothing, and a clone shares
 /// its cells with the original until one of the two changes.
 ///
-/// The cell `[x, y, z]` reaches from `size` times those numbers to `size` further along each axis.
+/// The cell `[x, y, z]` spans `size · [x, y, z]` to `size · [x + 1, y + 1, z + 1]`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Voxels {
     size: f32,
@@ -20,20 +20,20 @@ pub struct Voxels {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Chunk {
+struct Chunk {
     /// One bit a cell: a word for each y, a byte for each z.
-    pub filled: [u64; SIDE as usize],
-    /// Those of the filled cells, in the order of their bits.
+    filled: [u64; SIDE as usize],
+    /// The weights of the filled cells, in the order of their bits.
     weights: Vec<f32>,
 }
 
 impl Chunk {
-    pub fn has(&self, [x, y, z]: [i32; 3]) -> bool {
+    fn contains(&self, [x, y, z]: [i32; 3]) -> bool {
         self.filled[y as usize] >> (SIDE * z + x) & 1 == 1
     }
 
     /// The filled cells, from the bottom up.
-    pub fn cells(&self) -> impl Iterator<Item = [i32; 3]> + use<> {
+    fn cells(&self) -> impl Iterator<Item = [i32; 3]> + use<> {
         (0..).zip(self.filled).flat_map(|(y, layer)| {
             std::iter::successors(Some(layer), |bits| Some(bits & bits.wrapping_sub(1)))
                 .take_while(|&bits| bits != 0)
@@ -49,12 +49,16 @@ impl Chunk {
     }
 }
 
+/// A cell's chunk, and its coordinates within that chunk.
 fn address(cell: [i32; 3]) -> ([i32; 3], [i32; 3]) {
-    (cell.map(|part| part.div_euclid(SIDE)), cell.map(|part| part.rem_euclid(SIDE)))
+    (
+        cell.map(|coordinate| coordinate.div_euclid(SIDE)),
+        cell.map(|coordinate| coordinate.rem_euclid(SIDE)),
+    )
 }
 
 impl Voxels {
-    /// No cells yet. `size` is the edge of one, in metres.
+    /// An empty shape. `size` is the edge of a cell, in metres.
     pub fn new(size: f32) -> Self {
         Self { size, chunks: Arc::default() }
     }
@@ -72,7 +76,7 @@ impl Voxels {
     /// A cell's density as a multiple of its body's, or 0 if it is empty.
     pub fn weight(&self, cell: [i32; 3]) -> f32 {
         let (key, local) = address(cell);
-        let chunk = self.chunks.get(&key).filter(|chunk| chunk.has(local));
+        let chunk = self.chunks.get(&key).filter(|chunk| chunk.contains(local));
         chunk.map_or(0.0, |chunk| chunk.weights[chunk.rank(local)])
     }
 
@@ -80,7 +84,7 @@ impl Voxels {
     pub fn set(&mut self, cell: [i32; 3], weight: f32) {
         let ((key, local @ [x, y, z]), chunks) = (address(cell), Arc::make_mut(&mut self.chunks));
         let chunk = chunks.entry(key).or_default();
-        let (rank, was_filled) = (chunk.rank(local), chunk.has(local));
+        let (rank, was_filled) = (chunk.rank(local), chunk.contains(local));
         match (was_filled, weight != 0.0) {
             (true, true) => chunk.weights[rank] = weight,
             (true, false) => drop(chunk.weights.remove(rank)),
@@ -102,20 +106,38 @@ impl Voxels {
     }
 }
 
-/// The chunks that hold a cell.
+/// The coordinates of the chunks that are not empty.
 pub fn chunks(voxels: &Voxels) -> impl Iterator<Item = [i32; 3]> {
     voxels.chunks.keys().copied()
 }
 
-/// The chunks whose slabs can change with a cell. Some come more than once.
+/// The chunks whose boxes an edit of a cell can change, with repeats.
 pub fn chunks_around(cell: [i32; 3]) -> impl Iterator<Item = [i32; 3]> {
-    (0..6).map(move |face| address(voxel_boxes::beyond(cell, face)).0)
+    (0..6).map(move |face| address(neighbour(cell, face)).0)
 }
 
-/// Calls `visit` with the boxes that make up one chunk.
-pub fn for_each_voxel_box(voxels: &Voxels, key: [i32; 3], visit: impl FnMut(VoxelBox)) {
-    if let Some(chunk) = voxels.chunks.get(&key) {
-        let neighbours = array::from_fn(|face| voxels.chunks.get(&voxel_boxes::beyond(key, face)));
-        voxel_boxes::merge(chunk, neighbours, key.map(|part| SIDE * part), visit);
+/// Calls `visit` with the boxes that make up the chunk at `key`.
+pub fn for_each_voxel_box(voxels: &Voxels, key: [i32; 3], mut visit: impl FnMut(VoxelBox)) {
+    let Some(chunk) = voxels.chunks.get(&key) else { return };
+    let adjacent: [_; 6] = array::from_fn(|face| voxels.chunks.get(&neighbour(key, face)));
+    let mut merger = BoxMerger::default();
+    for cell in chunk.cells() {
+        let covered = face_mask(|face| {
+            let next = neighbour(cell, face);
+            let owner =
+                if (0..SIDE).contains(&next[face / 2]) { Some(chunk) } else { adjacent[face] };
+            owner.is_some_and(|owner| owner.contains(address(next).1))
+        });
+        merger.insert(cell, (), covered);
     }
+    let in_shape = |local: [i32; 3]| array::from_fn(|axis| SIDE * key[axis] + local[axis]);
+    for (merged, ()) in chunk.cells().filter_map(|cell| merger.take_box(cell)) {
+        visit(VoxelBox { first: in_shape(merged.first), last: in_shape(merged.last), ..merged });
+    }
+}
+
+/// The cell, or chunk, across a face.
+fn neighbour(mut cell: [i32; 3], face: usize) -> [i32; 3] {
+    cell[face / 2] = cell[face / 2].saturating_add([-1, 1][face % 2]);
+    cell
 }

@@ -1,6 +1,6 @@
-//! Worlds, structures, and the playground's building site.
+//! Worlds, structures, and the playground.
 
-mod site;
+mod playground;
 mod structure;
 mod world;
 

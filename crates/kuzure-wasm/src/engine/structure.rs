@@ -1,4 +1,4 @@
-//! Checking a building, and editing one.
+//! The stress check, and the editable structure.
 
 use kuzure::{
     Block, CheckOptions, Diffusion, JobError, Model, ModelOptions, Progress, StructureSettings,
@@ -8,28 +8,35 @@ use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
 use super::triple;
-use crate::watched;
+use crate::with_progress;
 
-/// A report, and each voxel's utilisation unless it floats.
-pub fn judge(
+/// Checks a model. Returns the report, and each voxel's utilisation or `None` if it floats.
+pub fn check_model(
     model: &Model,
     diffusion: bool,
     progress: &dyn Progress,
 ) -> Result<(Value, Vec<Option<f64>>), JobError> {
     let options = CheckOptions::default().per_voxel(true);
-    let (stands, peak, floating, overloaded, penalty, shares) = if diffusion {
-        let it = kuzure::check_diffusion(model, &Diffusion::default(), &options, progress)?;
-        let peak = it.worst().map_or(0.0, |peak| peak.utilisation());
-        (it.stands, peak, it.trapped_count, it.overloaded_count, it.penalty, it.utilisation)
-    } else {
-        let it = kuzure::check(model, &options, progress)?;
+    let (stands, peak, floating, overloaded, penalty, utilisations) = if diffusion {
+        let report = kuzure::check_diffusion(model, &Diffusion::default(), &options, progress)?;
+        let peak = report.worst().map_or(0.0, |peak| peak.utilisation());
         (
-            it.stands,
-            it.max_utilisation,
-            it.floating_count,
-            it.overloaded_count,
-            it.penalty,
-            it.utilisation,
+            report.stands,
+            peak,
+            report.trapped_count,
+            report.overloaded_count,
+            report.penalty,
+            report.utilisation,
+        )
+    } else {
+        let report = kuzure::check(model, &options, progress)?;
+        (
+            report.stands,
+            report.max_utilisation,
+            report.floating_count,
+            report.overloaded_count,
+            report.penalty,
+            report.utilisation,
         )
     };
     let report = json!({
@@ -39,7 +46,7 @@ pub fn judge(
         "overloadedCount": overloaded,
         "penalty": penalty,
     });
-    Ok((report, shares.unwrap_or_default()))
+    Ok((report, utilisations.unwrap_or_default()))
 }
 
 #[wasm_bindgen]
@@ -50,8 +57,9 @@ pub fn check(
     listener: Option<js_sys::Function>,
 ) -> Result<String, JsError> {
     let model = Model::parse(name, bytes, &ModelOptions::default())?;
-    let (mut report, shares) = watched(listener, |progress| judge(&model, diffusion, progress))?;
-    report["utilisation"] = shares.into();
+    let (mut report, utilisations) =
+        with_progress(listener, |progress| check_model(&model, diffusion, progress))?;
+    report["utilisation"] = utilisations.into();
     report["cells"] = model.voxels().into_iter().map(|voxel| json!(voxel.0)).collect();
     Ok(report.to_string())
 }
@@ -92,7 +100,7 @@ impl Structure {
     }
 
     pub fn solve(&mut self, budget: Option<u32>) -> String {
-        describe(&match budget {
+        update_to_json(&match budget {
             Some(budget) => self.inner.solve(budget.into()),
             None => self.inner.settle(),
         })
@@ -100,7 +108,7 @@ impl Structure {
 
     pub fn preview(&self, cell: &[i32], material: Option<String>) -> Result<String, JsError> {
         let block = self.block(material, false)?;
-        Ok(describe(&self.inner.preview(triple("cell", cell)?, block, u64::MAX)?))
+        Ok(update_to_json(&self.inner.preview(triple("cell", cell)?, block, u64::MAX)?))
     }
 
     pub fn utilisation(&self, cell: &[i32]) -> Result<f32, JsError> {
@@ -125,7 +133,7 @@ impl Structure {
     }
 }
 
-fn describe(update: &StructureUpdate) -> String {
+fn update_to_json(update: &StructureUpdate) -> String {
     let cells =
         |piece: &kuzure::Piece| piece.blocks().map(|block| json!(block.0)).collect::<Value>();
     json!({

@@ -8,7 +8,7 @@ use super::triple;
 #[wasm_bindgen]
 pub struct World(kuzure::World);
 
-/// A position and a rotation.
+/// A body's position and quaternion, as seven numbers.
 pub fn pose(body: kuzure::BodyRef) -> impl Iterator<Item = f32> {
     body.position().into_iter().chain(body.rotation())
 }
@@ -59,12 +59,12 @@ impl World {
     pub fn body(&self, id: u64) -> Result<Vec<f32>, JsError> {
         let body = self.0.body(BodyId::from_bits(id))?;
         let motion = body.velocity().into_iter().chain(body.angular_velocity());
-        let rest = [body.mass(), body.is_asleep().into()];
-        Ok(pose(body).chain(motion).chain(rest).collect())
+        let scalars = [body.mass(), body.is_asleep().into()];
+        Ok(pose(body).chain(motion).chain(scalars).collect())
     }
 
-    /// Does the method of this name. `rotation` is for `setPose`.
-    pub fn change(
+    /// Calls the body method of this JavaScript name. Only `setPose` uses `rotation`.
+    pub fn modify_body(
         &mut self,
         method: &str,
         id: u64,
@@ -82,7 +82,7 @@ impl World {
         }?)
     }
 
-    /// The two halves of the body's id, and the distance, point and normal.
+    /// The high and low 32 bits of the body's id, and the distance, point and normal.
     pub fn cast_ray(
         &self,
         origin: &[f32],

@@ -1,63 +1,71 @@
-//! The job of breaking what is overloaded and letting it fall.
+//! The job `collapse`: break what is overloaded, and let it fall.
 
 #[cfg(feature = "unfall")]
 mod demo;
-mod erosion;
 mod options;
 
-use kuzure_collapse::show::{self, Collapse, DT, Damage, Film, holds};
-use kuzure_core::executor::Executor;
-use kuzure_core::frames::{FrameSink, Recording};
-use kuzure_core::progress::{Progress, report_progress};
+use kuzure_collapse::simulation::{Collapse, DT, stream_header};
+use kuzure_core::frames::FrameSink;
+use kuzure_core::progress::Progress;
+use kuzure_rigid::executor_of;
+use kuzure_scenes::collapse::CollapseRun;
 
 #[cfg(feature = "unfall")]
 pub use demo::demo;
 pub use options::CollapseOptions;
 
 use crate::output::{Pending, Remains};
-use crate::{JobError, Model, Solver, Surface, World};
+use crate::{JobError, Model, Outputs};
 
-/// The most steps of a collapse whose length is not given.
-const LONGEST: u64 = 720;
-
-/// Such a collapse ends once it has been still for this many steps.
-const STILL_STEPS: u64 = 30;
-
-/// What came of a [`collapse`]. `standing`, `fallen` and `removed` add up to `voxel_count`.
+/// The result of a [`collapse`]. `standing`, `fallen` and `removed` add up to `voxel_count`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CollapseReport {
     /// The model's voxels, without liquids.
     pub voxel_count: usize,
-    /// The edge of one, in metres.
+    /// The edge of a voxel, in metres.
     pub voxel_size: f64,
-    /// The voxels still in the grid. Sand is, wherever it has slumped to.
+    /// The voxels that are still in the grid, slumped sand included.
     pub standing: usize,
-    /// Those that came loose.
+    /// The voxels that broke off.
     pub fallen: usize,
-    /// Those that the damage took away.
+    /// The voxels that the damage removed.
     pub removed: usize,
     /// The rigid bodies that the fallen voxels ended as.
     pub pieces: usize,
-    /// The bonds that cracked, in the ruin and in pieces.
+    /// The bonds that cracked, in the standing structure and in pieces.
     pub cracked_bonds: usize,
     /// The sum of all damage records, each times a voxel's volume in m³.
     pub penalty: f64,
     /// The steps of 1/60 s that were taken.
     pub steps: u64,
-    /// The final [`World::state_hash`].
+    /// The final [`World::state_hash`](crate::World::state_hash).
     pub state_hash: u64,
     /// What a user should be told, such as that a removal hit nothing.
     pub notes: Vec<String>,
 }
 
-fn failure(error: show::Error) -> JobError {
-    match error {
-        show::Error::Cancelled(cancelled) => JobError::cancelled(cancelled),
-        show::Error::Rigid(error) => error.into(),
-        show::Error::Unsolved => JobError::new(
-            "the forces could not be found; bring the materials' moduli closer together",
-        ),
+impl CollapseReport {
+    fn new(collapse: &Collapse, options: &CollapseOptions, steps: u64) -> Self {
+        let (model, totals) = (collapse.model(), collapse.totals());
+        Self {
+            voxel_count: model.voxels().len(),
+            voxel_size: model.voxel_size,
+            standing: totals.standing,
+            fallen: totals.fallen,
+            removed: totals.removed,
+            pieces: totals.fragments,
+            cracked_bonds: totals.cracked_bonds,
+            penalty: totals.penalty,
+            steps,
+            state_hash: collapse.world().state_hash(),
+            notes: options.trigger.damage.misses(model),
+        }
+    }
+
+    /// The time that was simulated, in seconds.
+    pub fn seconds(&self) -> f64 {
+        self.steps as f64 * f64::from(DT)
     }
 }
 
@@ -77,137 +85,46 @@ pub fn collapse(
     options: &CollapseOptions,
     progress: &dyn Progress,
 ) -> Result<CollapseReport, JobError> {
-    let steps = options.check()?;
-    let mut outputs = options.outputs.clone();
-    let remains = Remains::take(&mut outputs, model)?;
-    let mut pictures = outputs.prepare_for(&model.name, model.inputs())?;
-    pictures.look.ruin = true;
-
-    let mut take = Take::new(&model.inner, options)?;
-    if !outputs.is_empty() {
+    let steps = options.validate()?;
+    let outputs = CollapseOutputs::prepare(&options.outputs, model)?;
+    let collapse = Collapse::new(&model.inner, options.settings.clone(), options.pieces);
+    let mut run = CollapseRun::new(collapse.map_err(JobError::new)?);
+    if outputs.needs_frames {
         let mut recording = kuzure_files::recording();
-        recording.begin(&Film::stage()).map_err(JobError::new)?;
-        take.film(recording);
+        recording.begin(&stream_header()).map_err(JobError::new)?;
+        run.record(recording).map_err(JobError::new)?;
     }
-    take.frame()?;
     let steps = match &options.diffusion {
-        Some(diffusion) => take.erode(diffusion, &options.damage, steps, progress)?,
-        None => take.fall(&options.damage, steps, progress)?,
+        Some(diffusion) => run.erode(&options.trigger.damage, diffusion.params()?, steps, progress),
+        None => run.simulate(&options.trigger, steps, progress),
     };
-
-    take.write(pictures, remains, progress)?;
-    Ok(take.report(&model.inner, &options.damage, steps))
+    let steps = steps.map_err(JobError::new)?;
+    outputs.write(&run, progress)?;
+    Ok(CollapseReport::new(&run.collapse, options, steps))
 }
 
-/// A collapse, and its recording if anyone wants one.
-struct Take<'a> {
-    pub collapse: Collapse<'a>,
-    pub reel: Option<(Film, Recording)>,
+/// The outputs of a collapse, checked before any work.
+struct CollapseOutputs {
+    pictures: Pending,
+    remains: Remains,
+    needs_frames: bool,
 }
 
-impl<'a> Take<'a> {
-    pub fn new(
-        model: &'a kuzure_voxel::Model,
-        options: &CollapseOptions,
-    ) -> Result<Self, JobError> {
-        let settings =
-            options.settings.clone().gravity(Film::stage().gravity).planar(false).sleep(true);
-        let world = World::new(settings.ground(Some(Surface::default())).solver(Solver::Soft))?;
-        Ok(Self { collapse: Collapse::new(model, world, options.pieces), reel: None })
+impl CollapseOutputs {
+    fn prepare(outputs: &Outputs, model: &Model) -> Result<Self, JobError> {
+        let mut outputs = outputs.clone();
+        let remains = Remains::take(&mut outputs, model)?;
+        let mut pictures = outputs.prepare_for(&model.name, model.inputs())?;
+        pictures.look.ruin = true;
+        Ok(Self { pictures, remains, needs_frames: !outputs.is_empty() })
     }
 
-    /// Records from now on, at the end of a recording.
-    pub fn film(&mut self, recording: Recording) {
-        self.reel = Some((Film::new(&self.collapse, recording.tracks().len()), recording));
-    }
-
-    pub fn frame(&mut self) -> Result<(), JobError> {
-        let Some((film, recording)) = &mut self.reel else { return Ok(()) };
-        film.frame(&mut self.collapse, recording).map_err(JobError::new)
-    }
-
-    /// Does the damage and simulates, and gives the number of steps.
-    pub fn fall(
-        &mut self,
-        damage: &Damage,
-        steps: Option<u64>,
-        progress: &dyn Progress,
-    ) -> Result<u64, JobError> {
-        self.collapse.remove(damage);
-        self.collapse.crack(progress).map_err(failure)?;
-        self.collapse.launch(damage).map_err(failure)?;
-        let (most, mut still, mut step) = (steps.unwrap_or(LONGEST), 0, 0);
-        if most == 0 {
-            self.collapse.finish().map_err(failure)?;
+    /// Writes the files. None gets its final name until all have been made.
+    fn write(self, run: &CollapseRun, progress: &dyn Progress) -> Result<(), JobError> {
+        self.remains.draft(|| run.collapse.remains())?;
+        if let Some(recording) = run.recording() {
+            self.pictures.write(recording, executor_of(run.collapse.world()), progress)?;
         }
-        let mut last = most == 0;
-        while !last {
-            self.collapse.step().map_err(failure)?;
-            (step, still) = (step + 1, if self.collapse.is_still() { still + 1 } else { 0 });
-            last = step == most || steps.is_none() && still == STILL_STEPS;
-            if last {
-                self.collapse.finish().map_err(failure)?;
-            }
-            self.frame()?;
-            report_progress(progress, "collapsing", step as usize, most as usize)
-                .map_err(JobError::cancelled)?;
-        }
-        Ok(step)
-    }
-
-    /// Writes the outputs. None is put in its place until all have been made.
-    pub fn write(
-        &self,
-        pictures: Pending,
-        remains: Remains,
-        progress: &dyn Progress,
-    ) -> Result<(), JobError> {
-        remains.draft(|| self.collapse.remains())?;
-        if let Some((_, recording)) = &self.reel {
-            pictures.write(recording, &Executor::new(self.collapse.world().threads()), progress)?;
-        }
-        remains.commit()
-    }
-
-    pub fn report(
-        &self,
-        model: &kuzure_voxel::Model,
-        damage: &Damage,
-        steps: u64,
-    ) -> CollapseReport {
-        let (voxels, tally) = (model.voxels(), self.collapse.tally());
-        let cells = || voxels.iter().map(|voxel| voxel.0);
-        let removals = damage.removals.iter().filter(|it| !cells().any(|cell| holds(it, cell)));
-        let blasts = damage.blasts.iter().filter(|it| !cells().any(|cell| it.takes(cell)));
-        let idle = (removals.map(|it| format!("the removal at {:?}", it.min)))
-            .chain(blasts.map(|it| format!("the blast at {:?}", it.centre)));
-        let note = |what| match model.solid_bounds() {
-            Some(all) => format!(
-                "{what} hits no voxel; the model spans {:?} to {:?}",
-                all.min,
-                all.max.map(|it| it - 1)
-            ),
-            None => format!("{what} hits no voxel"),
-        };
-        CollapseReport {
-            voxel_count: voxels.len(),
-            voxel_size: model.voxel_size,
-            standing: tally.standing,
-            fallen: tally.fallen,
-            removed: tally.removed,
-            pieces: tally.pieces,
-            cracked_bonds: tally.cracked,
-            penalty: tally.penalty,
-            steps,
-            state_hash: self.collapse.world().state_hash(),
-            notes: idle.map(note).collect(),
-        }
-    }
-}
-
-impl CollapseReport {
-    /// The time that was simulated, in seconds.
-    pub fn seconds(&self) -> f64 {
-        self.steps as f64 * f64::from(DT)
+        self.remains.commit()
     }
 }

@@ -1,6 +1,7 @@
 //! How a collapse starts, and how long it runs.
 
-use kuzure_collapse::show::{Blast, DT, Damage};
+use kuzure_collapse::simulation::{Blast, DT};
+use kuzure_scenes::collapse::Trigger;
 use kuzure_voxel::{Grid, Region};
 
 use crate::{Diffusion, JobError, Outputs, Settings};
@@ -12,13 +13,13 @@ const MAX_STEPS: u64 = 36_000;
 const MAX_PIECES: usize = 1_000_000;
 
 /// How to [`collapse`](crate::collapse) a model. By default only its own weight acts on it, it runs
-/// until all is still or for 12 s, and nothing is written.
+/// until everything is at rest or for 12 s, and nothing is written.
 ///
 /// Cells are the model's own, with y up.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct CollapseOptions {
-    pub(super) damage: Damage,
+    pub(super) trigger: Trigger,
     seconds: Option<f64>,
     pub(super) pieces: usize,
     pub(super) settings: Settings,
@@ -28,36 +29,37 @@ pub struct CollapseOptions {
 
 impl Default for CollapseOptions {
     fn default() -> Self {
-        let (damage, seconds, settings, outputs) = Default::default();
-        Self { damage, seconds, pieces: 3000, settings, outputs, diffusion: None }
+        let (trigger, seconds, settings, outputs) = Default::default();
+        Self { trigger, seconds, pieces: 3000, settings, outputs, diffusion: None }
     }
 }
 
 impl CollapseOptions {
     /// Removes the voxels from one corner to another, both included.
     pub fn remove(mut self, from: [i32; 3], to: [i32; 3]) -> Self {
-        let cell =
-            |cell: [i32; 3]| Region::of(cell.map(|it| it.clamp(-2 * Grid::REACH, 2 * Grid::REACH)));
-        self.damage.removals.push(cell(from).union(cell(to)));
+        let cell = |cell: [i32; 3]| {
+            Region::of(cell.map(|value| value.clamp(-2 * Grid::REACH, 2 * Grid::REACH)))
+        };
+        self.trigger.damage.removals.push(cell(from).union(cell(to)));
         self
     }
 
-    /// Removes the voxels whose cells lie within `radius` cells of `center`, and throws what that
-    /// loosens nearby.
+    /// Removes the voxels whose cells lie within `radius` cells of `center`, and throws the nearby
+    /// pieces that detach.
     pub fn blast(mut self, center: [f64; 3], radius: f64) -> Self {
-        self.damage.blasts.push(Blast { centre: center, radius });
+        self.trigger.damage.blasts.push(Blast { centre: center, radius });
         self
     }
 
     /// Throws a wrecking ball, scaled to the model, at the foot of its tallest part.
     pub fn ball(mut self, ball: bool) -> Self {
-        self.damage.ball = ball;
+        self.trigger.ball = ball;
         self
     }
 
-    /// Chooses another line for the ball.
+    /// Varies the ball's direction.
     pub fn seed(mut self, seed: u64) -> Self {
-        self.damage.seed = seed;
+        self.trigger.seed = seed;
         self
     }
 
@@ -71,12 +73,12 @@ impl CollapseOptions {
         Self { seconds: Some(seconds), ..self }
     }
 
-    /// About the most bodies that blows break the model into. The default is 3,000.
+    /// The approximate limit on the bodies that impacts break the model into. The default is 3,000.
     pub fn pieces(self, pieces: usize) -> Self {
         Self { pieces, ..self }
     }
 
-    /// Judges by the diffusion model: voxels over either of its thresholds vanish, and count as
+    /// Uses the diffusion model: voxels over either of its thresholds vanish, and count as
     /// removed. Nothing cracks or falls, so there can be no ball.
     pub fn diffusion(self, diffusion: Diffusion) -> Self {
         Self { diffusion: Some(diffusion), ..self }
@@ -89,17 +91,17 @@ impl CollapseOptions {
         Self { outputs, ..self }
     }
 
-    /// The number of steps, if it is fixed, once all the options are known to be sound.
-    pub(super) fn check(&self) -> Result<Option<u64>, JobError> {
-        let refuse = |cause: String| Err(JobError::new(cause));
+    /// Checks the options, and returns the number of steps if that is fixed.
+    pub(super) fn validate(&self) -> Result<Option<u64>, JobError> {
+        let refuse = |message: String| Err(JobError::new(message));
         if !(1..=MAX_PIECES).contains(&self.pieces) {
             return refuse(format!("pieces must be from 1 to {MAX_PIECES}, not {}", self.pieces));
         }
-        if self.diffusion.is_some() && self.damage.ball {
+        if self.diffusion.is_some() && self.trigger.ball {
             return refuse("the diffusion model has no blows, so it cannot take the ball".into());
         }
-        for Blast { centre, radius } in &self.damage.blasts {
-            if !centre.iter().chain([radius]).all(|it| it.abs() <= 1e9) || *radius < 0.0 {
+        for Blast { centre, radius } in &self.trigger.damage.blasts {
+            if !centre.iter().chain([radius]).all(|value| value.abs() <= 1e9) || *radius < 0.0 {
                 return refuse("a blast needs a finite centre, and a radius of 0 or more".into());
             }
         }

@@ -1,9 +1,10 @@
 //! Models to and from the blocks of a [`Structure`](crate::Structure).
 
-use kuzure_voxel::{BlockId, Grid, Role};
+use kuzure_collapse::structure::{material_from_id, model_from_blocks, settings_of_model};
+use kuzure_voxel::{BlockId, Role};
 
 use super::Model;
-use crate::{Block, JobError, Material, Structure, StructureSettings};
+use crate::{Block, JobError, StructureSettings};
 
 impl Model {
     /// A model of these blocks, in this order, with the materials, scale, joins and ground of the
@@ -21,31 +22,7 @@ impl Model {
         settings: &StructureSettings,
         blocks: impl IntoIterator<Item = ([i32; 3], Block)>,
     ) -> Result<Self, JobError> {
-        settings.check()?;
-        let mut inner = kuzure_voxel::Model::new(Grid::default());
-        inner.materials = settings.materials.clone();
-        inner.materials.strengthen(settings.setup.strength);
-        let block_of = |(id, material)| kuzure_voxel::Model::block_of(id, material);
-        let kinds: Vec<_> =
-            inner.materials.iter().map(|entry| inner.grid.define(block_of(entry))).collect();
-        let (mut order, mut anchors) = (Vec::new(), std::collections::BTreeSet::new());
-        for (cell, block) in blocks {
-            let kind = kinds.get(block.material().index()).copied().flatten();
-            if kind.is_none()
-                || cell.iter().any(|coordinate| coordinate.unsigned_abs() > Structure::REACH as u32)
-            {
-                let cause =
-                    if kind.is_none() { "has an unknown material" } else { "is too far out" };
-                return Err(JobError::new(format!("the block at {cell:?} {cause}")));
-            }
-            order.extend(inner.grid.get(cell).is_none().then_some(cell));
-            inner.grid.set(cell, kind);
-            _ = if block.is_anchor() { anchors.insert(cell) } else { anchors.remove(&cell) };
-        }
-        let below_lowest = || order.iter().map(|cell| cell[1] - 1).min().unwrap_or(0);
-        inner.ground_level = settings.setup.ground.unwrap_or_else(below_lowest);
-        (inner.voxel_size, inner.joins) = (settings.setup.voxel_size, settings.setup.joins);
-        (inner.anchors, inner.order) = (anchors.into_iter().collect(), Some(order));
+        let inner = model_from_blocks(settings, blocks)?;
         Ok(Self {
             inner,
             name: "structure".into(),
@@ -57,7 +34,7 @@ impl Model {
 
     /// The model's materials, scale, joins and ground.
     pub fn settings(&self) -> StructureSettings {
-        StructureSettings::of(&self.inner)
+        settings_of_model(&self.inner)
     }
 
     /// Each voxel but the liquids, in input order: its cell, its colour in sRGB, and its block unless
@@ -70,7 +47,7 @@ impl Model {
             (
                 cell,
                 kind.color,
-                (kind.role == Role::Structural).then(|| block(Material(kind.material))),
+                (kind.role == Role::Structural).then(|| block(material_from_id(kind.material))),
             )
         };
         self.inner.voxels().into_iter().map(voxel).collect()

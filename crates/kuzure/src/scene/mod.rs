@@ -1,12 +1,12 @@
 //! Scenes: from files, from code and from voxel models.
 
-mod ball;
 mod options;
 
 use std::path::{Path, PathBuf};
 
 use kuzure_core::progress::Progress;
 use kuzure_files::scene::SceneSpec;
+use kuzure_scenes::ball;
 use kuzure_scenes::built_in;
 use kuzure_scenes::scene::{BaseScene, build_world};
 
@@ -102,7 +102,9 @@ impl Scene {
         let is_ball_key = |key: &str| options.ball && key.split('.').nth(1) == Some(ball::NAME);
         build.apply_overrides(&mut scene.spec, &|key| !is_ball_key(key)).map_err(JobError::file)?;
         if options.ball {
-            let ball = ball::aimed_at(&scene, build.seed)?;
+            let (world, _) = scene.world(Settings::default())?;
+            let ball = ball::thrown_at_bodies(&world, build.seed)
+                .ok_or_else(|| JobError::new("the ball has no dynamic body to hit"))?;
             scene.spec.bodies.push(ball);
             build.apply_overrides(&mut scene.spec, &is_ball_key).map_err(JobError::file)?;
         }

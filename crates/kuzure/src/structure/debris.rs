@@ -1,50 +1,56 @@
 //! The pieces of a structure as rigid bodies.
 
-use kuzure_collapse::debris::{self, Options};
+use kuzure_collapse::debris::{DebrisConfig, DebrisSystem};
+use kuzure_collapse::structure::{block_from_voxel, check_reach, report, require};
 
-use super::settings::require;
-use super::{Block, Structure, StructureError, StructureUpdate, within};
+use super::{Block, Structure, StructureError, StructureUpdate};
 use crate::{BodyId, Error, World};
 
 /// How [`Debris`] behaves.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct DebrisSettings {
-    options: Options,
+    config: DebrisConfig,
     budget: u64,
 }
 
 impl Default for DebrisSettings {
     fn default() -> Self {
-        let options = Options { origin: [0; 3], least: 1, max_bodies: 500, rest: Some(2.0) };
-        Self { options, budget: 400_000 }
+        let config = DebrisConfig {
+            origin: [0; 3],
+            min_shard_voxels: 1,
+            max_bodies: 500,
+            rest_time: Some(2.0),
+        };
+        Self { config, budget: 400_000 }
     }
 }
 
 impl DebrisSettings {
     /// The cell whose lowest corner is the origin of the rigid world. The default is `[0, 0, 0]`.
     pub fn origin(mut self, cell: [i32; 3]) -> Self {
-        self.options.origin = cell;
+        self.config.origin = cell;
         self
     }
 
-    /// The most bodies, 500 by default. With so many, blows break no more of them, and the slowest
-    /// of any more turn back into blocks.
+    /// The most bodies, 500 by default. At that limit impacts split no more of them, and beyond
+    /// it the slowest turn back into blocks.
     pub fn max_bodies(mut self, bodies: usize) -> Self {
-        self.options.max_bodies = bodies;
+        self.config.max_bodies = bodies;
         self
     }
 
     /// Seconds of sleep after which a body turns back into blocks, 2 by default. With `None`, no
     /// body ever does, even past [`max_bodies`](Self::max_bodies).
+    #[doc(alias = "sleep_time")]
     pub fn rest(mut self, seconds: Option<f32>) -> Self {
-        self.options.rest = seconds;
+        self.config.rest_time = seconds;
         self
     }
 
-    /// About the fewest blocks in a shard of a piece that shatters. The default is 1.
+    /// The approximate minimum number of blocks in a shard. The default is 1.
     pub fn shard_size(mut self, blocks: usize) -> Self {
-        self.options.least = blocks;
+        self.config.min_shard_voxels = blocks;
         self
     }
 
@@ -89,7 +95,7 @@ pub struct DebrisUpdate {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Debris {
-    inner: debris::Debris,
+    inner: DebrisSystem,
     budget: u64,
 }
 
@@ -100,17 +106,19 @@ impl Default for Debris {
 }
 
 impl Debris {
-    /// No debris yet.
-    pub fn new(DebrisSettings { options, budget }: DebrisSettings) -> Result<Self, StructureError> {
-        within(options.origin, Structure::REACH)?;
-        let sized = (1..=1 << 30).contains(&options.least);
-        require(sized, || format!("a shard cannot have {} blocks", options.least))?;
-        let timed = options.rest.is_none_or(|rest| rest >= 0.0);
-        require(timed, || "the time of rest must be 0 or more".into())?;
-        Ok(Self { inner: debris::Debris::new(options), budget })
+    /// Debris with no bodies yet.
+    pub fn new(DebrisSettings { config, budget }: DebrisSettings) -> Result<Self, StructureError> {
+        check_reach(config.origin, Structure::REACH)?;
+        let is_valid_size = (1..=1 << 30).contains(&config.min_shard_voxels);
+        require(is_valid_size, || {
+            format!("a shard cannot have {} blocks", config.min_shard_voxels)
+        })?;
+        let is_valid_time = config.rest_time.is_none_or(|rest| rest >= 0.0);
+        require(is_valid_time, || "the time of rest must be 0 or more".into())?;
+        Ok(Self { inner: DebrisSystem::new(config), budget })
     }
 
-    /// Takes the place of both [`World::step`] and [`Structure::solve`]. It must always be given
+    /// Replaces both [`World::step`] and [`Structure::solve`]. It must always be given
     /// the same structure and world.
     pub fn step(
         &mut self,
@@ -122,29 +130,31 @@ impl Debris {
         events.changed.sort_unstable();
         events.changed.dedup();
         Ok(DebrisUpdate {
-            structure: structure.report(events.update),
-            added: events.born,
-            removed: events.gone,
+            structure: report(&structure.0, events.update),
+            added: events.added,
+            removed: events.removed,
             changed: events.changed,
-            lost: events.lost.into_iter().map(Block).collect(),
+            lost: events.lost.into_iter().map(block_from_voxel).collect(),
         })
     }
 
     /// The bodies that are pieces.
     pub fn bodies(&self) -> impl ExactSizeIterator<Item = BodyId> {
-        self.inner.lumps().keys().copied()
+        self.inner.fragments().keys().copied()
     }
 
     /// The blocks of a piece, by the cells of its body's shape. Other bodies have none.
     pub fn blocks(&self, body: BodyId) -> impl Iterator<Item = ([i32; 3], Block)> {
-        self.inner.lumps().get(&body).into_iter().flat_map(|lump| {
-            let local = |cell: [i32; 3]| [0, 1, 2].map(|axis| cell[axis] - lump.corner[axis]);
-            lump.piece.voxels.iter().map(move |&(cell, voxel)| (local(cell), Block(voxel)))
+        self.inner.fragments().get(&body).into_iter().flat_map(|fragment| {
+            let voxels = fragment.piece.voxels.iter();
+            voxels
+                .map(|&(cell, voxel)| (fragment.placement.to_local(cell), block_from_voxel(voxel)))
         })
     }
 
     /// The static body that has the structure's shape, unless that is empty.
+    #[doc(alias = "static_body")]
     pub fn ruin(&self) -> Option<BodyId> {
-        self.inner.ruin()
+        self.inner.structure_body()
     }
 }

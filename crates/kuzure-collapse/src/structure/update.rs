@@ -1,13 +1,14 @@
-//! What a structure reports.
+//! The results of solving a structure.
 
+use kuzure_statics::cracking;
 use kuzure_statics::frame::Status;
-use kuzure_statics::{cracking, live};
+use kuzure_statics::live::{Live, Update};
 
 use super::Block;
 
 /// Blocks that broke off together.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Piece(pub(super) cracking::Piece);
+pub struct Piece(cracking::Piece);
 
 impl Piece {
     /// Its blocks, by the cells in which they stood.
@@ -16,12 +17,12 @@ impl Piece {
     }
 }
 
-/// What came of solving a [`Structure`](crate::Structure), or would come of an edit.
+/// The result of solving a `Structure`, or the predicted result of an edit.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct StructureUpdate {
     /// Whether every edit is solved for. Until it is, nothing is known to be safe, and the penalty
-    /// may still rise. It stays `false` while the forces in some building cannot be found.
+    /// may still rise. It stays `false` while the solver fails to converge for some building.
     pub solved: bool,
     /// What broke off, and has left the structure.
     pub pieces: Vec<Piece>,
@@ -33,14 +34,14 @@ pub struct StructureUpdate {
     pub cracked_bonds: usize,
     /// The highest utilisation in the buildings that were solved, before cracks relieved it.
     pub max_utilisation: f64,
-    /// The rise of the [penalty](crate::Structure::penalty).
+    /// The rise of the structure's penalty.
     pub penalty: f64,
     /// The work that was done. A unit takes about 5 ns.
     pub work: u64,
 }
 
 impl StructureUpdate {
-    pub(super) fn new(status: Status, update: live::Update) -> Self {
+    pub(super) fn new(status: Status, update: Update) -> Self {
         Self {
             solved: status == Status::Converged,
             pieces: update.pieces.into_iter().map(Piece).collect(),
@@ -57,4 +58,10 @@ impl StructureUpdate {
     pub fn holds(&self) -> bool {
         self.solved && self.cracked_bonds == 0 && self.unsupported == 0
     }
+}
+
+/// The public form of a structure's latest update. It counts as solved only once all sand is at rest.
+pub fn report(structure: &Live, update: Update) -> StructureUpdate {
+    let status = if structure.is_still() { structure.status() } else { Status::Unfinished };
+    StructureUpdate::new(status, update)
 }

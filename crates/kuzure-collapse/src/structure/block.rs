@@ -1,12 +1,12 @@
-//! What fills the cells of a structure.
+//! The blocks of a structure, and their materials.
 
 use kuzure_statics::cracking::Voxel;
 use kuzure_voxel::MaterialId;
 
 /// What a block is made of: a built-in material, or one from
-/// [`StructureSettings::define`](crate::StructureSettings::define).
+/// [`StructureSettings::define`](super::StructureSettings::define).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Material(pub(crate) MaterialId);
+pub struct Material(pub(super) MaterialId);
 
 #[allow(missing_docs, reason = "each is the built-in material of its name")]
 impl Material {
@@ -25,13 +25,13 @@ impl Material {
     pub const PANE: Self = Self(MaterialId::PANE);
     pub const IRONWORK: Self = Self(MaterialId::IRONWORK);
 
-    /// Its place among the [materials](crate::StructureSettings::materials). Stone is 0.
+    /// Its index among the [materials](super::StructureSettings::materials). Stone is 0.
     pub fn index(self) -> usize {
         self.0.index()
     }
 }
 
-/// The properties of a new material. It starts as stone.
+/// The properties of a new material. The defaults are those of stone.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct MaterialProperties(pub(super) kuzure_voxel::Material);
@@ -43,7 +43,7 @@ impl Default for MaterialProperties {
 }
 
 impl MaterialProperties {
-    /// What it is called.
+    /// Its name.
     pub fn name(mut self, name: impl Into<String>) -> Self {
         self.0.name = name.into().into();
         self
@@ -83,10 +83,10 @@ impl MaterialProperties {
     }
 }
 
-/// What fills a cell. A [`Material`] converts into a plain one.
+/// The contents of a cell. A [`Material`] converts into a plain one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
-pub struct Block(pub(crate) Voxel);
+pub struct Block(pub(super) Voxel);
 
 impl From<Material> for Block {
     fn from(material: Material) -> Self {
@@ -95,17 +95,17 @@ impl From<Material> for Block {
 }
 
 impl Block {
-    /// A block of terrain: it is fixed and unbreakable, and holds what touches it.
+    /// A block of terrain: it is fixed and unbreakable, and supports what touches it.
     pub fn anchor(material: Material) -> Self {
         Self(Voxel { anchor: true, ..material.0.into() })
     }
 
-    /// Gives it a number of the host's own, which stays with it wherever it falls.
+    /// Attaches user data, which stays with the block wherever it falls.
     pub fn tagged(self, tag: u32) -> Self {
         Self(Voxel { tag, ..self.0 })
     }
 
-    /// What it is made of.
+    /// Its material.
     pub fn material(self) -> Material {
         Material(self.0.material)
     }
@@ -119,4 +119,14 @@ impl Block {
     pub fn tag(self) -> u32 {
         self.0.tag
     }
+}
+
+/// The public form of a voxel.
+pub fn block_from_voxel(voxel: Voxel) -> Block {
+    Block(voxel)
+}
+
+/// The public form of a material's id.
+pub fn material_from_id(id: MaterialId) -> Material {
+    Material(id)
 }
