@@ -1,5 +1,15 @@
 //! The crate's tuning constants.
 
+// Gravity.
+
+/// A world whose gravity is within this fraction of the 9.81 m/s² of statics counts as Earth, where
+/// gravity varies by about as much. Under the default world's 9.8, a structure then breaks exactly
+/// where `check` says that it does.
+pub const EARTH_GRAVITY_TOLERANCE: f64 = 0.005;
+
+/// The gravity in m/s² that paces sand in a world with less, so that sand always comes to rest.
+pub const MIN_SAND_GRAVITY: f64 = 1.0;
+
 // Impacts.
 
 /// The assumed duration of an impact in seconds, so that peak forces do not depend on the time step.

@@ -9,6 +9,7 @@ mod structure_body;
 
 use std::collections::BTreeMap;
 
+use kuzure_core::math::Vec3;
 use kuzure_rigid::{BodyId, Error, World};
 use kuzure_statics::cracking::{Piece, Voxel};
 use kuzure_statics::frame::GRAVITY;
@@ -17,7 +18,7 @@ use kuzure_voxel::{Cell, GridPlacement};
 
 pub use fragment::{Fragment, body_pose};
 
-use crate::tuning::SAND_FALL_CELLS;
+use crate::tuning::{EARTH_GRAVITY_TOLERANCE, MIN_SAND_GRAVITY, SAND_FALL_CELLS};
 use excess_impulse::SavedVelocities;
 use fragment::ParentMotion;
 use impacts::Impacts;
@@ -104,6 +105,7 @@ impl DebrisSystem {
         dt: f32,
         budget: u64,
     ) -> Result<StepEvents, Error> {
+        structure.set_gravity(structure_gravity(world));
         let mut step = StepContext { structure, world, events: StepEvents::default() };
         self.fragments.retain(|&id, _| step.world.body(id).is_ok());
         step.structure.solve(budget / 2, &mut step.events.update);
@@ -148,7 +150,8 @@ impl DebrisSystem {
 
     fn slump_sand(&mut self, step: &mut StepContext, dt: f32) {
         let voxel_size = step.structure.rules().setup().voxel_size;
-        self.sand_travel += f64::from(dt) * (2.0 * GRAVITY * SAND_FALL_CELLS / voxel_size).sqrt();
+        let gravity = step.structure.gravity().max(MIN_SAND_GRAVITY);
+        self.sand_travel += f64::from(dt) * (2.0 * gravity * SAND_FALL_CELLS / voxel_size).sqrt();
         while self.sand_travel >= 1.0 {
             self.sand_travel -= 1.0;
             step.structure.slump(&mut step.events.update);
@@ -175,4 +178,10 @@ impl DebrisSystem {
         }
         step.world.remove(id)
     }
+}
+
+/// The magnitude of a world's gravity in m/s², which its structure takes as acting along −y.
+fn structure_gravity(world: &World) -> f64 {
+    let gravity = Vec3::from(world.gravity()).to_f64().length();
+    if (gravity / GRAVITY - 1.0).abs() <= EARTH_GRAVITY_TOLERANCE { GRAVITY } else { gravity }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use kuzure_core::shape::Voxels;
 use kuzure_rigid::{Body, BodyId, BodyKind, Error, Shape, World};
 use kuzure_statics::cracking::Load;
-use kuzure_statics::frame::{GRAVITY, Status};
+use kuzure_statics::frame::Status;
 use kuzure_statics::live::Live;
 use kuzure_voxel::{Cell, GridPlacement};
 
@@ -53,7 +53,7 @@ impl StructureBody {
             let [old, new] =
                 [&self.loads, loads].map(|loads| loads.get(&cell).copied().unwrap_or_default());
             let mass = structure.get(cell).map_or(0.0, |voxel| structure.rules().mass(voxel));
-            let tolerance = LOAD_TOLERANCE * (old.force.length() + GRAVITY * mass);
+            let tolerance = LOAD_TOLERANCE * (old.force.length() + structure.gravity() * mass);
             let has_changed = (new.force - old.force).length() > tolerance;
             let has_ended = !loads.contains_key(&cell);
             let is_held = is_solving && new.force.length() < old.force.length();

@@ -82,6 +82,9 @@ pub struct DebrisUpdate {
 /// The structure becomes one static body of the world. Impacts break both sides, bodies weigh on
 /// what they rest on, and debris at rest turns back into blocks.
 ///
+/// Each step gives the structure the magnitude of the world's gravity, along −y. A value within
+/// 0.5% of 9.81 m/s², such as the default world's 9.8, counts as the 9.81 of a structure on its own.
+///
 /// ```
 /// use kuzure::{Debris, Material, Structure, World};
 ///
