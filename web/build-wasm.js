@@ -7,14 +7,15 @@ import { copyFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 
 const TARGET = "wasm32-unknown-unknown";
-// With the last two, shared dependencies have the same features in every module, and are compiled once.
+// Naming `render` and `targets` too means that shared dependencies have the same features in every
+// module, and are compiled once.
 const PACKAGES = ["wasm", "render", "targets"].map((name) => `--package=kuzure-${name}`);
 const root = resolve(import.meta.dirname, "..");
 const built = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
 const rust = process.env.KUZURE_WASM_RUST;
 
-const cargo = (words, env) =>
-  execFileSync("cargo", words, { cwd: root, stdio: "inherit", env: { ...process.env, ...env } });
+const cargo = (args, env) =>
+  execFileSync("cargo", args, { cwd: root, stdio: "inherit", env: { ...process.env, ...env } });
 
 // The workspace leaves these readers unoptimised to shorten a native build, which would enlarge a download.
 const READERS = Object.entries({ "read-fonts": 1, skrifa: 3, usvg: 3 }).map(
@@ -23,8 +24,8 @@ const READERS = Object.entries({ "read-fonts": 1, skrifa: 3, usvg: 3 }).map(
 
 for (const module of ["clock", "engine", "unfall"]) {
   const folder = join(built, "wasm");
-  const what = [...PACKAGES, `--features=kuzure-wasm/${module}`, "--release", "--locked"];
-  cargo(["build", ...what, ...READERS, `--target=${TARGET}`, `--target-dir=${folder}`], {
+  const selection = [...PACKAGES, `--features=kuzure-wasm/${module}`, "--release", "--locked"];
+  cargo(["build", ...selection, ...READERS, `--target=${TARGET}`, `--target-dir=${folder}`], {
     PATH: rust ? join(rust, "bin") + delimiter + process.env.PATH : process.env.PATH,
     CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS: `-Ctarget-feature=+simd128 --remap-path-prefix=${root}=.`,
   });

@@ -7,7 +7,7 @@ import { open, PHONE } from "./site.js";
 const DIGITS = [0x3f, 0x06, 0x5b, 0x4f, 0x66, 0x6d, 0x7d, 0x07, 0x7f, 0x6f];
 
 /** Reads the time from the pixels, by which segments of each digit are opaque. */
-async function shown(page, label) {
+async function readTime(page, label) {
   await page.waitForSelector(`canvas[aria-label="${label}"]`);
   const masks = await page.$eval("canvas", (canvas) => {
     const scale = Math.min((0.88 * canvas.width) / 12.9, (0.5 * canvas.height) / 2.7);
@@ -22,7 +22,7 @@ async function shown(page, label) {
 
 const beforeMidnight = (page) => page.clock.setFixedTime("2026-10-24T21:59:59.5Z");
 
-for (const [screen, options] of [["desk", {}], ["phone", PHONE]]) {
+for (const [screen, options] of [["desktop", {}], ["phone", PHONE]]) {
   test(`on a ${screen}, the bars show the local time across midnight, a sleep and a change of clocks`, async (t) => {
     const page = await open(t, "", { ...options, timezoneId: "Europe/Berlin", prepare: beforeMidnight });
     for (const [utc, local] of [
@@ -33,7 +33,7 @@ for (const [screen, options] of [["desk", {}], ["phone", PHONE]]) {
       ["2026-10-28T15:47:38.5Z", "16:47:38"],
     ]) {
       await page.clock.setFixedTime(utc);
-      assert.equal(await shown(page, local), local.replaceAll(":", ""));
+      assert.equal(await readTime(page, local), local.replaceAll(":", ""));
     }
   });
 }

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { open, sees } from "./site.js";
+import { open, waitForText } from "./site.js";
 
 test("the classic stack rests near its slop, sinks without correction, and the default does neither", async (t) => {
   const page = await open(t, "lab.html?boxes=3&iterations=40&slop=30", { prepare: (it) => it.clock.install() });
   const settled = async (name) => {
-    await sees(page, `#${name}`, /mm/);
+    await waitForText(page, `#${name}`, /mm/);
     await page.clock.runFor(5000);
     return Number.parseFloat(await page.textContent(`#${name}`));
   };

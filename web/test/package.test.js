@@ -7,15 +7,15 @@ import { test } from "node:test";
 
 import { open, web } from "./site.js";
 
-const run = (cwd, program, ...words) => execFileSync(program, words, { cwd, encoding: "utf8", maxBuffer: 1 << 26 });
+const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: "utf8", maxBuffer: 1 << 26 });
 const stored = (name) => readFileSync(join(web, "../crates/kuzure/tests/version-1", name));
 const serve = (route) => route.fulfill({ path: join(web, new URL(route.request().url()).pathname) });
 
 test("a browser reaches the same state as the native build", async (t) => {
   const page = await open(t, "lab.html", { prepare: (it) => it.route("**/kuzure/{dist,wasm}/*", serve) });
-  const [program, ...words] = process.env.KUZURE ? [process.env.KUZURE] : "cargo run -q -p kuzure-cli --".split(" ");
+  const [program, ...args] = process.env.KUZURE ? [process.env.KUZURE] : "cargo run -q -p kuzure-cli --".split(" ");
   for (const scene of ["pile", "jenga", "cart", "wrecker"]) {
-    const native = JSON.parse(run(web, program, ...words, "run", scene, "--steps", "150", "--json"));
+    const native = JSON.parse(run(web, program, ...args, "run", scene, "--steps", "150", "--json"));
     const hash = await page.evaluate(async ([name, dt]) => {
       const { init, World } = await import("/kuzure/dist/index.js");
       await init();
@@ -33,12 +33,12 @@ test("the packed package runs its README's examples away from the checkout", (t)
   const archive = run(join(web, "kuzure"), "npm", "pack", "--silent", "--pack-destination", folder).trim();
   run(folder, "npm", "install", "--silent", "--offline", "--no-audit", "--prefix", ".", `./${archive}`);
   const examples = readFileSync(join(web, "kuzure/README.md"), "utf8").matchAll(/```js\n(.*?)```/gs);
-  // Each says what it prints. A three.js mesh stands in the first.
+  // Each example gives its output in comments. The first needs a stub of a three.js mesh.
   const mesh = "const mesh = { position: { fromArray() {} }, quaternion: { fromArray() {} } };\n";
   for (const [, code] of examples) {
     writeFileSync(join(folder, "example.mjs"), mesh + code);
-    const said = [...code.matchAll(/console\.log.*\/\/ (.*)/g)].map(([, line]) => `${line}\n`).join("");
-    assert.equal(run(folder, process.execPath, "example.mjs"), said);
+    const expected = [...code.matchAll(/console\.log.*\/\/ (.*)/g)].map(([, line]) => `${line}\n`).join("");
+    assert.equal(run(folder, process.execPath, "example.mjs"), expected);
   }
 });
 

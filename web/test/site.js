@@ -20,12 +20,12 @@ export const PHONE = { viewport: { width: 375, height: 700 }, hasTouch: true, is
 /** Opens a page for one test, which fails if the page logs an error or asks for anything elsewhere. */
 export async function open(test, path, { prepare, ...options } = {}) {
   const page = await browser.newPage({ viewport: { width: 800, height: 480 }, ...options });
-  const faults = watch(page);
+  const errors = watch(page);
   page.setDefaultTimeout(120_000);
-  page.on("request", (request) => request.url().includes(address.slice(0, -1)) || faults.push(request.url()));
+  page.on("request", (request) => request.url().includes(address.slice(0, -1)) || errors.push(request.url()));
   test.after(async () => {
     await page.close();
-    assert.deepEqual(faults, []);
+    assert.deepEqual(errors, []);
   });
   await prepare?.(page);
   await page.goto(address + path);
@@ -33,7 +33,7 @@ export async function open(test, path, { prepare, ...options } = {}) {
 }
 
 /** Waits until an element's text matches, and returns the match. */
-export async function sees(page, selector, pattern) {
+export async function waitForText(page, selector, pattern) {
   return (await page.locator(selector).filter({ hasText: pattern }).first().textContent()).match(pattern);
 }
 

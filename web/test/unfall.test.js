@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 
-import { open, sees, upload } from "./site.js";
+import { open, waitForText, upload } from "./site.js";
 
 const STILL = { reducedMotion: "reduce" };
 
@@ -18,7 +18,7 @@ test("a word lands on time, can be scrubbed and downloaded, and its link gives t
   await page.fill("[name=pieces]", "300");
   await page.fill("[name=land]", "4");
   await page.click("button.primary");
-  const [, pieces] = await sees(page, "form p", /(\d+) pieces land at 4.00 s/);
+  const [, pieces] = await waitForText(page, "form p", /(\d+) pieces land at 4.00 s/);
 
   const canvas = page.locator("canvas");
   const empty = await canvas.screenshot();
@@ -37,7 +37,7 @@ test("a word lands on time, can be scrubbed and downloaded, and its link gives t
 test("an image lands, and a bad file gets a message in which its name stays text", async (t) => {
   const page = await open(t, "unfall.html?text=I&pieces=60&ending=instant", STILL);
   await upload(page, "<img src=x>.vox", "VOX torn");
-  await sees(page, "#message.fault", /<img src=x>\.vox/);
+  await waitForText(page, "#message.error", /<img src=x>\.vox/);
   await upload(page, "dot.svg", '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2"><circle cx="1" cy="1" r="1" fill="#00f"/></svg>');
   assert.match((await gltf(page)).toString("latin1"), /artwork #0000ff/);
 });
@@ -46,8 +46,8 @@ test("a long solve shows its progress and can be cancelled", async (t) => {
   const page = await open(t, "unfall.html?ending=pile&pieces=10000", STILL);
   await page.waitForSelector("progress[value]:visible");
   await page.click("#cancel");
-  await sees(page, "#message", /Cancelled/);
+  await waitForText(page, "#message", /Cancelled/);
   await page.fill("[name=pieces]", "400");
   await page.check("[value=instant]");
-  await sees(page, "form p", /pieces land at/);
+  await waitForText(page, "form p", /pieces land at/);
 });

@@ -30,7 +30,7 @@ fn generate() -> HashMap<Cell, u32> {
     square(0, 15, 0).map(|cell| (cell, GRASS)).chain(hut).collect()
 }
 
-/// Plays a minute. Returns the game's blocks, and the number that were mined or fell out of its world.
+/// Plays for a minute. Returns the game's blocks, and the number that were mined or fell out of its world.
 fn play() -> Result<(HashMap<Cell, u32>, usize), Box<dyn Error>> {
     let (mut blocks, mut lost) = (generate(), 0);
     let mut structure =

@@ -19,23 +19,23 @@ struct Physics {
 }
 
 #[derive(Resource)]
-struct Look {
+struct RenderAssets {
     cube: Handle<Mesh>,
     ball: Handle<Mesh>,
     /// From unstressed to overloaded.
     heat: [Handle<StandardMaterial>; 8],
 }
 
-type Paint = MeshMaterial3d<StandardMaterial>;
+type MeshMaterial = MeshMaterial3d<StandardMaterial>;
 
-impl Look {
-    fn paint(&self, utilisation: f32) -> Paint {
+impl RenderAssets {
+    fn material(&self, utilisation: f32) -> MeshMaterial {
         MeshMaterial3d(self.heat[(7.0 * utilisation.min(1.0)) as usize].clone())
     }
 
     fn block(&self, cell: [i32; 3]) -> impl Bundle + use<> {
         let centre = IVec3::from(cell).as_vec3() + 0.5;
-        (Mesh3d(self.cube.clone()), self.paint(0.0), Transform::from_translation(centre))
+        (Mesh3d(self.cube.clone()), self.material(0.0), Transform::from_translation(centre))
     }
 }
 
@@ -44,28 +44,28 @@ fn main() -> AppExit {
         .add_plugins(DefaultPlugins)
         .insert_resource(ClearColor(Color::srgb(0.84, 0.86, 0.89)))
         .init_resource::<Physics>()
-        .add_systems(Startup, (stage, build))
+        .add_systems(Startup, (set_up_scene, build))
         .add_systems(FixedUpdate, step)
-        .add_systems(Update, (wreck, show))
+        .add_systems(Update, (handle_keys, sync_entities))
         .run()
 }
 
-fn stage(
+fn set_up_scene(
     mut commands: Commands,
     mut meshes: ResMut<Assets<Mesh>>,
-    mut paints: ResMut<Assets<StandardMaterial>>,
+    mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
     let eye = Transform::from_xyz(14.0, 16.0, 42.0).looking_at(Vec3::Y * 4.0, Vec3::Y);
     commands.spawn((Camera3d::default(), Tonemapping::None, eye));
     let sun = DirectionalLight { illuminance: 3000.0, shadows_enabled: true, ..default() };
     commands.spawn((sun, Transform::from_xyz(-1.0, 3.0, 2.0).looking_at(Vec3::ZERO, Vec3::Y)));
     let ground = meshes.add(Plane3d::new(Vec3::Y, Vec2::splat(200.0)));
-    commands.spawn((Mesh3d(ground), MeshMaterial3d(paints.add(Color::srgb(0.6, 0.68, 0.55)))));
+    commands.spawn((Mesh3d(ground), MeshMaterial3d(materials.add(Color::srgb(0.6, 0.68, 0.55)))));
     let heat = |level: usize| Color::hsl(55.0 - 8.0 * level as f32, 0.1 + 0.12 * level as f32, 0.6);
-    commands.insert_resource(Look {
+    commands.insert_resource(RenderAssets {
         cube: meshes.add(Cuboid::from_length(0.97)),
         ball: meshes.add(Sphere::new(1.2)),
-        heat: std::array::from_fn(|level| paints.add(heat(level))),
+        heat: std::array::from_fn(|level| materials.add(heat(level))),
     });
 }
 
@@ -81,17 +81,17 @@ fn build(mut physics: ResMut<Physics>) -> Result {
     Ok(())
 }
 
-fn wreck(
+fn handle_keys(
     mut commands: Commands,
     mut physics: ResMut<Physics>,
-    look: Res<Look>,
+    assets: Res<RenderAssets>,
     keys: Res<ButtonInput<KeyCode>>,
 ) -> Result {
     if keys.just_pressed(KeyCode::Space) {
         let ball =
             Body::sphere(1.2).density(7800.0).at([0.5, 6.0, 20.0]).velocity([0.0, 3.0, -30.0]);
         let body = physics.world.add(ball)?;
-        let entity = commands.spawn((Mesh3d(look.ball.clone()), look.paint(1.0))).id();
+        let entity = commands.spawn((Mesh3d(assets.ball.clone()), assets.material(1.0))).id();
         physics.bodies.insert(body, entity);
     }
     if keys.just_pressed(KeyCode::KeyX) {
@@ -102,11 +102,11 @@ fn wreck(
     Ok(())
 }
 
-/// Steps the physics, and makes the entities follow what came and went.
+/// Steps the physics, and spawns and despawns entities to match.
 fn step(
     mut commands: Commands,
     physics: ResMut<Physics>,
-    look: Res<Look>,
+    assets: Res<RenderAssets>,
     time: Res<Time>,
 ) -> Result {
     let Physics { structure, world, debris, cells, bodies } = physics.into_inner();
@@ -116,21 +116,25 @@ fn step(
         commands.entity(entity).despawn();
     }
     for cell in update.changed.into_iter().filter(|&cell| structure.get(cell).is_some()) {
-        cells.insert(cell, commands.spawn(look.block(cell)).id());
+        cells.insert(cell, commands.spawn(assets.block(cell)).id());
     }
     for body in update.added {
         let mut piece = commands.spawn((Transform::default(), Visibility::default()));
         for (cell, _) in debris.blocks(body) {
-            piece.with_child(look.block(cell));
+            piece.with_child(assets.block(cell));
         }
         bodies.insert(body, piece.id());
     }
     Ok(())
 }
 
-fn show(mut commands: Commands, physics: Res<Physics>, look: Res<Look>) -> Result {
+fn sync_entities(
+    mut commands: Commands,
+    physics: Res<Physics>,
+    assets: Res<RenderAssets>,
+) -> Result {
     for (&cell, &entity) in &physics.cells {
-        commands.entity(entity).insert(look.paint(physics.structure.utilisation(cell)));
+        commands.entity(entity).insert(assets.material(physics.structure.utilisation(cell)));
     }
     for (&body, &entity) in &physics.bodies {
         let body = physics.world.body(body)?;

@@ -14,13 +14,13 @@ export interface Bar {
   position: Vector;
   rotation: Quaternion;
   halfExtents: Vector;
-  /** That of its second, in sRGB from 0 to 255. */
+  /** The colour of its second, in sRGB from 0 to 255. */
   color: Color;
   /** The seconds since it showed the time. They are negative while it is on its way. */
   age: number;
 }
 
-const BAR = 14;
+const FLOATS_PER_BAR = 14;
 
 /** Tumbling bars that meet as the time. It reads no clock itself, so the time may jump. */
 export class Clock {
@@ -40,14 +40,14 @@ export class Clock {
   /** The bars at a time, in seconds since any midnight. */
   bars(time: number): Bar[] {
     const all = this.#inner.bars(time);
-    return Array.from({ length: all.length / BAR }, (_, bar) => {
-      const [x, y, z, a, b, c, d, width, height, depth, red, green, blue, age] = all.subarray(bar * BAR);
+    return Array.from({ length: all.length / FLOATS_PER_BAR }, (_, bar) => {
+      const [x, y, z, a, b, c, d, width, height, depth, red, green, blue, age] = all.subarray(bar * FLOATS_PER_BAR);
       const color = [red, green, blue] as const;
       return { position: [x, y, z], rotation: [a, b, c, d], halfExtents: [width, height, depth], color, age };
     });
   }
 
-  /** Gives its memory back now, and not whenever it is collected. */
+  /** Frees its WebAssembly memory without waiting for garbage collection. */
   free(): void {
     this.#inner.free();
   }

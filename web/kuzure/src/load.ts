@@ -1,7 +1,7 @@
 /** The bytes of a module, or a way to get them. */
 export type Source = URL | Response | BufferSource | WebAssembly.Module;
 
-/** Hears the stage of a long job, and the share of it that is done. */
+/** Receives the stage of a long job, and the fraction of it that is done. */
 export type Progress = (stage: string, share: number) => void;
 
 /** Node cannot fetch a file, so there it is read. */

@@ -37,9 +37,9 @@ export function check(
   return JSON.parse(wasm.check("building", bytes, model === "diffusion", onProgress));
 }
 
-/** What came of solving a structure, or would come of an edit. */
+/** The result of solving a structure, or the predicted result of an edit. */
 export interface StructureUpdate {
-  /** Until it is, nothing is known to be safe. */
+  /** Whether every edit is solved for. Until then, nothing is known to be safe. */
   solved: boolean;
   /** Whether all is solved, and nothing cracked or lost its support. */
   holds: boolean;
@@ -50,13 +50,13 @@ export interface StructureUpdate {
   /** The blocks that were found with no path to the ground. */
   unsupported: number;
   crackedBonds: number;
-  /** The highest in the buildings that were solved, before cracks relieved it. */
+  /** The highest utilisation in the buildings that were solved, before cracks relieved it. */
   maxUtilisation: number;
-  /** The rise of the structure's own, in m³. */
+  /** The rise of the structure's penalty, in m³. */
   penalty: number;
 }
 
-function whole(cell: Vector): Int32Array {
+function toCell(cell: Vector): Int32Array {
   if (cell.every((part) => part === (part | 0))) return Int32Array.from(cell);
   throw new RangeError(`cell must be whole numbers, not ${cell.join(", ")}`);
 }
@@ -66,8 +66,8 @@ export class Structure {
   #inner: wasm.Structure;
 
   /**
-   * `voxelSize` is in metres. `groundLevel` is the layer that stands on rigid ground, or `null` if only anchors hold
-   * anything. Unless it `falls`, nothing breaks, and only the penalty tells of what should.
+   * `voxelSize` is in metres. `groundLevel` is the layer that stands on rigid ground, or `null` if only anchors give
+   * support. With `falls: false` nothing breaks, and overloads only add to the penalty.
    */
   constructor(options: { voxelSize?: number; groundLevel?: number | null; falls?: boolean } = {}) {
     const { voxelSize = 1, groundLevel = 0, falls = true } = options;
@@ -82,18 +82,18 @@ export class Structure {
     return structure;
   }
 
-  /** All of it but its solvers as bytes, which every later release can `restore`. */
+  /** The settings and the logical state as bytes, which every later release can `restore`. */
   snapshot(): Uint8Array {
     return this.#inner.snapshot();
   }
 
-  /** Notes an edit, and solves nothing. An anchor is fixed and unbreakable. */
+  /** Places a block; nothing is solved until `solve` or `settle`. An anchor is fixed and unbreakable. */
   place(cell: Vector, material = "stone", { anchor = false } = {}): void {
-    this.#inner.set(whole(cell), material, anchor);
+    this.#inner.set(toCell(cell), material, anchor);
   }
 
   remove(cell: Vector): void {
-    this.#inner.set(whole(cell), null, false);
+    this.#inner.set(toCell(cell), null, false);
   }
 
   /** Solves until nothing is left to crack, fall or slump. */
@@ -101,32 +101,32 @@ export class Structure {
     return JSON.parse(this.#inner.solve());
   }
 
-  /** Solves as far as a budget goes, in units of work of about 5 ns. */
+  /** Solves within a budget, in units of work of about 5 ns. */
   solve(budget: number): StructureUpdate {
     return JSON.parse(this.#inner.solve(Math.min(Math.max(budget, 0), 2 ** 31)));
   }
 
-  /** What would come of filling a cell, or of emptying it with `null`. */
+  /** Predicts the result of filling a cell, or of emptying it with `null`. */
   preview(cell: Vector, material: string | null = "stone"): StructureUpdate {
-    return JSON.parse(this.#inner.preview(whole(cell), material));
+    return JSON.parse(this.#inner.preview(toCell(cell), material));
   }
 
   /** A block's stress over its strength, when it was last solved. */
   utilisation(cell: Vector): number {
-    return this.#inner.utilisation(whole(cell));
+    return this.#inner.utilisation(toCell(cell));
   }
 
-  /** A block's record: 0 up to a utilisation of 0.8, 1 from 1, and 2 once it has floated. */
+  /** A block's damage: 0 up to a utilisation of 0.8, 1 from 1, and 2 once it has floated. */
   damage(cell: Vector): number {
-    return this.#inner.damage(whole(cell));
+    return this.#inner.damage(toCell(cell));
   }
 
-  /** All the damage that edits have caused, each block's times its volume. It never falls. */
+  /** All the damage that edits have caused, each block's times its volume. It never decreases. */
   get penalty(): number {
     return this.#inner.penalty();
   }
 
-  /** Gives its memory back now, and not whenever it is collected. */
+  /** Frees its WebAssembly memory without waiting for garbage collection. */
   free(): void {
     this.#inner.free();
   }

@@ -18,18 +18,18 @@ export interface AssembleOptions {
   pieces?: number;
   planar?: boolean;
   flat?: boolean;
-  /** For `instant`, how far above the floor the pieces meet, as a share of the target's height. */
+  /** For `instant`, how far above the floor the pieces meet, as a fraction of the target's height. */
   lift?: number;
   /** Seconds from the empty first frame to the formed target. */
   landAt?: number;
   /** Seconds after that; 2 by default. */
   hold?: number;
   seed?: number;
-  /** Those of text, filler and props, in sRGB from 0 to 255. */
+  /** The colours of text, filler and props, in sRGB from 0 to 255. */
   color?: Color;
   fillerColor?: Color;
   propColor?: Color;
-  /** Of pictures, in pixels. Pieces start outside a view of this shape. */
+  /** The size of pictures, in pixels. Pieces start outside a view of this shape. */
   size?: readonly [number, number];
   onProgress?: Progress;
 }
@@ -46,11 +46,11 @@ export interface Assembly {
   notes: string[];
   /** The bytes of a file. A `glb` has the camera, and one node a piece. */
   encode(format: "glb" | "html" | "gif" | "png", fps?: number): Uint8Array;
-  /** Gives its memory back now, and not whenever it is collected. */
+  /** Frees its WebAssembly memory without waiting for garbage collection. */
   free(): void;
 }
 
-/** It can take seconds, so call it in a worker. */
+/** Computes debris that lands as the target. It can take seconds, so call it in a worker. */
 export function assemble(target: Target, options: AssembleOptions = {}): Assembly {
   const { ending = "rest", hold = 2, seed = 0, color = [255, 138, 48], size = [640, 360], onProgress } = options;
   const json = JSON.stringify({ ...options, ending, hold, seed, color, size });

@@ -1,7 +1,7 @@
 import * as wasm from "../wasm/engine.js";
 import type { Body, Quaternion, Scene, Vector } from "./scene.js";
 
-/** Names a body. Once that is removed it names nothing, not even a later body. */
+/** A body's handle. It is never reused for a later body. */
 export type BodyId = bigint;
 
 export interface BodyState {
@@ -18,7 +18,7 @@ export interface BodyState {
 }
 
 export interface Hit {
-  /** The ground has none. */
+  /** `undefined` for the ground. */
   body: BodyId | undefined;
   distance: number;
   point: Vector;
@@ -97,7 +97,7 @@ export class World {
     this.#inner.modify_body(method, id, Float32Array.from(value), Float32Array.from(rotation));
   }
 
-  /** Moves a body at once. Without a rotation, it keeps its own. */
+  /** Teleports a body. Without a rotation, it keeps its own. */
   setPose(id: BodyId, position: Vector, rotation: Quaternion = this.body(id).rotation): void {
     this.#modify("setPose", id, position, rotation);
   }
@@ -127,7 +127,7 @@ export class World {
     this.#modify("applyImpulse", id, impulse);
   }
 
-  /** What a ray meets first, within a length in metres. */
+  /** The first hit of a ray, within a length in metres. */
   castRay(origin: Vector, direction: Vector, length = 1e4): Hit | undefined {
     const hit = this.#inner.cast_ray(Float32Array.from(origin), Float32Array.from(direction), length);
     if (!hit) return undefined;
@@ -135,12 +135,12 @@ export class World {
     return { body: body || undefined, distance: hit[2], point: vector(hit, 3), normal: vector(hit, 6) };
   }
 
-  /** 16 hexadecimal digits that sum up the state, as `kuzure run --json` prints them. */
+  /** A hash of the state in 16 hexadecimal digits, as `kuzure run --json` prints it. */
   stateHash(): string {
     return this.#inner.state_hash();
   }
 
-  /** Gives its memory back now, and not whenever it is collected. */
+  /** Frees its WebAssembly memory without waiting for garbage collection. */
   free(): void {
     this.#inner.free();
   }

@@ -1,7 +1,7 @@
-// What the pages share: elements, messages, the address and dropped files.
+// What the pages share: elements, messages, URL parameters and dropped files.
 
-/** The most bytes of a file that a page takes. */
-const MAX_FILE = 64 << 20;
+/** The largest file that a page accepts, in bytes. */
+const MAX_FILE_BYTES = 64 << 20;
 
 export function find<T extends Element = HTMLElement>(selector: string): T {
   const element = document.querySelector<T>(selector);
@@ -10,16 +10,16 @@ export function find<T extends Element = HTMLElement>(selector: string): T {
 }
 
 /** Shows a message as text. An empty one clears it. */
-export function tell(text: string, isFault = false): void {
+export function showMessage(text: string, isError = false): void {
   find("#message").textContent = text;
-  find("#message").classList.toggle("fault", isFault);
+  find("#message").classList.toggle("error", isError);
 }
 
-export function blame(error: unknown): void {
-  tell(error instanceof Error ? error.message : String(error), true);
+export function showError(error: unknown): void {
+  showMessage(error instanceof Error ? error.message : String(error), true);
 }
 
-/** A form whose values live in the address, so that a link brings them back. */
+/** A form whose values are kept in the URL's query, so that a link restores them. */
 export class Settings {
   readonly form = find<HTMLFormElement>("form");
   #defaults = new FormData(this.form);
@@ -45,10 +45,10 @@ export class Settings {
   }
 
   save(): void {
-    const changed = [...this.#defaults].filter(([name, usual]) => this.get(name) !== usual);
-    const address = new URL(location.href);
-    address.search = new URLSearchParams(changed.map(([name]) => [name, this.get(name)])).toString();
-    history.replaceState(null, "", address);
+    const changed = [...this.#defaults].filter(([name, initial]) => this.get(name) !== initial);
+    const url = new URL(location.href);
+    url.search = new URLSearchParams(changed.map(([name]) => [name, this.get(name)])).toString();
+    history.replaceState(null, "", url);
   }
 }
 
@@ -57,30 +57,30 @@ export interface Upload {
   bytes: Uint8Array;
 }
 
-/** Hears of each file that is chosen, or dropped anywhere on the page. */
-export function onFile(take: (file: Upload) => void): void {
+/** Calls back with each file that is chosen, or dropped anywhere on the page. */
+export function onFile(callback: (file: Upload) => void): void {
   const input = find<HTMLInputElement>("[type=file]");
   const read = async (file?: File) => {
     if (!file) return;
-    if (file.size > MAX_FILE) throw new Error(`${file.name} is over 64 MB; use the kuzure command.`);
-    take({ name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) });
+    if (file.size > MAX_FILE_BYTES) throw new Error(`${file.name} is over 64 MB; use the kuzure command.`);
+    callback({ name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) });
     input.value = "";
   };
-  input.addEventListener("change", () => read(input.files?.[0]).catch(blame));
+  input.addEventListener("change", () => read(input.files?.[0]).catch(showError));
   addEventListener("dragover", (event) => event.preventDefault());
   addEventListener("drop", (event) => {
     event.preventDefault();
-    read(event.dataTransfer?.files[0]).catch(blame);
+    read(event.dataTransfer?.files[0]).catch(showError);
   });
 }
 
 /** Clears a canvas at the screen's resolution, for drawing in CSS pixels. */
-export function freshCanvas(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
+export function clearCanvas(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
   const ratio = Math.min(devicePixelRatio, 2);
   const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * ratio));
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
-  pen.reset();
-  pen.scale(ratio, ratio);
-  return pen;
+  const context = canvas.getContext("2d") as CanvasRenderingContext2D;
+  context.reset();
+  context.scale(ratio, ratio);
+  return context;
 }

@@ -1,15 +1,15 @@
-// The worker's end of a `Remote`.
+// The worker's end of a `WorkerClient`.
 
-export type Reply = { value: unknown } | { fault: string } | { stage: string; share: number };
+export type Reply = { value: unknown } | { error: string } | { stage: string; fraction: number };
 
 const send = (reply: Reply) => postMessage(reply, {});
 
-let reported = 0;
+let lastReportTime = 0;
 
-export function progress(stage: string, share: number): void {
-  if (performance.now() - reported < 50) return;
-  reported = performance.now();
-  send({ stage, share });
+export function progress(stage: string, fraction: number): void {
+  if (performance.now() - lastReportTime < 50) return;
+  lastReportTime = performance.now();
+  send({ stage, fraction });
 }
 
 export function serve(ready: Promise<unknown>, api: Record<string, (...values: never[]) => unknown>): void {
@@ -18,7 +18,7 @@ export function serve(ready: Promise<unknown>, api: Record<string, (...values: n
       await ready;
       send({ value: api[data.name](...data.values) });
     } catch (error) {
-      send({ fault: error instanceof Error ? error.message : String(error) });
+      send({ error: error instanceof Error ? error.message : String(error) });
     }
   });
 }

@@ -1,29 +1,30 @@
-// How a building site is drawn.
+// How the playground is drawn.
 
 import type { Body, Stage } from "../shared/viewer.ts";
 
-const PART = 7;
+const FLOATS_PER_PART = 7;
+/** The code in place of the utilisation of a block that floats. */
 const FLOATING = -1;
 
 /** The colours of the command's heat maps, from a thousandth of the strength to all of it. */
-export const RAMP = [
+export const HEAT_RAMP = [
   [48, 72, 150], [52, 118, 186], [66, 164, 190], [120, 198, 160], [214, 222, 112], [250, 192, 70], [242, 124, 44],
 ];
 
-function heat(share: number): number[] {
-  if (share === FLOATING) return [150, 80, 210];
-  if (share > 1) return [206, 22, 44];
-  const place = Math.max(1 + Math.log10(share) / 3, 0) * (RAMP.length - 1);
-  const low = Math.min(Math.floor(place), RAMP.length - 2);
-  return RAMP[low].map((level, at) => level + (RAMP[low + 1][at] - level) * (place - low));
+function heatColor(utilisation: number): number[] {
+  if (utilisation === FLOATING) return [150, 80, 210];
+  if (utilisation > 1) return [206, 22, 44];
+  const position = Math.max(1 + Math.log10(utilisation) / 3, 0) * (HEAT_RAMP.length - 1);
+  const low = Math.min(Math.floor(position), HEAT_RAMP.length - 2);
+  return HEAT_RAMP[low].map((level, at) => level + (HEAT_RAMP[low + 1][at] - level) * (position - low));
 }
 
-export function bodiesOf(parts: Float32Array, count: number, edge: number, byStress: boolean): Body[] {
+export function bodiesOf(parts: Float32Array, count: number, voxelSize: number, byStress: boolean): Body[] {
   const bodies: Body[] = Array.from({ length: count }, () => ({ color: [0, 0, 0], parts: [] }));
-  for (let at = 0; at < parts.length; at += PART) {
-    const [body, x, y, z, own, share, radius] = parts.subarray(at, at + PART);
-    const color = byStress && share >= FLOATING ? heat(share) : [own >> 16, (own >> 8) & 255, own & 255];
-    const half = radius || edge / 2;
+  for (let at = 0; at < parts.length; at += FLOATS_PER_PART) {
+    const [body, x, y, z, rgb, utilisation, radius] = parts.subarray(at, at + FLOATS_PER_PART);
+    const color = byStress && utilisation >= FLOATING ? heatColor(utilisation) : [rgb >> 16, (rgb >> 8) & 255, rgb & 255];
+    const half = radius || voxelSize / 2;
     bodies[body].parts.push({ form: radius ? "ball" : "box", half: [half, half, half], position: [x, y, z], color });
   }
   return bodies;

@@ -16,9 +16,9 @@ export interface Frame {
   /** As `Playground.parts` gives them, if they have changed. */
   parts?: Float32Array;
   poses: Float32Array;
-  /** Whenever the stresses have been found afresh. */
+  /** Present whenever the stresses have been recomputed. */
   report?: Report;
-  moves: boolean;
+  isMoving: boolean;
   canUndo: boolean;
 }
 
@@ -27,16 +27,16 @@ export interface Ray {
   direction: number[];
 }
 
-/** Steps after which the stresses are found again, even if something still rolls. */
-const RECHECK = 90;
+/** Steps after which the stresses are recomputed, even if something still moves. */
+const RECHECK_STEPS = 90;
 
 let playground: Playground;
 let diffusion = false;
 let steps = 0;
 
-function frame(moves: boolean, checks: boolean): Frame {
-  const report = checks ? JSON.parse(playground.check(diffusion, progress)) : undefined;
-  return { report, parts: playground.parts(), poses: playground.poses(), moves, canUndo: playground.canUndo() };
+function frame(isMoving: boolean, needsCheck: boolean): Frame {
+  const report = needsCheck ? JSON.parse(playground.check(diffusion, progress)) : undefined;
+  return { report, parts: playground.parts(), poses: playground.poses(), isMoving, canUndo: playground.canUndo() };
 }
 
 const api = {
@@ -46,12 +46,12 @@ const api = {
     playground = next;
     return [...playground.extent()];
   },
-  look(model: string) {
+  selectModel(model: string) {
     diffusion = model === "diffusion";
     return frame(false, true);
   },
-  /** A material to add, "remove" or "ball". There is no frame if the ray met nothing. */
-  use(tool: string, ray: Ray) {
+  /** `tool` is a material to add, "remove" or "ball". There is no frame if the ray hit nothing. */
+  useTool(tool: string, ray: Ray) {
     const [origin, direction] = [Float32Array.from(ray.origin), Float32Array.from(ray.direction)];
     if (tool === "ball") playground.throw(origin, direction);
     else if (!playground.edit(origin, direction, tool === "remove" ? null : tool)) return undefined;
@@ -68,12 +68,12 @@ const api = {
   },
   advance(count: number) {
     if (diffusion) return frame(playground.erode(progress), true);
-    let [moves, checks] = [true, false];
-    for (let step = 0; moves && step < count; step++) {
-      moves = playground.step();
-      checks ||= !moves || ++steps % RECHECK === 0;
+    let [isMoving, needsCheck] = [true, false];
+    for (let step = 0; isMoving && step < count; step++) {
+      isMoving = playground.step();
+      needsCheck ||= !isMoving || ++steps % RECHECK_STEPS === 0;
     }
-    return frame(moves, checks);
+    return frame(isMoving, needsCheck);
   },
 };
 

@@ -5,14 +5,14 @@ import { progress, serve } from "../shared/serve.ts";
 let last: Assembly | undefined;
 
 const api = {
-  /** The take as a clip for the viewer, which a player's page holds. */
+  /** The animation as a clip for the viewer, extracted from the HTML player. */
   solve(target: Target, options: AssembleOptions) {
-    const take = assemble(target, { ...options, onProgress: progress });
+    const assembly = assemble(target, { ...options, onProgress: progress });
     last?.free();
-    last = take;
-    const page = new TextDecoder().decode(take.encode("html", 60));
+    last = assembly;
+    const page = new TextDecoder().decode(assembly.encode("html", 60));
     const [clip] = page.split('id="clip">')[1].split("<", 1);
-    return { clip, pieces: take.pieces, seconds: take.formedFrame * take.dt, notes: take.notes };
+    return { clip, pieces: assembly.pieces, seconds: assembly.formedFrame * assembly.dt, notes: assembly.notes };
   },
   gltf: () => last?.encode("glb"),
 };

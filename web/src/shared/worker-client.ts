@@ -1,10 +1,10 @@
 // Calls into a worker, with a progress bar and a button that cancels.
 
-import { find, tell } from "./page.ts";
+import { find, showMessage } from "./page.ts";
 import type { Reply } from "./serve.ts";
 
-/** Milliseconds before a call shows that it is at work. */
-const PATIENCE = 300;
+/** Milliseconds before a call's progress bar appears. */
+const PROGRESS_DELAY = 300;
 
 type Methods = Record<string, (...values: never[]) => unknown>;
 
@@ -14,11 +14,11 @@ export class Cancelled extends Error {
   }
 }
 
-/** Calls run one at a time. Cancelling ends the worker, and with it all that it held. */
-export class Remote<Api extends Methods> {
+/** Calls run one at a time. Cancelling terminates the worker, which loses its state. */
+export class WorkerClient<Api extends Methods> {
   #start: () => Worker;
   #worker?: Worker;
-  #waiting: PromiseWithResolvers<unknown>[] = [];
+  #pending: PromiseWithResolvers<unknown>[] = [];
   #timer = 0;
   #bar = find<HTMLProgressElement>("progress");
 
@@ -28,50 +28,50 @@ export class Remote<Api extends Methods> {
   }
 
   get isBusy(): boolean {
-    return this.#waiting.length > 0;
+    return this.#pending.length > 0;
   }
 
   call<Name extends keyof Api>(name: Name, ...values: Parameters<Api[Name]>): Promise<ReturnType<Api[Name]>> {
     this.#worker ??= this.#listen(this.#start());
     this.#worker.postMessage({ name, values }, []);
-    this.#timer ||= setTimeout(() => this.#show(true), PATIENCE);
+    this.#timer ||= setTimeout(() => this.#setBusy(true), PROGRESS_DELAY);
     const call = Promise.withResolvers<unknown>();
-    this.#waiting.push(call);
+    this.#pending.push(call);
     return call.promise as Promise<ReturnType<Api[Name]>>;
   }
 
   stop(reason: Error): void {
     this.#worker?.terminate();
     this.#worker = undefined;
-    for (const call of this.#waiting.splice(0)) call.reject(reason);
-    this.#rest();
+    for (const call of this.#pending.splice(0)) call.reject(reason);
+    this.#clearProgress();
   }
 
   #listen(worker: Worker): Worker {
     worker.addEventListener("error", () => this.stop(new Error("The engine could not be loaded.")));
     worker.addEventListener("message", ({ data }: MessageEvent<Reply>) => {
-      if ("share" in data) {
-        this.#bar.value = data.share;
-        if (!this.#bar.hidden) tell(`${data.stage[0].toUpperCase()}${data.stage.slice(1)}…`);
+      if ("fraction" in data) {
+        this.#bar.value = data.fraction;
+        if (!this.#bar.hidden) showMessage(`${data.stage[0].toUpperCase()}${data.stage.slice(1)}…`);
         return;
       }
-      const call = this.#waiting.shift();
-      if (!this.isBusy) this.#rest();
-      if ("fault" in data) call?.reject(new Error(data.fault));
+      const call = this.#pending.shift();
+      if (!this.isBusy) this.#clearProgress();
+      if ("error" in data) call?.reject(new Error(data.error));
       else call?.resolve(data.value);
     });
     return worker;
   }
 
-  #rest(): void {
+  #clearProgress(): void {
     clearTimeout(this.#timer);
     this.#timer = 0;
     this.#bar.removeAttribute("value");
-    if (!this.#bar.hidden) this.#show(false);
+    if (!this.#bar.hidden) this.#setBusy(false);
   }
 
-  #show(isBusy: boolean): void {
+  #setBusy(isBusy: boolean): void {
     this.#bar.hidden = find("#cancel").hidden = !isBusy;
-    tell(isBusy ? "Working…" : "");
+    showMessage(isBusy ? "Working…" : "");
   }
 }
