@@ -2,27 +2,27 @@
 
 use serde_json::{Value, json};
 
-use super::{Desk, MIN_THREADED_COLLIDERS, in_repository};
+use super::{MIN_THREADED_COLLIDERS, TestDir, in_repository};
 
 fn count(report: &Value, key: &str) -> u64 {
     report[key].as_u64().unwrap()
 }
 
-/// The report of a collapse, once its account is known to add up.
-fn collapse(desk: &Desk, line: &str) -> Value {
-    let report = desk.json(&format!("collapse {line}"));
+/// The report of a collapse, after checking that its voxel counts add up.
+fn collapse(dir: &TestDir, line: &str) -> Value {
+    let report = dir.json(&format!("collapse {line}"));
     let parts = ["standing", "fallen", "removed"].map(|key| count(&report, key));
     assert_eq!(parts.iter().sum::<u64>(), count(&report, "voxel_count"), "{line}");
     report
 }
 
-/// A desk with `table.json`: a brick slab of 5 by 5 on four stone legs that are 6 high.
-fn table() -> Desk {
+/// A folder with `table.json`: a brick slab of 5 by 5 on four stone legs that are 6 high.
+fn table() -> TestDir {
     let top = (0..25).map(|at| json!([at % 5, 6, at / 5, "brick"]));
     let legs = (0..24).map(|at| json!([at % 2 * 4, at / 4, at / 2 % 2 * 4, "stone"]));
-    let desk = Desk::new();
-    desk.write("table.json", json!({"voxels": top.chain(legs).collect::<Value>()}).to_string());
-    desk
+    let dir = TestDir::new();
+    dir.write("table.json", json!({"voxels": top.chain(legs).collect::<Value>()}).to_string());
+    dir
 }
 
 #[test]
@@ -34,10 +34,10 @@ fn what_stands_is_left_alone() {
 
 #[test]
 fn each_kind_of_damage_brings_a_table_down() {
-    let desk = table();
+    let dir = table();
     for (damage, removed) in [("--remove -1,0,0:4,0,0", 2), ("--blast 2,2,0,2.1", 2), ("--ball", 0)]
     {
-        let report = collapse(&desk, &format!("table.json {damage}"));
+        let report = collapse(&dir, &format!("table.json {damage}"));
         assert_eq!(count(&report, "removed"), removed, "{damage}");
         assert!(count(&report, "fallen") >= 25, "{damage}: {report}");
         assert!(report["penalty"].as_f64().unwrap() >= 2.0 * count(&report, "fallen") as f64);
@@ -53,11 +53,10 @@ fn the_result_is_the_same_on_every_path() {
         [0, _, 0] => Some(json!([x, y, z, "stone"])),
         _ => None,
     });
-    let desk = Desk::new();
-    desk.write("building.json", json!({"voxels": voxels.collect::<Value>()}).to_string());
-    let [first, second] = ["--threads 1 --simd scalar", "--threads 3"].map(|path| {
-        collapse(&desk, &format!("building.json --ball --seed 1 --seconds 1.5 {path}"))
-    });
+    let dir = TestDir::new();
+    dir.write("building.json", json!({"voxels": voxels.collect::<Value>()}).to_string());
+    let [first, second] = ["--threads 1 --simd scalar", "--threads 3"]
+        .map(|path| collapse(&dir, &format!("building.json --ball --seed 1 --seconds 1.5 {path}")));
     assert!(
         count(&first, "pieces") >= MIN_THREADED_COLLIDERS as u64,
         "too few pieces to use threads"
@@ -67,15 +66,15 @@ fn the_result_is_the_same_on_every_path() {
 
 #[test]
 fn the_outputs_hold_what_stands_and_the_mass_of_what_fell() {
-    let desk = table();
-    let with_bystander = desk.text("table.json").replacen("[[", r#"[[30,0,0,"wood"],["#, 1);
-    desk.write("table.json", with_bystander);
+    let dir = table();
+    let with_bystander = dir.text("table.json").replacen("[[", r#"[[30,0,0,"wood"],["#, 1);
+    dir.write("table.json", with_bystander);
     let outputs = "-o r.vox -o r.schem -o r.json -o r.png -o r.glb -o r.html --size 32x18";
-    let report = collapse(&desk, &format!("table.json --remove 0,2,0:4,2,4 --seconds 2 {outputs}"));
+    let report = collapse(&dir, &format!("table.json --remove 0,2,0:4,2,4 --seconds 2 {outputs}"));
     for ruin in ["r.vox", "r.schem"] {
-        assert_eq!(desk.json(&format!("info {ruin}"))["blocks"], report["standing"]);
+        assert_eq!(dir.json(&format!("info {ruin}"))["blocks"], report["standing"]);
     }
-    let trajectory: Value = serde_json::from_str(&desk.text("r.json")).unwrap();
+    let trajectory: Value = serde_json::from_str(&dir.text("r.json")).unwrap();
     let (bodies, frames) = (trajectory["bodies"].as_array().unwrap(), &trajectory["frames"]);
     let at_end = bodies.iter().zip(frames[120].as_array().unwrap()).filter(|it| !it.1.is_null());
     let masses: Vec<_> =
@@ -87,17 +86,17 @@ fn the_outputs_hold_what_stands_and_the_mass_of_what_fell() {
 
 #[test]
 fn sand_slumps_and_never_becomes_a_body() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let column: Value = (0..35).map(|y| json!([0, y, 0, "sand"])).collect();
-    desk.write("sand.json", json!({"voxels": column}).to_string());
-    let report = collapse(&desk, "sand.json -o heap.schem");
+    dir.write("sand.json", json!({"voxels": column}).to_string());
+    let report = collapse(&dir, "sand.json -o heap.schem");
     assert_eq!((count(&report, "standing"), count(&report, "pieces")), (35, 0));
-    assert!(desk.json("info heap.schem")["size"][1].as_u64().unwrap() <= 3);
+    assert!(dir.json("info heap.schem")["size"][1].as_u64().unwrap() <= 3);
 }
 
 #[test]
 fn bad_damage_is_refused_and_damage_that_misses_is_noted() {
-    let desk = table();
+    let dir = table();
     let refused = [
         "--remove 1,2",
         "--blast 0,0,0,-1",
@@ -107,23 +106,23 @@ fn bad_damage_is_refused_and_damage_that_misses_is_noted() {
         "-o table.json",
     ];
     for flags in refused {
-        let output = desk.command(&format!("collapse table.json {flags}")).output().unwrap();
+        let output = dir.command(&format!("collapse table.json {flags}")).output().unwrap();
         assert_eq!(output.status.code(), Some(2), "{flags}");
     }
     let output =
-        desk.command("collapse table.json --remove 2147483647,0,0 --steps 0").output().unwrap();
+        dir.command("collapse table.json --remove 2147483647,0,0 --steps 0").output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("hits no voxel"));
 }
 
 #[test]
 fn ordinary_buildings_stand() {
-    let (desk, models) = (Desk::new(), in_repository("../shared/models"));
+    let (dir, models) = (TestDir::new(), in_repository("../shared/models"));
     if !models.is_dir() {
         return eprintln!("skipped: there is no {}", models.display());
     }
     for name in ["cottage_v2.schem", "smallhouse_v2.schem", "hut.litematic", "fortress_gate.nbt"] {
-        desk.write(name, std::fs::read(models.join(name)).unwrap());
-        let report = collapse(&desk, name);
+        dir.write(name, std::fs::read(models.join(name)).unwrap());
+        let report = collapse(&dir, name);
         assert!(100 * count(&report, "fallen") < count(&report, "voxel_count"), "{name}: {report}");
     }
 }

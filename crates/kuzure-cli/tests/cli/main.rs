@@ -4,7 +4,7 @@ mod check;
 mod clock;
 mod collapse;
 mod diffusion;
-mod faults;
+mod errors;
 mod folders;
 mod info;
 mod lab;
@@ -37,13 +37,13 @@ remove_at = 0.5
 const MIN_THREADED_COLLIDERS: usize = 256;
 
 /// A working folder that starts with only `scene.toml`.
-struct Desk(TempDir);
+struct TestDir(TempDir);
 
-impl Desk {
+impl TestDir {
     fn new() -> Self {
-        let desk = Self(tempfile::tempdir().unwrap());
-        desk.write("scene.toml", SCENE);
-        desk
+        let dir = Self(tempfile::tempdir().unwrap());
+        dir.write("scene.toml", SCENE);
+        dir
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -3,7 +3,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::{Desk, in_repository};
+use crate::{TestDir, in_repository};
 
 fn coordinate(report: &Value, body: usize, axis: usize) -> f64 {
     report["bodies"][body]["position"][axis].as_f64().unwrap()
@@ -11,8 +11,8 @@ fn coordinate(report: &Value, body: usize, axis: usize) -> f64 {
 
 #[test]
 fn json_reports_every_body_in_order_and_writes_nothing() {
-    let desk = Desk::new();
-    let report = desk.json("run scene.toml --seconds 3 --threads 1 --simd scalar");
+    let dir = TestDir::new();
+    let report = dir.json("run scene.toml --seconds 3 --threads 1 --simd scalar");
     assert_eq!((&report["steps"], &report["threads"]), (&180.into(), &1.into()));
     assert_eq!(report["simd"], "scalar");
     assert!(report["step_ms"].is_f64() && report["state_hash"].is_string());
@@ -22,23 +22,23 @@ fn json_reports_every_body_in_order_and_writes_nothing() {
         assert_eq!(report["bodies"][0][key].as_array().unwrap().len(), length);
     }
     assert!(report["bodies"][1].is_null());
-    desk.json("demo --steps 1 --pieces 50");
-    assert_eq!(desk.list("."), ["scene.toml"]);
+    dir.json("demo --steps 1 --pieces 50");
+    assert_eq!(dir.list("."), ["scene.toml"]);
 }
 
 #[test]
 fn an_override_of_gravity_sets_the_speed_of_a_fall() {
     let report =
-        Desk::new().json("run scene.toml --seconds 1 --set gravity=[0,-2,0] --set dt=0.01");
+        TestDir::new().json("run scene.toml --seconds 1 --set gravity=[0,-2,0] --set dt=0.01");
     assert_eq!(report["steps"], 100);
     assert!((report["bodies"][0]["velocity"][1].as_f64().unwrap() + 2.0).abs() < 1e-3);
 }
 
 #[test]
 fn the_seed_changes_the_result_and_the_path_does_not() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let hash = |flags| {
-        let report = desk.json(&format!("run pile --pieces 320 --steps 90 {flags}"));
+        let report = dir.json(&format!("run pile --pieces 320 --steps 90 {flags}"));
         let awake = report["bodies"].as_array().unwrap().iter().filter(|it| it["asleep"] == false);
         assert!(
             awake.count() >= super::MIN_THREADED_COLLIDERS,
@@ -51,56 +51,56 @@ fn the_seed_changes_the_result_and_the_path_does_not() {
 }
 
 #[test]
-fn each_ending_gets_its_format() {
-    let desk = Desk::new();
+fn each_extension_gets_its_format() {
+    let dir = TestDir::new();
     let outputs = "-o a.PNG -o a.gif -o a.html -o a.glb -o a.json -o a.csv -o frames/";
-    desk.ok(&format!(
+    dir.ok(&format!(
         "run scene.toml --steps 60 --fps 4 --size 48x32 --camera -20,10 --transparent {outputs}"
     ));
-    let (width, pixels) = desk.pixels("a.PNG");
+    let (width, pixels) = dir.pixels("a.PNG");
     assert_eq!((width, pixels.len(), pixels[0][3]), (48, 48 * 32, 0));
     for (name, start) in [("a.gif", "GIF89a"), ("a.glb", "glTF"), ("a.html", "<!doctype html>")] {
-        assert!(desk.read(name).starts_with(start.as_bytes()), "{name}");
+        assert!(dir.read(name).starts_with(start.as_bytes()), "{name}");
     }
-    let trajectory: Value = serde_json::from_str(&desk.text("a.json")).unwrap();
+    let trajectory: Value = serde_json::from_str(&dir.text("a.json")).unwrap();
     assert_eq!(trajectory["frames"].as_array().unwrap().len(), 61);
     assert!(trajectory["frames"][29][1].is_array() && trajectory["frames"][30][1].is_null());
-    assert_eq!(desk.text("a.csv").lines().count(), 1 + 61 + 30);
-    assert_eq!(desk.list("frames")[0], "0000.png");
+    assert_eq!(dir.text("a.csv").lines().count(), 1 + 61 + 30);
+    assert_eq!(dir.list("frames")[0], "0000.png");
 }
 
 #[test]
-fn a_film_goes_through_ffmpeg() {
+fn a_video_goes_through_ffmpeg() {
     if Command::new("ffmpeg").arg("-version").output().is_err() {
         return eprintln!("skipped: there is no ffmpeg");
     }
-    let desk = Desk::new();
-    desk.ok("run scene.toml --steps 10 --size 64x48 --output=-film.mp4");
-    assert_eq!(&desk.read("-film.mp4")[4..8], b"ftyp");
+    let dir = TestDir::new();
+    dir.ok("run scene.toml --steps 10 --size 64x48 --output=-film.mp4");
+    assert_eq!(&dir.read("-film.mp4")[4..8], b"ftyp");
 }
 
 #[test]
-fn a_shorter_take_replaces_its_frames_and_nothing_else() {
-    let desk = Desk::new();
-    desk.ok("run scene.toml --seconds 1 --fps 10 --size 16x16 -o frames/");
-    desk.write("frames/0500.png", "mine");
-    desk.ok("run scene.toml --steps 0 --size 16x16 -o frames/");
-    assert_eq!(desk.list("frames"), ["0000.png", "0500.png", "index.html"]);
+fn a_shorter_run_replaces_its_frames_and_nothing_else() {
+    let dir = TestDir::new();
+    dir.ok("run scene.toml --seconds 1 --fps 10 --size 16x16 -o frames/");
+    dir.write("frames/0500.png", "mine");
+    dir.ok("run scene.toml --steps 0 --size 16x16 -o frames/");
+    assert_eq!(dir.list("frames"), ["0000.png", "0500.png", "index.html"]);
 }
 
 #[test]
 fn the_demo_writes_a_player_and_an_animation() {
-    let desk = Desk::new();
-    assert!(desk.ok("demo --steps 4 --pieces 200 --size 32x18").contains("of 0.5 m"));
-    assert_eq!(desk.list("."), ["demo.gif", "demo.html", "scene.toml"]);
+    let dir = TestDir::new();
+    assert!(dir.ok("demo --steps 4 --pieces 200 --size 32x18").contains("of 0.5 m"));
+    assert_eq!(dir.list("."), ["demo.gif", "demo.html", "scene.toml"]);
 }
 
 #[test]
-fn a_closed_pipe_is_no_fault() {
+fn a_closed_pipe_is_no_error() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let desk = Desk::new();
-    let output = desk
+    let dir = TestDir::new();
+    let output = dir
         .command("run pile --steps 0 --json")
         .stdout(writer)
         .stderr(Stdio::piped())
@@ -111,12 +111,12 @@ fn a_closed_pipe_is_no_fault() {
 
 #[test]
 fn every_example_in_the_help_runs() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let voxel = b"SIZE\x0c\0\0\0\0\0\0\0\x01\0\0\0\x01\0\0\0\x01\0\0\0XYZI\x08\0\0\0\0\0\0\0\x01\0\0\0\0\0\0\x01";
-    desk.write("house.vox", [b"VOX \x96\0\0\0MAIN\0\0\0\0\x2c\0\0\0", &voxel[..]].concat());
-    desk.ok("info house.vox -o house.schem");
+    dir.write("house.vox", [b"VOX \x96\0\0\0MAIN\0\0\0\0\x2c\0\0\0", &voxel[..]].concat());
+    dir.ok("info house.vox -o house.schem");
     for command in ["", "demo", "run", "lab"] {
-        let help = desk.ok(&format!("{command} --help"));
+        let help = dir.ok(&format!("{command} --help"));
         let examples: Vec<_> =
             help.lines().filter_map(|line| line.strip_prefix("  kuzure ")).collect();
         assert!(examples.len() >= 2, "{help}");
@@ -130,17 +130,17 @@ fn every_example_in_the_help_runs() {
             } else {
                 "--steps 0"
             };
-            desk.ok(&format!("{} {brief}", example.replace(".mp4", ".gif")));
+            dir.ok(&format!("{} {brief}", example.replace(".mp4", ".gif")));
         }
     }
 }
 
 #[test]
 fn the_example_scenes_do_what_they_say() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let run = |name: &str, flags: &str| {
-        fs::copy(in_repository("scenes").join(name), desk.path(name)).unwrap();
-        desk.json(&format!("run {name} {flags}"))
+        fs::copy(in_repository("scenes").join(name), dir.path(name)).unwrap();
+        dir.json(&format!("run {name} {flags}"))
     };
     let ramp = run("ramp.toml", "--seconds 1.5");
     let [grippy, icy, ball] = [1, 2, 3].map(|body| coordinate(&ramp, body, 0) + 3.588);
@@ -163,13 +163,13 @@ fn the_example_scenes_do_what_they_say() {
 
 #[test]
 fn a_public_skyscraper_stands_until_the_ball_knocks_it_down() {
-    let desk = Desk::new();
-    if fs::copy(in_repository("../shared/models/skyscraper_small.vox"), desk.path("a.vox")).is_err()
+    let dir = TestDir::new();
+    if fs::copy(in_repository("../shared/models/skyscraper_small.vox"), dir.path("a.vox")).is_err()
     {
         return eprintln!("skipped: there is no ../shared/models");
     }
     let mean_height = |flags: &str| {
-        let report = desk.json(&format!("run a.vox --pieces 1000 {flags}"));
+        let report = dir.json(&format!("run a.vox --pieces 1000 {flags}"));
         let pieces = report["model"]["pieces"].as_u64().unwrap() as usize;
         assert!((900..=1000).contains(&pieces));
         (0..pieces).map(|body| coordinate(&report, body, 1)).sum::<f64>() / pieces as f64
@@ -181,28 +181,28 @@ fn a_public_skyscraper_stands_until_the_ball_knocks_it_down() {
 
 #[test]
 fn a_backward_run_reports_the_past_and_plays_forward_to_the_scene() {
-    let desk = Desk::new();
-    let past = desk
-        .json("run scene.toml --backward --steps 30 --set bodies.0.velocity=2,0,0 -o past.json");
+    let dir = TestDir::new();
+    let past =
+        dir.json("run scene.toml --backward --steps 30 --set bodies.0.velocity=2,0,0 -o past.json");
     let start = &past["bodies"][0];
     assert!((start["position"][0].as_f64().unwrap() + 1.0).abs() < 1e-4);
     assert!((start["velocity"][1].as_f64().unwrap() - 4.9).abs() < 1e-4);
-    let trajectory: serde_json::Value = serde_json::from_slice(&desk.read("past.json")).unwrap();
+    let trajectory: serde_json::Value = serde_json::from_slice(&dir.read("past.json")).unwrap();
     let x = |frame: usize| trajectory["frames"][frame][0][0].as_f64().unwrap();
     assert!((x(0) + 1.0).abs() < 1e-4 && x(30) == 0.0);
 
     let output =
-        desk.command("run scene.toml --backward --seconds 2 -o never.json").output().unwrap();
+        dir.command("run scene.toml --backward --seconds 2 -o never.json").output().unwrap();
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("restitution 0"));
-    assert!(!desk.path("never.json").exists());
+    assert!(!dir.path("never.json").exists());
 }
 
 #[test]
 fn a_scene_with_joints_and_sensors_reports_its_events() {
-    let desk = Desk::new();
-    desk.write("gate.toml", std::fs::read(crate::in_repository("scenes/gate.toml")).unwrap());
-    let report = desk.json("run gate.toml");
+    let dir = TestDir::new();
+    dir.write("gate.toml", std::fs::read(crate::in_repository("scenes/gate.toml")).unwrap());
+    let report = dir.json("run gate.toml");
     let happened = |report: &serde_json::Value, kind: &str, bodies: [u8; 2]| {
         report["events"]
             .as_array()
@@ -215,7 +215,7 @@ fn a_scene_with_joints_and_sensors_reports_its_events() {
     );
     assert!(report["joints"][0]["position"].as_f64().unwrap().abs() < 0.3);
 
-    let broken = desk.json("run gate.toml --set joints.0.breaking_force=100");
+    let broken = dir.json("run gate.toml --set joints.0.breaking_force=100");
     assert!(broken["joints"][0].is_null());
     assert!(
         broken["events"]
@@ -229,7 +229,7 @@ fn a_scene_with_joints_and_sensors_reports_its_events() {
         ("run gate.toml --backward", "`joints` cannot run backward"),
         ("assemble gate.toml --json", "has a joint"),
     ] {
-        let output = desk.command(line).output().unwrap();
+        let output = dir.command(line).output().unwrap();
         assert!(
             output.status.code() == Some(2)
                 && String::from_utf8_lossy(&output.stderr).contains(cause),
@@ -240,14 +240,14 @@ fn a_scene_with_joints_and_sensors_reports_its_events() {
 
 #[test]
 fn vectors_show_in_pictures_and_stay_out_of_the_trajectory() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let count = |flags: &str, is_ink: fn(&[u8]) -> bool| {
-        desk.ok(&format!(
+        dir.ok(&format!(
             "run scene.toml --set bodies.*.color=#888 --size 320x180 -o a.png -o a.json {flags}"
         ));
-        let trajectory: serde_json::Value = serde_json::from_slice(&desk.read("a.json")).unwrap();
+        let trajectory: serde_json::Value = serde_json::from_slice(&dir.read("a.json")).unwrap();
         assert_eq!(trajectory["bodies"].as_array().unwrap().len(), 3);
-        desk.pixels("a.png").1.iter().filter(|pixel| is_ink(pixel)).count()
+        dir.pixels("a.png").1.iter().filter(|pixel| is_ink(pixel)).count()
     };
     let [red, blue]: [fn(&[u8]) -> bool; 2] =
         [|it| it[0] > it[1].saturating_add(70), |it| it[2] > it[0].saturating_add(70)];

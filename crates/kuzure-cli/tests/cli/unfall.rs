@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
-use crate::Desk;
-use crate::faults::assert_refused;
+use crate::TestDir;
+use crate::errors::assert_refused;
 
 const ENDINGS: [&str; 3] = ["instant", "rest", "pile"];
 
@@ -10,7 +10,7 @@ const FLAG: &str = r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 1"
 <path d="M0 0h1v1H0z" fill="#e63946"/><path d="M1 0h1v1H1z" fill="#1d3557"/></svg>"##;
 
 /// The report and the trajectory of one command.
-pub struct Take {
+pub struct RecordedRun {
     pub report: Value,
     file: Value,
 }
@@ -23,10 +23,10 @@ fn distance(a: &[f64], b: &[f64]) -> f64 {
     (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>().sqrt()
 }
 
-impl Take {
-    pub fn of(desk: &Desk, line: &str) -> Self {
-        let report = desk.json(&format!("{line} -o take.json"));
-        Self { report, file: serde_json::from_slice(&desk.read("take.json")).unwrap() }
+impl RecordedRun {
+    pub fn of(dir: &TestDir, line: &str) -> Self {
+        let report = dir.json(&format!("{line} -o take.json"));
+        Self { report, file: serde_json::from_slice(&dir.read("take.json")).unwrap() }
     }
 
     fn formed(&self) -> usize {
@@ -59,40 +59,44 @@ impl Take {
 
 #[test]
 fn every_ending_lands_on_time_from_an_empty_frame_and_from_outside_the_view() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for ending in ENDINGS {
         for layout in ["", "--planar", "--flat"] {
             let line = format!("assemble --text Hi --pieces 160 --ending {ending} {layout}");
-            let take = Take::of(&desk, &format!("{line} --land-at 4 --hold 0.5"));
-            let rate = (1.0 / take.report["dt"].as_f64().unwrap()).round() as usize;
+            let recorded = RecordedRun::of(&dir, &format!("{line} --land-at 4 --hold 0.5"));
+            let rate = (1.0 / recorded.report["dt"].as_f64().unwrap()).round() as usize;
             let expected = (4 * rate, 9 * rate / 2 + 1, 0);
-            assert_eq!((take.formed(), take.frames(), take.at(0).len()), expected, "{line}");
-            assert_eq!(take.report["pieces"], take.at(4 * rate).len(), "{line}");
-            take.assert_nothing_pops_in_view();
+            assert_eq!(
+                (recorded.formed(), recorded.frames(), recorded.at(0).len()),
+                expected,
+                "{line}"
+            );
+            assert_eq!(recorded.report["pieces"], recorded.at(4 * rate).len(), "{line}");
+            recorded.assert_nothing_pops_in_view();
         }
     }
 }
 
 #[test]
 fn an_impossible_time_is_refused_with_one_that_works() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for ending in ENDINGS {
         let line = format!("assemble --text Hi --pieces 120 --hold 0 --ending {ending} --land-at");
-        let refusal = desk.command(&format!("{line} 0.1")).output().unwrap();
+        let refusal = dir.command(&format!("{line} 0.1")).output().unwrap();
         assert_eq!(refusal.status.code(), Some(2));
         let message = String::from_utf8(refusal.stderr).unwrap();
         let earliest = message.split_once("the earliest that works is ").unwrap().1;
-        desk.ok(&format!("{line} {}", earliest.split(' ').next().unwrap()));
+        dir.ok(&format!("{line} {}", earliest.split(' ').next().unwrap()));
     }
 }
 
 #[test]
 fn the_seed_alone_decides_the_bytes() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for ending in ENDINGS {
         let bytes = |flags: &str| {
-            desk.ok(&format!("assemble --text o --pieces 60 --ending {ending} {flags} -o a.csv"));
-            desk.read("a.csv")
+            dir.ok(&format!("assemble --text o --pieces 60 --ending {ending} {flags} -o a.csv"));
+            dir.read("a.csv")
         };
         let first = bytes("--seed 1 --threads 2");
         assert!(first == bytes("--seed 1 --threads 1 --simd scalar") && first != bytes("--seed 2"));
@@ -101,14 +105,14 @@ fn the_seed_alone_decides_the_bytes() {
 
 #[test]
 fn the_bodies_of_a_scene_land_in_their_places_and_keep_their_order() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let places = [[0.0, 0.6, 0.0], [0.0, 0.2, 0.0], [1.0, 0.2, 0.5], [-1.0, 0.2, 0.0]];
     let shape = json!({"type": "box", "half_extents": [0.2, 0.2, 0.2]});
     let bodies = places.map(|place| json!({"shape": shape, "position": place}));
-    desk.write("four.json", json!({"bodies": bodies}).to_string());
+    dir.write("four.json", json!({"bodies": bodies}).to_string());
     for ending in ["instant", "rest"] {
-        let take = Take::of(&desk, &format!("assemble four.json --ending {ending}"));
-        let formed = take.at(take.formed());
+        let recorded = RecordedRun::of(&dir, &format!("assemble four.json --ending {ending}"));
+        let formed = recorded.at(recorded.formed());
         assert_eq!(formed.len(), 4);
         assert!(formed.iter().zip(places).all(|((_, pose), place)| distance(pose, &place) < 0.004));
     }
@@ -116,9 +120,11 @@ fn the_bodies_of_a_scene_land_in_their_places_and_keep_their_order() {
 
 #[test]
 fn the_forward_engine_takes_over_with_no_jump_in_velocity() {
-    let take =
-        Take::of(&Desk::new(), "assemble --text Hi --pieces 120 --ending instant --hold 0.1");
-    let [before, formed, after] = [0, 1, 2].map(|frame| take.at(take.formed() - 1 + frame));
+    let recorded = RecordedRun::of(
+        &TestDir::new(),
+        "assemble --text Hi --pieces 120 --ending instant --hold 0.1",
+    );
+    let [before, formed, after] = [0, 1, 2].map(|frame| recorded.at(recorded.formed() - 1 + frame));
     for (((_, a), (_, b)), (_, c)) in before.iter().zip(&formed).zip(&after) {
         let acceleration = [0, 1, 2].map(|axis| (a[axis] - 2.0 * b[axis] + c[axis]) * 3600.0);
         assert!(distance(&acceleration, &[0.0, -9.8, 0.0]) < 0.2, "{acceleration:?}");
@@ -127,14 +133,14 @@ fn the_forward_engine_takes_over_with_no_jump_in_velocity() {
 
 #[test]
 fn a_resting_target_stands_in_a_forward_simulation() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     for target in ["--text Hi --pieces 150", "castle --pieces 400"] {
-        let take = Take::of(&desk, &format!("assemble {target} --hold 0"));
-        let formed = take.at(take.formed());
+        let recorded = RecordedRun::of(&dir, &format!("assemble {target} --hold 0"));
+        let formed = recorded.at(recorded.formed());
         let body = |(body, pose): &(&Value, Vec<f64>)| json!({"shape": body["shape"], "position": pose[..3]});
         let scene = json!({"sleep": false, "bodies": formed.iter().map(body).collect::<Value>()});
-        desk.write("formed.json", scene.to_string());
-        let later = desk.json("run formed.json --seconds 2");
+        dir.write("formed.json", scene.to_string());
+        let later = dir.json("run formed.json --seconds 2");
         for ((_, pose), body) in formed.iter().zip(later["bodies"].as_array().unwrap()) {
             assert!(distance(pose, &numbers(&body["position"])) < 0.03, "{target}");
         }
@@ -143,11 +149,14 @@ fn a_resting_target_stands_in_a_forward_simulation() {
 
 #[test]
 fn every_ending_shows_the_colours_where_the_image_has_them() {
-    let desk = Desk::new();
-    desk.write("flag.svg", FLAG);
+    let dir = TestDir::new();
+    dir.write("flag.svg", FLAG);
     for ending in ENDINGS {
-        let take = Take::of(&desk, &format!("assemble flag.svg --pieces 130 --ending {ending}"));
-        for (body, pose) in take.at(take.formed()).iter().filter(|(_, pose)| pose[0].abs() > 0.3) {
+        let recorded =
+            RecordedRun::of(&dir, &format!("assemble flag.svg --pieces 130 --ending {ending}"));
+        for (body, pose) in
+            recorded.at(recorded.formed()).iter().filter(|(_, pose)| pose[0].abs() > 0.3)
+        {
             assert_eq!(body["color"], if pose[0] < 0.0 { "#e63946" } else { "#1d3557" });
         }
     }
@@ -155,25 +164,26 @@ fn every_ending_shows_the_colours_where_the_image_has_them() {
 
 #[test]
 fn filler_and_props_are_groups_with_colours_of_their_own() {
-    let desk = Desk::new();
-    desk.write("sky.json", r#"{"voxels": [[0, 0, 0, "stone"], [2, 3, 0, "wood"]]}"#);
+    let dir = TestDir::new();
+    dir.write("sky.json", r#"{"voxels": [[0, 0, 0, "stone"], [2, 3, 0, "wood"]]}"#);
     for (target, group, color) in
         [("--text o", "filler", "#aabbcc"), ("sky.json", "props", "#010203")]
     {
         let colors = "--filler-color abc --prop-color #010203";
-        let take = Take::of(&desk, &format!("assemble {target} --pieces 400 --hold 0 {colors}"));
-        let mut members = take.at(take.formed());
+        let recorded =
+            RecordedRun::of(&dir, &format!("assemble {target} --pieces 400 --hold 0 {colors}"));
+        let mut members = recorded.at(recorded.formed());
         members.retain(|(body, _)| body["name"].as_str().unwrap().starts_with(group));
-        assert!(!members.is_empty() && take.report[group] == members.len());
+        assert!(!members.is_empty() && recorded.report[group] == members.len());
         assert!(members.iter().all(|(body, _)| body["color"] == color));
-        assert_eq!(take.report["notes"].to_string().contains("props"), group == "props");
+        assert_eq!(recorded.report["notes"].to_string().contains("props"), group == "props");
     }
 }
 
 #[test]
 fn what_cannot_land_gets_status_2_and_its_cause() {
-    let desk = Desk::new();
-    desk.write("blank.svg", r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 1"/>"#);
+    let dir = TestDir::new();
+    dir.write("blank.svg", r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 1"/>"#);
     let cases = [
         ("--text=", "the text is empty"),
         ("--text 崩", "no glyph for `崩`"),
@@ -188,9 +198,9 @@ fn what_cannot_land_gets_status_2_and_its_cause() {
         ("--text a --color orange", "hexadecimal"),
     ];
     for (flags, message) in cases {
-        assert_refused(desk.command(&format!("assemble {flags} -o a.gif")), message);
+        assert_refused(dir.command(&format!("assemble {flags} -o a.gif")), message);
     }
-    assert_eq!(desk.list("."), ["blank.svg", "scene.toml"]);
+    assert_eq!(dir.list("."), ["blank.svg", "scene.toml"]);
 }
 
 #[test]
@@ -198,7 +208,7 @@ fn a_few_large_pieces_find_their_way_out_of_a_small_view() {
     for (text, pieces) in [("I", 20), ("H", 80), ("T", 50), ("0", 50), ("■", 20)] {
         for seed in 0..3 {
             let flags = format!("--pieces {pieces} --seed {seed} --ending instant --hold 0");
-            let report = Desk::new().json(&format!("assemble --text {text} {flags}"));
+            let report = TestDir::new().json(&format!("assemble --text {text} {flags}"));
             let seconds = report["formed_frame"].as_f64().unwrap() * report["dt"].as_f64().unwrap();
             assert!(seconds < 30.0, "{text} {flags}: {seconds} s");
         }

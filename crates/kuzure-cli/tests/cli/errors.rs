@@ -1,6 +1,6 @@
 use std::process::Command;
 
-use crate::{Desk, SCENE};
+use crate::{SCENE, TestDir};
 
 /// So many steps that the test would hang if a refusal came after the work.
 const ENDLESS: &str = "run scene.toml --steps 40000000 --set sleep=false";
@@ -14,11 +14,11 @@ pub fn assert_refused(mut command: Command, message: &str) {
 
 #[test]
 fn bad_input_gets_status_2_and_its_cause() {
-    let desk = Desk::new();
-    desk.write("typo.toml", SCENE.replace("remove_at", "fricton"));
-    desk.write("far.toml", SCENE.replace("[3,", "[3e30,"));
-    desk.write("cut.json", "{\"bodies\": [\n{\"shape\"");
-    desk.write("cut.vox", b"VOX \x96\0\0\0MAIN");
+    let dir = TestDir::new();
+    dir.write("typo.toml", SCENE.replace("remove_at", "fricton"));
+    dir.write("far.toml", SCENE.replace("[3,", "[3e30,"));
+    dir.write("cut.json", "{\"bodies\": [\n{\"shape\"");
+    dir.write("cut.vox", b"VOX \x96\0\0\0MAIN");
     let cases = [
         ("run typo.toml --json", "typo.toml:9: unknown key `fricton`; did you mean `friction`?"),
         ("run far.toml", "far.toml: `bodies.1`: `position` must be at most"),
@@ -38,12 +38,12 @@ fn bad_input_gets_status_2_and_its_cause() {
         ("run tower --simd mmx", "mmx"),
         ("lab --percent 20", "percent"),
     ];
-    cases.into_iter().for_each(|(line, message)| assert_refused(desk.command(line), message));
+    cases.into_iter().for_each(|(line, message)| assert_refused(dir.command(line), message));
 }
 
 #[test]
 fn outputs_are_refused_before_the_work_and_leave_nothing() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let cases = [
         ("-o absent/a.gif", "the folder absent does not exist"),
         ("-o a.jpg", "unknown kind of output"),
@@ -54,76 +54,76 @@ fn outputs_are_refused_before_the_work_and_leave_nothing() {
         ("-o a.mp4", "ffmpeg"),
     ];
     for (flags, message) in cases {
-        let mut command = desk.command(&format!("{ENDLESS} -o fine.png -o frames/ {flags}"));
-        command.env("PATH", desk.path("."));
+        let mut command = dir.command(&format!("{ENDLESS} -o fine.png -o frames/ {flags}"));
+        command.env("PATH", dir.path("."));
         assert_refused(command, message);
-        assert_eq!(desk.list("."), ["scene.toml"]);
+        assert_eq!(dir.list("."), ["scene.toml"]);
     }
 }
 
 #[test]
 fn an_output_never_replaces_the_input() {
-    let desk = Desk::new();
-    desk.write("a.json", "{}");
-    assert_refused(desk.command("run a.json -o ./a.json"), "would replace the input");
-    desk.write("post.json", r#"{"voxels": [[0, 0, 0, "wood"]]}"#);
-    let command = desk.command("collapse post.json --materials a.json -o a.json");
+    let dir = TestDir::new();
+    dir.write("a.json", "{}");
+    assert_refused(dir.command("run a.json -o ./a.json"), "would replace the input");
+    dir.write("post.json", r#"{"voxels": [[0, 0, 0, "wood"]]}"#);
+    let command = dir.command("collapse post.json --materials a.json -o a.json");
     assert_refused(command, "would replace the input");
-    assert_eq!(desk.text("a.json"), "{}");
+    assert_eq!(dir.text("a.json"), "{}");
 }
 
 #[cfg(unix)]
 #[test]
-fn ctrl_c_keeps_the_earlier_file_and_leaves_no_draft() {
-    let desk = Desk::new();
-    desk.write("a.csv", "earlier");
-    let mut child = desk.command(&format!("{ENDLESS} -o a.csv")).spawn().unwrap();
-    // The draft appears once the job has begun.
-    while desk.list(".").len() < 3 {
+fn ctrl_c_keeps_the_earlier_file_and_leaves_no_temporary_file() {
+    let dir = TestDir::new();
+    dir.write("a.csv", "earlier");
+    let mut child = dir.command(&format!("{ENDLESS} -o a.csv")).spawn().unwrap();
+    // The temporary file appears once the job has begun.
+    while dir.list(".").len() < 3 {
         assert!(child.try_wait().unwrap().is_none());
         std::thread::yield_now();
     }
     Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert_eq!(desk.list("."), ["a.csv", "scene.toml"]);
-    assert_eq!(desk.text("a.csv"), "earlier");
+    assert_eq!(dir.list("."), ["a.csv", "scene.toml"]);
+    assert_eq!(dir.text("a.csv"), "earlier");
 }
 
 /// A limit on the size of files fails a write as a full disk does.
 #[cfg(unix)]
 #[test]
-fn a_full_disk_keeps_the_earlier_file_and_leaves_no_draft() {
+fn a_full_disk_keeps_the_earlier_file_and_leaves_no_temporary_file() {
     for name in ["a.png", "a.gif", "a.html", "a.glb", "a.json", "a.csv", "a/"] {
-        let desk = Desk::new();
+        let dir = TestDir::new();
         let earlier = name.replace('/', "/0000.png");
-        std::fs::create_dir_all(desk.path(&earlier).parent().unwrap()).unwrap();
-        desk.write(&earlier, "earlier");
+        std::fs::create_dir_all(dir.path(&earlier).parent().unwrap()).unwrap();
+        dir.write(&earlier, "earlier");
         let script =
             format!("trap '' XFSZ; ulimit -f 2; exec \"$0\" run tower --steps 9 -o {name}");
         let mut command = Command::new("sh");
-        command.args(["-c", &script, env!("CARGO_BIN_EXE_kuzure")]).current_dir(desk.path("."));
+        command.args(["-c", &script, env!("CARGO_BIN_EXE_kuzure")]).current_dir(dir.path("."));
         assert_refused(command, "cannot write it");
-        assert_eq!(desk.list("."), [name.trim_end_matches('/'), "scene.toml"]);
-        assert_eq!(desk.text(&earlier), "earlier");
+        assert_eq!(dir.list("."), [name.trim_end_matches('/'), "scene.toml"]);
+        assert_eq!(dir.text(&earlier), "earlier");
     }
 }
 
 #[test]
-fn a_closed_pipe_is_no_fault_and_the_output_is_whole() {
-    let (desk, (reader, writer)) = (Desk::new(), std::io::pipe().unwrap());
+fn a_closed_pipe_is_no_error_and_the_output_is_whole() {
+    let (dir, (reader, writer)) = (TestDir::new(), std::io::pipe().unwrap());
     drop(reader);
-    let mut command = desk.command("run tower --steps 2 --json -o a.csv");
+    let mut command = dir.command("run tower --steps 2 --json -o a.csv");
     let status = command.stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap();
     assert!(status.success());
-    assert_eq!(desk.text("a.csv").lines().count(), 1 + 3 * 20);
+    assert_eq!(dir.text("a.csv").lines().count(), 1 + 3 * 20);
 }
 
 #[cfg(unix)]
 #[test]
 fn a_file_over_the_limit_is_refused_unread() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     // It is sparse, and takes no room.
-    std::fs::File::create(desk.path("huge.json")).unwrap().set_len(17 << 30).unwrap();
-    assert_refused(desk.command("run huge.json"), "over the limit of 512 MiB");
-    assert_refused(desk.command("play huge.json"), "over the limit of 16384 MiB");
+    std::fs::File::create(dir.path("huge.json")).unwrap().set_len(17 << 30).unwrap();
+    assert_refused(dir.command("run huge.json"), "over the limit of 512 MiB");
+    assert_refused(dir.command("play huge.json"), "over the limit of 16384 MiB");
 }
