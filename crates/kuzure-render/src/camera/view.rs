@@ -36,7 +36,7 @@ impl View {
     /// Where a point in front of the camera appears: `[0, 0]` is the picture's top left corner
     /// and `[1, 1]` its bottom right.
     pub fn project(&self, point: [f32; 3]) -> Option<[f32; 2]> {
-        let Vec3 { x, y, z } = self.to_view_space(point.into());
+        let Vec3 { x, y, z } = self.point_in_view(point.into());
         let height = 2.0 * z * self.tan_half_fov;
         (z > 0.0).then(|| [0.5 + x / (height * self.aspect), 0.5 - y / height])
     }
@@ -50,7 +50,7 @@ impl View {
 
     /// Conservative frustum test: `false` means that all of the sphere is out of view.
     pub fn may_see(&self, centre: [f32; 3], radius: f32) -> bool {
-        let Vec3 { x, y, z } = self.to_view_space(centre.into());
+        let Vec3 { x, y, z } = self.point_in_view(centre.into());
         let within = |offset: f32, slope: f32| {
             offset.abs() - z * slope <= radius * (1.0 + slope * slope).sqrt()
         };
@@ -82,7 +82,7 @@ impl View {
         self.distance * self.tan_half_fov
     }
 
-    fn to_view_space(&self, point: Vec3) -> Vec3 {
+    fn point_in_view(&self, point: Vec3) -> Vec3 {
         self.axes().transpose_mul(point - self.eye().into())
     }
 }

@@ -112,7 +112,7 @@ impl<'a> Renderer<'a> {
         let draw_list = DrawList {
             drawables: drawables
                 .iter()
-                .map(|drawable| self.rasterizer.projection.to_view(drawable))
+                .map(|drawable| self.rasterizer.projection.drawable_in_view(drawable))
                 .collect(),
             colors: drawables
                 .iter()
@@ -145,7 +145,7 @@ impl<'a> Renderer<'a> {
         let mut translucent: Vec<_> =
             drawables.extract_if(.., |it| self.shot.translucent.contains(&it.id)).collect();
         let depth = |drawable: &Drawable| {
-            self.rasterizer.projection.to_view_space(drawable.pose.position).z
+            self.rasterizer.projection.point_in_view(drawable.pose.position).z
         };
         translucent.sort_by(|a, b| depth(b).total_cmp(&depth(a)));
         let opaque = drawables.len();

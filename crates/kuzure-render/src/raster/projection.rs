@@ -54,15 +54,15 @@ impl Projection {
         Self { eye: view.eye().into(), axes: Mat3 { y: -axes.y, ..axes }, focal_length, centre }
     }
 
-    pub fn to_view_space(&self, point: Vec3) -> Vec3 {
+    pub fn point_in_view(&self, point: Vec3) -> Vec3 {
         self.axes.transpose_mul(point - self.eye)
     }
 
-    pub fn to_view(&self, drawable: &Drawable) -> ViewDrawable {
+    pub fn drawable_in_view(&self, drawable: &Drawable) -> ViewDrawable {
         let Mat3 { x, y, z } = drawable.pose.rotation.matrix();
         let mut axes = [x, y, z].map(|axis| self.axes.transpose_mul(axis));
         let (centre, mut geometry) =
-            (self.to_view_space(drawable.pose.position), drawable.geometry);
+            (self.point_in_view(drawable.pose.position), drawable.geometry);
         if let Geometry::Triangle(corners) = &mut geometry {
             let [a, b, c] = corners.map(|it| axes[0] * it.x + axes[1] * it.y + axes[2] * it.z);
             axes[0] = (b - a).cross(c - a).normalized();

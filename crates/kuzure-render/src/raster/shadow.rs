@@ -87,7 +87,7 @@ impl Sun {
             projection,
             texel: width / texels,
             max_penumbra: (MAX_PENUMBRA * texels).max(MIN_PENUMBRA),
-            camera_position: projection.to_view_space(camera.eye),
+            camera_position: projection.point_in_view(camera.eye),
             camera_axes: Mat3 { x, y, z },
             search: disc(|rank| rank),
             filter: disc(f32::sqrt),
@@ -97,7 +97,7 @@ impl Sun {
     /// Rasterises the drawables into the shadow map.
     pub fn render_map(&self, level: SimdLevel, drawables: &[Drawable], map: &mut ShadowMap) {
         let in_view: Vec<_> =
-            drawables.iter().map(|drawable| self.projection.to_view(drawable)).collect();
+            drawables.iter().map(|drawable| self.projection.drawable_in_view(drawable)).collect();
         let bounds = in_view
             .iter()
             .map(|it| screen_bounds(it).map(|point| point * self.projection.focal_length));
