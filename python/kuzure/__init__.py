@@ -11,7 +11,7 @@ from ._materials import Material
 from ._model import Model, read
 from ._shapes import Box, Capsule, Cylinder, HeightField, Hull, Mesh, Sphere
 from ._structure import Structure, StructureUpdate
-from ._world import Contacts, Event, Hits, World
+from ._world import Contacts, Event, Hits, Profile, World
 from .envs import BuildEnv, BuildVectorEnv, StructuralPenalty
 
 __version__ = _native.VERSION
@@ -33,6 +33,7 @@ __all__ = [
     "Material",
     "Mesh",
     "Model",
+    "Profile",
     "Sphere",
     "StructuralPenalty",
     "Structure",

@@ -36,6 +36,18 @@ class Contacts:
 
 
 @dataclass(frozen=True)
+class Profile:
+    """Where the time of a world's steps went, in milliseconds."""
+
+    steps: int
+    stage_ms: dict[str, float]
+    """The mean time per step of each stage."""
+    serial_ms: float
+    """The mean time per step in work that only one thread can do."""
+    slowest_step_ms: float
+
+
+@dataclass(frozen=True)
 class Event:
     """Something that happened in a step."""
 
@@ -356,6 +368,18 @@ class World:
     def events(self) -> list[Event]:
         """What happened in the last call of `step` or `record`, in order."""
         return [Event(kind, (a, b)) for kind, a, b in self._native.events()]
+
+    def set_profiling(self, profiling: bool) -> None:
+        """Starts a new profile of the steps, or discards it. It does not affect results."""
+        self._native.set_profiling(profiling)
+
+    def profile(self) -> Profile | None:
+        """The times of the steps since profiling began, if it is on."""
+        fields = self._native.profile()
+        if fields is None:
+            return None
+        steps, stage_ms, serial_ms, slowest_step_ms = fields
+        return Profile(steps, dict(stage_ms), serial_ms, slowest_step_ms)
 
     def state_hash(self) -> str:
         """A hash of the state in 16 hexadecimal digits, as `kuzure run --json` prints it."""

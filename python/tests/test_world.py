@@ -190,3 +190,15 @@ def test_a_joint_breaks_above_its_torque():
 def test_a_colour_may_be_hex():
     take = kuzure.assemble(text="I", pieces=30, hold=0, color="#ff0000", filler_color=(0, 0, 255))
     assert {tuple(color) for color in take.colors.tolist()} <= {(255, 0, 0), (0, 0, 255)}
+
+
+def test_a_profile_times_the_steps_since_it_began():
+    world = kuzure.World()
+    world.add(kuzure.Box(), [[0, 0.5, 0]])
+    world.step()
+    assert world.profile() is None
+    world.set_profiling(True)
+    world.step(steps=3)
+    profile = world.profile()
+    assert profile.steps == 3
+    assert 0 < profile.stage_ms["solve"] <= profile.slowest_step_ms

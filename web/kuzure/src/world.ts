@@ -25,6 +25,16 @@ export interface Hit {
   normal: Vector;
 }
 
+/** Where the time of a world's steps went, in milliseconds. */
+export interface Profile {
+  steps: number;
+  /** The mean time per step of each stage. */
+  stageMs: Record<string, number>;
+  /** The mean time per step in work that only one thread can do. */
+  serialMs: number;
+  slowestStepMs: number;
+}
+
 const parse = (scene: Scene) => new wasm.World("scene.json", new TextEncoder().encode(JSON.stringify(scene)));
 const vector = (all: ArrayLike<number>, at: number): Vector => [all[at], all[at + 1], all[at + 2]];
 
@@ -133,6 +143,17 @@ export class World {
     if (!hit) return undefined;
     const body = (BigInt(hit[0]) << 32n) | BigInt(hit[1]);
     return { body: body || undefined, distance: hit[2], point: vector(hit, 3), normal: vector(hit, 6) };
+  }
+
+  /** Starts a new profile of the steps, or discards it. It does not affect results. */
+  setProfiling(profiling: boolean): void {
+    this.#inner.set_profiling(profiling);
+  }
+
+  /** The times of the steps since profiling began, if it is on. */
+  profile(): Profile | undefined {
+    const json = this.#inner.profile();
+    return json === undefined ? undefined : JSON.parse(json);
   }
 
   /** A hash of the state in 16 hexadecimal digits, as `kuzure run --json` prints it. */

@@ -10,6 +10,17 @@ fn coordinate(report: &Value, body: usize, axis: usize) -> f64 {
 }
 
 #[test]
+fn json_reports_the_time_of_each_stage() {
+    let report = TestDir::new().json("run scene.toml --steps 10");
+    let ms = |key: &str| report[key].as_f64().unwrap();
+    let stages = report["stage_ms"].as_object().unwrap();
+    let sum: f64 = stages.values().map(|ms| ms.as_f64().unwrap()).sum();
+    assert!(stages["solve"].as_f64().unwrap() > 0.0);
+    assert!(ms("serial_ms") <= sum + 1e-9 && sum <= ms("step_ms"));
+    assert!(sum <= ms("slowest_step_ms") + 1e-9);
+}
+
+#[test]
 fn json_reports_every_body_in_order_and_writes_nothing() {
     let dir = TestDir::new();
     let report = dir.json("run scene.toml --seconds 3 --threads 1 --simd scalar");

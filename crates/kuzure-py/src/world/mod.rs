@@ -20,6 +20,9 @@ type Floats<'py> = Bound<'py, PyArray2<f32>>;
 /// Threads and the SIMD path.
 type ComputeOptions = (Option<usize>, String);
 
+/// The steps, the time of each stage, the serial time and the slowest step.
+type ProfileFields = (u64, Vec<(&'static str, f64)>, f64, f64);
+
 /// A world, and the events of all the steps of the last call.
 #[pyclass(module = "kuzure._native")]
 pub struct World(kuzure::World, Vec<Event>);
@@ -94,6 +97,16 @@ impl World {
 
     fn snapshot(&self) -> Vec<u8> {
         self.0.snapshot()
+    }
+
+    fn set_profiling(&mut self, profiling: bool) {
+        self.0.set_profiling(profiling);
+    }
+
+    fn profile(&self) -> Option<ProfileFields> {
+        let profile = self.0.profile()?;
+        let stages = profile.stage_ms().collect();
+        Some((profile.steps(), stages, profile.serial_ms(), profile.slowest_step_ms()))
     }
 
     fn state_hash(&self) -> u64 {

@@ -78,6 +78,7 @@ pub struct Simulation<'a> {
 impl<'a> Simulation<'a> {
     /// A run of `steps` steps, on the world and ids that were built from `spec`.
     pub fn new(spec: &'a SceneSpec, world: &'a mut World, ids: &[BodyId], steps: u64) -> Self {
+        world.set_profiling(true);
         let (log, ids) = (EventLog::new(ids), ids.iter().copied().map(Some).collect());
         Self { spec, world, ids, steps, step_time: Duration::ZERO, log }
     }
@@ -180,6 +181,7 @@ impl<'a> Simulation<'a> {
             threads: world.threads(),
             simd: world.simd(),
             step_ms: 1000.0 * step_time.as_secs_f64() / steps.max(1) as f64,
+            profile: world.profile().cloned().unwrap_or_default(),
             state_hash: world.state_hash(),
             bodies: bodies.map(|(body, spec)| Some(body_report(body?, &spec.name))).collect(),
             joints,

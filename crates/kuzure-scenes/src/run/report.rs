@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use kuzure_core::lanes::Simd;
-use kuzure_rigid::{BodyId, Event, IslandSolver};
+use kuzure_rigid::{BodyId, Event, IslandSolver, Profile};
 
 /// The most events in a report.
 const MAX_EVENTS: usize = 100_000;
@@ -21,6 +21,8 @@ pub struct RunReport {
     pub simd: Simd,
     /// The mean time of a step in milliseconds, without loading, recording or output.
     pub step_ms: f64,
+    /// The times of the stages of the forward steps.
+    pub profile: Profile,
     /// The final `World::state_hash`.
     pub state_hash: u64,
     /// The final state of each body of the scene, in order, unless it was removed.

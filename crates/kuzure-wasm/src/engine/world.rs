@@ -101,6 +101,22 @@ impl World {
         }))
     }
 
+    pub fn set_profiling(&mut self, profiling: bool) {
+        self.0.set_profiling(profiling);
+    }
+
+    /// The profile as JSON, if it is on.
+    pub fn profile(&self) -> Option<String> {
+        let profile = self.0.profile()?;
+        let fields = serde_json::json!({
+            "steps": profile.steps(),
+            "stageMs": profile.stage_ms().collect::<serde_json::Value>(),
+            "serialMs": profile.serial_ms(),
+            "slowestStepMs": profile.slowest_step_ms(),
+        });
+        Some(fields.to_string())
+    }
+
     pub fn state_hash(&self) -> String {
         format!("{:016x}", self.0.state_hash())
     }
