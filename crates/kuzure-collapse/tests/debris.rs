@@ -6,9 +6,9 @@ use kuzure_collapse::debris::{DebrisConfig, DebrisSystem, StepEvents};
 use kuzure_core::executor::Executor;
 use kuzure_core::lanes::SimdLevel;
 use kuzure_rigid::{Body, Settings, World};
-use kuzure_statics::cracking::{Rules, Voxel};
-use kuzure_statics::frame::Setup;
-use kuzure_statics::live::Live;
+use kuzure_statics::cracking::{FrameFactory, Voxel};
+use kuzure_statics::frame::FrameSettings;
+use kuzure_statics::live::LiveStructure;
 use kuzure_voxel::{Cell, MaterialId, Materials, Region};
 
 const STONE: MaterialId = MaterialId::STONE;
@@ -16,21 +16,21 @@ const CONFIG: DebrisConfig =
     DebrisConfig { origin: [0; 3], min_shard_voxels: 1, max_bodies: 1000, rest_time: None };
 
 struct Fixture {
-    structure: Live,
+    structure: LiveStructure,
     world: World,
     debris: DebrisSystem,
 }
 
 impl Fixture {
     fn new(config: DebrisConfig) -> Self {
-        let rules = Rules::new(
-            Setup::default(),
+        let factory = FrameFactory::new(
+            FrameSettings::default(),
             Materials::default(),
             &Executor::new(1),
             SimdLevel::default(),
         );
         let (structure, debris) =
-            (Live::new(Arc::new(rules), false, true), DebrisSystem::new(config));
+            (LiveStructure::new(Arc::new(factory), false, true), DebrisSystem::new(config));
         Self { structure, world: World::new(Settings::default().threads(1)).unwrap(), debris }
     }
 

@@ -108,14 +108,14 @@ pub fn thrown_at_building(collapse: &Collapse, seed: u64) -> Option<Body> {
     let (mut weight_sum, mut weighted_position) = (0.0, Vec3::splat(0.0));
     for (cell, voxel) in breakable() {
         let (voxel_mass, position) =
-            (structure.rules().mass(voxel), placement.centre(cell).to_f64());
+            (structure.factory().mass(voxel), placement.centre(cell).to_f64());
         let weight = (position.y * position.y) * (position.y * position.y);
         mass += voxel_mass;
         height_moment += voxel_mass * position.y;
         weight_sum += weight;
         weighted_position += position * weight;
     }
-    let gravity = Vec3::from(collapse.world().gravity());
+    let gravity = collapse.world().gravity().into();
     let mut ball = WreckingBall::scaled(&BUILDING_BALL.scale, bounds.size(), mass as f32, gravity);
     ball.radius = ball.radius.max(BALL_MIN_RADIUS * placement.voxel_size);
     let foot = Vec3 {
@@ -126,12 +126,7 @@ pub fn thrown_at_building(collapse: &Collapse, seed: u64) -> Option<Body> {
     let aim = Vec3 { y: ball.clear_of_ground(voxel.y), ..voxel };
 
     let turn = BUILDING_BALL.bearing_range * random::fraction(random::hash(0, [seed]));
-    let (sin, cos) = libm::sincosf(BUILDING_BALL.bearing + turn);
-    let run_up = BUILDING_BALL.run_up * bounds.size().max_element();
-    let (heading, distance) =
-        (Vec3::new(cos, 0.0, -sin), (aim.x - bounds.min.x + ball.radius) / cos + run_up);
-    let lift = Vec3::new(0.0, -0.5 * gravity.y * distance / ball.speed, 0.0);
-    Some(ball.thrown_at(aim, heading, distance).body().velocity(heading * ball.speed + lift))
+    Some(ball.thrown_from_side(&BUILDING_BALL, bounds, aim, BUILDING_BALL.bearing + turn).body())
 }
 
 /// The point nearest to a mean position, which itself may be in the air, as between two towers.

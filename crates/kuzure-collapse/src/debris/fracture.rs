@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use kuzure_rigid::{BodyId, Error};
-use kuzure_statics::cracking::Shards;
+use kuzure_statics::cracking::PieceFragments;
 
 use super::fragment::{Fragment, ParentMotion};
 use super::impacts::Impact;
@@ -37,7 +37,7 @@ impl DebrisSystem {
                 loads.into_iter().map(|(cell, load)| (placement.to_grid(cell), load)).collect();
             if body_count < max_bodies
                 && let Some(shards) =
-                    piece.shatter(step.structure.rules(), &loads, min_shard_voxels)
+                    piece.shatter(step.structure.factory(), &loads, min_shard_voxels)
             {
                 body_count += shards.pieces.len() - 1;
                 broken.insert(id, shards);
@@ -49,7 +49,7 @@ impl DebrisSystem {
 
     fn undo_excess_impulses(
         &self,
-        broken: &BTreeMap<BodyId, Shards>,
+        broken: &BTreeMap<BodyId, PieceFragments>,
         step: &mut StepContext,
     ) -> Result<(), Error> {
         let update = &step.events.update;
@@ -70,7 +70,12 @@ impl DebrisSystem {
     }
 
     /// Replaces a fragment with its shards. One that has cracked but is still connected keeps its body.
-    fn split(&mut self, id: BodyId, shards: Shards, step: &mut StepContext) -> Result<(), Error> {
+    fn split(
+        &mut self,
+        id: BodyId,
+        shards: PieceFragments,
+        step: &mut StepContext,
+    ) -> Result<(), Error> {
         let mut pieces = shards.pieces;
         step.events.update.cracked += shards.cracked;
         if let ([piece], Some(fragment)) = (&mut pieces[..], self.fragments.get_mut(&id)) {

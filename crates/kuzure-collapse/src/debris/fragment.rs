@@ -4,7 +4,7 @@ use kuzure_core::math::{Pose, Vec3};
 use kuzure_core::random;
 use kuzure_core::shape::Voxels;
 use kuzure_rigid::{Body, BodyRef, Shape};
-use kuzure_statics::cracking::{Link, Piece, Rules};
+use kuzure_statics::cracking::{FrameFactory, Link, Piece};
 use kuzure_voxel::{Cell, GridPlacement};
 
 use crate::tuning::{RETEST_FACTOR, SHARD_SIZE_FACTORS, SURVIVED_LOAD_DECAY};
@@ -54,7 +54,7 @@ impl ParentMotion {
 
 impl Fragment {
     /// A fragment, and a body for it that continues its parent's rigid motion.
-    pub(super) fn new(piece: Piece, rules: &Rules, parent: ParentMotion) -> (Self, Body) {
+    pub(super) fn new(piece: Piece, factory: &FrameFactory, parent: ParentMotion) -> (Self, Body) {
         let lowest =
             |axis: usize| piece.voxels.iter().map(|(cell, _)| cell[axis]).min().unwrap_or(0);
         let origin: Cell = [0, 1, 2].map(lowest);
@@ -62,7 +62,7 @@ impl Fragment {
         let mut voxels = Voxels::new(placement.voxel_size);
         let (mut density_sum, mut moment) = (0.0, Vec3::splat(0.0));
         for &(cell, voxel) in &piece.voxels {
-            let density = rules.materials()[voxel.material].density;
+            let density = factory.materials()[voxel.material].density;
             voxels.set(placement.to_local(cell), density as f32);
             density_sum += density;
             moment += parent.placement.centre(cell).to_f64() * density;

@@ -13,7 +13,7 @@ use kuzure_core::math::Vec3;
 use kuzure_rigid::{BodyId, Error, World};
 use kuzure_statics::cracking::{Piece, Voxel};
 use kuzure_statics::frame::GRAVITY;
-use kuzure_statics::live::{Live, Update};
+use kuzure_statics::live::{LiveStructure, Update};
 use kuzure_voxel::{Cell, GridPlacement};
 
 pub use fragment::{Fragment, body_pose};
@@ -57,12 +57,12 @@ pub struct StepEvents {
 
 /// What the stages of a step work on.
 struct StepContext<'a> {
-    structure: &'a mut Live,
+    structure: &'a mut LiveStructure,
     world: &'a mut World,
     events: StepEvents,
 }
 
-/// Couples a [`Live`] structure to a rigid [`World`]. It must always be given the same two.
+/// Couples a [`LiveStructure`] to a rigid [`World`]. It must always be given the same two.
 #[derive(Clone, Debug)]
 pub struct DebrisSystem {
     config: DebrisConfig,
@@ -92,15 +92,15 @@ impl DebrisSystem {
     }
 
     /// Where the structure's cells lie in the rigid world.
-    pub fn placement(&self, structure: &Live) -> GridPlacement {
-        let voxel_size = structure.rules().setup().voxel_size as f32;
+    pub fn placement(&self, structure: &LiveStructure) -> GridPlacement {
+        let voxel_size = structure.factory().setup().voxel_size as f32;
         GridPlacement { origin: self.config.origin, voxel_size }
     }
 
     /// Steps the world by `dt` seconds, and solves the structure for about `budget` units of work.
     pub fn step(
         &mut self,
-        structure: &mut Live,
+        structure: &mut LiveStructure,
         world: &mut World,
         dt: f32,
         budget: u64,
@@ -127,7 +127,7 @@ impl DebrisSystem {
     /// Makes bodies of the pieces in the `update` of a solve that ran outside [`DebrisSystem::step`].
     pub fn release(
         &mut self,
-        structure: &mut Live,
+        structure: &mut LiveStructure,
         world: &mut World,
         update: Update,
     ) -> Result<StepEvents, Error> {
@@ -149,7 +149,7 @@ impl DebrisSystem {
     }
 
     fn slump_sand(&mut self, step: &mut StepContext, dt: f32) {
-        let voxel_size = step.structure.rules().setup().voxel_size;
+        let voxel_size = step.structure.factory().setup().voxel_size;
         let gravity = step.structure.gravity().max(MIN_SAND_GRAVITY);
         self.sand_travel += f64::from(dt) * (2.0 * gravity * SAND_FALL_CELLS / voxel_size).sqrt();
         while self.sand_travel >= 1.0 {
@@ -164,7 +164,7 @@ impl DebrisSystem {
         parent: ParentMotion,
         step: &mut StepContext,
     ) -> Result<&mut Fragment, Error> {
-        let (fragment, body) = Fragment::new(piece, step.structure.rules(), parent);
+        let (fragment, body) = Fragment::new(piece, step.structure.factory(), parent);
         let id = step.world.add(body)?;
         step.events.added.push(id);
         Ok(self.fragments.entry(id).or_insert(fragment))

@@ -3,7 +3,7 @@
 use kuzure_core::math::Vec3;
 use kuzure_rigid::{BodyRef, Error};
 use kuzure_statics::cracking::Voxel;
-use kuzure_statics::live::Live;
+use kuzure_statics::live::LiveStructure;
 use kuzure_voxel::Cell;
 
 use super::{DebrisConfig, DebrisSystem, StepContext, body_pose};
@@ -62,7 +62,7 @@ impl DebrisSystem {
 
 /// Puts a voxel in the nearest empty, supported cell of its column, so that rubble never floats.
 /// Returns that cell, if there is one.
-fn land(structure: &mut Live, [x, y, z]: Cell, voxel: Voxel) -> Option<Cell> {
+fn land(structure: &mut LiveStructure, [x, y, z]: Cell, voxel: Voxel) -> Option<Cell> {
     let empty = (y..y + MAX_LANDING_SEARCH).find(|&y| structure.is_air([x, y, z]))?;
     let supported =
         (empty - MAX_LANDING_SEARCH..=empty).rev().find(|&y| !structure.is_air([x, y - 1, z]))?;

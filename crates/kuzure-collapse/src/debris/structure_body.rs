@@ -6,7 +6,7 @@ use kuzure_core::shape::Voxels;
 use kuzure_rigid::{Body, BodyId, BodyKind, Error, Shape, World};
 use kuzure_statics::cracking::Load;
 use kuzure_statics::frame::Status;
-use kuzure_statics::live::Live;
+use kuzure_statics::live::LiveStructure;
 use kuzure_voxel::{Cell, GridPlacement};
 
 use crate::tuning::LOAD_TOLERANCE;
@@ -23,7 +23,7 @@ impl StructureBody {
     /// Updates the body's shape, and returns the cells that have changed.
     pub fn sync_shape(
         &mut self,
-        structure: &mut Live,
+        structure: &mut LiveStructure,
         world: &mut World,
         placement: GridPlacement,
     ) -> Result<Vec<Cell>, Error> {
@@ -46,13 +46,13 @@ impl StructureBody {
 
     /// Gives the structure the loads that have changed. While its solve is unfinished no load is
     /// lowered, so that a brief impact is delayed and not lost.
-    pub fn apply_loads(&mut self, structure: &mut Live, loads: &BTreeMap<Cell, Load>) {
+    pub fn apply_loads(&mut self, structure: &mut LiveStructure, loads: &BTreeMap<Cell, Load>) {
         let is_solving = structure.status() == Status::Unfinished;
         let cells: BTreeSet<_> = self.loads.keys().chain(loads.keys()).copied().collect();
         for cell in cells {
             let [old, new] =
                 [&self.loads, loads].map(|loads| loads.get(&cell).copied().unwrap_or_default());
-            let mass = structure.get(cell).map_or(0.0, |voxel| structure.rules().mass(voxel));
+            let mass = structure.get(cell).map_or(0.0, |voxel| structure.factory().mass(voxel));
             let tolerance = LOAD_TOLERANCE * (old.force.length() + structure.gravity() * mass);
             let has_changed = (new.force - old.force).length() > tolerance;
             let has_ended = !loads.contains_key(&cell);

@@ -13,9 +13,9 @@ use kuzure_core::lanes::SimdLevel;
 use kuzure_core::math::Vec3;
 use kuzure_core::progress::Cancelled;
 use kuzure_rigid::{BodyId, Settings, Solver, World, executor_of};
-use kuzure_statics::cracking::{Rules, Voxel};
-use kuzure_statics::frame::{GRAVITY, Setup};
-use kuzure_statics::live::{Detail, Live};
+use kuzure_statics::cracking::{FrameFactory, Voxel};
+use kuzure_statics::frame::{FrameSettings, GRAVITY};
+use kuzure_statics::live::{CrackResolution, LiveStructure};
 use kuzure_voxel::{BlockId, Cell, GridPlacement, Model, Region};
 
 pub use attachments::Attachments;
@@ -69,7 +69,7 @@ pub struct Collapse<'a> {
     /// The palette entry for each voxel tag.
     blocks: BTreeMap<u32, BlockId>,
     attachments: Attachments,
-    structure: Live,
+    structure: LiveStructure,
     world: World,
     debris: DebrisSystem,
     min_shard_voxels: usize,
@@ -95,10 +95,15 @@ impl<'a> Collapse<'a> {
         let world = World::new(settings.sleep(true).solver(Solver::Soft))?;
 
         let Model { voxel_size, joins, ground_level, .. } = *model;
-        let setup = Setup { voxel_size, joins, ground: Some(ground_level), ..Setup::default() };
+        let setup = FrameSettings {
+            voxel_size,
+            joins,
+            ground: Some(ground_level),
+            ..FrameSettings::default()
+        };
         let simd = SimdLevel::new(world.simd()).unwrap_or_default();
-        let rules = Rules::new(setup, model.materials.clone(), executor_of(&world), simd);
-        let mut structure = Live::new(Arc::new(rules), false, true);
+        let factory = FrameFactory::new(setup, model.materials.clone(), executor_of(&world), simd);
+        let mut structure = LiveStructure::new(Arc::new(factory), false, true);
         let mut blocks = BTreeMap::new();
         for (cell, voxel) in structural_voxels(model) {
             structure.set(cell, Some(voxel));
@@ -112,7 +117,10 @@ impl<'a> Collapse<'a> {
             |axis| bounds.map_or(0, |Region { min, max }| i32::midpoint(min[axis], max[axis]));
         let origin = [middle(0), ground_level, middle(2)];
         let min_shard_voxels = (structure.len() / max_bodies.max(1)).max(1);
-        structure.set_detail(Detail { least: min_shard_voxels, ..Detail::default() });
+        structure.set_resolution(CrackResolution {
+            min_cluster_voxels: min_shard_voxels,
+            ..CrackResolution::default()
+        });
         let config = DebrisConfig { origin, min_shard_voxels, max_bodies, rest_time: None };
         Ok(Self {
             model,
@@ -135,7 +143,7 @@ impl<'a> Collapse<'a> {
     }
 
     /// The voxels that still stand.
-    pub fn structure(&self) -> &Live {
+    pub fn structure(&self) -> &LiveStructure {
         &self.structure
     }
 

@@ -7,7 +7,7 @@ use kuzure_core::progress::{Progress, report_progress};
 use kuzure_rigid::{Body, BodyId};
 use kuzure_statics::diffusion::Params;
 use kuzure_statics::frame::Status;
-use kuzure_statics::live::{Detail, Update};
+use kuzure_statics::live::{CrackResolution, Update};
 use kuzure_statics::penalty::UNSUPPORTED;
 use kuzure_voxel::Cell;
 
@@ -113,11 +113,11 @@ impl Collapse<'_> {
     }
 
     fn step(&mut self) -> Result<(), CollapseError> {
-        self.structure.set_detail(Detail {
-            exact: MOVING_CLUSTERS,
-            blocks: MOVING_CLUSTERS,
-            least: self.min_shard_voxels,
-            ..Detail::default()
+        self.structure.set_resolution(CrackResolution {
+            max_voxels: MOVING_CLUSTERS,
+            clusters: MOVING_CLUSTERS,
+            min_cluster_voxels: self.min_shard_voxels,
+            ..CrackResolution::default()
         });
         let events = self.debris.step(&mut self.structure, &mut self.world, DT, u64::MAX)?;
         self.record(events)

@@ -1,14 +1,14 @@
 //! Operations on a structure that check a user's arguments. `kuzure::Structure` documents each.
 
 use kuzure_statics::cracking::{Load, Voxel};
-use kuzure_statics::live::{CHUNK, Live, Update};
+use kuzure_statics::live::{CHUNK, LiveStructure, Update};
 use kuzure_voxel::{Cell, Grid};
 
 use super::{Block, StructureError, StructureUpdate, report, require};
 
 /// Fills or empties a cell, and returns its previous block.
 pub fn set(
-    structure: &mut Live,
+    structure: &mut LiveStructure,
     cell: Cell,
     block: Option<Block>,
 ) -> Result<Option<Block>, StructureError> {
@@ -18,7 +18,7 @@ pub fn set(
 
 /// The result that [`set`] and a solve within `budget` would have.
 pub fn preview(
-    structure: &Live,
+    structure: &LiveStructure,
     cell: Cell,
     block: Option<Block>,
     budget: u64,
@@ -28,7 +28,11 @@ pub fn preview(
 }
 
 /// Replaces the external force on a block, in newtons.
-pub fn set_load(structure: &mut Live, cell: Cell, force: [f64; 3]) -> Result<(), StructureError> {
+pub fn set_load(
+    structure: &mut LiveStructure,
+    cell: Cell,
+    force: [f64; 3],
+) -> Result<(), StructureError> {
     check_edit(structure, cell, None)?;
     let is_finite = force.iter().all(|component| component.is_finite());
     require(is_finite, || format!("the force {force:?} is not finite"))?;
@@ -38,7 +42,7 @@ pub fn set_load(structure: &mut Live, cell: Cell, force: [f64; 3]) -> Result<(),
 
 /// Loads a chunk of an endless structure.
 pub fn load_chunk(
-    structure: &mut Live,
+    structure: &mut LiveStructure,
     chunk: Cell,
     blocks: impl IntoIterator<Item = (Cell, Block)>,
 ) -> Result<(), StructureError> {
@@ -56,7 +60,7 @@ pub fn load_chunk(
 
 /// Unloads a chunk of an endless structure, and returns its blocks.
 pub fn unload_chunk(
-    structure: &mut Live,
+    structure: &mut LiveStructure,
     chunk: Cell,
 ) -> Result<Vec<(Cell, Block)>, StructureError> {
     check_edit(structure, chunk_corner(structure, chunk)?, None)?;
@@ -65,7 +69,7 @@ pub fn unload_chunk(
 }
 
 /// Solves and cracks within `budget`, then moves sand by one cell.
-pub fn solve(structure: &mut Live, budget: u64) -> StructureUpdate {
+pub fn solve(structure: &mut LiveStructure, budget: u64) -> StructureUpdate {
     let mut update = Update::default();
     structure.solve(budget, &mut update);
     structure.slump(&mut update);
@@ -79,7 +83,7 @@ pub fn check_reach(coordinates: Cell, reach: i32) -> Result<(), StructureError> 
 }
 
 fn check_edit(
-    structure: &Live,
+    structure: &LiveStructure,
     cell: Cell,
     block: Option<Block>,
 ) -> Result<Option<Voxel>, StructureError> {
@@ -90,14 +94,14 @@ fn check_edit(
     block.map(|block| check_material(structure, block)).transpose()
 }
 
-fn check_material(structure: &Live, Block(voxel): Block) -> Result<Voxel, StructureError> {
-    let is_known = voxel.material.index() < structure.rules().materials().iter().len();
+fn check_material(structure: &LiveStructure, Block(voxel): Block) -> Result<Voxel, StructureError> {
+    let is_known = voxel.material.index() < structure.factory().materials().iter().len();
     require(is_known, || "the material is not from this structure's settings".into())?;
     Ok(voxel)
 }
 
 /// The lowest cell of a chunk.
-fn chunk_corner(structure: &Live, chunk: Cell) -> Result<Cell, StructureError> {
+fn chunk_corner(structure: &LiveStructure, chunk: Cell) -> Result<Cell, StructureError> {
     require(structure.is_endless(), || "only an endless structure has chunks".into())?;
     check_reach(chunk, Grid::REACH / CHUNK - 1)?;
     Ok(chunk.map(|coordinate| coordinate * CHUNK))

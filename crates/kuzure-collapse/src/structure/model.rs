@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use kuzure_statics::cracking::Voxel;
-use kuzure_statics::live::Live;
+use kuzure_statics::live::LiveStructure;
 use kuzure_voxel::{Cell, Grid, Model, Role};
 
 use super::{Block, StructureError, StructureSettings, build, require};
@@ -25,7 +25,7 @@ pub fn settings_of_model(model: &Model) -> StructureSettings {
 }
 
 /// A structure of a model's load-bearing voxels. Damage that it already has adds no penalty.
-pub fn from_model(model: &Model) -> Result<Live, StructureError> {
+pub fn from_model(model: &Model) -> Result<LiveStructure, StructureError> {
     let mut structure = build(settings_of_model(model))?;
     structural_voxels(model).for_each(|(cell, voxel)| structure.inherit(cell, voxel));
     Ok(structure)

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use kuzure_core::executor::Executor;
 use kuzure_core::lanes::SimdLevel;
-use kuzure_statics::cracking::Rules;
-use kuzure_statics::frame::Setup;
-use kuzure_statics::live::Live;
+use kuzure_statics::cracking::FrameFactory;
+use kuzure_statics::frame::FrameSettings;
+use kuzure_statics::live::LiveStructure;
 use kuzure_voxel::{Joins, Materials};
 
 use super::{Material, MaterialProperties, StructureError, require};
@@ -23,7 +23,7 @@ fn check_range(name: &str, value: f64, range: RangeInclusive<f64>) -> Result<(),
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct StructureSettings {
-    pub(super) setup: Setup,
+    pub(super) setup: FrameSettings,
     pub(super) materials: Materials,
     endless: bool,
     falls: bool,
@@ -130,17 +130,18 @@ impl StructureSettings {
 }
 
 /// An empty structure.
-pub fn build(settings: StructureSettings) -> Result<Live, StructureError> {
+pub fn build(settings: StructureSettings) -> Result<LiveStructure, StructureError> {
     let executor = settings.validate()?;
-    let rules = Rules::new(settings.setup, settings.materials, &executor, SimdLevel::default());
-    Ok(Live::new(Arc::new(rules), settings.endless, settings.falls))
+    let factory =
+        FrameFactory::new(settings.setup, settings.materials, &executor, SimdLevel::default());
+    Ok(LiveStructure::new(Arc::new(factory), settings.endless, settings.falls))
 }
 
 /// A structure's settings, with one thread.
-pub fn settings_of(structure: &Live) -> StructureSettings {
+pub fn settings_of(structure: &LiveStructure) -> StructureSettings {
     StructureSettings {
-        setup: structure.rules().setup(),
-        materials: structure.rules().materials().clone(),
+        setup: structure.factory().setup(),
+        materials: structure.factory().materials().clone(),
         endless: structure.is_endless(),
         falls: structure.falls(),
         threads: 1,

@@ -7,9 +7,9 @@
 //!
 //! `postcard` encodes fields by position, so their order and types must never change.
 
-use kuzure_statics::cracking::{Load, Scar, Voxel};
+use kuzure_statics::cracking::{BondFailure, Load, Voxel};
 use kuzure_statics::frame::GRAVITY;
-use kuzure_statics::live::{Lists, Live, State};
+use kuzure_statics::live::{LiveStructure, State, StateLists};
 use kuzure_voxel::{Cell, Grid, Joins, Material, Materials};
 use serde::{Deserialize, Serialize};
 
@@ -84,22 +84,22 @@ impl MaterialRecord {
 }
 
 /// A structure's settings and logical state as bytes.
-pub fn encode(structure: &Live) -> Vec<u8> {
-    let (rules, state) = (structure.rules(), structure.state().lists());
+pub fn encode(structure: &LiveStructure) -> Vec<u8> {
+    let (factory, state) = (structure.factory(), structure.state().lists());
     let voxel = |(cell, voxel, results): (_, Voxel, _)| {
         (cell, voxel.material.index() as u16, voxel.anchor, voxel.tag, results)
     };
-    let broken_bond = |(cells, kind)| (cells, kind == Scar::Cut);
+    let broken_bond = |(cells, kind)| (cells, kind == BondFailure::Cut);
     let load = |(cell, load): (_, Load)| (cell, [load.force.to_array(), load.torque.to_array()]);
     let contents = Contents {
-        voxel_size: rules.setup().voxel_size,
-        joins_touching: rules.setup().joins == Joins::Touching,
-        ground: rules.setup().ground,
-        strength: rules.setup().strength,
-        materials: rules.materials().iter().map(|entry| MaterialRecord::new(entry.1)).collect(),
+        voxel_size: factory.setup().voxel_size,
+        joins_touching: factory.setup().joins == Joins::Touching,
+        ground: factory.setup().ground,
+        strength: factory.setup().strength,
+        materials: factory.materials().iter().map(|entry| MaterialRecord::new(entry.1)).collect(),
         falls: state.falls,
         voxels: state.voxels.into_iter().map(voxel).collect(),
-        broken_bonds: state.scars.into_iter().map(broken_bond).collect(),
+        broken_bonds: state.broken_bonds.into_iter().map(broken_bond).collect(),
         loads: state.loads.into_iter().map(load).collect(),
         loaded_chunks: state.chunks,
         dirty_cells: state.edits,
@@ -117,7 +117,7 @@ pub fn encode(structure: &Live) -> Vec<u8> {
 }
 
 /// The structure of a snapshot of any version. `base` gives only the threads.
-pub fn decode(bytes: &[u8], base: StructureSettings) -> Result<Live, StructureError> {
+pub fn decode(bytes: &[u8], base: StructureSettings) -> Result<LiveStructure, StructureError> {
     let (contents, gravity) = parse(bytes)?;
     let mut settings = base
         .voxel_size(contents.voxel_size)
@@ -136,15 +136,16 @@ pub fn decode(bytes: &[u8], base: StructureSettings) -> Result<Live, StructureEr
         let material = materials.get(usize::from(material)).ok_or_else(corrupt)?.0;
         Ok((cell, Voxel { material, anchor, tag }, results))
     };
-    let broken_bond = |(cells, is_cut)| (cells, if is_cut { Scar::Cut } else { Scar::Cracked });
+    let broken_bond =
+        |(cells, is_cut)| (cells, if is_cut { BondFailure::Cut } else { BondFailure::Cracked });
     let load = |(cell, [force, torque]): (_, [[f64; 3]; 2])| {
         (cell, Load { force: force.into(), torque: torque.into() })
     };
-    let state = Lists {
+    let state = StateLists {
         falls: contents.falls,
         gravity,
         voxels: contents.voxels.into_iter().map(voxel).collect::<Result<_, _>>()?,
-        scars: contents.broken_bonds.into_iter().map(broken_bond).collect(),
+        broken_bonds: contents.broken_bonds.into_iter().map(broken_bond).collect(),
         loads: contents.loads.into_iter().map(load).collect(),
         chunks: contents.loaded_chunks,
         edits: contents.dirty_cells,
@@ -153,7 +154,7 @@ pub fn decode(bytes: &[u8], base: StructureSettings) -> Result<Live, StructureEr
         floor: contents.lowest_layer,
         penalty: contents.penalty,
     };
-    Ok(State::from_lists(build(settings)?.rules().clone(), state).into())
+    Ok(State::from_lists(build(settings)?.factory().clone(), state).into())
 }
 
 /// Checks the header, and returns the contents and the magnitude of gravity.

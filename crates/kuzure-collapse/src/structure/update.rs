@@ -2,7 +2,7 @@
 
 use kuzure_statics::cracking;
 use kuzure_statics::frame::Status;
-use kuzure_statics::live::{Live, Update};
+use kuzure_statics::live::{LiveStructure, Update};
 
 use super::Block;
 
@@ -61,7 +61,7 @@ impl StructureUpdate {
 }
 
 /// The public form of a structure's latest update. It counts as solved only once all sand is at rest.
-pub fn report(structure: &Live, update: Update) -> StructureUpdate {
+pub fn report(structure: &LiveStructure, update: Update) -> StructureUpdate {
     let status = if structure.is_still() { structure.status() } else { Status::Unfinished };
     StructureUpdate::new(status, update)
 }

@@ -30,13 +30,13 @@ pub(super) fn clip_faces<T: Real>(
     let (x, y, z) = (axes.x * pair.half_b.x, axes.y * pair.half_b.y, axes.z * pair.half_b.z);
     let centre = pair.offset - face_b.choose(x, y, z) * face_b.pick(towards).sign();
 
-    let (half, n) = (face_a.to_z(pair.half_a), face_a.to_z(normal));
+    let (half, n) = (face_a.axis_to_z(pair.half_a), face_a.axis_to_z(normal));
     let (top, inv_normal_z) = (half.z * n.z.sign(), n.z.splat(1.0) / n.z);
-    let mut centre = face_a.to_z(centre);
+    let mut centre = face_a.axis_to_z(centre);
     centre.z = centre.z - top;
     let centre = project(centre, n, inv_normal_z);
-    let first = project(face_a.to_z(face_b.choose(y, z, x)), n, inv_normal_z);
-    let second = project(face_a.to_z(face_b.choose(z, x, y)), n, inv_normal_z);
+    let first = project(face_a.axis_to_z(face_b.choose(y, z, x)), n, inv_normal_z);
+    let second = project(face_a.axis_to_z(face_b.choose(z, x, y)), n, inv_normal_z);
 
     let chosen =
         reduce_to_four(&overlap(half, centre, [first, second], speculative_distance, slop), slop);
@@ -46,7 +46,7 @@ pub(super) fn clip_faces<T: Real>(
     for point in 0..4 {
         let Vec3 { x, y, z: gap } = chosen[point];
         let height = T::select(gap.simd_lt(gap.splat(FAR)), gap, gap.splat(0.0));
-        contact_points.points[point] = face_a.from_z(Vec3::new(x, y, top) + n * height);
+        contact_points.points[point] = face_a.z_to_axis(Vec3::new(x, y, top) + n * height);
         contact_points.gaps[point] = gap;
     }
     contact_points

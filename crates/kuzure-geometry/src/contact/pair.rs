@@ -142,18 +142,18 @@ impl<T: Real> Axis<T> {
     #[inline(always)]
     pub fn only(self, v: Vec3<T>) -> Vec3<T> {
         let zero = v.x.splat(0.0);
-        self.from_z(Vec3::new(zero, zero, self.pick(v)))
+        self.z_to_axis(Vec3::new(zero, zero, self.pick(v)))
     }
 
     /// The components in cyclic order, with this axis as z.
     #[inline(always)]
-    pub fn to_z(self, v: Vec3<T>) -> Vec3<T> {
+    pub fn axis_to_z(self, v: Vec3<T>) -> Vec3<T> {
         self.choose(Vec3::new(v.y, v.z, v.x), Vec3::new(v.z, v.x, v.y), v)
     }
 
-    /// Undoes [`Axis::to_z`].
+    /// Undoes [`Axis::axis_to_z`].
     #[inline(always)]
-    pub fn from_z(self, v: Vec3<T>) -> Vec3<T> {
+    pub fn z_to_axis(self, v: Vec3<T>) -> Vec3<T> {
         self.choose(Vec3::new(v.z, v.x, v.y), Vec3::new(v.y, v.z, v.x), v)
     }
 }

@@ -3,7 +3,7 @@
 use kuzure_core::math::Vec3;
 use kuzure_render::diffusion::{BeamForces, Curve, RowAxis};
 use kuzure_statics::diffusion::{Energy, Field};
-use kuzure_statics::frame::{Bond, Frame, Setup, Status, Substance};
+use kuzure_statics::frame::{Bond, Frame, FrameMaterial, FrameSettings, Status};
 use kuzure_voxel::{Cell, Model, Role};
 
 /// Three or more voxels in an unbroken horizontal line.
@@ -41,25 +41,30 @@ impl VoxelRow {
     /// Solves the row as a frame. Where that gives no force, the curves have gaps.
     pub fn beam_forces(&self, model: &Model) -> BeamForces {
         let ground = Some(model.ground_level);
-        let mut frame =
-            Frame::new(Setup { voxel_size: model.voxel_size, ground, ..Setup::default() });
-        let substances: Vec<_> = model.materials.iter().map(|(_, it)| frame.define(it)).collect();
-        let substance = |cell| match model.grid.get(cell) {
+        let mut frame = Frame::new(FrameSettings {
+            voxel_size: model.voxel_size,
+            ground,
+            ..FrameSettings::default()
+        });
+        let frame_materials: Vec<_> =
+            model.materials.iter().map(|(_, it)| frame.define(it)).collect();
+        let frame_material = |cell| match model.grid.get(cell) {
             Some(id) if model.anchors.binary_search(&cell).is_err() => {
-                substances[model.grid.block(id).material.index()]
+                frame_materials[model.grid.block(id).material.index()]
             }
-            _ => Substance::ANCHOR,
+            _ => FrameMaterial::ANCHOR,
         };
-        let voxels: Vec<_> = self.cells.iter().map(|&cell| (cell, substance(cell))).collect();
+        let voxels: Vec<_> = self.cells.iter().map(|&cell| (cell, frame_material(cell))).collect();
         let mut frame = frame.with_voxels(&voxels);
         let solved = frame.solve(u64::MAX) == Status::Converged;
 
         // With y up and the row running right, a sagging moment acts about the axis that points at the viewer.
         let along = [0, 1, 2].map(|axis| i8::from(axis == self.axis));
         let towards = Vec3::from(along.map(f64::from)).cross(Vec3::new(0.0, 1.0, 0.0));
-        let at_face = |pair: &[(Cell, Substance)]| {
+        let at_face = |pair: &[(Cell, FrameMaterial)]| {
             let ends = [(pair[1], along.map(|part| -part)), (pair[0], along)];
-            let ((cell, _), step) = ends.into_iter().find(|(end, _)| end.1 != Substance::ANCHOR)?;
+            let ((cell, _), step) =
+                ends.into_iter().find(|(end, _)| end.1 != FrameMaterial::ANCHOR)?;
             let node = frame.node_at(cell).filter(|&node| solved && !frame.is_floating(node))?;
             let bond = Bond { node, step };
             let ([n, s, t], [a, b, c, d, e, f]) = (bond.axes().map(Vec3::from), frame.force(bond));

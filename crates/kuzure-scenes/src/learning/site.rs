@@ -6,9 +6,9 @@ use kuzure_core::executor::Executor;
 use kuzure_core::frames::Surface;
 use kuzure_core::shape::{BodyKind, Part, Shape};
 use kuzure_rigid::{Body, Settings, World};
-use kuzure_statics::cracking::{Rules, Voxel};
-use kuzure_statics::frame::Setup;
-use kuzure_statics::live::{Detail, Live};
+use kuzure_statics::cracking::{FrameFactory, Voxel};
+use kuzure_statics::frame::FrameSettings;
+use kuzure_statics::live::{CrackResolution, LiveStructure};
 use kuzure_statics::penalty::OVERLOADED;
 use kuzure_voxel::{Cell, MaterialId, Materials};
 
@@ -97,7 +97,7 @@ impl SiteConfig {
 /// The state of one episode.
 #[derive(Clone)]
 pub(super) struct Site {
-    structure: Live,
+    structure: LiveStructure,
     /// The observation: [`AIR`], [`BLOCK`] or [`TERRAIN`] for each cell.
     pub grid: Vec<i8>,
     /// The indices of the blocks that have not floated or been overloaded yet.
@@ -111,11 +111,18 @@ pub(super) struct Site {
 
 impl Site {
     pub fn new(config: &SiteConfig) -> Self {
-        let setup = Setup { ground: config.task.has_ground().then_some(0), ..Setup::default() };
-        let rules = Rules::new(setup, Materials::default(), &Executor::new(1), Default::default());
-        let mut structure = Live::new(Arc::new(rules), false, config.physics);
+        let setup = FrameSettings {
+            ground: config.task.has_ground().then_some(0),
+            ..FrameSettings::default()
+        };
+        let factory =
+            FrameFactory::new(setup, Materials::default(), &Executor::new(1), Default::default());
+        let mut structure = LiveStructure::new(Arc::new(factory), false, config.physics);
         // An agent sees damage but no utilisation, so a safe upper bound may replace a solve.
-        structure.set_detail(Detail { screens: true, ..Detail::default() });
+        structure.set_resolution(CrackResolution {
+            skips_safe_solves: true,
+            ..CrackResolution::default()
+        });
         let anchor = Voxel { anchor: true, ..MaterialId::STONE.into() };
         let mut grid = vec![AIR; config.size.volume()];
         for (index, content) in grid.iter_mut().enumerate() {

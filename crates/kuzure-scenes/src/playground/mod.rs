@@ -14,7 +14,7 @@ use kuzure_collapse::structure::{self, Block, StructureError, StructureSettings}
 use kuzure_core::progress::{Cancelled, Progress};
 use kuzure_rigid::{Settings, Solver, World};
 use kuzure_statics::diffusion::Params;
-use kuzure_statics::live::Live;
+use kuzure_statics::live::LiveStructure;
 use kuzure_voxel::{Cell, Chunks};
 
 pub use parts::{Stress, VisiblePart};
@@ -62,7 +62,7 @@ pub struct Building<'a> {
 /// All that an undo restores.
 #[derive(Clone)]
 struct Simulation {
-    structure: Live,
+    structure: LiveStructure,
     world: World,
     debris: DebrisSystem,
 }
@@ -121,7 +121,7 @@ impl Playground {
 
     /// The edge of a block, in metres.
     pub fn voxel_size(&self) -> f32 {
-        self.simulation.structure.rules().setup().voxel_size as f32
+        self.simulation.structure.factory().setup().voxel_size as f32
     }
 
     /// The size of the building at the start, in metres.

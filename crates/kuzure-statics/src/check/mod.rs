@@ -10,7 +10,7 @@ use kuzure_core::lanes::{Simd, SimdLevel};
 use kuzure_core::progress::{Cancelled, Progress, report_progress};
 use kuzure_voxel::{Cell, Chunks, Model, Role};
 
-use crate::frame::{Bed, Frame, GRAVITY, Method, Standing, Status, TIE};
+use crate::frame::{Frame, GRAVITY, LooseSupport, Method, ModelFrame, Status, TIE};
 use crate::penalty;
 pub use diffusion::{DiffusionPeak, DiffusionReport, diffusion_report};
 pub use report::{BondReport, Cause, CheckReport, FloatingPart};
@@ -63,7 +63,7 @@ pub struct Analysis<'a> {
 
 /// The solution under one wind. Utilisations are NaN if it did not converge.
 struct LoadCase {
-    standing: Standing,
+    standing: ModelFrame,
     wind: [f64; 2],
     /// By node.
     utilisations: Vec<f64>,
@@ -81,7 +81,7 @@ impl<'a> Analysis<'a> {
         progress: &dyn Progress,
     ) -> Result<Self, Cancelled> {
         let solve_case = |wind| -> Result<LoadCase, Cancelled> {
-            let mut standing = Standing::of(model, wind, executor, level);
+            let mut standing = ModelFrame::of(model, wind, executor, level);
             let converged = solve_frame(&mut standing.frame, progress)?;
             let mut utilisations = Vec::new();
             standing.frame.utilisations(&mut utilisations);
@@ -111,7 +111,7 @@ impl<'a> Analysis<'a> {
 
     /// The result for each cell.
     pub fn verdicts(&self) -> Chunks<Verdict> {
-        let Standing { frame, grains, .. } = &self.worst.standing;
+        let ModelFrame { frame, loose_voxels, .. } = &self.worst.standing;
         let mut verdicts = Chunks::default();
         for node in frame.nodes() {
             *verdicts.get_mut(frame.cell(node)) = match frame.is_floating(node) {
@@ -120,10 +120,10 @@ impl<'a> Analysis<'a> {
                 false => Verdict::Loaded(self.envelope[node.index()]),
             };
         }
-        for grain in grains {
-            let floats = grain.bed == Bed::Air
-                || matches!(grain.bed, Bed::On(node) if frame.is_floating(node));
-            *verdicts.get_mut(grain.cell) =
+        for loose_voxel in loose_voxels {
+            let floats = loose_voxel.support == LooseSupport::Air
+                || matches!(loose_voxel.support, LooseSupport::On(node) if frame.is_floating(node));
+            *verdicts.get_mut(loose_voxel.cell) =
                 if floats { Verdict::Floating } else { Verdict::Loaded(0.0) };
         }
         verdicts
@@ -137,12 +137,14 @@ impl<'a> Analysis<'a> {
         solve_ms: f64,
     ) -> CheckReport {
         let (model, LoadCase { standing, wind, utilisations, peak }) = (self.model, &self.worst);
-        let Standing { frame, grains, fixed_mass } = standing;
+        let ModelFrame { frame, loose_voxels, fixed_mass } = standing;
         let (mut mass, mut supported_mass, mut floating) = (*fixed_mass, *fixed_mass, Vec::new());
         // Anchors, and sand on the ground, load the ground without passing through the frame.
         let mut grounded_mass = *fixed_mass;
         let nodes = frame.nodes().map(|node| (frame.cell(node), frame.mass(node), false));
-        let loose = grains.iter().map(|grain| (grain.cell, grain.mass, grain.bed == Bed::Ground));
+        let loose = loose_voxels.iter().map(|loose_voxel| {
+            (loose_voxel.cell, loose_voxel.mass, loose_voxel.support == LooseSupport::Ground)
+        });
         for (cell, voxel_mass, is_grounded) in nodes.chain(loose) {
             mass += voxel_mass;
             grounded_mass += if is_grounded { voxel_mass } else { 0.0 };
@@ -175,7 +177,7 @@ impl<'a> Analysis<'a> {
         CheckReport {
             stands: converged && *peak <= 1.0 && floating.is_empty(),
             converged,
-            voxel_count: frame.len() + grains.len() + attached.len(),
+            voxel_count: frame.len() + loose_voxels.len() + attached.len(),
             floating_count: floating.len(),
             overloaded_count: self.envelope.iter().filter(|&&value| value > 1.0).count(),
             voxel_size: model.voxel_size,

@@ -11,7 +11,7 @@ pub type Link = [Cell; 2];
 
 /// How a bond has failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scar {
+pub enum BondFailure {
     /// It carries compression and friction only.
     Cracked,
     /// It carries nothing.
@@ -25,22 +25,22 @@ pub(crate) fn cell_pair(frame: &Frame, bond: Bond) -> Link {
 
 /// Each broken bond is stored from both of its ends.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct BrokenBonds(BTreeMap<Link, Scar>);
+pub(crate) struct BrokenBonds(BTreeMap<Link, BondFailure>);
 
 impl BrokenBonds {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn get(&self, cells: Link) -> Option<Scar> {
+    pub fn get(&self, cells: Link) -> Option<BondFailure> {
         self.0.get(&cells).copied()
     }
 
-    pub fn set(&mut self, [a, b]: Link, failure: Scar) {
+    pub fn set(&mut self, [a, b]: Link, failure: BondFailure) {
         self.0.extend([([a, b], failure), ([b, a], failure)]);
     }
 
-    pub fn at_cell(&self, cell: Cell) -> impl Iterator<Item = (Link, Scar)> {
+    pub fn at_cell(&self, cell: Cell) -> impl Iterator<Item = (Link, BondFailure)> {
         let ends = [cell, [i32::MIN; 3]]..=[cell, [i32::MAX; 3]];
         self.0.range(ends).map(|(&cells, &failure)| (cells, failure))
     }
@@ -53,12 +53,12 @@ impl BrokenBonds {
     }
 
     /// Each broken bond once.
-    pub fn iter(&self) -> impl Iterator<Item = (Link, Scar)> {
+    pub fn iter(&self) -> impl Iterator<Item = (Link, BondFailure)> {
         self.0.iter().filter(|([a, b], _)| a < b).map(|(&cells, &failure)| (cells, failure))
     }
 
     /// The broken bonds of a frame, sorted.
-    pub fn in_frame(&self, frame: &Frame) -> Vec<(Bond, Scar)> {
+    pub fn in_frame(&self, frame: &Frame) -> Vec<(Bond, BondFailure)> {
         if self.is_empty() {
             return Vec::new();
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use kuzure_core::union_find::UnionFind;
 use kuzure_sparse::Vec6;
 
-use super::broken_bonds::{BrokenBonds, Scar};
+use super::broken_bonds::{BondFailure, BrokenBonds};
 use super::contact::{ClosedCorners, CrackContact};
 use super::{CrackModel, is_overloaded, select_worst};
 use crate::frame::{Bond, Frame, Node, Section, Status};
@@ -28,11 +28,11 @@ impl CrackedFrame {
     pub fn apply_broken_bonds(&mut self, broken_bonds: &BrokenBonds, ignores_cracks: bool) -> bool {
         let (before, mut has_cracks) = (std::mem::take(&mut self.cracks), false);
         for (bond, failure) in broken_bonds.in_frame(&self.frame) {
-            has_cracks |= failure == Scar::Cracked;
+            has_cracks |= failure == BondFailure::Cracked;
             match failure {
-                Scar::Cut => self.frame.cut(bond),
-                Scar::Cracked if ignores_cracks => self.frame.join(bond),
-                Scar::Cracked => {
+                BondFailure::Cut => self.frame.cut(bond),
+                BondFailure::Cracked if ignores_cracks => self.frame.join(bond),
+                BondFailure::Cracked => {
                     self.set_crack(bond, *before.get(&bond).unwrap_or(&ClosedCorners::ALL))
                 }
             }

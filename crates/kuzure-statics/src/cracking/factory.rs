@@ -5,13 +5,13 @@ use kuzure_core::lanes::SimdLevel;
 use kuzure_voxel::{Cell, Materials};
 
 use super::Voxel;
-use crate::frame::{Frame, Setup, Substance};
+use crate::frame::{Frame, FrameMaterial, FrameSettings};
 
 /// What all the frames of one world share.
 #[derive(Clone, Debug)]
-pub struct Rules {
+pub struct FrameFactory {
     materials: Materials,
-    substances: Vec<Substance>,
+    frame_materials: Vec<FrameMaterial>,
     /// An empty frame with the materials and the ground.
     grounded_template: Frame,
     /// The same with no ground.
@@ -19,26 +19,27 @@ pub struct Rules {
     pub(crate) simd_level: SimdLevel,
 }
 
-impl Rules {
+impl FrameFactory {
     /// The threads and the instruction set change no bit of any result.
     pub fn new(
-        setup: Setup,
+        setup: FrameSettings,
         materials: Materials,
         executor: &Executor,
         simd_level: SimdLevel,
     ) -> Self {
-        let mut substances = Vec::new();
+        let mut frame_materials = Vec::new();
         let [free_template, grounded_template] = [None, setup.ground].map(|ground| {
-            let mut frame = Frame::new(Setup { ground, ..setup });
-            frame.set_machine(executor.clone(), simd_level);
-            substances = materials.iter().map(|(_, material)| frame.define(material)).collect();
+            let mut frame = Frame::new(FrameSettings { ground, ..setup });
+            frame.set_executor(executor.clone(), simd_level);
+            frame_materials =
+                materials.iter().map(|(_, material)| frame.define(material)).collect();
             frame
         });
-        Self { materials, substances, grounded_template, free_template, simd_level }
+        Self { materials, frame_materials, grounded_template, free_template, simd_level }
     }
 
     /// The settings of its frames.
-    pub fn setup(&self) -> Setup {
+    pub fn setup(&self) -> FrameSettings {
         self.grounded_template.setup()
     }
 
@@ -57,8 +58,12 @@ impl Rules {
         size * size * size
     }
 
-    pub(crate) fn substance(&self, voxel: Voxel) -> Substance {
-        if voxel.anchor { Substance::ANCHOR } else { self.substances[voxel.material.index()] }
+    pub(crate) fn frame_material(&self, voxel: Voxel) -> FrameMaterial {
+        if voxel.anchor {
+            FrameMaterial::ANCHOR
+        } else {
+            self.frame_materials[voxel.material.index()]
+        }
     }
 
     /// A frame of these voxels that stands on the ground.
@@ -72,7 +77,8 @@ impl Rules {
     }
 
     fn fill(&self, template: &Frame, voxels: impl Iterator<Item = (Cell, Voxel)>) -> Frame {
-        let voxels: Vec<_> = voxels.map(|(cell, voxel)| (cell, self.substance(voxel))).collect();
+        let voxels: Vec<_> =
+            voxels.map(|(cell, voxel)| (cell, self.frame_material(voxel))).collect();
         let frame = template.clone();
         if voxels.is_empty() { frame } else { frame.with_voxels(&voxels) }
     }

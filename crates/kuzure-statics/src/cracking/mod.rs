@@ -8,18 +8,18 @@ mod broken_bonds;
 mod clusters;
 mod contact;
 mod cracked_frame;
+mod factory;
 mod piece;
-mod rules;
 
 use kuzure_core::math::Vec3;
 use rustc_hash::FxHashMap;
 
+pub use broken_bonds::{BondFailure, Link};
 pub(crate) use broken_bonds::{BrokenBonds, cell_pair};
-pub use broken_bonds::{Link, Scar};
 pub(crate) use clusters::{ClusterMode, ClusterPlan, Clusters};
 pub(crate) use cracked_frame::CrackedFrame;
-pub use piece::{Piece, Shards, Voxel};
-pub use rules::Rules;
+pub use factory::FrameFactory;
+pub use piece::{Piece, PieceFragments, Voxel};
 
 use crate::frame::{Bond, Status, TIE};
 

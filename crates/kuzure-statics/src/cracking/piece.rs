@@ -5,7 +5,7 @@ use kuzure_voxel::{Cell, MaterialId};
 
 use super::broken_bonds::{Link, cell_pair};
 use super::clusters::{ClusterMode, ClusterPlan, Clusters};
-use super::{CrackModel, Load, Rules};
+use super::{CrackModel, FrameFactory, Load};
 use crate::frame::{Bond, Frame, Node, Status};
 use crate::tuning;
 
@@ -37,7 +37,7 @@ pub struct Piece {
 
 /// The fragments of a piece after an impact.
 #[derive(Clone, Debug)]
-pub struct Shards {
+pub struct PieceFragments {
     /// There may be only one, with more cuts than before.
     pub pieces: Vec<Piece>,
     /// The bonds that broke.
@@ -106,11 +106,11 @@ impl Piece {
     /// Cracks carry nothing here: between fragments, rigid-body contacts take over.
     pub fn shatter(
         &self,
-        rules: &Rules,
+        factory: &FrameFactory,
         loads: &[(Cell, Load)],
         min_voxels: usize,
-    ) -> Option<Shards> {
-        let mut frame = rules.free_frame(self.voxels.iter().copied());
+    ) -> Option<PieceFragments> {
+        let mut frame = factory.free_frame(self.voxels.iter().copied());
         for &[from, to] in &self.cuts {
             let offset = [0, 1, 2].map(|axis| (to[axis] - from[axis]) as i8);
             let bond = frame.node_at(from).map(|node| Bond { node, step: offset });
@@ -125,7 +125,7 @@ impl Piece {
             focus,
             ..ClusterPlan::default()
         };
-        let mut clusters = Clusters::new(&frame, &plan, ClusterMode::FreeBody, rules.simd_level);
+        let mut clusters = Clusters::new(&frame, &plan, ClusterMode::FreeBody, factory.simd_level);
         clusters.set_loads(&frame, loads.into_iter());
 
         let (mut broken, mut peak) = (Vec::new(), None);
@@ -151,6 +151,6 @@ impl Piece {
             cuts,
             |cell| self.get(cell),
         );
-        Some(Shards { pieces, cracked: broken.len(), borne: 1.0 / peak })
+        Some(PieceFragments { pieces, cracked: broken.len(), borne: 1.0 / peak })
     }
 }

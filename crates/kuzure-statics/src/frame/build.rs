@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::kinds::BondEnds;
 use super::offset;
-use super::{Frame, NodeData, NodeState, Setup, Substance, with_scope};
+use super::{Frame, FrameMaterial, FrameSettings, NodeData, NodeState, with_scope};
 use crate::partition::{self, TaskChunks};
 use crate::spring::{GROUND, Neighbour};
 
@@ -21,7 +21,7 @@ impl Frame {
     /// Fills an empty frame. Nodes are numbered in the order of their cells, so the order given
     /// changes no bit of any result. Of two voxels in one cell, the first counts.
     #[must_use]
-    pub fn with_voxels(mut self, voxels: &[(Cell, Substance)]) -> Self {
+    pub fn with_voxels(mut self, voxels: &[(Cell, FrameMaterial)]) -> Self {
         assert!(self.voxels.is_empty(), "only an empty frame can be filled");
         let mut voxels = Cow::Borrowed(voxels);
         if !voxels.is_sorted_by(|a, b| sort_key(a.0) < sort_key(b.0)) {
@@ -75,10 +75,13 @@ impl Frame {
 }
 
 impl NodeData {
-    pub(super) fn new(cell: Cell, substance: Substance) -> Self {
-        let state =
-            if substance == Substance::ANCHOR { NodeState::Anchor } else { NodeState::Floating };
-        Self { cell, substance, start: 0, len: 0, capacity: 0, state }
+    pub(super) fn new(cell: Cell, frame_material: FrameMaterial) -> Self {
+        let state = if frame_material == FrameMaterial::ANCHOR {
+            NodeState::Anchor
+        } else {
+            NodeState::Floating
+        };
+        Self { cell, frame_material, start: 0, len: 0, capacity: 0, state }
     }
 }
 
@@ -90,8 +93,8 @@ pub(super) fn sort_key([x, y, z]: Cell) -> i128 {
 
 /// The number of bond ends that a range of voxels has, and their distinct kinds.
 fn count_bonds(
-    voxels: &[(Cell, Substance)],
-    setup: Setup,
+    voxels: &[(Cell, FrameMaterial)],
+    setup: FrameSettings,
     range: Range<usize>,
 ) -> (usize, Vec<BondEnds>) {
     let (mut count, mut kinds) = (0, Vec::new());
@@ -109,8 +112,8 @@ fn count_bonds(
 /// cursor for each neighbouring row finds the neighbours with no hashing.
 #[inline(always)]
 fn for_each_bond(
-    voxels: &[(Cell, Substance)],
-    setup: Setup,
+    voxels: &[(Cell, FrameMaterial)],
+    setup: FrameSettings,
     range: Range<usize>,
     mut visit: impl FnMut(usize, u32, BondEnds),
 ) {
@@ -122,7 +125,7 @@ fn for_each_bond(
         shifts.map(|shift| voxels.partition_point(|voxel| sort_key(voxel.0) < first + shift));
     for index in range {
         let (cell, own) = voxels[index];
-        if own == Substance::ANCHOR {
+        if own == FrameMaterial::ANCHOR {
             continue;
         }
         let mut occupied = 0;
@@ -139,11 +142,11 @@ fn for_each_bond(
         let on_ground = setup.ground == Some(cell[1]);
         for target in offset::indices_in(offset::bonded(occupied | u32::from(on_ground) << DOWN)) {
             let other = if on_ground && target == DOWN {
-                Substance::ANCHOR
+                FrameMaterial::ANCHOR
             } else {
                 voxels[cursors[target]].1
             };
-            let node = if other == Substance::ANCHOR { GROUND } else { cursors[target] as u32 };
+            let node = if other == FrameMaterial::ANCHOR { GROUND } else { cursors[target] as u32 };
             visit(index, node, BondEnds { own, other, offset: offset::from_index(target) });
         }
     }

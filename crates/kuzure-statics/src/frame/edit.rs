@@ -7,7 +7,7 @@ use kuzure_voxel::{Cell, Joins};
 
 use super::kinds::BondEnds;
 use super::offset::{self, Offset, beyond, bonded_offsets, reversed};
-use super::{Bond, Frame, Node, NodeData, NodeState, Substance};
+use super::{Bond, Frame, FrameMaterial, Node, NodeData, NodeState};
 use crate::spring::{self, GROUND, Neighbour};
 
 const DOWN: Offset = [0, -1, 0];
@@ -16,11 +16,11 @@ impl Frame {
     /// Puts a voxel in a cell, in place of any that is there, and bonds it to its neighbours and
     /// the ground. Bonds across the edges and corners that it fills in are dropped, as if the frame
     /// had been built with it.
-    pub fn place(&mut self, cell: Cell, substance: Substance) -> Node {
+    pub fn place(&mut self, cell: Cell, frame_material: FrameMaterial) -> Node {
         if let Some(old) = self.node_at(cell) {
             self.remove(old);
         }
-        let data = NodeData::new(cell, substance);
+        let data = NodeData::new(cell, frame_material);
         let node = self.free_list.pop().unwrap_or_else(|| {
             self.voxels.push(data);
             self.displacements.push(Vec6::ZERO);
@@ -34,7 +34,7 @@ impl Frame {
         for offset in self.bonded_offsets_from(cell) {
             let other = self.node_at(beyond(cell, offset));
             match other.filter(|_| !self.is_ground(cell, offset)) {
-                Some(other) if substance == Substance::ANCHOR => {
+                Some(other) if frame_material == FrameMaterial::ANCHOR => {
                     self.join(Bond { node: other, step: reversed(offset) });
                 }
                 Some(_) => self.join(Bond { node, step: offset }),
@@ -104,7 +104,7 @@ impl Frame {
     pub fn join(&mut self, bond: Bond) {
         let cell = self.cell(bond.node);
         let other = self.node_at(beyond(cell, bond.step));
-        let is_free = |&other: &Node| self.substance(other) != Substance::ANCHOR;
+        let is_free = |&other: &Node| self.frame_material(other) != FrameMaterial::ANCHOR;
         self.set_intact_bond(
             bond,
             other.filter(is_free).filter(|_| !self.is_ground(cell, bond.step)),
@@ -126,7 +126,7 @@ impl Frame {
     }
 
     fn set_intact_bond(&mut self, bond: Bond, other: Option<Node>) {
-        if self.substance(bond.node) == Substance::ANCHOR {
+        if self.frame_material(bond.node) == FrameMaterial::ANCHOR {
             return;
         }
         if self.has(bond) && self.other(bond) != other {
@@ -140,8 +140,8 @@ impl Frame {
     }
 
     fn ends(&self, bond: Bond, other: Option<Node>) -> BondEnds {
-        let other = other.map_or(Substance::ANCHOR, |other| self.substance(other));
-        BondEnds { own: self.substance(bond.node), other, offset: bond.step }
+        let other = other.map_or(FrameMaterial::ANCHOR, |other| self.frame_material(other));
+        BondEnds { own: self.frame_material(bond.node), other, offset: bond.step }
     }
 
     fn set_both_ends(&mut self, bond: Bond, other: Option<Node>, kind: u32) {
@@ -216,7 +216,8 @@ impl Frame {
             .filter_map(|offset| Some((offset, self.node_at(beyond(cell, offset))?)))
             .collect();
         let mut bonds = Vec::new();
-        for &(from, node) in near.iter().filter(|near| self.substance(near.1) != Substance::ANCHOR)
+        for &(from, node) in
+            near.iter().filter(|near| self.frame_material(near.1) != FrameMaterial::ANCHOR)
         {
             let opposite =
                 near.iter().filter(|(target, _)| (0..3).all(|axis| from[axis] * target[axis] == 0));

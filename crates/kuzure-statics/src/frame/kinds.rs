@@ -5,7 +5,7 @@ use std::ops::Index;
 use kuzure_sparse::{Mat6, Vec6};
 use rustc_hash::FxHashMap;
 
-use super::Substance;
+use super::FrameMaterial;
 use super::offset::{self, Offset};
 use super::section::{self, Section, SectionMaterial};
 use crate::spring::{self, Spring};
@@ -88,8 +88,8 @@ impl BondKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct BondEnds {
     /// Never an anchor.
-    pub own: Substance,
-    pub other: Substance,
+    pub own: FrameMaterial,
+    pub other: FrameMaterial,
     pub offset: Offset,
 }
 
@@ -126,9 +126,9 @@ impl BondKinds {
         }
     }
 
-    pub fn add_material(&mut self, material: SectionMaterial) -> Substance {
+    pub fn add_material(&mut self, material: SectionMaterial) -> FrameMaterial {
         self.materials.push(material);
-        Substance(self.materials.len() as u32 - 1)
+        FrameMaterial(self.materials.len() as u32 - 1)
     }
 
     /// The spring of every kind.
@@ -151,11 +151,11 @@ impl BondKinds {
         if let Some(kind) = self.find_intact(ends) {
             return kind;
         }
-        let [a, b] = [own, other].map(|substance| &self.materials[substance.index()]);
+        let [a, b] = [own, other].map(|frame_material| &self.materials[frame_material.index()]);
         let section = Section::new(a, b, offset, self.voxel_size);
         let kind = self.push(ends, section, &Mat6::from_diagonal(section.springs));
         self.intact.insert(ends, kind);
-        if other != Substance::ANCHOR {
+        if other != FrameMaterial::ANCHOR {
             self.intact.insert(
                 BondEnds { own: other, other: own, offset: offset::reversed(offset) },
                 kind ^ 1,
@@ -192,7 +192,7 @@ impl BondKinds {
         let stiffness = local.map_columns(to_world).transposed().map_columns(to_world);
         let is_intact = *local == Mat6::from_diagonal(section.springs);
         let face_axis = (0..3).find(|&axis| axes[0][axis] == 1.0);
-        let is_grounded = other == Substance::ANCHOR;
+        let is_grounded = other == FrameMaterial::ANCHOR;
         self.unit_energy_utilisation =
             self.unit_energy_utilisation.max(section.unit_energy_utilisation());
         for offset in [offset, offset::reversed(offset)] {

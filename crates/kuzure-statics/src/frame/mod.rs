@@ -26,7 +26,7 @@ use kuzure_core::lanes::SimdLevel;
 use kuzure_sparse::{Mat6, Vec6};
 use kuzure_voxel::{Cell, Chunks, Joins, Material};
 
-pub use model::{Bed, Grain, Standing};
+pub use model::{LooseSupport, LooseVoxel, ModelFrame};
 pub use offset::{Offset, beyond, bonded_offsets};
 pub use section::{Cause, Section, SectionMaterial, Stress, axes};
 pub use solver_state::{Method, Status};
@@ -43,7 +43,7 @@ pub const TIE: f64 = 1e-6;
 
 /// The settings of a frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Setup {
+pub struct FrameSettings {
     /// The edge of a voxel, in metres.
     pub voxel_size: f64,
     /// Which voxels are bonded.
@@ -54,7 +54,7 @@ pub struct Setup {
     pub strength: f64,
 }
 
-impl Default for Setup {
+impl Default for FrameSettings {
     fn default() -> Self {
         Self { voxel_size: 1.0, joins: Joins::Faces, ground: Some(0), strength: 1.0 }
     }
@@ -62,9 +62,9 @@ impl Default for Setup {
 
 /// A material that has been added with [`Frame::define`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Substance(u32);
+pub struct FrameMaterial(u32);
 
-impl Substance {
+impl FrameMaterial {
     /// The material of an anchor: a fixed, rigid, unbreakable and weightless voxel.
     pub const ANCHOR: Self = Self(0);
 
@@ -115,7 +115,7 @@ enum NodeState {
 #[derive(Clone, Copy, Debug)]
 struct NodeData {
     cell: Cell,
-    substance: Substance,
+    frame_material: FrameMaterial,
     /// Its neighbours are `len` of the `capacity` entries from `start`, sorted by offset.
     start: u32,
     len: u8,
@@ -128,7 +128,7 @@ struct NodeData {
 /// Methods panic on a node or a bond that the frame does not hold.
 #[derive(Clone, Debug)]
 pub struct Frame {
-    setup: Setup,
+    setup: FrameSettings,
     executor: Executor,
     simd_level: SimdLevel,
     /// Shared between clones until one of them needs a new kind.
@@ -157,7 +157,7 @@ pub struct Frame {
 
 impl Frame {
     /// An empty frame under gravity.
-    pub fn new(setup: Setup) -> Self {
+    pub fn new(setup: FrameSettings) -> Self {
         Self {
             setup,
             executor: Executor::default(),
@@ -179,12 +179,12 @@ impl Frame {
     }
 
     /// Chooses the threads and the instruction set, which change no bit of any result.
-    pub fn set_machine(&mut self, executor: Executor, simd_level: SimdLevel) {
+    pub fn set_executor(&mut self, executor: Executor, simd_level: SimdLevel) {
         (self.executor, self.simd_level) = (executor, simd_level);
     }
 
     /// Adds a material.
-    pub fn define(&mut self, material: &Material) -> Substance {
+    pub fn define(&mut self, material: &Material) -> FrameMaterial {
         let voxel_size = self.setup.voxel_size;
         self.masses.push(material.density * voxel_size * voxel_size * voxel_size);
         Arc::make_mut(&mut self.kinds)
@@ -192,7 +192,7 @@ impl Frame {
     }
 
     /// The frame's settings.
-    pub fn setup(&self) -> Setup {
+    pub fn setup(&self) -> FrameSettings {
         self.setup
     }
 
@@ -229,13 +229,13 @@ impl Frame {
     }
 
     /// What a voxel is made of.
-    pub fn substance(&self, node: Node) -> Substance {
-        self.voxels[node.index()].substance
+    pub fn frame_material(&self, node: Node) -> FrameMaterial {
+        self.voxels[node.index()].frame_material
     }
 
     /// In kilograms.
     pub fn mass(&self, node: Node) -> f64 {
-        self.masses[self.substance(node).index()]
+        self.masses[self.frame_material(node).index()]
     }
 
     /// Every bond, once.

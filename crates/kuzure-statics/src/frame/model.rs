@@ -4,12 +4,12 @@ use kuzure_core::executor::Executor;
 use kuzure_core::lanes::SimdLevel;
 use kuzure_voxel::{BlockId, Cell, Model, Role};
 
-use super::{Frame, GRAVITY, Node, Setup, Substance};
+use super::{Frame, FrameMaterial, FrameSettings, GRAVITY, Node};
 use crate::tuning;
 
 /// What a voxel of sand or gravel rests on, perhaps through other loose voxels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bed {
+pub enum LooseSupport {
     /// The ground, or a voxel that is fixed.
     Ground,
     /// A voxel of the frame.
@@ -21,40 +21,44 @@ pub enum Bed {
 /// A voxel with no cohesion.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
-pub struct Grain {
+pub struct LooseVoxel {
     pub cell: Cell,
     /// In kilograms.
     pub mass: f64,
-    pub bed: Bed,
+    pub support: LooseSupport,
 }
 
 /// A model's voxels that have weight.
 #[derive(Clone, Debug)]
-pub struct Standing {
+pub struct ModelFrame {
     /// The voxels that carry load. Anchors and everything below the ground level are fixed. Nodes
     /// are numbered in the order of their cells.
     pub frame: Frame,
     /// The loose voxels, by column and from the bottom up. The frame carries their weight.
-    pub grains: Vec<Grain>,
+    pub loose_voxels: Vec<LooseVoxel>,
     /// The mass of the voxels that became anchors, in kilograms.
     pub fixed_mass: f64,
 }
 
-impl Standing {
+impl ModelFrame {
     /// Builds the frame of a model under gravity and `wind`: lateral loads along x and z, as
     /// fractions of weight.
     pub fn of(model: &Model, wind: [f64; 2], executor: &Executor, simd_level: SimdLevel) -> Self {
         let Model { voxel_size, joins, ground_level, .. } = *model;
-        let mut frame =
-            Frame::new(Setup { voxel_size, joins, ground: Some(ground_level), strength: 1.0 });
-        frame.set_machine(executor.clone(), simd_level);
-        let substances: Vec<_> =
+        let mut frame = Frame::new(FrameSettings {
+            voxel_size,
+            joins,
+            ground: Some(ground_level),
+            strength: 1.0,
+        });
+        frame.set_executor(executor.clone(), simd_level);
+        let frame_materials: Vec<_> =
             model.materials.iter().map(|(_, material)| frame.define(material)).collect();
         let mass = |id: BlockId| model.material(id).density * voxel_size * voxel_size * voxel_size;
 
         let slabs = model.grid.slabs();
         let classify = |index: usize| {
-            let (mut structural, mut grains, mut fixed_mass) = (Vec::new(), Vec::new(), 0.0);
+            let (mut structural, mut loose_voxels, mut fixed_mass) = (Vec::new(), Vec::new(), 0.0);
             slabs[index].for_each(|cell, id| {
                 let block = model.grid.block(id);
                 if block.role != Role::Structural {
@@ -62,14 +66,18 @@ impl Standing {
                 }
                 if cell[1] < ground_level || model.anchors.binary_search(&cell).is_ok() {
                     fixed_mass += mass(id);
-                    structural.push((cell, Substance::ANCHOR));
+                    structural.push((cell, FrameMaterial::ANCHOR));
                 } else if model.materials[block.material].loose {
-                    grains.push(Grain { cell, mass: mass(id), bed: Bed::Air });
+                    loose_voxels.push(LooseVoxel {
+                        cell,
+                        mass: mass(id),
+                        support: LooseSupport::Air,
+                    });
                 } else {
-                    structural.push((cell, substances[block.material.index()]));
+                    structural.push((cell, frame_materials[block.material.index()]));
                 }
             });
-            (structural, grains, fixed_mass)
+            (structural, loose_voxels, fixed_mass)
         };
         let classified: Vec<_> = if model.grid.len() < tuning::MIN_PARALLEL_VOXELS {
             (0..slabs.len()).map(classify).collect()
@@ -77,25 +85,27 @@ impl Standing {
             executor.map(slabs.len(), classify)
         };
         let fixed_mass = classified.iter().map(|slab| slab.2).sum();
-        let mut grains: Vec<_> = classified.iter().flat_map(|slab| &slab.1).copied().collect();
+        let mut loose_voxels: Vec<_> =
+            classified.iter().flat_map(|slab| &slab.1).copied().collect();
         let structural = classified.into_iter().map(|slab| slab.0).collect::<Vec<_>>().concat();
         let mut frame = frame.with_voxels(&structural);
 
         let gravity = [wind[0] * GRAVITY, -GRAVITY, wind[1] * GRAVITY];
         frame.set_gravity(gravity);
-        grains.sort_unstable_by_key(|&Grain { cell: [x, y, z], .. }| [x, z, y]);
-        let stacked = |a: &Grain, b: &Grain| [a.cell[0], a.cell[1] + 1, a.cell[2]] == b.cell;
-        for column in grains.chunk_by_mut(stacked) {
+        loose_voxels.sort_unstable_by_key(|&LooseVoxel { cell: [x, y, z], .. }| [x, z, y]);
+        let stacked =
+            |a: &LooseVoxel, b: &LooseVoxel| [a.cell[0], a.cell[1] + 1, a.cell[2]] == b.cell;
+        for column in loose_voxels.chunk_by_mut(stacked) {
             let [x, y, z] = column[0].cell;
-            let bed = match structural.binary_search_by_key(&[x, y - 1, z], |voxel| voxel.0) {
-                _ if y == ground_level => Bed::Ground,
-                Ok(index) if structural[index].1 == Substance::ANCHOR => Bed::Ground,
-                Ok(index) => Bed::On(Node(index as u32)),
-                Err(_) => Bed::Air,
+            let support = match structural.binary_search_by_key(&[x, y - 1, z], |voxel| voxel.0) {
+                _ if y == ground_level => LooseSupport::Ground,
+                Ok(index) if structural[index].1 == FrameMaterial::ANCHOR => LooseSupport::Ground,
+                Ok(index) => LooseSupport::On(Node(index as u32)),
+                Err(_) => LooseSupport::Air,
             };
             for (loose_voxel, height) in column.iter_mut().zip(1..) {
-                loose_voxel.bed = bed;
-                if let Bed::On(node) = bed {
+                loose_voxel.support = support;
+                if let LooseSupport::On(node) = support {
                     let (force, arm) = (
                         gravity.map(|component| component * loose_voxel.mass),
                         f64::from(height) * voxel_size,
@@ -104,6 +114,6 @@ impl Standing {
                 }
             }
         }
-        Self { frame, grains, fixed_mass }
+        Self { frame, loose_voxels, fixed_mass }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kuzure_voxel::{Cell, Joins, Region};
 
-use super::Live;
+use super::LiveStructure;
 use super::state::{CHUNK, CellRecord, CellRole, DirtyFlags, neighbour_cells};
 use crate::cracking::Voxel;
 
@@ -12,7 +12,7 @@ fn region(chunk: Cell) -> Region {
     Region::new(chunk.map(|component| component * CHUNK), [CHUNK; 3])
 }
 
-impl Live {
+impl LiveStructure {
     /// Whether the world consists of chunks that load and unload.
     pub fn is_endless(&self) -> bool {
         self.state.loaded.is_some()

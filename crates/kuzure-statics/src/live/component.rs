@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use kuzure_voxel::Cell;
 
 use super::state::{CellRecord, State};
-use super::{Detail, Update};
+use super::{CrackResolution, Update};
 use crate::cracking::{
-    ClusterMode, ClusterPlan, Clusters, CrackedFrame, EquilibriumStep, Load, Piece, Scar,
+    BondFailure, ClusterMode, ClusterPlan, Clusters, CrackedFrame, EquilibriumStep, Load, Piece,
     cell_pair, is_overloaded, step_equilibrium,
 };
-use crate::frame::{Bond, Frame, Node, Status, Substance};
+use crate::frame::{Bond, Frame, FrameMaterial, Node, Status};
 use crate::penalty::{ONSET, OVERLOADED, UNSUPPORTED, damage};
 use crate::tuning;
 
@@ -80,7 +80,9 @@ impl Component {
     }
 
     fn free_nodes(&self) -> impl Iterator<Item = Node> {
-        self.frame().nodes().filter(|&node| self.frame().substance(node) != Substance::ANCHOR)
+        self.frame()
+            .nodes()
+            .filter(|&node| self.frame().frame_material(node) != FrameMaterial::ANCHOR)
     }
 
     pub fn is_busy(&self) -> bool {
@@ -97,25 +99,31 @@ impl Component {
     }
 
     /// Takes one step, which may overrun `budget`, and adds its work to the update's.
-    pub fn advance(&mut self, state: &mut State, detail: Detail, budget: u64, update: &mut Update) {
+    pub fn advance(
+        &mut self,
+        state: &mut State,
+        resolution: CrackResolution,
+        budget: u64,
+        update: &mut Update,
+    ) {
         let spent = |component: &Self| {
             component.frame().work()
                 + component.clusters.as_ref().map_or(0, |clusters| clusters.work)
         };
         let is_edited = self.phase == Phase::Edited;
-        if is_edited || self.frame().len() > detail.exact && !self.uses_clusters {
-            self.restart(state, detail);
+        if is_edited || self.frame().len() > resolution.max_voxels && !self.uses_clusters {
+            self.restart(state, resolution);
         }
         if self.may_have_unsupported {
             self.detach_unsupported(state, update);
         }
         if self.uses_clusters && self.phase == Phase::Cracking && self.clusters.is_none() {
-            self.build_clusters(state, detail);
+            self.build_clusters(state, resolution);
             update.work += self.clusters.as_ref().map_or(0, |clusters| clusters.work);
         }
         self.apply_loads();
         let before = spent(self);
-        let is_screened = detail.screens && is_edited && self.is_proved_undamaged();
+        let is_screened = resolution.skips_safe_solves && is_edited && self.is_proved_undamaged();
         match self.phase {
             _ if is_screened => self.phase = Phase::Settled,
             Phase::FullSolve => self.solve_uncracked(state, budget, update),
@@ -129,8 +137,8 @@ impl Component {
         }
     }
 
-    fn restart(&mut self, state: &State, detail: Detail) {
-        self.uses_clusters = self.frame().len() > detail.exact;
+    fn restart(&mut self, state: &State, resolution: CrackResolution) {
+        self.uses_clusters = self.frame().len() > resolution.max_voxels;
         let needs_full_solve = self.uses_clusters && self.phase == Phase::Edited;
         self.phase = if needs_full_solve { Phase::FullSolve } else { Phase::Cracking };
         self.has_cracks = self.model.apply_broken_bonds(&state.broken_bonds, self.uses_clusters);
@@ -139,20 +147,23 @@ impl Component {
         self.loads_changed |= !self.loads.is_empty();
     }
 
-    fn build_clusters(&mut self, state: &State, detail: Detail) {
+    fn build_clusters(&mut self, state: &State, resolution: CrackResolution) {
         let frame = &self.model.frame;
         let focus = state.loads.keys().filter_map(|&cell| frame.node_at(cell)).collect();
-        let weak =
-            self.weak.drain(..).take(tuning::WEAK_BONDS_PER_CLUSTER * detail.blocks).collect();
+        let weak = self
+            .weak
+            .drain(..)
+            .take(tuning::WEAK_BONDS_PER_CLUSTER * resolution.clusters)
+            .collect();
         let plan = ClusterPlan {
-            boxes: detail.blocks,
-            min_voxels: detail.least,
+            boxes: resolution.clusters,
+            min_voxels: resolution.min_cluster_voxels,
             focus,
             weak,
             cracks: state.broken_bonds.in_frame(frame).into_iter().map(|(bond, _)| bond).collect(),
         };
         let mut clusters =
-            Clusters::new(frame, &plan, ClusterMode::Grounded, state.rules.simd_level);
+            Clusters::new(frame, &plan, ClusterMode::Grounded, state.factory.simd_level);
         // Unsupported voxels remain in the frame if nothing falls.
         clusters.take_unsupported();
         (self.clusters, self.loads_changed) = (Some(clusters), true);
@@ -239,7 +250,7 @@ impl Component {
             EquilibriumStep::Failed => self.fail(state),
             EquilibriumStep::CracksFailed(bonds) => {
                 for bond in bonds {
-                    state.broken_bonds.set(cell_pair(self.frame(), bond), Scar::Cut);
+                    state.broken_bonds.set(cell_pair(self.frame(), bond), BondFailure::Cut);
                     self.model.frame.cut(bond);
                 }
                 self.may_have_unsupported = true;
@@ -247,7 +258,7 @@ impl Component {
             EquilibriumStep::Found => {
                 let cracked = self.crack_worst(state, update);
                 for &bond in &cracked {
-                    state.broken_bonds.set(cell_pair(self.frame(), bond), Scar::Cracked);
+                    state.broken_bonds.set(cell_pair(self.frame(), bond), BondFailure::Cracked);
                 }
                 update.cracked += cracked.len();
                 self.phase = if cracked.is_empty() { Phase::Settled } else { Phase::Cracking };

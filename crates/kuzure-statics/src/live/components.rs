@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::component::{Component, Phase};
 use super::state::{CellRole, DirtyFlags, State, neighbour_cells};
-use super::{Detail, Update};
-use crate::frame::Substance;
+use super::{CrackResolution, Update};
+use crate::frame::FrameMaterial;
 use crate::tuning;
 
 /// The owner of a cell in no component, and of one that the current flood fill has reached.
@@ -53,7 +53,13 @@ impl Components {
     }
 
     /// Takes one step of the most urgent job: edits, then flood fills, then solves.
-    pub fn advance(&mut self, state: &mut State, detail: Detail, budget: u64, update: &mut Update) {
+    pub fn advance(
+        &mut self,
+        state: &mut State,
+        resolution: CrackResolution,
+        budget: u64,
+        update: &mut Update,
+    ) {
         if let Some((cell, flags)) = state.dirty.pop_first() {
             update.work += self.apply_edit(state, cell, flags);
         } else if let Some(mut flood_fill) = self.flood_fill.take() {
@@ -66,7 +72,7 @@ impl Components {
             update.work += tuning::CELL_VISIT_WORK;
             self.start_flood_fill(state, cell, is_charged);
         } else if let Some(id) = self.busy.pop_front() {
-            self.solve(id, state, detail, budget, update);
+            self.solve(id, state, resolution, budget, update);
         }
     }
 
@@ -74,7 +80,7 @@ impl Components {
         &mut self,
         id: u32,
         state: &mut State,
-        detail: Detail,
+        resolution: CrackResolution,
         budget: u64,
         update: &mut Update,
     ) {
@@ -82,7 +88,7 @@ impl Components {
         else {
             return;
         };
-        component.advance(state, detail, budget, update);
+        component.advance(state, resolution, budget, update);
         let phase = component.phase;
         component.is_charged &= component.is_busy();
         for &(cell, _) in update.pieces[old_pieces..].iter().flat_map(|piece| &piece.voxels) {
@@ -150,7 +156,7 @@ impl Components {
             self.seeds.push((cell, flags.is_charged));
             return tuning::VOXEL_INSERT_WORK;
         }
-        let near = neighbour_cells(cell, state.rules.setup().joins);
+        let near = neighbour_cells(cell, state.factory.setup().joins);
         let work = tuning::CELL_VISIT_WORK * near.len() as u64;
         for other in
             near.filter(|&other| flags.is_edited && matches!(state.role(other), CellRole::Solid(_)))
@@ -179,7 +185,7 @@ impl Components {
         flood_fill: &mut FloodFill,
         budget: u64,
     ) -> u64 {
-        let (joins, mut work) = (state.rules.setup().joins, 0);
+        let (joins, mut work) = (state.factory.setup().joins, 0);
         while work <= budget
             && let Some(cell) = flood_fill.frontier.pop()
         {
@@ -290,22 +296,22 @@ fn insert_sorted(ids: &mut Vec<u32>, id: u32) {
 }
 
 fn build_component(state: &State, cells: &[Cell]) -> Component {
-    let near = cells.iter().flat_map(|&cell| neighbour_cells(cell, state.rules.setup().joins));
+    let near = cells.iter().flat_map(|&cell| neighbour_cells(cell, state.factory.setup().joins));
     let fixed = near.filter_map(|cell| match state.role(cell) {
         CellRole::Fixed(voxel) => Some((cell, voxel)),
         _ => None,
     });
     let own = cells.iter().filter_map(|&cell| Some((cell, state.records.get(cell).voxel?)));
-    let mut frame = state.rules.grounded_frame(own.chain(fixed));
+    let mut frame = state.factory.grounded_frame(own.chain(fixed));
     frame.set_gravity([0.0, -state.gravity, 0.0]);
     Component::new(frame)
 }
 
 fn add_voxel(component: &mut Component, state: &State, cell: Cell) {
-    neighbour_cells(cell, state.rules.setup().joins)
+    neighbour_cells(cell, state.factory.setup().joins)
         .for_each(|other| sync_anchor(component, state, other));
     if let CellRole::Solid(voxel) = state.role(cell) {
-        component.model.frame.place(cell, state.rules.substance(voxel));
+        component.model.frame.place(cell, state.factory.frame_material(voxel));
     }
 }
 
@@ -313,8 +319,10 @@ fn add_voxel(component: &mut Component, state: &State, cell: Cell) {
 fn sync_anchor(component: &mut Component, state: &State, cell: Cell) {
     let frame = &mut component.model.frame;
     match (frame.node_at(cell), matches!(state.role(cell), CellRole::Fixed(_))) {
-        (None, true) => _ = frame.place(cell, Substance::ANCHOR),
-        (Some(node), false) if frame.substance(node) == Substance::ANCHOR => frame.dig(node),
+        (None, true) => _ = frame.place(cell, FrameMaterial::ANCHOR),
+        (Some(node), false) if frame.frame_material(node) == FrameMaterial::ANCHOR => {
+            frame.dig(node)
+        }
         _ => {}
     }
 }

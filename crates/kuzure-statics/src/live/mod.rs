@@ -1,6 +1,6 @@
 //! A world of voxels that is edited while it runs, and breaks where it is overloaded.
 //!
-//! Edits are only recorded. [`Live::solve`] processes them within a budget of work.
+//! Edits are only recorded. [`LiveStructure::solve`] processes them within a budget of work.
 
 mod chunks;
 mod component;
@@ -15,10 +15,10 @@ use std::sync::Arc;
 use kuzure_voxel::Cell;
 
 pub use sand::Move;
-pub use saved::Lists;
+pub use saved::StateLists;
 pub use state::{CHUNK, State};
 
-use crate::cracking::{Link, Load, Piece, Rules, Scar, Voxel};
+use crate::cracking::{BondFailure, FrameFactory, Link, Load, Piece, Voxel};
 use crate::frame::Status;
 use crate::penalty::UNSUPPORTED;
 use crate::tuning;
@@ -27,26 +27,26 @@ use state::{CellRecord, CellRole, DirtyFlags};
 
 /// The resolution at which cracking is simulated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Detail {
+pub struct CrackResolution {
     /// The most voxels in a building that cracks bond by bond. A larger one is solved in full after
     /// each edit, but uses rigid clusters of voxels for cracking and for changing loads.
-    pub exact: usize,
+    pub max_voxels: usize,
     /// The approximate number of those clusters.
-    pub blocks: usize,
+    pub clusters: usize,
     /// The approximate minimum of voxels in a cluster.
-    pub least: usize,
+    pub min_cluster_voxels: usize,
     /// Whether to skip the solve of a building if a stress bound proves that it takes no damage.
     /// The same things fall and the penalty is the same, but utilisations are not kept up to date.
-    pub screens: bool,
+    pub skips_safe_solves: bool,
 }
 
-impl Default for Detail {
+impl Default for CrackResolution {
     fn default() -> Self {
         Self {
-            exact: tuning::MAX_FULL_RESOLUTION_VOXELS,
-            blocks: tuning::DEFAULT_CLUSTERS,
-            least: 1,
-            screens: false,
+            max_voxels: tuning::MAX_FULL_RESOLUTION_VOXELS,
+            clusters: tuning::DEFAULT_CLUSTERS,
+            min_cluster_voxels: 1,
+            skips_safe_solves: false,
         }
     }
 }
@@ -72,33 +72,33 @@ pub struct Update {
 
 /// Voxels that can be placed and removed, and that break off where they are overloaded.
 #[derive(Clone)]
-pub struct Live {
+pub struct LiveStructure {
     state: State,
     components: Components,
-    detail: Detail,
-    /// The cells that have changed, once [`Live::take_changes`] has been called.
+    resolution: CrackResolution,
+    /// The cells that have changed, once [`LiveStructure::take_changes`] has been called.
     changed_cells: Option<Vec<Cell>>,
 }
 
-impl From<State> for Live {
+impl From<State> for LiveStructure {
     fn from(state: State) -> Self {
         Self {
             state,
             components: Components::default(),
-            detail: Detail::default(),
+            resolution: CrackResolution::default(),
             changed_cells: None,
         }
     }
 }
 
-impl Live {
+impl LiveStructure {
     /// An empty world. An `endless` one starts with no chunk loaded. Unless it `falls`, nothing in
     /// it breaks or moves, and it only records damage.
-    pub fn new(rules: Arc<Rules>, endless: bool, falls: bool) -> Self {
-        State::new(rules, endless, falls).into()
+    pub fn new(factory: Arc<FrameFactory>, endless: bool, falls: bool) -> Self {
+        State::new(factory, endless, falls).into()
     }
 
-    /// The persistent state, from which [`Live::from`] continues to the same results within
+    /// The persistent state, from which [`LiveStructure::from`] continues to the same results within
     /// rounding.
     pub fn state(&self) -> State {
         let mut state = self.state.clone();
@@ -121,8 +121,8 @@ impl Live {
     }
 
     /// The structure's configuration.
-    pub fn rules(&self) -> &Arc<Rules> {
-        &self.state.rules
+    pub fn factory(&self) -> &Arc<FrameFactory> {
+        &self.state.factory
     }
 
     /// Whether overloaded and unsupported voxels break off.
@@ -155,8 +155,8 @@ impl Live {
     }
 
     /// Sets the resolution of later cracking.
-    pub fn set_detail(&mut self, detail: Detail) {
-        self.detail = detail;
+    pub fn set_resolution(&mut self, resolution: CrackResolution) {
+        self.resolution = resolution;
     }
 
     /// The number of voxels.
@@ -200,7 +200,7 @@ impl Live {
     }
 
     /// The bonds that are cracked or cut.
-    pub fn scars(&self) -> impl Iterator<Item = (Link, Scar)> {
+    pub fn broken_bonds(&self) -> impl Iterator<Item = (Link, BondFailure)> {
         self.state.broken_bonds.iter()
     }
 
@@ -238,7 +238,7 @@ impl Live {
     /// Cracks the bond between two neighbouring cells, unless it is broken already.
     pub fn crack(&mut self, cells: Link) {
         if self.state.broken_bonds.get(cells).is_none() {
-            self.state.broken_bonds.set(cells, Scar::Cracked);
+            self.state.broken_bonds.set(cells, BondFailure::Cracked);
             for cell in cells {
                 self.state.mark_dirty(cell, DirtyFlags { is_edited: true, is_charged: true });
             }
@@ -287,7 +287,7 @@ impl Live {
         let (penalty, old_pieces) = (self.penalty(), update.pieces.len());
         let end = update.work.saturating_add(budget.max(1));
         while update.work < end && self.status() == Status::Unfinished {
-            self.components.advance(&mut self.state, self.detail, end - update.work, update);
+            self.components.advance(&mut self.state, self.resolution, end - update.work, update);
         }
         update.penalty += self.penalty() - penalty;
         let detached = update.pieces[old_pieces..].iter().flat_map(|piece| &piece.voxels);

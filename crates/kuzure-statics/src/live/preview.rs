@@ -4,15 +4,16 @@ use kuzure_voxel::{Cell, Joins};
 use rustc_hash::FxHashSet;
 
 use super::state::{CellRole, DirtyFlags, State, above, neighbour_cells};
-use super::{Live, Update};
+use super::{LiveStructure, Update};
 use crate::cracking::Voxel;
 use crate::frame::Status;
 
-impl Live {
+impl LiveStructure {
     /// The effect of filling or emptying a cell, within `budget`. Sand that is placed is followed
     /// to where it would rest; other sand that would start to move is not.
     pub fn preview(&self, cell: Cell, voxel: Option<Voxel>, budget: u64) -> (Status, Update) {
-        let loose = |voxel: Voxel| !voxel.anchor && self.rules().materials()[voxel.material].loose;
+        let loose =
+            |voxel: Voxel| !voxel.anchor && self.factory().materials()[voxel.material].loose;
         let mut resting_cell = cell;
         if voxel.is_some_and(loose) && self.state.falls {
             let next_cell = |&cell: &Cell| {
@@ -35,8 +36,8 @@ impl Live {
 
     /// A copy of everything that is connected to some cells, with the anchors that hold it.
     fn extract(&self, cells: [Cell; 2]) -> Self {
-        let (from, joins) = (&self.state, self.rules().setup().joins);
-        let mut state = State::new(from.rules.clone(), false, from.falls);
+        let (from, joins) = (&self.state, self.factory().setup().joins);
+        let mut state = State::new(from.factory.clone(), false, from.falls);
         (state.loaded, state.gravity) = (from.loaded.clone(), from.gravity);
         let (mut seen, mut frontier) = (FxHashSet::from_iter(cells), cells.to_vec());
         let mut solids = Vec::new();
@@ -57,7 +58,7 @@ impl Live {
             solids.extend(matches!(role, CellRole::Solid(_)).then_some(cell));
             frontier.extend(near.into_iter().filter(|&cell| seen.insert(cell)));
         }
-        let mut trial = Self { detail: self.detail, ..state.into() };
+        let mut trial = Self { resolution: self.resolution, ..state.into() };
         if self.status() == Status::Converged {
             trial.components = self.components.extract(solids.into_iter(), &trial.state);
         } else {

@@ -44,7 +44,9 @@ impl State {
 
     /// Whether sand in this cell is below everything that it could land on.
     pub(super) fn is_below_world(&self, cell: Cell) -> bool {
-        cell[1] < self.lowest_layer && self.loaded.is_none() && self.rules.setup().ground.is_none()
+        cell[1] < self.lowest_layer
+            && self.loaded.is_none()
+            && self.factory.setup().ground.is_none()
     }
 
     /// Gives the sand that is stacked on a cell the damage of having no support.

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use kuzure_voxel::Cell;
 
 use super::state::{CellRecord, DirtyFlags, State};
-use crate::cracking::{Link, Load, Rules, Scar, Voxel};
+use crate::cracking::{BondFailure, FrameFactory, Link, Load, Voxel};
 
 /// All of a [`State`] but its configuration.
 #[derive(Clone, Debug)]
-pub struct Lists {
+pub struct StateLists {
     /// Whether overloaded and unsupported voxels break off.
     pub falls: bool,
     /// The magnitude of gravity, in m/s².
@@ -17,7 +17,7 @@ pub struct Lists {
     /// Each voxel, with its damage and its utilisation.
     pub voxels: Vec<(Cell, Voxel, [f32; 2])>,
     /// The bonds that are cracked or cut.
-    pub scars: Vec<(Link, Scar)>,
+    pub broken_bonds: Vec<(Link, BondFailure)>,
     /// The external loads.
     pub loads: Vec<(Cell, Load)>,
     /// In an endless world, the chunks that are loaded.
@@ -36,18 +36,18 @@ pub struct Lists {
 
 impl State {
     /// The state as plain lists.
-    pub fn lists(&self) -> Lists {
+    pub fn lists(&self) -> StateLists {
         let voxel = |(cell, record): (Cell, CellRecord)| {
             Some((cell, record.voxel?, [record.damage, record.utilisation]))
         };
         let mut chunks =
             self.loaded.as_ref().map(|loaded| loaded.iter().copied().collect::<Vec<_>>());
         chunks.iter_mut().for_each(|chunks| chunks.sort_unstable());
-        Lists {
+        StateLists {
             falls: self.falls,
             gravity: self.gravity,
             voxels: self.records.iter().filter_map(voxel).collect(),
-            scars: self.broken_bonds.iter().collect(),
+            broken_bonds: self.broken_bonds.iter().collect(),
             loads: self.loads.iter().map(|(&cell, &load)| (cell, load)).collect(),
             chunks,
             edits: self.dirty.iter().map(|(&cell, flags)| (cell, flags.is_charged)).collect(),
@@ -63,15 +63,18 @@ impl State {
     }
 
     /// Undoes [`State::lists`].
-    pub fn from_lists(rules: Arc<Rules>, lists: Lists) -> Self {
-        let mut state = Self::new(rules, false, lists.falls);
+    pub fn from_lists(factory: Arc<FrameFactory>, lists: StateLists) -> Self {
+        let mut state = Self::new(factory, false, lists.falls);
         state.gravity = lists.gravity;
         for (cell, voxel, [damage, utilisation]) in lists.voxels {
             let before =
                 state.records.set(cell, CellRecord { voxel: Some(voxel), damage, utilisation });
             state.len += usize::from(before.voxel.is_none());
         }
-        lists.scars.into_iter().for_each(|(cells, failure)| state.broken_bonds.set(cells, failure));
+        lists
+            .broken_bonds
+            .into_iter()
+            .for_each(|(cells, failure)| state.broken_bonds.set(cells, failure));
         for (cell, is_charged) in lists.edits {
             state.mark_dirty(cell, DirtyFlags { is_edited: true, is_charged });
         }

@@ -7,7 +7,7 @@ use kuzure_core::math::Vec3;
 use kuzure_voxel::{Cell, Chunks, Joins, MaterialId};
 use rustc_hash::FxHashSet;
 
-use crate::cracking::{BrokenBonds, Load, Rules, Voxel};
+use crate::cracking::{BrokenBonds, FrameFactory, Load, Voxel};
 use crate::frame::GRAVITY;
 
 /// The edge, in cells, of the chunks that an endless world loads and unloads.
@@ -43,10 +43,10 @@ pub(super) enum CellRole {
     Solid(Voxel),
 }
 
-/// The persistent state of a [`Live`](super::Live): plain data, with no solver in it.
+/// The persistent state of a [`LiveStructure`](super::LiveStructure): plain data, with no solver in it.
 #[derive(Clone, Debug)]
 pub struct State {
-    pub(super) rules: Arc<Rules>,
+    pub(super) factory: Arc<FrameFactory>,
     /// Whether overloaded and unsupported voxels break off, or only take damage.
     pub(super) falls: bool,
     /// The magnitude of gravity, in m/s².
@@ -100,12 +100,12 @@ pub(super) fn neighbour_cells(
 }
 
 impl State {
-    pub(super) fn new(rules: Arc<Rules>, endless: bool, falls: bool) -> Self {
+    pub(super) fn new(factory: Arc<FrameFactory>, endless: bool, falls: bool) -> Self {
         let (records, broken_bonds, loads, dirty, active_sand) = Default::default();
         let (loaded, lowest_layer) = (endless.then(Arc::default), i32::MAX);
         let (len, slide_count, penalty) = (0, 0, 0.0);
         Self {
-            rules,
+            factory,
             falls,
             gravity: GRAVITY,
             records,
@@ -127,13 +127,13 @@ impl State {
 
     pub(super) fn role(&self, cell: Cell) -> CellRole {
         match self.records.get(cell).voxel {
-            _ if self.rules.setup().ground.is_some_and(|ground| cell[1] < ground) => {
+            _ if self.factory.setup().ground.is_some_and(|ground| cell[1] < ground) => {
                 CellRole::Underground
             }
             None if self.is_loaded(cell) => CellRole::Air,
             None => CellRole::Fixed(UNLOADED),
             Some(voxel) if voxel.anchor => CellRole::Fixed(voxel),
-            Some(voxel) if self.rules.materials()[voxel.material].loose => CellRole::Sand(voxel),
+            Some(voxel) if self.factory.materials()[voxel.material].loose => CellRole::Sand(voxel),
             Some(voxel) => CellRole::Solid(voxel),
         }
     }
@@ -150,7 +150,7 @@ impl State {
     pub(super) fn load_on(&self, cell: Cell) -> Load {
         let mut load = self.loads.get(&cell).copied().unwrap_or_default();
         for (cell, sand) in self.sand_on(cell) {
-            load.force += Vec3::new(0.0, -self.gravity * self.rules.mass(sand), 0.0);
+            load.force += Vec3::new(0.0, -self.gravity * self.factory.mass(sand), 0.0);
             load += self.loads.get(&cell).copied().unwrap_or_default();
         }
         load
@@ -210,7 +210,7 @@ impl State {
             let increase = f64::from(damage) - f64::from(*current);
             if increase > 0.0 {
                 *current = damage;
-                self.penalty += if is_charged { increase * self.rules.volume() } else { 0.0 };
+                self.penalty += if is_charged { increase * self.factory.volume() } else { 0.0 };
             }
         }
     }

@@ -1,20 +1,20 @@
 //! Structures to test on.
 
-use kuzure_statics::frame::{Frame, Setup, Status, Substance};
+use kuzure_statics::frame::{Frame, FrameMaterial, FrameSettings, Status};
 use kuzure_voxel::{Cell, MaterialId, Materials, Region};
 
 /// An empty frame, with stone, wood, steel and a material a thousand times softer than steel.
-pub fn empty(setup: Setup) -> (Frame, [Substance; 4]) {
+pub fn empty(setup: FrameSettings) -> (Frame, [FrameMaterial; 4]) {
     let (mut frame, table) = (Frame::new(setup), Materials::default());
     let mut soft = table[MaterialId::DIRT].clone();
     soft.youngs_modulus = table[MaterialId::STEEL].youngs_modulus / 1000.0;
     let all =
         [&table[MaterialId::STONE], &table[MaterialId::WOOD], &table[MaterialId::STEEL], &soft];
-    let substances = all.map(|material| frame.define(material));
-    (frame, substances)
+    let frame_materials = all.map(|material| frame.define(material));
+    (frame, frame_materials)
 }
 
-pub fn stone(setup: Setup, cells: impl IntoIterator<Item = Cell>) -> Frame {
+pub fn stone(setup: FrameSettings, cells: impl IntoIterator<Item = Cell>) -> Frame {
     let (frame, [stone, ..]) = empty(setup);
     frame.with_voxels(&cells.into_iter().map(|cell| (cell, stone)).collect::<Vec<_>>())
 }
@@ -31,10 +31,10 @@ pub fn house(min: Cell, size: [i32; 3]) -> impl Iterator<Item = Cell> {
 }
 
 /// A box with holes, of all four materials.
-pub fn rubble(setup: Setup, size: [i32; 3], fill: f64, seed: u64) -> Frame {
-    let (frame, substances) = empty(setup);
+pub fn rubble(setup: FrameSettings, size: [i32; 3], fill: f64, seed: u64) -> Frame {
+    let (frame, frame_materials) = empty(setup);
     let mut random = fastrand::Rng::with_seed(seed);
-    let pick = |cell| (random.f64() < fill).then(|| (cell, substances[random.usize(..4)]));
+    let pick = |cell| (random.f64() < fill).then(|| (cell, frame_materials[random.usize(..4)]));
     frame.with_voxels(&cuboid([0; 3], size).filter_map(pick).collect::<Vec<_>>())
 }
 

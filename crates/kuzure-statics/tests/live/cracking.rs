@@ -1,6 +1,6 @@
 use kuzure_core::math::Vec3;
-use kuzure_statics::cracking::{Load, Piece, Scar};
-use kuzure_statics::live::Detail;
+use kuzure_statics::cracking::{BondFailure, Load, Piece};
+use kuzure_statics::live::CrackResolution;
 
 use super::*;
 
@@ -15,7 +15,7 @@ fn a_stone_cantilever_of_five_stands_and_one_of_six_falls_whole() {
     }
 }
 
-fn clamped_span(length: i32) -> Live {
+fn clamped_span(length: i32) -> LiveStructure {
     let mut live = world();
     cantilever(&mut live, [0, 9, 0], length, STONE);
     anchor(&mut live, [length + 1, 9, 0]);
@@ -85,7 +85,7 @@ fn the_order_of_the_input_changes_nothing() {
         rng.shuffle(&mut cells);
         let mut live = world();
         fill(&mut live, cells.iter().copied(), MaterialId::DIRT);
-        (settle(&mut live), live.scars().collect::<Vec<_>>())
+        (settle(&mut live), live.broken_bonds().collect::<Vec<_>>())
     });
     assert!(outcomes[0].0.cracked > 0);
     assert!(outcomes.iter().all(|outcome| *outcome == outcomes[0]));
@@ -96,9 +96,10 @@ fn a_symmetric_roof_cracks_symmetrically() {
     let mut live = clamped_span(24);
     settle(&mut live);
     let places = |mirror: bool| {
-        let scars = live.scars().map(|([a, b], failure)| (a[0] + b[0], failure == Scar::Cut));
+        let broken_bonds =
+            live.broken_bonds().map(|([a, b], failure)| (a[0] + b[0], failure == BondFailure::Cut));
         let mut all: Vec<_> =
-            scars.map(|(x, cut)| (if mirror { 50 - x } else { x }, cut)).collect();
+            broken_bonds.map(|(x, cut)| (if mirror { 50 - x } else { x }, cut)).collect();
         all.sort_unstable();
         all
     };
@@ -110,7 +111,7 @@ fn a_symmetric_roof_cracks_symmetrically() {
 fn clusters_of_one_voxel_break_as_voxels_do() {
     for length in [12, 40, 60] {
         let (mut exact, mut clustered) = (clamped_span(length), clamped_span(length));
-        clustered.set_detail(Detail { exact: 0, ..Detail::default() });
+        clustered.set_resolution(CrackResolution { max_voxels: 0, ..CrackResolution::default() });
         let (exact, clustered) = (settle(&mut exact), settle(&mut clustered));
         assert_eq!(fallen(&exact) == 0, fallen(&clustered) == 0, "a span of {length}");
         assert_eq!(exact.cracked == 0, clustered.cracked == 0, "a span of {length}");
@@ -120,7 +121,12 @@ fn clusters_of_one_voxel_break_as_voxels_do() {
 #[test]
 fn a_large_building_loses_just_the_cantilever_that_is_too_long() {
     let mut live = world();
-    live.set_detail(Detail { exact: 100, blocks: 20, least: 8, ..Detail::default() });
+    live.set_resolution(CrackResolution {
+        max_voxels: 100,
+        clusters: 20,
+        min_cluster_voxels: 8,
+        ..CrackResolution::default()
+    });
     fill(&mut live, span([-5, 0, 0], [0, 11, 5]), STONE);
     fill(&mut live, span([1, 9, 1], [6, 9, 1]), STONE);
     fill(&mut live, span([1, 9, 4], [5, 9, 4]), STONE);
@@ -139,7 +145,7 @@ fn a_free_beam_struck_at_its_middle_breaks_when_its_inertia_bends_it_too_far() {
     let strike = |load_factor: f64| {
         let force = Vec3::new(0.0, 0.5 * load_factor * (2e6 / 6.0) / moment_per_force, 0.0);
         let loads = [9, 10].map(|x| ([x, 0, 0], Load { force, ..Load::default() }));
-        beam.shatter(&rules(Setup::default()), &loads, 1)
+        beam.shatter(&factory(FrameSettings::default()), &loads, 1)
     };
     assert!(strike(0.97).is_none());
     let shards = strike(1.25).expect("it breaks");

@@ -15,15 +15,15 @@ fn edit(rng: &mut fastrand::Rng) -> (Cell, Option<kuzure_statics::cracking::Voxe
 #[test]
 fn edits_in_any_budget_end_with_the_stresses_of_a_fresh_solve() {
     for joins in [Joins::Faces, Joins::Touching] {
-        let rules = rules(Setup { joins, ..Setup::default() });
+        let factory = factory(FrameSettings { joins, ..FrameSettings::default() });
         let (mut live, mut rng) =
-            (Live::new(rules.clone(), false, false), fastrand::Rng::with_seed(2));
+            (LiveStructure::new(factory.clone(), false, false), fastrand::Rng::with_seed(2));
         for round in 0..600 {
             let (cell, voxel) = edit(&mut rng);
             live.set(cell, voxel);
             live.solve(rng.u64(..3000), &mut Update::default());
             if round % 20 == 0 {
-                let mut fresh = Live::new(rules.clone(), false, false);
+                let mut fresh = LiveStructure::new(factory.clone(), false, false);
                 live.voxels().for_each(|(cell, voxel)| fresh.inherit(cell, voxel));
                 settle(&mut live);
                 settle(&mut fresh);
@@ -39,8 +39,16 @@ fn edits_in_any_budget_end_with_the_stresses_of_a_fresh_solve() {
 #[test]
 fn no_voxel_is_lost_whatever_is_edited() {
     for (joins, exact) in [(Joins::Faces, 2000), (Joins::Touching, 2000), (Joins::Touching, 10)] {
-        let mut live = Live::new(rules(Setup { joins, ..Setup::default() }), false, true);
-        live.set_detail(kuzure_statics::live::Detail { exact, blocks: 8, ..Default::default() });
+        let mut live = LiveStructure::new(
+            factory(FrameSettings { joins, ..FrameSettings::default() }),
+            false,
+            true,
+        );
+        live.set_resolution(kuzure_statics::live::CrackResolution {
+            max_voxels: exact,
+            clusters: 8,
+            ..Default::default()
+        });
         let (mut rng, mut update, mut count) = (fastrand::Rng::with_seed(3), Update::default(), 0);
         for _ in 0..2000 {
             let (cell, voxel) = edit(&mut rng);
@@ -98,25 +106,35 @@ fn the_persistent_state_continues_like_the_original_even_in_mid_solve() {
     anchor(&mut live, [31, 9, 0]);
     live.solve(20_000, &mut Update::default());
     assert_eq!(live.status(), Status::Unfinished);
-    let mut copy = Live::from(live.state());
+    let mut copy = LiveStructure::from(live.state());
     for live in [&mut live, &mut copy] {
         assert_eq!(fallen(&settle(live)), 0);
     }
-    assert!(live.scars().eq(copy.scars()) && (live.penalty() - copy.penalty()).abs() < 1e-4);
+    assert!(
+        live.broken_bonds().eq(copy.broken_bonds())
+            && (live.penalty() - copy.penalty()).abs() < 1e-4
+    );
 
     let saved = live.state();
     live.set([31, 9, 0], None);
     assert!(fallen(&settle(&mut live)) > 0);
     live.restore(saved);
-    assert!(live.voxels().eq(copy.voxels()) && live.scars().eq(copy.scars()));
+    assert!(live.voxels().eq(copy.voxels()) && live.broken_bonds().eq(copy.broken_bonds()));
 }
 
 #[test]
 fn screening_skips_solves_and_changes_nothing_that_falls_or_is_charged() {
     for (joins, falls) in [(Joins::Faces, true), (Joins::Touching, true), (Joins::Faces, false)] {
-        let mut plain = Live::new(rules(Setup { joins, ..Setup::default() }), false, falls);
+        let mut plain = LiveStructure::new(
+            factory(FrameSettings { joins, ..FrameSettings::default() }),
+            false,
+            falls,
+        );
         let (mut screened, mut rng, mut skipped) = (plain.clone(), fastrand::Rng::with_seed(5), 0);
-        screened.set_detail(kuzure_statics::live::Detail { screens: true, ..Default::default() });
+        screened.set_resolution(kuzure_statics::live::CrackResolution {
+            skips_safe_solves: true,
+            ..Default::default()
+        });
         for round in 0..3000 {
             let (cell, voxel) = edit(&mut rng);
             // Dirt is always near its strength, so it is placed only in the second half.

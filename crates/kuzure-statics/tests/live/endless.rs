@@ -3,8 +3,12 @@ use kuzure_statics::live::CHUNK;
 
 use super::*;
 
-fn endless() -> Live {
-    Live::new(rules(Setup { ground: None, ..Setup::default() }), true, true)
+fn endless() -> LiveStructure {
+    LiveStructure::new(
+        factory(FrameSettings { ground: None, ..FrameSettings::default() }),
+        true,
+        true,
+    )
 }
 
 #[test]
@@ -47,7 +51,7 @@ fn an_edit_costs_the_same_work_among_ten_chunks_as_among_ten_thousand() {
             settle(&mut live);
         }
         // Only the latest buildings keep their solvers, so both worlds start with none.
-        let mut live = Live::from(live.state());
+        let mut live = LiveStructure::from(live.state());
         let edits = [[5, 4, 4], [6, 4, 4], [7, 4, 4]].map(|cell| {
             live.set(cell, Some(STONE.into()));
             settle(&mut live).work

@@ -1,5 +1,5 @@
 use kuzure_statics::frame::GRAVITY;
-use kuzure_statics::live::{Detail, State};
+use kuzure_statics::live::{CrackResolution, State};
 
 use super::*;
 
@@ -24,7 +24,7 @@ fn utilisation_is_proportional_to_gravity_with_the_weight_of_sand() {
 fn a_cantilever_that_stands_on_the_moon_falls_on_earth_with_no_penalty() {
     for exact in [2000, 0] {
         let mut live = world();
-        live.set_detail(Detail { exact, ..Detail::default() });
+        live.set_resolution(CrackResolution { max_voxels: exact, ..CrackResolution::default() });
         live.set_gravity(1.62);
         cantilever(&mut live, [0, 9, 0], 10, STONE);
         assert_eq!(fallen(&settle(&mut live)), 0);
@@ -36,8 +36,8 @@ fn a_cantilever_that_stands_on_the_moon_falls_on_earth_with_no_penalty() {
         live.set_load([10, 9, 0], kuzure_statics::cracking::Load { force, ..Default::default() });
         assert_eq!(fallen(&settle(&mut live)), 0);
         assert_eq!(fallen(&live.preview([11, 9, 0], Some(STONE.into()), u64::MAX).1), 0);
-        let saved = State::from_lists(live.rules().clone(), live.state().lists());
-        assert_eq!(Live::from(saved).gravity(), 1.62);
+        let saved = State::from_lists(live.factory().clone(), live.state().lists());
+        assert_eq!(LiveStructure::from(saved).gravity(), 1.62);
 
         live.set_gravity(GRAVITY);
         assert_eq!((fallen(&settle(&mut live)), live.penalty()), (10, 0.0));

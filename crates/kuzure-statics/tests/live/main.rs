@@ -11,19 +11,19 @@ use std::sync::Arc;
 
 use kuzure_core::executor::Executor;
 use kuzure_core::lanes::SimdLevel;
-use kuzure_statics::cracking::Rules;
-use kuzure_statics::frame::{Setup, Status};
-use kuzure_statics::live::{Live, Update};
+use kuzure_statics::cracking::FrameFactory;
+use kuzure_statics::frame::{FrameSettings, Status};
+use kuzure_statics::live::{LiveStructure, Update};
 use kuzure_voxel::{Cell, MaterialId, Materials, Region};
 
 const STONE: MaterialId = MaterialId::STONE;
 
-fn rules(setup: Setup) -> Arc<Rules> {
-    Rules::new(setup, Materials::default(), &Executor::new(1), SimdLevel::default()).into()
+fn factory(setup: FrameSettings) -> Arc<FrameFactory> {
+    FrameFactory::new(setup, Materials::default(), &Executor::new(1), SimdLevel::default()).into()
 }
 
-fn world() -> Live {
-    Live::new(rules(Setup::default()), false, true)
+fn world() -> LiveStructure {
+    LiveStructure::new(factory(FrameSettings::default()), false, true)
 }
 
 /// The cells from one corner to another, both included.
@@ -31,23 +31,23 @@ fn span(from: Cell, to: Cell) -> impl Iterator<Item = Cell> {
     Region::of(from).union(Region::of(to)).cells()
 }
 
-fn fill(live: &mut Live, cells: impl IntoIterator<Item = Cell>, material: MaterialId) {
+fn fill(live: &mut LiveStructure, cells: impl IntoIterator<Item = Cell>, material: MaterialId) {
     for cell in cells {
         live.set(cell, Some(material.into()));
     }
 }
 
-fn anchor(live: &mut Live, cell: Cell) {
+fn anchor(live: &mut LiveStructure, cell: Cell) {
     live.set(cell, Some(kuzure_statics::cracking::Voxel { anchor: true, ..STONE.into() }));
 }
 
 /// A cantilever along x from an anchor at `root`.
-fn cantilever(live: &mut Live, root @ [x, y, z]: Cell, length: i32, material: MaterialId) {
+fn cantilever(live: &mut LiveStructure, root @ [x, y, z]: Cell, length: i32, material: MaterialId) {
     anchor(live, root);
     fill(live, span([x + 1, y, z], [x + length, y, z]), material);
 }
 
-fn settle(live: &mut Live) -> Update {
+fn settle(live: &mut LiveStructure) -> Update {
     let update = live.settle();
     assert_eq!(live.status(), Status::Converged);
     update

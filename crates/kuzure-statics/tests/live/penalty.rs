@@ -4,12 +4,12 @@ use kuzure_statics::cracking::Load;
 use super::*;
 
 /// A stone cantilever of 5 has a utilisation of 3 ρ g h L² / tensile strength at its root.
-fn damaged_cantilever(live: &mut Live, z: i32) -> f64 {
+fn damaged_cantilever(live: &mut LiveStructure, z: i32) -> f64 {
     cantilever(live, [0, 9, z], 5, STONE);
     ((3.0 * 2400.0 * 9.81 * 25.0 / 2e6 - 0.8) / 0.2_f64).powi(2)
 }
 
-fn assert_charged(live: &mut Live, expected: f64) {
+fn assert_charged(live: &mut LiveStructure, expected: f64) {
     let penalty = settle(live).penalty;
     assert!((penalty - expected).abs() < 1e-5, "{penalty}, not {expected}");
 }
@@ -59,7 +59,11 @@ fn demolition_and_repair_refund_nothing_and_a_new_block_starts_undamaged() {
 #[test]
 fn the_penalty_counts_volume_and_not_mass() {
     for material in [MaterialId::LEAVES, MaterialId::STEEL, MaterialId::SAND] {
-        let mut live = Live::new(rules(Setup { voxel_size: 0.5, ..Setup::default() }), false, true);
+        let mut live = LiveStructure::new(
+            factory(FrameSettings { voxel_size: 0.5, ..FrameSettings::default() }),
+            false,
+            true,
+        );
         fill(&mut live, [[0, 5, 0]], material);
         assert_charged(&mut live, 2.0 * 0.125);
     }
@@ -67,7 +71,7 @@ fn the_penalty_counts_volume_and_not_mass() {
 
 #[test]
 fn a_block_that_the_host_leaves_hanging_is_charged_once() {
-    let mut live = Live::new(rules(Setup::default()), false, false);
+    let mut live = LiveStructure::new(factory(FrameSettings::default()), false, false);
     fill(&mut live, span([0, 0, 0], [0, 3, 0]), STONE);
     fill(&mut live, [[0, 4, 0]], MaterialId::SAND);
     assert_charged(&mut live, 0.0);

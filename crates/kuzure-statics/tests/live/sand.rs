@@ -39,7 +39,11 @@ fn sand_weighs_on_what_it_lands_on() {
 
 #[test]
 fn sand_leaves_a_world_with_no_ground() {
-    let mut live = Live::new(rules(Setup { ground: None, ..Setup::default() }), false, true);
+    let mut live = LiveStructure::new(
+        factory(FrameSettings { ground: None, ..FrameSettings::default() }),
+        false,
+        true,
+    );
     fill(&mut live, [[0, 5, 0]], MaterialId::SAND);
     assert_eq!(settle(&mut live).moves, [([0, 5, 0], None)]);
 }

@@ -5,7 +5,7 @@ mod debris;
 use std::fmt;
 
 use kuzure_collapse::structure::{self, block_from_voxel, snapshot};
-use kuzure_statics::live::{CHUNK, Live, State};
+use kuzure_statics::live::{CHUNK, LiveStructure, State};
 use kuzure_voxel::Grid;
 
 pub use debris::{Debris, DebrisSettings, DebrisUpdate};
@@ -35,7 +35,7 @@ pub use kuzure_collapse::structure::{
 /// # Ok::<(), kuzure::StructureError>(())
 /// ```
 #[derive(Clone)]
-pub struct Structure(Live);
+pub struct Structure(LiveStructure);
 
 /// The logical state of a [`Structure`], without solver caches: blocks, cracks, loads and damage.
 #[derive(Clone, Debug)]

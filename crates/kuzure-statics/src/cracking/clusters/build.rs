@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::interface::{Interface, InterfaceBond};
 use super::{Cluster, bisect};
 use crate::cracking::contact::ClosedCorners;
-use crate::frame::{Bond, Frame, Node, Substance};
+use crate::frame::{Bond, Frame, FrameMaterial, Node};
 use crate::spring::GROUND;
 
 /// How to partition a frame into clusters.
@@ -38,7 +38,7 @@ pub(super) fn clusters(frame: &Frame, plan: &ClusterPlan) -> (Vec<Cluster>, Vec<
     let boundary_bonds = || plan.weak.iter().chain(&plan.cracks);
     let marked = plan.focus.iter().copied().chain(boundary_bonds().map(|bond| bond.node));
     marked.for_each(|node| focused[node.index()] = true);
-    let free = || frame.nodes().filter(|&node| frame.substance(node) != Substance::ANCHOR);
+    let free = || frame.nodes().filter(|&node| frame.frame_material(node) != FrameMaterial::ANCHOR);
     let mut items: Vec<_> = free()
         .map(|node| bisect::Item { cell: frame.cell(node), node, is_focus: focused[node.index()] })
         .collect();
