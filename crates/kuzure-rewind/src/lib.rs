@@ -9,7 +9,7 @@
 //! use kuzure_rewind::{Ending, Options, Piece, View, solve};
 //!
 //! let cube = |x| Piece::new(Shape::cuboid([0.125; 3]), [x, 1.0, 0.0]);
-//! let view = View::within(Aabb::around(Vec3::ZERO, Vec3::splat(4.0)));
+//! let view = View::within(Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(4.0)));
 //! let options = Options { land_at: Some(2.0), ..Options::new(Ending::Instant, view) };
 //! let history = solve(&[cube(0.0), cube(0.25)], &options, &())?;
 //! assert_eq!(history.report().formed_frame, 120);
