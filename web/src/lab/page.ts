@@ -33,7 +33,7 @@ function step(): void {
   for (const stack of stacks) {
     stack.world.step();
     const heights = (stack.heights = Array.from(stack.world.poses()).filter((_, at) => at % 7 === 1));
-    const depths = heights.map((y, level) => (heights[level - 1] ?? -HALF[1]) + 2 * HALF_EXTENTS[1] - y);
+    const depths = heights.map((y, level) => (heights[level - 1] ?? -HALF_EXTENTS[1]) + 2 * HALF_EXTENTS[1] - y);
     stack.overlaps = [...stack.overlaps.slice(1 - PLOT_STEPS), Math.max(0, ...depths)];
     find(`#${stack.name}`).textContent = `${(1000 * Math.max(0, ...depths)).toFixed(1)} mm`;
   }

@@ -36,7 +36,7 @@ function drawStack(context: Context, { name, heights }: Stack, color: string, [m
   }
   context.fillStyle = OVERLAP;
   heights.forEach((y, level) => {
-    const top = (heights[level - 1] ?? -HALF[1]) + HALF_EXTENTS[1];
+    const top = (heights[level - 1] ?? -HALF_EXTENTS[1]) + HALF_EXTENTS[1];
     context.fillRect(left, floor - top * scale, width, Math.max(top - y + HALF_EXTENTS[1], 0) * scale);
   });
   line(context, FAINT, [[left - 6, floor], [left + width + 6, floor]]);
