@@ -45,9 +45,19 @@ def plain(markup: str) -> str:
     return text.replace("( ", "(").replace(", )", ")").removeprefix("§")
 
 
+def original(page: Path) -> Path:
+    """An item's page in `kuzure_collapse::structure`, if it is from there.
+
+    rustdoc spells out `Self` and drops the `Item` of an iterator in what it inlines from another
+    crate, and the record has these types as their own crate shows them.
+    """
+    own = page.parents[1] / "kuzure_collapse/structure" / page.name
+    return own if own.exists() else page
+
+
 def rust(pages: Path) -> Iterator[str]:
     for page in sorted(pages.glob("*.*.html")):
-        text = page.read_text("utf-8").split('id="blanket-implementations"')[0]
+        text = original(page).read_text("utf-8").split('id="blanket-implementations"')[0]
         name = page.name.split(".")[1]
         declaration = plain(re.findall(r'item-decl">(.*?)</pre>', text, re.DOTALL)[0])
         # What is open to additions is recorded member by member, and the rest as a whole.
