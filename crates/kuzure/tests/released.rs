@@ -1,4 +1,4 @@
-//! What users stored must open in every later release. The files in `version-1` never change.
+//! What users stored must open in every later release. The files in `version-*` never change.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -67,4 +67,13 @@ fn the_snapshot_of_a_structure_opens_and_goes_on() {
     assert!(structure.get([0, 9, 0]).unwrap().is_anchor());
     assert_eq!(structure.get([0; 3]).unwrap().material(), Material::WOOD);
     assert!(structure.settle().holds());
+}
+
+#[test]
+fn the_snapshot_of_a_structure_on_the_moon_keeps_its_gravity() {
+    let bytes = include_bytes!("version-2/structure.snapshot");
+    let mut structure = Structure::restore(bytes, StructureSettings::default()).unwrap();
+    assert!(structure.settle().holds());
+    // A stone arm of 10 m, whose root has a stress of 3 ρ g L² / h against a strength of 2 MPa.
+    assert!((structure.utilisation([1, 9, 0]) - 3.0 * 2400.0 * 1.62 * 100.0 / 2e6).abs() < 1e-3);
 }
