@@ -14,6 +14,7 @@ use crate::tuning::MAX_MAGNITUDE;
 /// the `auto` solver, on every core and the widest instruction set.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[doc(alias("WorldDef", "IntegrationParameters"))]
 pub struct Settings {
     pub(crate) gravity: [f32; 3],
     pub(crate) planar: bool,

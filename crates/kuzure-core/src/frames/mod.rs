@@ -29,6 +29,7 @@ pub struct StreamHeader {
 /// The friction and restitution of a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "PhysicsMaterial")]
 pub struct Surface {
     /// The coefficient of friction.
     pub friction: f32,

@@ -261,6 +261,7 @@ pub fn bounds(shape: &Shape, pose: &Pose) -> Aabb {
 /// What moves a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias("BodyType", "MotionType"))]
 pub enum BodyKind {
     /// Gravity, forces and contacts move it.
     #[default]

@@ -17,6 +17,7 @@ const UP: Vec3 = Vec3::new(0.0, 1.0, 0.0);
 /// Which bodies a query sees. By default it sees the ground and every body but sensors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
+#[doc(alias = "QueryFilter")]
 pub struct Filter {
     layers: u32,
     except: Option<BodyId>,
@@ -48,6 +49,7 @@ impl Filter {
 
 /// The first thing that a cast meets.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(alias("RayResult", "RayIntersection"))]
 pub struct Hit {
     body: Option<BodyId>,
     distance: f32,
@@ -96,6 +98,7 @@ impl World {
     ///
     /// Like the other queries, it sees the bodies as they are now, whether or not a step has followed
     /// their last change.
+    #[doc(alias = "raycast")]
     pub fn cast_ray(
         &self,
         origin: impl Into<[f32; 3]>,
@@ -131,6 +134,7 @@ impl World {
 
     /// The first thing that a shape meets, as it moves from a pose for up to `length` metres without
     /// turning. `rotation` is a quaternion `[x, y, z, w]`.
+    #[doc(alias("shapecast", "sweep"))]
     pub fn cast_shape(
         &self,
         shape: &Shape,

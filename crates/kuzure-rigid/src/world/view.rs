@@ -127,6 +127,7 @@ impl<'a> BodyRef<'a> {
 
 /// Two parts that touch, or are within a few millimetres of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(alias = "Manifold")]
 pub struct Contact {
     bodies: [Option<BodyId>; 2],
     normal: [f32; 3],

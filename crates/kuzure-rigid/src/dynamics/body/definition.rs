@@ -13,6 +13,7 @@ pub(super) const WATER: f32 = 1000.0;
 /// and no damping. Its values are checked when it is added.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[doc(alias("RigidBody", "BodyDef", "RigidBodyBuilder"))]
 pub struct Body {
     pub(crate) shape: Shape,
     pub(crate) kind: BodyKind,

@@ -10,6 +10,7 @@ use crate::tuning::MAX_MAGNITUDE;
 /// and spring act.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias("Revolute", "Prismatic", "Spherical", "Weld"))]
 pub enum JointKind {
     /// Nothing.
     Fixed,
