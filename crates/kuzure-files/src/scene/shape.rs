@@ -20,7 +20,7 @@ const TYPES: [(&str, &[&str]); 9] = [
 /// The largest cell coordinate that the engine accepts.
 const MAX_CELL: i32 = 1 << 20;
 
-/// Reads a shape. An override may leave out the type, and the sizes, that the shape `before` has.
+/// Reads a shape. An override may leave out the type, and any key, that the shape `before` has.
 pub(crate) fn read(before: Option<&Shape>, table: &Field) -> Result<Shape, ParseError> {
     let mut keys: Vec<_> =
         TYPES.iter().flat_map(|(_, keys)| keys.iter().copied()).chain(["type"]).collect();
@@ -43,8 +43,7 @@ pub(crate) fn read(before: Option<&Shape>, table: &Field) -> Result<Shape, Parse
             own_keys.join("` and `")
         )));
     }
-    let required =
-        |key: &str| table.get(key).ok_or_else(|| table.error(format_args!("needs `{key}`")));
+    let required = |key: &str| required(table, key);
     let size = |key: &str, before: Option<f32>| match before {
         Some(size) if table.get(key).is_none() => Ok(size),
         _ => required(key)?.positive(),
@@ -67,11 +66,23 @@ pub(crate) fn read(before: Option<&Shape>, table: &Field) -> Result<Shape, Parse
             size("radius", previous_sizes[1])?,
         ),
         "hull" => Shape::hull(list(&required("points")?, point)?),
-        "mesh" => mesh(list(&required("vertices")?, point)?, &required("triangles")?)?,
-        "height_field" => height_field(&required("heights")?, table.get("spacing"))?,
-        "voxels" => voxels(size("size", Some(1.0))?, &required("cells")?)?,
+        "mesh" => mesh(before, table)?,
+        "height_field" => height_field(before, table)?,
+        "voxels" => match before {
+            Some(Shape::Voxels(old)) => {
+                let size = size("size", Some(old.size()))?;
+                table
+                    .get("cells")
+                    .map_or_else(|| Ok(resized(old, size)), |cells| voxels(size, &cells))?
+            }
+            _ => voxels(size("size", Some(1.0))?, &required("cells")?)?,
+        },
         _ => Shape::compound(list(&required("parts")?, part)?),
     })
+}
+
+fn required<'a>(table: &'a Field, key: &str) -> Result<Field<'a>, ParseError> {
+    table.get(key).ok_or_else(|| table.error(format_args!("needs `{key}`")))
 }
 
 fn name_of(shape: &Shape) -> &'static str {
@@ -113,15 +124,38 @@ fn cuboid(before: Option<&Shape>, size: &Field) -> Result<Shape, ParseError> {
     }
 }
 
-fn mesh(vertices: Vec<[f32; 3]>, triangles: &Field) -> Result<Shape, ParseError> {
-    let triangles = list(triangles, |triangle| {
+fn mesh(before: Option<&Shape>, table: &Field) -> Result<Shape, ParseError> {
+    let vertices = match before {
+        Some(Shape::Mesh(old)) if table.get("vertices").is_none() => old.vertices().to_vec(),
+        _ => list(&required(table, "vertices")?, point)?,
+    };
+    if let (Some(Shape::Mesh(old)), None) = (before, table.get("triangles")) {
+        return Ok(Shape::Mesh(Mesh::new(vertices, old.triangles().to_vec())));
+    }
+    let triangles = list(&required(table, "triangles")?, |triangle| {
         let corners = list(triangle, |index| index.unsigned(0, vertices.len() as u32 - 1))?;
         <[u32; 3]>::try_from(corners).map_err(|_| triangle.must_be("three indices"))
     })?;
     Ok(Shape::Mesh(Mesh::new(vertices, triangles)))
 }
 
-fn height_field(heights: &Field, spacing: Option<Field>) -> Result<Shape, ParseError> {
+fn height_field(before: Option<&Shape>, table: &Field) -> Result<Shape, ParseError> {
+    let old = if let Some(Shape::HeightField(old)) = before { Some(old) } else { None };
+    let (heights, columns) = match old {
+        Some(old) if table.get("heights").is_none() => (old.heights().to_vec(), old.columns()),
+        _ => grid(&required(table, "heights")?)?,
+    };
+    let mut steps = old.map_or([1.0; 2], HeightField::spacing);
+    match table.get("spacing").as_ref().map(|field| (field, field.number())) {
+        Some((field, Ok(_))) => steps = [field.positive()?; 2],
+        Some((field, Err(_))) => field.vector(&mut steps, Field::positive)?,
+        None => {}
+    }
+    Ok(Shape::HeightField(HeightField::new(heights, columns, steps)))
+}
+
+/// Rows of heights as one list, and the length of a row.
+fn grid(heights: &Field) -> Result<(Vec<f32>, usize), ParseError> {
     let rows = list(heights, |row| list(row, |height| height.number()))?;
     let columns = rows[0].len();
     if let Some((row, _)) = heights.items()?.zip(&rows).find(|(_, row)| row.len() != columns) {
@@ -129,13 +163,13 @@ fn height_field(heights: &Field, spacing: Option<Field>) -> Result<Shape, ParseE
     } else if rows.len() < 2 || columns < 2 {
         return Err(heights.error("needs at least two rows of two"));
     }
-    let mut steps = [1.0; 2];
-    match spacing.as_ref().map(|field| (field, field.number())) {
-        Some((field, Ok(_))) => steps = [field.positive()?; 2],
-        Some((field, Err(_))) => field.vector(&mut steps, Field::positive)?,
-        None => {}
-    }
-    Ok(Shape::HeightField(HeightField::new(rows.concat(), columns, steps)))
+    Ok((rows.concat(), columns))
+}
+
+fn resized(old: &Voxels, size: f32) -> Shape {
+    let mut voxels = Voxels::new(size);
+    old.cells().for_each(|(cell, density)| voxels.set(cell, density));
+    Shape::Voxels(voxels)
 }
 
 fn voxels(size: f32, cells: &Field) -> Result<Shape, ParseError> {

@@ -193,3 +193,41 @@ fn an_override_changes_its_key_and_nothing_else() {
     assert!(refusal("bodies.2.mass", "1").contains("from 0 to 1"));
     assert_eq!(refusal("slep", "1"), "slep=1: unknown key `slep`; did you mean `sleep`?");
 }
+
+#[test]
+fn an_override_of_one_key_of_a_shape_keeps_the_others() {
+    let cases = [
+        ("'height_field', heights = [[0, 1], [2, 3]], spacing = 2", "spacing", "2", "5"),
+        (
+            "'height_field', heights = [[0, 1], [2, 3]], spacing = 2",
+            "heights",
+            "[[0, 1], [2, 3]]",
+            "[[1, 1], [1, 1]]",
+        ),
+        ("'voxels', cells = [[1, 2, 3]], size = 4", "size", "4", "0.5"),
+        ("'voxels', cells = [[1, 2, 3]], size = 4", "cells", "[[1, 2, 3]]", "[[0, 0, 0]]"),
+        (
+            "'mesh', vertices = [[0, 0, 0], [1, 0, 0], [0, 0, 1]], triangles = [[0, 1, 2]]",
+            "triangles",
+            "[[0, 1, 2]]",
+            "[[0, 2, 1]]",
+        ),
+        (
+            "'mesh', triangles = [[0, 1, 2]], vertices = [[0, 0, 0], [1, 0, 0], [0, 0, 1]]",
+            "vertices",
+            "[[0, 0, 0], [1, 0, 0], [0, 0, 1]]",
+            "[[0, 0, 0], [7, 0, 0], [0, 0, 7]]",
+        ),
+    ];
+    for (shape, key, old, new) in cases {
+        let text = format!("[[bodies]]\nkind = 'static'\nshape = {{ type = {shape} }}");
+        let parse = |text: &str| SceneSpec::parse("a.toml", text.as_bytes()).unwrap();
+        let mut scene = parse(&text);
+        scene.set(&format!("bodies.0.shape.{key}"), new).unwrap();
+        assert_eq!(
+            scene,
+            parse(&text.replace(&format!("{key} = {old}"), &format!("{key} = {new}")))
+        );
+        assert_ne!(scene, parse(&text));
+    }
+}
