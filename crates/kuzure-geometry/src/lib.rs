@@ -7,11 +7,11 @@
 #![allow(clippy::needless_range_loop)]
 
 pub mod contact;
-pub mod convex;
 pub mod mass;
 mod parry;
 pub mod polygon;
 pub mod query;
 pub mod separation;
+pub mod shape;
 pub mod tree;
 pub mod tuning;

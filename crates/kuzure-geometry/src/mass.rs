@@ -3,7 +3,7 @@
 use kuzure_core::math::{Pose, Quat, Sym3, Vec3};
 use kuzure_core::shape::{Shape, VoxelBox, Voxels};
 
-use crate::convex::{ConvexShape, FlatHull, convex_parts};
+use crate::shape::{ColliderShape, FlatHull, collider_shapes};
 
 /// The mass properties of a shape at a density of 1.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,12 +23,12 @@ impl MassProperties {
     pub fn of_shape(shape: &Shape) -> Result<Self, FlatHull> {
         match shape {
             Shape::Voxels(voxels) => Ok(Self::of_voxels(voxels)),
-            _ => Ok(Self::of_parts(&convex_parts(shape)?)),
+            _ => Ok(Self::of_parts(&collider_shapes(shape)?)),
         }
     }
 
-    /// Of some posed convex shapes together.
-    pub fn of_parts(parts: &[(ConvexShape, Pose)]) -> Self {
+    /// Of some posed shapes together.
+    pub fn of_parts(parts: &[(ColliderShape, Pose)]) -> Self {
         Self::sum(|| parts.iter().map(|(shape, pose)| (shape.clone(), *pose, 1.0)))
     }
 
@@ -43,14 +43,14 @@ impl MassProperties {
     }
 
     /// Each part is a shape, its pose and its relative density.
-    fn sum<I: Iterator<Item = (ConvexShape, Pose, f64)>>(parts: impl Fn() -> I) -> Self {
+    fn sum<I: Iterator<Item = (ColliderShape, Pose, f64)>>(parts: impl Fn() -> I) -> Self {
         let (mut volume, mut moment) = (0.0, Vec3::splat(0.0));
         for (shape, pose, weight) in parts() {
             let moments = shape.moments();
             volume += weight * moments.volume;
             moment += pose.transform(moments.centre).to_f64() * (weight * moments.volume);
         }
-        // Triangles have no volume.
+        // Meshes have no volume.
         let per_volume = if volume > 0.0 { 1.0 / volume } else { 0.0 };
         let centre = moment * per_volume;
 

@@ -1,4 +1,4 @@
-//! Conversions for `parry3d`, which supplies quickhull, GJK, EPA and ray casts.
+//! Conversions for `parry3d`, which supplies quickhull.
 
 use kuzure_core::math::Vec3;
 use parry3d::math::Vector;

@@ -12,6 +12,31 @@ pub fn slop(thickness: f32) -> f32 {
     (0.005 * thickness).clamp(0.002, 0.005).min(0.1 * thickness)
 }
 
+/// The distance from a hull's face within which a vertex belongs to it, as a fraction of the hull's
+/// largest half extent.
+pub(crate) const COPLANAR_FRACTION: f32 = 5e-5;
+
+/// Iterations of GJK, at most. Polyhedra take under ten, and cylinders up to twenty.
+pub(crate) const DISTANCE_ITERATIONS: usize = 32;
+
+/// The error of a distance, as a fraction of the smaller shape's size.
+pub(crate) const DISTANCE_TOLERANCE: f64 = 1e-5;
+
+/// How far outside two overlapping shapes' difference GJK's target stays, as the same fraction.
+pub(crate) const TARGET_CLEARANCE: f64 = 1e-3;
+
+/// The fraction of two shapes' thickness up to which an overlap counts as shallow.
+pub(crate) const SHALLOW_FRACTION: f64 = 0.1;
+
+/// The slope under which a cast that starts on a surface runs along it, and does not hit it.
+pub(crate) const PARALLEL_SLOPE: f32 = 1e-4;
+
+/// The cosine within which the contacts of a mesh's triangles share a manifold: five degrees.
+pub(crate) const CLUSTER_COSINE: f32 = 0.996;
+
+/// The slope of a relative motion under which one shape slides along a face of the other.
+pub(crate) const SLIDING_SLOPE: f32 = 0.1;
+
 /// Steps of conservative advancement in a shape cast, at most. Grazing a curved edge takes about ten.
 pub(crate) const CAST_ITERATIONS: usize = 40;
 

@@ -8,7 +8,7 @@ use kuzure_core::math::{Aabb, Pose, Vec3};
 use kuzure_core::shape::{
     Primitive, Shape, for_each_bounding_primitive, for_each_leaf, for_each_triangle,
 };
-use kuzure_geometry::convex::ConvexHull;
+use kuzure_geometry::shape::ConvexHull;
 
 /// Metres from the origin beyond which nothing is shown, so that squared lengths stay finite.
 const WORLD_LIMIT: f32 = 1e9;

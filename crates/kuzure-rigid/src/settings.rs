@@ -130,12 +130,12 @@ pub struct Auto {
 
 impl Default for Auto {
     fn default() -> Self {
-        Self { budget: 400_000 }
+        Self { budget: 200_000 }
     }
 }
 
 impl Auto {
-    /// The work that one step may spend beyond what `Soft` would. The default is 400,000, and with 0
+    /// The work that one step may spend beyond what `Soft` would. The default is 150,000, which is under 10 ms. With 0
     /// every island is `Soft`.
     ///
     /// A unit is one contact or body in one extra substep, or about as much of an exact solve. Work

@@ -34,13 +34,21 @@ pub const MAX_RECYCLE_DISTANCE: f32 = 0.01;
 /// tree updates and more pairs to test.
 pub const FAT_MARGIN_FRACTION: f32 = 0.05;
 
+/// The most pairs that one step may add, before those that each collider adds to the limit. They would
+/// take about 2 GB.
+pub const MAX_NEW_PAIRS: usize = 4_000_000;
+
+/// What each collider adds. In a dense heap it has about 13.
+pub const MAX_NEW_PAIRS_PER_COLLIDER: usize = 100;
+
 /// Steps of motion by which a fat AABB is extended.
 pub const FAT_AABB_STEPS: f32 = 3.0;
 
-/// Substeps of `soft` a second, at least. Contact stiffness is tied to the substep.
+/// Substeps of `soft` a second, at least. Stiffness is tied to the longest substep that a world has
+/// taken.
 pub const SUBSTEP_RATE: f32 = 240.0;
 
-/// Substeps of `soft` a step, at least, so that a shorter step gives stiffer contacts.
+/// Substeps of `soft` a step, at least, so that a world of short steps has stiffer contacts.
 pub const MIN_SUBSTEPS: u32 = 4;
 
 /// Extra relax passes in the first substep of an island with no warm start. Without them friction
@@ -67,6 +75,13 @@ pub const FLAT_CONTACT_SWEEPS: usize = 5;
 /// The fraction of its position error that a joint in a tree corrects in a substep.
 pub const TREE_BIAS: f32 = 0.5;
 
+/// The fastest that a joint corrects an error, in rad/s, or in lengths of its smaller link a second.
+pub const MAX_JOINT_CORRECTION_RATE: f32 = 20.0;
+
+/// The largest correction of a joint in a tree in one substep, as a fraction of its smaller link.
+/// The relax pass cannot take back the speed of a correction that has turned the link far.
+pub const MAX_TREE_CORRECTION: f32 = 0.1;
+
 /// Largest ωh that `auto` allows for the transverse vibration of a link under tension. Unstable
 /// from 2.
 pub const MAX_TRANSVERSE_OMEGA_H: f32 = 1.0;
@@ -84,12 +99,38 @@ pub const JOINT_STRETCH: f32 = 0.005;
 /// The largest factor on the base substeps that `auto` gives an island for its joints.
 pub const MAX_JOINT_FACTOR: u16 = 24;
 
+/// The fraction of its length by which a contact's lever arm may move within a step. The contact's
+/// effective mass stays that of the first arm.
+pub const MAX_ARM_TRAVEL: f32 = 0.1;
+
+/// The coefficient of rolling resistance of a limb: about that of a soft tyre.
+pub const LIMB_ROLLING_RESISTANCE: f32 = 0.03;
+
+/// The joints from which an island may count as a net.
+pub const MIN_NET_JOINTS: usize = 64;
+
+/// The joints a body over which it does. A rope has 1, a ladder 1.5 and a wide grid 2.
+pub const NET_JOINTS_PER_BODY: f32 = 1.6;
+
+/// ωh of a net's joints, which are solved by colour. A hanging grid is unstable from 2.
+pub const NET_OMEGA_H: f32 = 1.6;
+
+/// The fraction of a link's length by which `auto` lets a joint of a net stretch.
+pub const NET_STRETCH: f32 = 0.03;
+
+/// The fraction of a row's inverse mass under which what the earlier rows leave of it is rounding.
+pub const REDUNDANT_ROW_FRACTION: f32 = 1e-6;
+
 /// The work of a joint in a substep, in units of that of a contact.
-pub const JOINT_WORK: usize = 3;
+pub const JOINT_WORK: usize = 1;
 
 /// Continuous collision checks a body that moves this many recycle distances in a step: half of its
 /// thickness.
 pub const CONTINUOUS_THRESHOLD: f32 = 50.0;
+
+/// It also checks one whose corners go that far at this many radians a step or more. A flake that
+/// spins on a mesh would otherwise work its way through.
+pub const CONTINUOUS_SPIN: f32 = 0.25;
 
 /// Radians a step from which speculative contacts are not trusted to have predicted such a move.
 pub const CONTINUOUS_ROTATION: f32 = 0.8;
@@ -119,7 +160,7 @@ pub const SLIP_CORRECTION_ITERATIONS: u32 = 12;
 pub const MAX_ITERATIONS: u64 = 40;
 
 /// Iterations that the budget must have room for before an island gets `exact`.
-pub const RESERVED_ITERATIONS: u64 = 20;
+pub const MIN_EXACT_ITERATIONS: u64 = 20;
 
 /// Substeps of `soft` for an island on which `exact` has run out of iterations far from the answer.
 pub const FALLBACK_SUBSTEPS: u32 = 32;
@@ -145,12 +186,29 @@ pub const TIPPING_ALLOWANCE: f32 = 2.0;
 /// The fraction of the tolerated sag from which that allowance grows no further.
 pub const TIPPING_SAG: f32 = 0.2;
 
-/// The mean square relative speed of an island's bodies, in m²/s², under which it is still enough
-/// for that shift to decide whether it tips.
-pub const STILL_SPEED_SQUARED: f32 = 1e-3;
-
 /// The mass ratio from which, under `soft`, an impact would drive a body through its support.
 pub const HIGH_MASS_RATIO: f32 = 50.0;
+
+/// The mass ratio from which that would happen within one step, so that it must be prevented.
+pub const EXTREME_MASS_RATIO: f32 = 1000.0;
+
+/// Under `exact`, a body that light leaves at no more than this many times the speed of the heavy ones.
+pub const MAX_SQUEEZE_FACTOR: f64 = 5.0;
+
+/// The bodies from which a tipping column gets `exact`. A shorter one does not buckle under `soft`.
+pub const MIN_EXACT_COLUMN: usize = 8;
+
+/// The most bodies of a held column that gets `exact` in the step in which it starts to tip.
+pub const MAX_EXACT_COLUMN: usize = 200;
+
+/// The most free bodies of a stack that can get `exact` or more substeps. More would not fit a frame.
+pub const MAX_ASSISTED_BODIES: usize = 1000;
+
+/// The speed in m/s under which a body of a loose island counts as still.
+pub const STILL_SPEED: f32 = 0.05;
+
+/// The fraction of its bodies that may move while a loose island counts as still.
+pub const MOVING_FRACTION: f32 = 0.02;
 
 /// The mean square relative speed of an island's bodies, in m²/s², from which `auto` prefers
 /// `soft`.
@@ -158,6 +216,15 @@ pub const AGITATED_SPEED_SQUARED: f32 = 0.1;
 
 /// The same under which it returns to `exact`.
 pub const CALM_SPEED_SQUARED: f32 = 0.2 * AGITATED_SPEED_SQUARED;
+
+/// The same under which masonry that is not yet held counts as landing, and not as collapsing.
+pub const LANDING_SPEED_SQUARED: f32 = 2.0;
+
+/// The same under which it has landed. While it still sways, its forces are far from any that hold it.
+pub const LANDED_SPEED_SQUARED: f32 = 1e-6;
+
+/// The largest factor on the base substeps of such masonry.
+pub const MAX_LANDING_FACTOR: u16 = 3;
 
 /// The fraction of the tolerated sag that a column may have during an impact. With more it would
 /// compress like a spring, and rebound.
@@ -169,8 +236,122 @@ pub const SETTLING_SPEED: f32 = 0.05;
 /// The largest factor on the base substeps that `auto` gives an island for its contacts.
 pub const MAX_SUBSTEP_FACTOR: u16 = 8;
 
-/// Steps between sag estimates of an island that needed no help and has kept its bodies.
-pub const ESTIMATE_PERIOD: u32 = 64;
+/// Steps between sag estimates of an island that has kept its size.
+pub const ESTIMATE_PERIOD: u64 = 32;
+
+/// The speed in m/s of any point, apart from falling, under which an attempt is made to hold a body.
+/// Friction can stop about this much within a step.
+pub const HOLD_SPEED: f32 = 0.1;
+
+/// The residual force of a held body, as a fraction of its weight: that of a slope of 0.06°.
+pub const HOLD_WEIGHT_TOLERANCE: f32 = 1e-3;
+
+/// What that tolerance grows by, as a fraction of the forces on the body. It ends a small load's way
+/// down a large stack early.
+pub const HOLD_LOAD_TOLERANCE: f32 = 2e-4;
+
+/// The gap up to which a point can carry a held body, as a fraction of the recycle distance: 0.2 mm
+/// for a cube of 1 m.
+pub const TOUCHING_FRACTION: f32 = 0.02;
+
+/// The deepest overlap with which a body is held, in recycle distances: 5% of its thickness.
+pub const MAX_HELD_OVERLAP: f32 = 5.0;
+
+/// The angle in radians within which a held joint is at its limit.
+pub const HELD_LIMIT_ANGLE: f32 = 1e-3;
+
+/// The cosine between a contact's normal and the vertical from which it is a support.
+pub const MIN_SUPPORT_COSINE: f32 = 0.05;
+
+/// The fraction of the forces on a body from which it leans on a free body, and cannot be held.
+pub const LEANING_FRACTION: f32 = 0.05;
+
+/// The same for a free body that it carries. In a column, that is four times its own weight.
+pub const DRAGGING_FRACTION: f32 = 0.4;
+
+/// The residual force of an impact, as a fraction of the forces on a body, from which the body is
+/// released in that step unless forces are found for it.
+pub const STRUCK_FRACTION: f32 = 0.3;
+
+/// The same, in the body's weights, from which a collapse is solved again without it. Rubble may
+/// bounce off a held brick as if off a wall, but a wrecking ball must not.
+pub const RAMMED_WEIGHTS: f32 = 100.0;
+
+/// How readily routing changes friction, against 1 for a normal force. Low, to keep it within its cone.
+pub const FRICTION_ROUTING_WEIGHT: f32 = 0.2;
+
+/// What routing adds to the diagonal of a body's normal equations, for motions that no support resists.
+pub const ROUTING_REGULARISATION: f64 = 1e-7;
+
+/// The ratio of the loads on a body's supports from which they count as equal.
+pub const EVEN_LOAD_RATIO: f32 = 0.97;
+
+/// The least stiffness that routing gives a support, as a fraction of that of the most loaded one.
+pub const MIN_ROUTING_SHARE: f64 = 0.01;
+
+/// How readily sharing changes a contact that is no support, against 1 for one that is.
+pub const SHARING_WEIGHT: f64 = 1e-3;
+
+/// The work of routing one body, in the units of the budget.
+pub const ROUTING_WORK: u64 = 30;
+
+/// Rounds of sharing between checks of its progress.
+pub const SHARING_ROUNDS: usize = 4;
+
+/// The fraction of the imbalance that those may leave, if sharing is to go on.
+pub const SHARING_PROGRESS: f32 = 0.95;
+
+/// Solves of one body's supports in a routing, at most. Each takes out rows that reached a bound.
+pub const MAX_ROUTING_ITERATIONS: usize = 8;
+
+/// How often one pass routes a body, at most.
+pub const MAX_ROUTING_VISITS: u32 = 3;
+
+/// The bodies of the first patch around a body that cannot be routed: about two rings of neighbours.
+pub const SMALL_PATCH: usize = 20;
+
+/// The bodies of a patch where that has not helped. It takes a few milliseconds.
+pub const LARGE_PATCH: usize = 128;
+
+/// The work that an island may spend on patches in a step, in the units of the budget.
+pub const REPAIR_WORK: u64 = 30_000;
+
+/// What that limit grows by for each of its bodies.
+pub const REPAIR_WORK_PER_BODY: u64 = 20;
+
+/// The stiffness of a patch's contacts, as a multiple of its lightest mass. They must yield by less
+/// than the tolerance of holding under any load, and leave `f64` enough digits.
+pub const PATCH_STIFFNESS: f64 = 1e8;
+
+/// The acceleration, as a fraction of the largest that a load in a patch would give, from which a body
+/// of the patch moves. The solve is about ten times as accurate.
+pub const PATCH_TOLERANCE: f32 = 3e-5;
+
+/// The moving bodies from which a stack is collapsing, and gets no patches.
+pub const COLLAPSE_BODIES: usize = 100;
+
+/// The held bodies from which a stack that is mostly in motion stays a stack. `soft` does for fewer.
+pub const MIN_HELD_BODIES: usize = 32;
+
+/// The mass ratio from which an island is a stack even in motion, so that a light body that lies
+/// still is held when a heavy one lands on it.
+pub const IMPACT_MASS_RATIO: f32 = 200.0;
+
+/// Steps for which a stack stays held while the search for its forces goes on.
+pub const MAX_UNDECIDED_STEPS: u8 = 12;
+
+/// Solves of an island's free bodies in a step, at most. Each but the first follows a release.
+pub const MAX_HOLD_SOLVES: u32 = 3;
+
+/// The same while held bodies are still being rammed.
+pub const MAX_RAMMED_SOLVES: u32 = 6;
+
+/// The contacts across which such a blow releases bodies after the second solve. It grows by this
+/// factor with each later one.
+pub const RAMMED_REACH: u32 = 3;
+
+/// The longest wait after failed attempts to hold a body is 2 to this power, in steps.
+pub const MAX_HOLD_BACKOFF: u8 = 8;
 
 /// Approach speed in m/s below which contacts do not bounce. Lower values make stacks chatter.
 pub const BOUNCE_THRESHOLD: f32 = 1.0;
@@ -200,6 +381,10 @@ pub const SLEEP_WINDOW: f32 = 0.25;
 /// Growth of that top speed, in m/s, that counts as noise.
 pub const SLEEP_NOISE: f32 = 5e-5;
 
+/// An acceleration that would take longer than this many seconds to reach the sleep speed does not
+/// delay sleep. For a ball of 1 m it is that on a slope of 0.1°.
+pub const SLEEP_HORIZON: f32 = 2.0;
+
 /// Speed in m/s under which a body may sleep, given its recycle distance.
 #[inline(always)]
 pub fn sleep_speed<T: Real>(recycle_distance: T) -> T {
@@ -222,3 +407,6 @@ pub const COLUMN_SLOPE: f32 = 0.99;
 
 /// Awake colliders below which a step stays on the caller's thread: waking others would cost more.
 pub const MIN_THREADED_COLLIDERS: usize = 256;
+
+/// The cosine between two normals over which a manifold takes its warm start from the one before.
+pub(crate) const SAME_NORMAL_COSINE: f32 = 0.9;

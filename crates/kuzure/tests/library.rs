@@ -97,6 +97,18 @@ fn the_castle_stands_until_the_ball_knocks_it_down() {
 }
 
 #[test]
+fn held_bricks_slow_the_ball_no_more_than_loose_ones() {
+    for pieces in [1500, 5000] {
+        let [held, loose] = ["auto", "soft"].map(|solver| {
+            let options = SceneOptions::default().pieces(pieces).ball(true).set("solver", solver);
+            let [x, _, z] = after(&scene("castle", options), 1.4).last().unwrap().velocity;
+            x.hypot(z)
+        });
+        assert!(held > 0.8 * loose, "{pieces} pieces: {held} m/s against {loose}");
+    }
+}
+
+#[test]
 fn the_ball_wrecks_a_toy_as_it_does_a_tower() {
     for name in ["jenga", "tower", "pyramid"] {
         let scene = scene(name, SceneOptions::default().ball(true));

@@ -1,7 +1,7 @@
 //! Structure-of-arrays storage, which loads into lanes with no transpose.
 
 use super::{Lanes, MAX_WIDTH};
-use crate::math::{Quat, Sym3, Vec3};
+use crate::math::{Mat3, Quat, Sym3, Vec3};
 
 /// One number for each of [`MAX_WIDTH`] items: a cache line. Narrower lanes load it in several slices.
 #[derive(Clone, Copy, Debug, Default)]
@@ -85,6 +85,7 @@ macro_rules! impl_lane_storage {
 }
 
 impl_lane_storage!(Vec3 { x, y, z });
+impl_lane_storage!(Mat3 { x, y, z });
 impl_lane_storage!(Quat { v, w });
 impl_lane_storage!(Sym3 { diagonal, off_diagonal });
 

@@ -41,6 +41,8 @@ pub trait Lanes: Copy {
     fn load(self, values: &[f32]) -> Self::F;
     /// Overwrites the first [`Lanes::WIDTH`] values of a slice.
     fn store(self, lanes: Self::F, values: &mut [f32]);
+    /// The largest of the lanes. It is unspecified if one is NaN.
+    fn reduce_max(self, lanes: Self::F) -> f32;
     /// Transposes one record a lane into one register a field (AoS to SoA).
     fn gather<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> R::Wide<Self::F>;
     /// Transposes one register a field into one record a lane, and calls `put` in lane order.
@@ -66,6 +68,10 @@ impl Lanes for Scalar {
     #[inline(always)]
     fn store(self, lanes: f32, values: &mut [f32]) {
         values[0] = lanes;
+    }
+    #[inline(always)]
+    fn reduce_max(self, lanes: f32) -> f32 {
+        lanes
     }
     #[inline(always)]
     fn gather<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> R::Wide<f32> {

@@ -54,6 +54,10 @@ impl<S: Transpose> Lanes for SimdLanes<S> {
         lanes.0.store_slice(&mut values[..Self::WIDTH]);
     }
     #[inline(always)]
+    fn reduce_max(self, lanes: Wide<S>) -> f32 {
+        lanes.0.reduce_max()
+    }
+    #[inline(always)]
     fn gather<R: LaneRecord>(self, row: impl Fn(usize) -> R) -> R::Wide<Wide<S>> {
         R::from_fields(self.0.load_transposed(row))
     }

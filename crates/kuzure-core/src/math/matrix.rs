@@ -1,11 +1,11 @@
 //! General and symmetric 3×3 matrices.
 
-use std::ops::{Add, Mul};
+use std::ops::{Add, Mul, Neg, Sub};
 
 use super::{Real, Vec3};
 
 /// A 3×3 matrix, as its columns.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[allow(missing_docs)]
 pub struct Mat3<T = f32> {
     pub x: Vec3<T>,
@@ -22,6 +22,20 @@ impl<T: Real> Mat3<T> {
             y: Vec3::new(self.x.y, self.y.y, self.z.y),
             z: Vec3::new(self.x.z, self.y.z, self.z.z),
         }
+    }
+
+    /// The same as a symmetric matrix, from the entries on and above the diagonal.
+    #[inline(always)]
+    pub fn upper(self) -> Sym3<T> {
+        let Self { x, y, z } = self;
+        Sym3 { diagonal: Vec3::new(x.x, y.y, z.z), off_diagonal: Vec3::new(z.y, z.x, y.x) }
+    }
+
+    /// The matrix that takes `v` to this one times `arm × v`.
+    #[inline(always)]
+    pub fn times_cross(self, arm: Vec3<T>) -> Self {
+        let Self { x, y, z } = self;
+        Self { x: y * arm.z - z * arm.y, y: z * arm.x - x * arm.z, z: x * arm.y - y * arm.x }
     }
 
     /// The absolute value of each entry.
@@ -42,6 +56,42 @@ impl<T: Real> Mul<Vec3<T>> for Mat3<T> {
     #[inline(always)]
     fn mul(self, vector: Vec3<T>) -> Vec3<T> {
         self.x * vector.x + self.y * vector.y + self.z * vector.z
+    }
+}
+
+impl<T: Real> Mul for Mat3<T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        Self { x: self * other.x, y: self * other.y, z: self * other.z }
+    }
+}
+
+impl<T: Real> Add for Mat3<T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
+    }
+}
+
+impl<T: Real> Sub for Mat3<T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self { x: self.x - other.x, y: self.y - other.y, z: self.z - other.z }
+    }
+}
+
+impl<T: Real> Neg for Mat3<T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self { x: -self.x, y: -self.y, z: -self.z }
     }
 }
 
@@ -68,6 +118,41 @@ impl<T: Real> Sym3<T> {
         Self {
             diagonal: v.component_mul(v),
             off_diagonal: Vec3::new(v.y * v.z, v.x * v.z, v.x * v.y),
+        }
+    }
+
+    /// The same as a general matrix.
+    #[inline(always)]
+    pub fn matrix(self) -> Mat3<T> {
+        let (d, o) = (self.diagonal, self.off_diagonal);
+        Mat3 {
+            x: Vec3::new(d.x, o.z, o.y),
+            y: Vec3::new(o.z, d.y, o.x),
+            z: Vec3::new(o.y, o.x, d.z),
+        }
+    }
+
+    /// The sum of the diagonal.
+    #[inline(always)]
+    pub fn trace(self) -> T {
+        self.diagonal.x + self.diagonal.y + self.diagonal.z
+    }
+
+    /// An inverse of a positive semi-definite matrix, by LDLᵀ. It leaves out each axis whose pivot
+    /// is under `tolerance` times its diagonal entry.
+    #[inline(always)]
+    pub fn generalised_inverse(self, tolerance: f32) -> Self {
+        let (d, o) = (self.diagonal, self.off_diagonal);
+        let x = d.x.pivot_inverse(d.x.abs().times(tolerance));
+        let (xy, xz) = (o.z * x, o.y * x);
+        let y = (d.y - xy * o.z).pivot_inverse(d.y.abs().times(tolerance));
+        let coupling = o.x - xy * o.y;
+        let yz = coupling * y;
+        let z = (d.z - xz * o.y - yz * coupling).pivot_inverse(d.z.abs().times(tolerance));
+        let corner = xy * yz - xz;
+        Self {
+            diagonal: Vec3::new(x + xy * xy * y + corner * corner * z, y + yz * yz * z, z),
+            off_diagonal: Vec3::new(-(yz * z), corner * z, -(xy * y) - corner * yz * z),
         }
     }
 
@@ -128,6 +213,18 @@ impl<T: Real> Add for Sym3<T> {
         Self {
             diagonal: self.diagonal + other.diagonal,
             off_diagonal: self.off_diagonal + other.off_diagonal,
+        }
+    }
+}
+
+impl<T: Real> Sub for Sym3<T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self {
+            diagonal: self.diagonal - other.diagonal,
+            off_diagonal: self.off_diagonal - other.off_diagonal,
         }
     }
 }

@@ -73,6 +73,12 @@ pub trait Real:
     fn inverse_or_zero(self) -> Self {
         Self::select(self.simd_gt(self.splat(1e-30)), self.splat(1.0) / self, self.splat(0.0))
     }
+
+    /// The inverse of a pivot that is over `floor`, and 0 for any other.
+    #[inline(always)]
+    fn pivot_inverse(self, floor: Self) -> Self {
+        Self::select(self.simd_gt(floor), self.inverse_or_zero(), self.splat(0.0))
+    }
 }
 
 macro_rules! scalar_real {

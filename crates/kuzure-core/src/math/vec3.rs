@@ -127,6 +127,12 @@ impl Vec3 {
     /// The zero vector.
     pub const ZERO: Self = Self::splat(0.0);
 
+    /// The unit vector along an axis, of which x is 0.
+    #[inline]
+    pub fn unit(axis: usize) -> Self {
+        Self::new(f32::from(axis == 0), f32::from(axis == 1), f32::from(axis == 2))
+    }
+
     /// Whether no component is infinite or NaN.
     #[inline]
     pub fn is_finite(self) -> bool {
@@ -226,6 +232,25 @@ impl Aabb {
     #[inline]
     pub fn from_half_extents(centre: Vec3, half: Vec3) -> Self {
         Self { min: centre - half, max: centre + half }
+    }
+
+    /// The smallest box that holds some points.
+    pub fn of_points(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points
+            .into_iter()
+            .fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
+    }
+
+    /// Whether the box `start` comes within rounding of this one, as it moves up to `length` along
+    /// `direction`.
+    pub fn is_crossed(&self, start: &Self, direction: Vec3, length: f32) -> bool {
+        let (low, high) = ((self.min - start.max).to_array(), (self.max - start.min).to_array());
+        let (mut enter, mut leave) = (0.0_f32, length);
+        for (axis, speed) in direction.to_array().into_iter().enumerate() {
+            let (a, b) = ((low[axis] - 1e-4) / speed, (high[axis] + 1e-4) / speed);
+            (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+        }
+        enter <= leave * 1.000_01
     }
 
     /// The smallest box that holds both.

@@ -7,6 +7,7 @@ pub mod box_box;
 mod clip;
 mod convex;
 mod feature;
+mod mesh;
 mod open_faces;
 mod pair;
 mod single;
@@ -15,15 +16,16 @@ pub mod sphere;
 use kuzure_core::math::{Real, Vec3};
 
 pub use convex::ConvexPair;
+pub use mesh::{MAX_MESH_MANIFOLDS, MeshContacts};
 pub use open_faces::OpenFaces;
 pub use pair::{PackedPose, RelativePair, SweptBox};
 pub use single::{PosedShape, ShapeContact, ShapeContactPoint, collide, collide_ordered};
 
-use crate::convex::{ConvexShape, Core};
+use crate::shape::{ColliderShape, Core};
 use crate::tuning::FAR;
 
 /// Where two shapes touch, in the frame of the first.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct ContactPoints<T> {
     /// The unit vector from the first shape to the second.
     pub normal: Vec3<T>,
@@ -52,17 +54,20 @@ pub enum ShapeClass {
     Ball,
     /// Against a sphere, a capsule is a box with a radius.
     Capsule,
-    /// A cylinder, hull or triangle.
+    /// A cylinder or a hull.
     Other,
+    /// A mesh or a height field.
+    Mesh,
 }
 
 impl ShapeClass {
     /// The class of a shape.
-    pub fn of(shape: &ConvexShape) -> Self {
+    pub fn of(shape: &ColliderShape) -> Self {
         match shape.core {
             Core::Box if shape.radius == 0.0 => Self::Box,
             Core::Box if shape.half == Vec3::ZERO => Self::Ball,
             Core::Box => Self::Capsule,
+            Core::Mesh(_) => Self::Mesh,
             _ => Self::Other,
         }
     }
@@ -71,10 +76,11 @@ impl ShapeClass {
 /// The sort key of a shape within a pair: the higher comes first. Shapes with internal edges come
 /// before those that may cross them. Within a class the smaller comes second, because contact points
 /// are kept in its frame, where they move least.
-pub fn pair_order(shape: &ConvexShape) -> (u8, f32) {
+pub fn pair_order(shape: &ColliderShape) -> (u8, f32) {
     let tier = match ShapeClass::of(shape) {
-        _ if matches!(shape.core, Core::Triangle(_)) => 3,
-        ShapeClass::Box => 2,
+        ShapeClass::Mesh => 4,
+        ShapeClass::Box => 3,
+        _ if matches!(shape.core, Core::Hull(_)) => 2,
         ShapeClass::Capsule | ShapeClass::Other => 1,
         ShapeClass::Ball => 0,
     };

@@ -1,12 +1,14 @@
 //! The contact of one pair of shapes at rest.
 
+use kuzure_core::lanes::SimdLevel;
 use kuzure_core::math::{Pose, Vec3};
 
 use super::{
-    ConvexPair, OpenFaces, PackedPose, RelativePair, ShapeClass, SweptBox, box_box, pair_order,
-    sphere,
+    ConvexPair, MeshContacts, OpenFaces, PackedPose, RelativePair, ShapeClass, SweptBox, box_box,
+    pair_order, sphere,
 };
-use crate::convex::ConvexShape;
+use crate::query::{DistanceQuery, SimplexCache};
+use crate::shape::{ColliderShape, Core};
 use crate::tuning;
 
 /// Where two shapes touch: one normal and up to four points.
@@ -38,7 +40,7 @@ impl ShapeContact {
 #[derive(Clone, Debug)]
 pub struct PosedShape {
     /// The shape. Negative half extents stand for the ground plane.
-    pub shape: ConvexShape,
+    pub shape: ColliderShape,
     /// Its pose.
     pub pose: Pose,
     /// See [`tuning::slop`].
@@ -49,7 +51,7 @@ pub struct PosedShape {
 
 impl PosedShape {
     /// A shape on its own, with no face covered.
-    pub fn new(shape: impl Into<ConvexShape>, pose: &Pose) -> Self {
+    pub fn new(shape: impl Into<ColliderShape>, pose: &Pose) -> Self {
         let shape = shape.into();
         Self { slop: tuning::slop(shape.thickness()), shape, pose: *pose, covered: 0 }
     }
@@ -59,14 +61,20 @@ impl PosedShape {
 /// make no contact.
 pub fn collide(a: PosedShape, b: PosedShape, margin: f32, planar: bool) -> Option<ShapeContact> {
     if pair_order(&a.shape) < pair_order(&b.shape) {
-        let contact = collide_ordered([b, a], margin, planar)?;
+        let contact = collide_ordered([b, a], margin, planar, None)?;
         return Some(ShapeContact { normal: -contact.normal, ..contact });
     }
-    collide_ordered([a, b], margin, planar)
+    collide_ordered([a, b], margin, planar, None)
 }
 
-/// As [`collide`], for shapes that are already in [pair order](pair_order).
-pub fn collide_ordered(sides: [PosedShape; 2], margin: f32, planar: bool) -> Option<ShapeContact> {
+/// As [`collide`], for shapes that are already in [pair order](pair_order). Of a mesh's contacts
+/// it gives the one whose normal is nearest to `preferred`, or else the deepest.
+pub fn collide_ordered(
+    sides: [PosedShape; 2],
+    margin: f32,
+    planar: bool,
+    preferred: Option<Vec3>,
+) -> Option<ShapeContact> {
     let covered = sides.each_ref().map(|side| side.covered);
     let open_faces = (covered != [0; 2]).then(|| covered.map(OpenFaces::new));
     let poses = sides.each_ref().map(|side| PackedPose::new(&side.pose, side.shape.radius));
@@ -81,10 +89,27 @@ pub fn collide_ordered(sides: [PosedShape; 2], margin: f32, planar: bool) -> Opt
         [ShapeClass::Box, ShapeClass::Box] => {
             box_box::collide(&pair, slop, open_faces.as_ref(), planar)
         }
-        [class, ShapeClass::Ball] if class != ShapeClass::Other => {
+        [ShapeClass::Box | ShapeClass::Ball | ShapeClass::Capsule, ShapeClass::Ball] => {
             sphere::collide(&pair, slop, open_faces.as_ref(), planar)
         }
-        _ => ConvexPair { pair: &pair, shapes, slop, open_faces }.collide(None)?,
+        _ => {
+            let pose = Pose { position: pair.offset, rotation: pair.rotation };
+            let query = DistanceQuery::new(
+                shapes.each_ref().map(ColliderShape::convex),
+                &pose,
+                SimdLevel::default(),
+            );
+            let convex = ConvexPair { query, pair: &pair, slop, open_faces, has_seams: false };
+            let along = pair.frame.inverse().rotate(preferred.unwrap_or_default());
+            match &shapes[0].core {
+                Core::Mesh(mesh) => {
+                    *MeshContacts::default().collide(mesh, &convex).iter().min_by(|a, b| {
+                        (1.0 - a.normal.dot(along)).total_cmp(&(1.0 - b.normal.dot(along)))
+                    })?
+                }
+                _ => convex.collide(&mut SimplexCache::default())?,
+            }
+        }
     };
 
     let normal = pair.frame.rotate(found.normal);

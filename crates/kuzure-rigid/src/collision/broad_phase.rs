@@ -78,27 +78,48 @@ impl BroadPhase {
     }
 
     /// Gives colliders their new fat AABBs, and returns the pairs that this makes, in no fixed
-    /// order.
+    /// order. If they are over `limit`, it changes nothing and returns `None`.
     pub fn update(
         &mut self,
         refits: &[Refit],
         bodies: &Bodies,
         colliders: &Colliders,
-        simd_level: SimdLevel,
+        (simd_level, limit): (SimdLevel, usize),
         scope: &ParallelScope<'_>,
-    ) -> impl Iterator<Item = [u32; 2]> {
+    ) -> Option<impl Iterator<Item = [u32; 2]>> {
         with_lanes!(simd_level, lanes => self.update_trees(lanes, refits, bodies, colliders));
         self.found.reserve(scope);
         scope.for_ranges(refits.len(), 16, |worker, range| {
             let found = &mut *self.found.get(worker);
             for refit in &refits[range] {
+                if found.len() > limit {
+                    return;
+                }
                 with_lanes!(simd_level, lanes => self.find_pairs(lanes, refit, bodies, colliders, found));
             }
         });
+        if self.found.iter_mut().map(|found| found.len()).sum::<usize>() > limit {
+            self.found = PerWorker::default();
+            self.restore_trees(refits, bodies, colliders);
+            return None;
+        }
         for &(collider, bounds) in refits {
             self.boxes[collider as usize] = bounds;
         }
-        self.found.iter_mut().flat_map(|found| found.drain(..))
+        Some(self.found.iter_mut().flat_map(|found| found.drain(..)))
+    }
+
+    /// Undoes [`BroadPhase::update_trees`].
+    fn restore_trees(&mut self, refits: &[Refit], bodies: &Bodies, colliders: &Colliders) {
+        for &(collider, _) in refits {
+            let before = self.boxes[collider as usize];
+            let tree = self.tree(bodies.kinds[colliders.owners[collider as usize] as usize]);
+            if before == Aabb::EMPTY {
+                tree.remove(collider);
+            } else {
+                tree.update(Scalar, collider, &before);
+            }
+        }
     }
 
     fn tree(&mut self, kind: BodyKind) -> &mut AabbTree {
@@ -141,7 +162,10 @@ impl BroadPhase {
                 (other > collider) & (colliders.flags[other as usize] & REFITTED != 0);
             if !(other_reports_pair | before.overlaps(&self.boxes[other as usize])) {
                 let other_body = colliders.owners[other as usize];
-                if other_body != body && (is_dynamic || bodies.is_dynamic(other_body)) {
+                if other_body != body
+                    && (is_dynamic || bodies.is_dynamic(other_body))
+                    && bodies.may_collide(body, other_body)
+                {
                     found.push([collider, other]);
                 }
             }

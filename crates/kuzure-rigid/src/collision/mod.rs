@@ -1,7 +1,6 @@
 //! Collision detection for a world: collider updates, the broad phase and the narrow phase.
 
 mod broad_phase;
-mod manifold;
 mod narrow_phase;
 mod update;
 

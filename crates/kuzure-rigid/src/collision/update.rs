@@ -156,6 +156,13 @@ impl ColliderUpdate {
         any_flagged
     }
 
+    /// Leaves the listed colliders to be updated again in the next step.
+    pub fn undo(&mut self, colliders: &mut Colliders) {
+        self.clear_flags(colliders);
+        self.moved.extend_from_slice(&self.list[self.first_moved..]);
+        self.invalidate();
+    }
+
     /// Clears the flags that `run` set.
     pub fn clear_flags(&self, colliders: &mut Colliders) {
         for &collider in &self.list {

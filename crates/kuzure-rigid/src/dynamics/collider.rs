@@ -1,4 +1,4 @@
-//! Colliders: the convex parts of bodies.
+//! Colliders: the convex parts of bodies, and their meshes.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -13,7 +13,7 @@ use crate::ids::NONE;
 use crate::tuning;
 use kuzure_geometry::contact::PackedPose;
 use kuzure_geometry::contact::{self, PosedShape, ShapeClass, ShapeContact, SweptBox, pair_order};
-use kuzure_geometry::convex::{ConvexShape, Core};
+use kuzure_geometry::shape::{ColliderShape, Core};
 
 /// A flag for one step: the collider's manifolds must be recomputed.
 pub(crate) const STALE: u8 = 1;
@@ -44,7 +44,7 @@ pub(crate) struct Collider<T = f32> {
 
 impl Collider {
     /// A collider at rest, centred on its body.
-    pub fn new(convex: &ConvexShape, pose: &Pose, surface: Surface) -> Self {
+    pub fn new(convex: &ColliderShape, pose: &Pose, surface: Surface) -> Self {
         Self {
             pose: PackedPose {
                 position: pose.position,
@@ -64,7 +64,7 @@ impl Collider {
 
     /// The endless floor.
     fn ground(surface: Surface) -> Self {
-        let convex = ConvexShape { half: Vec3::splat(tuning::FAR), ..ConvexShape::default() };
+        let convex = ColliderShape { half: Vec3::splat(tuning::FAR), ..ColliderShape::default() };
         let mut ground = Self::new(&convex, &Pose::IDENTITY, surface);
         ground.swept.half = Vec3::splat(-1.0);
         ground
@@ -85,6 +85,8 @@ pub(crate) struct Colliders {
     pub flags: Vec<u8>,
     pub classes: Vec<ShapeClass>,
     pub cores: Vec<Core>,
+    /// Whether there has been a collider that is neither a box nor a sphere.
+    pub needs_simplex_caches: bool,
     /// See [`pair_order`].
     pair_orders: Vec<(u8, f32)>,
     /// See [`VoxelBox::covered`].
@@ -108,6 +110,7 @@ impl Colliders {
             flags: vec![0],
             classes: vec![ShapeClass::Box],
             cores: vec![Core::Box],
+            needs_simplex_caches: false,
             pair_orders: vec![(u8::MAX, 0.0)],
             covered: vec![0],
             voxel_boxes: BTreeMap::new(),
@@ -145,7 +148,7 @@ impl Colliders {
         collider: u32,
         body: u32,
         info: &mut BodyInfo,
-        convex: ConvexShape,
+        convex: ColliderShape,
         pose: &Pose,
         covered: u8,
     ) {
@@ -156,6 +159,8 @@ impl Colliders {
         (self.owners[index], self.covered[index]) = (body, covered);
         (self.classes[index], self.pair_orders[index], self.cores[index]) =
             (ShapeClass::of(&convex), pair_order(&convex), convex.core);
+        self.needs_simplex_caches |=
+            !matches!(self.classes[index], ShapeClass::Box | ShapeClass::Ball);
         let next = std::mem::replace(&mut info.first_collider, collider);
         (self.previous[index], self.next[index]) = (NONE, next);
         if next != NONE {
@@ -164,10 +169,10 @@ impl Colliders {
     }
 
     /// A collider's shape and pose at its body's current pose, which is a step later than `world`.
-    pub fn current_shape(&self, collider: u32, states: &[BodyState]) -> (ConvexShape, Pose) {
+    pub fn current_shape(&self, collider: u32, states: &[BodyState]) -> (ColliderShape, Pose) {
         let index = collider as usize;
         let (body, local) = (states[self.owners[index] as usize].pose, self.local[index]);
-        let convex = ConvexShape {
+        let convex = ColliderShape {
             core: self.cores[index].clone(),
             half: self.world[index].swept.half,
             radius: local.radius,
@@ -176,10 +181,12 @@ impl Colliders {
         (convex, Pose { position, rotation: body.rotation * local.rotation })
     }
 
-    /// Where the two colliders of a pair touch at their bodies' current poses.
+    /// Where the two colliders of a pair touch at their bodies' current poses. Of a mesh's
+    /// contacts, it is the one nearest to `normal`.
     pub fn current_contact(
         &self,
         pair: [u32; 2],
+        normal: Vec3,
         states: &[BodyState],
         planar: bool,
     ) -> Option<ShapeContact> {
@@ -190,7 +197,7 @@ impl Colliders {
             PosedShape { shape, pose, slop, covered }
         });
         let margin = sides[0].slop.min(sides[1].slop);
-        contact::collide_ordered(sides, margin, planar)
+        contact::collide_ordered(sides, margin, planar, Some(normal))
     }
 
     /// Frees a collider of the body that `info` describes. Its owner is then [`NONE`].

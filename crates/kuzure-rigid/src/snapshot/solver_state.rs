@@ -8,36 +8,43 @@ use kuzure_core::shape::{self, Shape, VoxelBox};
 use serde::{Deserialize, Serialize};
 
 use super::{damaged, ensure};
-use crate::dynamics::body::{BodyState, BuiltBody};
+use crate::dynamics::body::{BodyState, BuiltBody, Hold};
 use crate::dynamics::collider::Collider;
-use crate::dynamics::contact::{COLOURS, Manifold};
+use crate::dynamics::contact::{COLOURS, ContactEdge, ContactGraph, Manifold};
 use crate::dynamics::joint::Reaction;
 use crate::error::Error;
 use crate::ids::NONE;
 use crate::settings::IslandSolver;
 use crate::solver::AutoState;
-use crate::world::World;
-use kuzure_geometry::convex::ConvexShape;
+use crate::world::{SleepHistory, World};
+use kuzure_geometry::contact::{MAX_MESH_MANIFOLDS, ShapeClass};
+use kuzure_geometry::query::SimplexCache;
+use kuzure_geometry::shape::ColliderShape;
 
 type Floats = [f32; 8];
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct SolverState {
     window: f32,
+    sleep_history: Vec<SleepHistory>,
     last_dt: f32,
+    steps: u64,
+    longest_substep: f32,
     backward_steps: u64,
     memory: AutoState,
     bodies: Vec<BodyRecord>,
     /// The numbers below the highest collider's that none has.
     vacant: Vec<u32>,
     contacts: Vec<ContactRecord>,
-    joints: Vec<([Floats; 2], [f32; 5])>,
+    simplex_caches: Vec<SimplexRecord>,
+    joints: Vec<([Floats; 2], [f32; 5], f32, bool)>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct BodyRecord {
     state: [Floats; 7],
     is_awake: bool,
+    hold: Hold,
     /// `None` before its first step; 0 for `exact`, and otherwise the substeps.
     substeps: Option<u16>,
     /// In the order in which its shape gives them.
@@ -57,12 +64,21 @@ struct ColliderRecord {
 #[derive(Serialize, Deserialize)]
 struct ContactRecord {
     colliders: [u32; 2],
+    part: u8,
     colour: u8,
     manifold: [Floats; 4],
 }
 
+#[derive(Serialize, Deserialize)]
+struct SimplexRecord {
+    colliders: [u32; 2],
+    normal: [f32; 3],
+    indices: [[u16; 2]; 3],
+    count: u8,
+}
+
 /// Each box of a voxel shape with its chunk. Other shapes have none.
-fn voxel_boxes(shape: &Shape) -> Vec<([i32; 3], VoxelBox, (ConvexShape, Pose))> {
+fn voxel_boxes(shape: &Shape) -> Vec<([i32; 3], VoxelBox, (ColliderShape, Pose))> {
     let (Shape::Voxels(voxels), mut all) = (shape, Vec::new()) else { return Vec::new() };
     for chunk in shape::chunks(voxels) {
         shape::for_each_voxel_box(voxels, chunk, |voxel_box| {
@@ -86,18 +102,26 @@ impl SolverState {
                 (graph.edges[contact], graph.manifolds[contact]);
             let manifold =
                 [must_cast(plane), must_cast(arms), must_cast(offsets), must_cast(forces)];
-            ContactRecord { colliders: edge.colliders, colour: edge.colour, manifold }
+            ContactRecord {
+                colliders: edge.colliders,
+                part: edge.part,
+                colour: edge.colour,
+                manifold,
+            }
         };
         let mut contacts: Vec<_> = graph.live.ones().map(contact).collect();
-        contacts.sort_unstable_by_key(|contact| contact.colliders);
+        contacts.sort_unstable_by_key(|contact| (contact.colliders, contact.part));
         let reaction = |joint: u32| {
-            let Reaction { last, drive_forces, mean } =
+            let Reaction { last, drive_forces, mean, angle_offset, is_torn } =
                 world.joints.states[joint as usize].reaction;
-            ([must_cast(last), must_cast(mean)], drive_forces)
+            ([must_cast(last), must_cast(mean)], drive_forces, angle_offset, is_torn)
         };
         Self {
             window: world.sleep_timer,
+            sleep_history: world.sleep_history.clone(),
             last_dt: world.last_dt,
+            steps: world.steps,
+            longest_substep: world.longest_substep,
             backward_steps: world.backward_steps,
             memory: world.planner.cache(),
             bodies: world
@@ -112,6 +136,7 @@ impl SolverState {
                 .map(|(number, _)| number)
                 .collect(),
             contacts,
+            simplex_caches: SimplexRecord::all(graph),
             joints: world.joints.slots.in_use().map(reaction).collect(),
         }
     }
@@ -135,16 +160,26 @@ impl SolverState {
         }
         world.complete_all_pairs();
         self.contacts.into_iter().try_for_each(|contact| contact.restore(world))?;
+        self.simplex_caches.into_iter().try_for_each(|cache| cache.restore(&mut world.graph))?;
         world.rebuild_awake_sets();
 
         let joints: Vec<u32> = world.joints.slots.in_use().collect();
         ensure(joints.len() == self.joints.len())?;
-        for (joint, ([last, mean], drive_forces)) in joints.into_iter().zip(self.joints) {
-            world.joints.states[joint as usize].reaction =
-                Reaction { last: must_cast(last), drive_forces, mean: must_cast(mean) };
+        for (joint, ([last, mean], drive_forces, angle_offset, is_torn)) in
+            joints.into_iter().zip(self.joints)
+        {
+            world.joints.states[joint as usize].reaction = Reaction {
+                last: must_cast(last),
+                drive_forces,
+                mean: must_cast(mean),
+                angle_offset,
+                is_torn,
+            };
         }
         (world.sleep_timer, world.last_dt, world.backward_steps) =
             (self.window, self.last_dt, self.backward_steps);
+        world.steps = self.steps;
+        (world.sleep_history, world.longest_substep) = (self.sleep_history, self.longest_substep);
         world.planner.set_cache(self.memory);
         Ok(())
     }
@@ -196,6 +231,7 @@ impl BodyRecord {
                 must_cast(load),
             ],
             is_awake: world.bodies.is_awake(body),
+            hold: world.bodies.holds[body as usize],
             substeps: world.bodies.solvers[body as usize].map(|solver| match solver {
                 IslandSolver::Exact => 0,
                 IslandSolver::Classic => 1,
@@ -229,6 +265,7 @@ impl BodyRecord {
         )?;
         world.bodies.insert(body, info, state);
         world.bodies.awake.set(body as usize, self.is_awake);
+        world.bodies.holds[body as usize] = self.hold;
         world.bodies.solvers[body as usize] =
             self.substeps.map(|substeps| match (substeps, world.settings.solver) {
                 (_, crate::Solver::Classic(_)) => IslandSolver::Classic,
@@ -285,11 +322,12 @@ impl ContactRecord {
     fn restore(self, world: &mut World) -> Result<(), Error> {
         are_numbers(&self.manifold)?;
         let (graph, [plane, arms, offsets, forces]) = (&mut world.graph, self.manifold);
-        let is_it = |&pair: &u32| {
-            let pair = graph.pairs.all[pair as usize];
-            pair.colliders == self.colliders && pair.contact == NONE
-        };
-        let pair = graph.pairs.of(self.colliders[1]).find(is_it).ok_or_else(damaged)?;
+        let pair = find_pair(graph, self.colliders)?;
+        let has_mesh = world.colliders.classes[self.colliders[0] as usize] == ShapeClass::Mesh;
+        ensure(
+            usize::from(self.part) < if has_mesh { MAX_MESH_MANIFOLDS } else { 1 }
+                && graph.pairs.parts(pair).all(|(_, part)| part != self.part),
+        )?;
         let manifold = Manifold {
             plane: must_cast(plane),
             arms: must_cast(arms),
@@ -297,17 +335,46 @@ impl ContactRecord {
             forces: must_cast(forces),
         };
         // Threads rely on no two contacts of a body having one colour.
-        let edge = graph.edge(pair, &world.bodies, &world.colliders.owners);
+        let edge = graph.edge(pair, self.part, &world.bodies, &world.colliders.owners);
         ensure(
             usize::from(self.colour) == COLOURS
                 || graph.free_colours(edge.bodies).checked_shr(self.colour.into()).unwrap_or(0) & 1
                     == 1,
         )?;
-        graph.begin(
-            pair,
-            crate::dynamics::contact::ContactEdge { colour: self.colour, ..edge },
-            &manifold,
-        );
+        graph.begin(pair, ContactEdge { colour: self.colour, ..edge }, &manifold);
         Ok(())
     }
+}
+
+impl SimplexRecord {
+    fn all(graph: &ContactGraph) -> Vec<Self> {
+        let used = graph
+            .simplex_caches
+            .iter()
+            .zip(&graph.pairs.all)
+            .filter(|(cache, _)| **cache != SimplexCache::default());
+        let mut all: Vec<_> = used
+            .map(|(&SimplexCache { normal, indices, count }, pair)| Self {
+                colliders: pair.colliders,
+                normal,
+                indices,
+                count,
+            })
+            .collect();
+        all.sort_unstable_by_key(|cache| cache.colliders);
+        all
+    }
+
+    fn restore(self, graph: &mut ContactGraph) -> Result<(), Error> {
+        let Self { colliders, normal, indices, count } = self;
+        let pair = find_pair(graph, colliders)?;
+        graph.simplex_caches.resize(graph.pairs.all.len(), SimplexCache::default());
+        graph.simplex_caches[pair as usize] = SimplexCache { normal, indices, count };
+        Ok(())
+    }
+}
+
+fn find_pair(graph: &ContactGraph, colliders: [u32; 2]) -> Result<u32, Error> {
+    let is_it = |&pair: &u32| graph.pairs.all[pair as usize].colliders == colliders;
+    graph.pairs.of(colliders[1]).find(is_it).ok_or_else(damaged)
 }

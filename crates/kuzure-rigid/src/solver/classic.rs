@@ -140,7 +140,7 @@ fn sort_upward(set: &mut SolverSet, context: SolverContext<'_>) {
         let edge = &context.edges[contact as usize];
         let centre = context.states.get(edge.bodies[1] as usize).pose.position;
         let place = centre + context.manifolds.get(contact as usize).arms.b;
-        (edge.dynamic == [true; 2], -place.dot(context.step.gravity), edge.colliders)
+        (edge.dynamic == [true; 2], -place.dot(context.step.gravity), edge.key())
     };
     set.contacts.sort_unstable_by(|a, b| {
         let (a, b) = (key(a.contact), key(b.contact));

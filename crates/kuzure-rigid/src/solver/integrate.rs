@@ -11,7 +11,9 @@ use kuzure_core::with_lanes;
 
 use super::set::{SolverContext, SolverSet, damping_factor, lane_indices};
 use crate::dynamics::body::{Activity, MassMatrix, SpatialVec};
-use crate::tuning::{CONTINUOUS_THRESHOLD, JITTER_FACTOR, NEGLIGIBLE, sleep_speed};
+use crate::tuning::{
+    CONTINUOUS_SPIN, CONTINUOUS_THRESHOLD, JITTER_FACTOR, NEGLIGIBLE, sleep_speed,
+};
 use kuzure_geometry::contact::PackedPose;
 
 /// Substeps of the gyroscopic integration. With two, a top at 20 rad/s keeps its axis to 0.1%.
@@ -90,13 +92,10 @@ fn store_batch<L: Lanes>(
     let position = activity.reference_position + delta.linear;
 
     let displacement = delta.linear - old_drift.linear;
-    if L::F::bitmask(
-        displacement.dot(displacement).simd_gt(
-            (activity.recycle_distance * activity.recycle_distance)
-                .times(CONTINUOUS_THRESHOLD * CONTINUOUS_THRESHOLD),
-        ),
-    ) != 0
-    {
+    let (least, turn) =
+        (activity.recycle_distance.times(CONTINUOUS_THRESHOLD), velocity.angular * dt);
+    let is_spinning = turn.dot(turn).simd_gt(dt.splat(CONTINUOUS_SPIN * CONTINUOUS_SPIN));
+    if L::F::bitmask(displacement.dot(displacement).simd_gt(least * least) | is_spinning) != 0 {
         context.flags.has_fast_body.store(true, Ordering::Relaxed);
     }
     let speed = velocity.max_point_motion(pose.radius);

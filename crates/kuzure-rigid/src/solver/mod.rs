@@ -2,6 +2,7 @@
 
 mod classic;
 mod exact;
+mod hold;
 mod impact;
 mod integrate;
 mod plan;
@@ -45,6 +46,7 @@ pub(crate) struct Solvers {
 #[derive(Debug, Default)]
 struct SolverScratch {
     set: SolverSet,
+    hold: hold::HoldSolver,
     soft: soft::SoftSolver,
     exact: exact::ExactSolver,
     classic: classic::ClassicSolver,
@@ -81,6 +83,7 @@ impl Solvers {
                 range: islands.kinematic.clone(),
                 method: Method::Soft { substeps: 1 },
                 is_cold: false,
+                is_holding: false,
             };
             self.scratch.get(0).solve(&task, context, scope);
         }
@@ -90,24 +93,26 @@ impl Solvers {
 
 impl SolverScratch {
     fn solve(&mut self, task: &Task, context: SolverContext<'_>, scope: &ParallelScope<'_>) {
-        let (set, step) = (&mut self.set, context.step);
-        set.load(&task.range, context, scope);
-        let stride = match task.method {
+        let Self { set, hold, soft, exact, classic } = self;
+        let mut solve = |set: &mut SolverSet| match task.method {
             Method::Soft { substeps } => {
-                self.soft.solve(set, substeps.into(), task.is_cold, context, scope);
-                step.dt / f32::from(substeps)
+                soft.solve(set, substeps.into(), task.is_cold, context, scope)
             }
-            Method::Classic(settings) => {
-                self.classic.solve(set, &settings, context);
-                // Free flight keeps the error of semi-implicit Euler, which is part of the lesson.
-                0.0
-            }
-            Method::Exact { work } => {
-                self.exact.solve(set, work, &mut self.soft, context);
-                step.dt
-            }
-            Method::Hold => return,
+            Method::Classic(settings) => classic.solve(set, &settings, context),
+            Method::Exact { work } => exact.solve(set, work, soft, context),
         };
-        integrate::store(set, stride, context, scope);
+        if task.is_holding {
+            hold.solve(&task.range, set, context, scope, solve);
+        } else {
+            set.load(&task.range, context, scope);
+            solve(set);
+        }
+        let position_dt = match task.method {
+            Method::Soft { substeps } => context.step.dt / f32::from(substeps),
+            // Free flight keeps the error of semi-implicit Euler, which is part of the lesson.
+            Method::Classic(_) => 0.0,
+            Method::Exact { .. } => context.step.dt,
+        };
+        integrate::store(set, position_dt, context, scope);
     }
 }

@@ -9,7 +9,7 @@ use kuzure_core::with_lanes;
 
 use super::SolveFlags;
 use crate::dynamics::Tables;
-use crate::dynamics::body::{BodyInfo, BodyState, GROUND, MassMatrix, SpatialVec};
+use crate::dynamics::body::{BodyInfo, BodyState, GROUND, Hold, MassMatrix, SpatialVec};
 use crate::dynamics::contact::{ContactEdge, Forces, Manifold};
 use crate::dynamics::island::{
     IslandContact, IslandJoint, IslandRange, Islands, KINEMATIC, STATIC,
@@ -27,6 +27,7 @@ pub(super) struct SolverContext<'a> {
     pub manifolds: DisjointSlice<'a, Manifold>,
     /// `ContactGraph::extra_impulses`, if it is kept.
     pub extra_impulses: Option<DisjointSlice<'a, Forces>>,
+    holds: DisjointSlice<'a, Hold>,
     pub infos: &'a [BodyInfo],
     pub joints: DisjointSlice<'a, JointState>,
     pub flags: &'a SolveFlags,
@@ -47,6 +48,7 @@ impl<'a> SolverContext<'a> {
             manifolds: DisjointSlice::new(&mut graph.manifolds),
             extra_impulses: (!graph.extra_impulses.is_empty())
                 .then(|| DisjointSlice::new(&mut graph.extra_impulses)),
+            holds: DisjointSlice::new(&mut bodies.holds),
             infos: &bodies.infos,
             joints: DisjointSlice::new(&mut joints.states),
             flags,
@@ -72,13 +74,23 @@ impl<'a> SolverContext<'a> {
         unsafe { self.manifolds.get_mut(contact as usize) }.forces = forces;
     }
 
-    /// Adds a multiple of some impulses to a contact of the calling task, if impulses are reported.
-    pub fn add_extra_impulses(&self, contact: u32, impulses: &Forces, factor: f32) {
+    /// Changes the extra impulses of a contact of the calling task, if impulses are reported.
+    pub fn update_extra_impulses(&self, contact: u32, change: impl FnOnce(&mut Forces)) {
         if let Some(all) = &self.extra_impulses {
             // SAFETY: as for `set_forces`.
-            let sum = unsafe { all.get_mut(contact as usize) };
-            *sum = sum.plus(impulses, factor);
+            change(unsafe { all.get_mut(contact as usize) });
         }
+    }
+
+    /// Whether a body of the calling task is held.
+    #[inline]
+    pub fn hold(&self, body: u32) -> Hold {
+        *self.holds.get(body as usize)
+    }
+
+    pub fn set_hold(&self, body: u32, hold: Hold) {
+        // SAFETY: as for `update_state`.
+        unsafe { *self.holds.get_mut(body as usize) = hold };
     }
 
     /// Stores the reaction of a joint of the calling task.
@@ -106,6 +118,13 @@ pub(super) struct SolverSet {
     /// The contacts and the joints, with slots of this set.
     pub contacts: Vec<IslandContact>,
     pub joints: Vec<IslandJoint>,
+    /// For each slot below `first_dynamic`, the mean forces over the step of its contact. Empty unless
+    /// the set is the free part of an island, and then a solver must fill it.
+    pub mean_forces: Vec<Forces>,
+    /// For each slot of a held body: the slot, its contact, and the body's index in the island.
+    held: Vec<[u32; 3]>,
+    /// For each body of the island, its index among the free ones.
+    free_indices: Vec<u32>,
 }
 
 /// How a body would move if it touched nothing.
@@ -147,7 +166,85 @@ impl SolverSet {
             IslandJoint { slots: local_slots(entry.slots, shift, &mut self.bodies, ends), ..*entry }
         }));
         self.bodies.extend_from_slice(&context.islands.bodies[island_range.bodies.clone()]);
+        self.mean_forces.clear();
+        self.load_bodies(context, scope);
+    }
 
+    /// Loads the bodies of one island that are not held. A held body gets a slot like a kinematic one.
+    pub fn load_free(
+        &mut self,
+        island: &IslandRange,
+        is_held: &[bool],
+        context: SolverContext<'_>,
+        scope: &ParallelScope<'_>,
+    ) {
+        let Self { bodies, contacts, joints, held, free_indices, .. } = self;
+        let members = &context.islands.bodies[island.bodies.clone()];
+        let free =
+            || members.iter().zip(is_held).filter(|(_, is_held)| !**is_held).map(|(&body, _)| body);
+        free_indices.clear();
+        free_indices.extend(is_held.iter().scan(0, |next, &is_held| {
+            *next += u32::from(!is_held);
+            Some(if is_held { KINEMATIC } else { *next - 1 })
+        }));
+        let index_of = |slot: u32| slot.wrapping_sub(island.bodies.start as u32);
+        let free_slots = |slots: [u32; 2]| {
+            slots.map(
+                |slot| if slot < KINEMATIC { free_indices[index_of(slot) as usize] } else { slot },
+            )
+        };
+        let has_free = |slots: [u32; 2]| free_slots(slots).into_iter().any(|slot| slot < KINEMATIC);
+        contacts.clear();
+        contacts.extend(
+            context.islands.contacts[island.contacts.clone()]
+                .iter()
+                .filter(|it| has_free(it.slots)),
+        );
+        joints.clear();
+        joints.extend(
+            context.islands.joints[island.joints.clone()].iter().filter(|it| has_free(it.slots)),
+        );
+        let all_slots = contacts.iter().map(|it| it.slots).chain(joints.iter().map(|it| it.slots));
+        let shift =
+            1 + all_slots.filter(|&slots| free_slots(slots).contains(&KINEMATIC)).count() as u32;
+
+        bodies.clear();
+        bodies.push(GROUND);
+        held.clear();
+        for entry in contacts.iter_mut() {
+            let ends = || context.edges[entry.contact as usize].bodies;
+            let slots = free_slots(entry.slots);
+            if let Some(side) =
+                (0..2).find(|&side| slots[side] == KINEMATIC && entry.slots[side] < KINEMATIC)
+            {
+                held.push([bodies.len() as u32, entry.contact, index_of(entry.slots[side])]);
+            }
+            entry.slots = local_slots(slots, shift, bodies, ends);
+        }
+        for entry in joints.iter_mut() {
+            let ends = || context.joints.get(entry.joint as usize).bodies;
+            entry.slots = local_slots(free_slots(entry.slots), shift, bodies, ends);
+        }
+        bodies.extend(free());
+        (self.range, self.first_dynamic) = (island.clone(), shift as usize);
+        self.mean_forces.clear();
+        self.mean_forces.resize(self.first_dynamic, Forces::default());
+        self.load_bodies(context, scope);
+        for slot in self.held.iter().map(|held| held[0] as usize) {
+            (self.velocity[slot], self.acceleration[slot], self.inv_mass[slot]) =
+                Default::default();
+        }
+    }
+
+    /// After a solve of the free part: each contact with a held body, that body's index in the island,
+    /// and the contact's mean forces.
+    pub fn boundary_forces(&self) -> impl Iterator<Item = (u32, u32, Forces)> {
+        self.held
+            .iter()
+            .map(|&[slot, contact, index]| (contact, index, self.mean_forces[slot as usize]))
+    }
+
+    fn load_bodies(&mut self, context: SolverContext<'_>, scope: &ParallelScope<'_>) {
         let count = self.bodies.len();
         self.inv_mass.resize(count, MassMatrix::default());
 

@@ -8,10 +8,9 @@ use crate::step::StepContext;
 /// One island, with its contacts in a fixed order.
 pub(crate) struct IslandView<'a> {
     pub bodies: &'a [u32],
-    /// Sorted by slot, and then by key.
+    /// Their slots are indices into `bodies`.
     pub contacts: &'a [IslandContact],
-    /// The slot of the first body.
-    pub first: u32,
+
     pub all_states: &'a [BodyState],
     pub graph: &'a ContactGraph,
     pub step: &'a StepContext,
@@ -33,6 +32,6 @@ impl<'a> IslandView<'a> {
 
     /// The same as indices into `bodies`, for those that are dynamic.
     pub fn local_bodies(&self, entry: &IslandContact) -> [Option<usize>; 2] {
-        entry.slots.map(|slot| (slot < KINEMATIC).then(|| (slot - self.first) as usize))
+        entry.slots.map(|slot| (slot < KINEMATIC).then_some(slot as usize))
     }
 }

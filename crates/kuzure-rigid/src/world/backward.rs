@@ -55,12 +55,12 @@ impl World {
         options: &Backward,
         scope: &ParallelScope<'_>,
     ) -> Result<(), Error> {
-        self.collide(step, scope);
+        self.collide(step, scope)?;
         self.find_islands();
         self.profiler.end_stage(Stage::Islands);
         self.begin_events(step.dt);
         let mut contacts: Vec<usize> = self.graph.awake.ones().collect();
-        contacts.sort_unstable_by_key(|&contact| self.graph.edges[contact].colliders);
+        contacts.sort_unstable_by_key(|&contact| self.graph.edges[contact].key());
         let lift_offs = self.choose_lift_offs(&contacts, options);
         let Self { bodies, colliders, graph, joints, .. } = self;
         let tables = Tables { bodies, colliders, graph, joints };

@@ -8,7 +8,7 @@ use crate::dynamics::body::{Bodies, BuiltBody};
 use crate::dynamics::collider::Colliders;
 use crate::dynamics::joint::Joints;
 use crate::ids::NONE;
-use kuzure_geometry::convex::ConvexShape;
+use kuzure_geometry::shape::ColliderShape;
 
 impl World {
     /// Puts a body in a slot that has no colliders.
@@ -57,7 +57,7 @@ impl World {
     pub(super) fn add_collider(
         &mut self,
         body: u32,
-        convex: ConvexShape,
+        convex: ColliderShape,
         pose: &Pose,
         covered: u8,
     ) -> u32 {

@@ -8,19 +8,20 @@ use kuzure_core::math::{Aabb, Pose, Real, Vec3};
 use super::World;
 use super::query::CastHit;
 use crate::tuning::{
-    BULLET_THRESHOLD, CONTINUOUS_RADIUS_FRACTION, CONTINUOUS_ROTATION, CONTINUOUS_THRESHOLD,
+    BULLET_THRESHOLD, CONTINUOUS_RADIUS_FRACTION, CONTINUOUS_ROTATION, CONTINUOUS_SPIN,
+    CONTINUOUS_THRESHOLD,
 };
 use kuzure_geometry::contact::SweptBox;
-use kuzure_geometry::convex::ConvexShape;
+use kuzure_geometry::shape::Convex;
 
 impl World {
     /// Moves each fast body back to the first time of impact of a small sphere at the centre of one
     /// of its colliders. It keeps its velocity, for the next step's contacts to resolve.
-    pub(super) fn solve_continuous(&mut self) {
+    pub(super) fn solve_continuous(&mut self, dt: f32) {
         for slot in 0..self.islands.kinematic.bodies.start {
             let body = self.islands.bodies[slot];
             let colliders = self.colliders.list(self.bodies.infos[body as usize].first_collider);
-            let stops = colliders.filter_map(|collider| self.first_impact(collider));
+            let stops = colliders.filter_map(|collider| self.first_impact(collider, dt));
             if let Some((_, back)) = stops.min_by(|a, b| a.0.cmp(&b.0)) {
                 let state = &mut self.bodies.states[body as usize];
                 state.teleport(state.pose.position - back, state.pose.rotation);
@@ -28,7 +29,7 @@ impl World {
         }
     }
 
-    /// How far a collider's centre went in the step.
+    /// How far a collider's origin went in the step.
     fn displacement(&self, collider: u32) -> Vec3 {
         if !self.bodies.is_awake(self.colliders.owners[collider as usize]) {
             return Vec3::ZERO;
@@ -39,7 +40,7 @@ impl World {
 
     /// A sort key for the time of impact of a collider's sphere and what it hit; and how far the
     /// collider went past that.
-    fn first_impact(&self, collider: u32) -> Option<((u32, [u32; 2]), Vec3)> {
+    fn first_impact(&self, collider: u32, dt: f32) -> Option<((u32, [u32; 2]), Vec3)> {
         let (body, displacement) =
             (self.colliders.owners[collider as usize], self.displacement(collider));
         let least =
@@ -52,7 +53,10 @@ impl World {
         let predicted =
             sweep * (displacement.dot(sweep) * sweep.dot(sweep).inverse_or_zero()).clamp(0.0, 1.0);
         let is_bullet = displacement.length() > least * (BULLET_THRESHOLD / CONTINUOUS_THRESHOLD);
+        let turn = self.bodies.states[body as usize].velocity.angular.length() * dt;
+        let is_spinning = turn > CONTINUOUS_SPIN && turn * half.length() > least;
         if !is_bullet
+            && !is_spinning
             && (displacement.length() < least || (displacement - predicted).length() < 0.5 * least)
         {
             return None;
@@ -62,8 +66,12 @@ impl World {
             end.transform(convex.moments().centre),
             CONTINUOUS_RADIUS_FRACTION * convex.thickness(),
         );
-        let [from, to] = [centre - displacement, centre]
-            .map(|point| Aabb::from_half_extents(point, Vec3::splat(radius)));
+        // A hull's centre goes another way than its origin when it spins.
+        let before = self.colliders.world[collider as usize].pose;
+        let began = before.position + before.rotation.rotate(convex.moments().centre);
+        let displacement = centre - began;
+        let [from, to] =
+            [began, centre].map(|point| Aabb::from_half_extents(point, Vec3::splat(radius)));
         let (swept, mut first) = (from.union(to), None);
         self.broad.visit(&|bounds| bounds.overlaps(&swept), &mut |other| {
             if !self.may_collide([collider, other]) {
@@ -73,15 +81,18 @@ impl World {
             let path = displacement - self.displacement(other);
             let (start, length) = (Pose { position: centre - path, ..end }, path.length());
             let cast = |radius| {
-                let core = ConvexShape { radius, ..ConvexShape::default() };
-                self.cast_against(other, &core, &start, path.normalized(), length)
+                self.cast_against(other, Convex::sphere(radius), &start, path.normalized(), length)
             };
             // A sphere that touches from the start may slide along, but its centre must not pass
             // through.
-            let hit = cast(radius)
-                .and_then(|hit| if hit.distance > 0.0 { Some(hit) } else { cast(0.1 * radius) });
-            if let Some(CastHit { distance, .. }) = hit.filter(|hit| hit.normal.dot(path) < -radius)
-            {
+            let hit = cast(radius).and_then(|hit| {
+                if hit.distance > 0.0 {
+                    Some(hit).filter(|hit| hit.normal.dot(path) < -radius)
+                } else {
+                    cast(0.1 * radius).filter(|hit| hit.normal.dot(path) < -0.1 * radius)
+                }
+            });
+            if let Some(CastHit { distance, .. }) = hit {
                 let stop = (
                     ((distance / length).to_bits(), [collider, other]),
                     path.normalized() * (length - distance),

@@ -49,7 +49,7 @@ impl World {
     /// [reports](crate::Body::report_contacts) them. A sleeping body still presses with its weight.
     pub fn impulses(&self) -> impl Iterator<Item = Impulse> {
         let mut contacts: Vec<usize> = self.reported_contacts().collect();
-        contacts.sort_unstable_by_key(|&contact| self.graph.edges[contact].colliders);
+        contacts.sort_unstable_by_key(|&contact| self.graph.edges[contact].key());
         contacts.into_iter().flat_map(|contact| self.impulses_of(contact))
     }
 

@@ -1,6 +1,5 @@
 //! Adding, changing, reading and breaking joints.
 
-use kuzure_core::lanes::Scalar;
 use kuzure_core::math::{Pose, Quat, Vec3};
 
 use super::{Event, World};
@@ -43,8 +42,7 @@ impl JointRef<'_> {
     /// Its angle in radians, or its offset or length in metres, as its [`JointKind`] says.
     pub fn position(&self) -> f32 {
         let [a, b] = self.frames();
-        JointFrames::new(b.position - a.position, [a.rotation, b.rotation])
-            .position(Scalar, self.kind())
+        JointFrames::new(b.position - a.position, [a.rotation, b.rotation]).position(self.kind())
     }
 
     /// The mean force on the second body in the last step, in newtons.
@@ -113,8 +111,12 @@ impl World {
                 "must keep its kind, bodies, anchors and axis; add another instead",
             ));
         }
+        if joint.parameters.limits != old.parameters.limits {
+            self.joints.states[index].reaction.angle_offset = 0.0;
+        }
         if joint != old {
-            self.joints.states[index].joint = joint;
+            self.joints.redefine(index, joint);
+            self.graph.changed = true;
             ends.into_iter().for_each(|body| self.keep_awake(body));
             self.on_joints_changed(ends);
         }
@@ -174,6 +176,9 @@ impl World {
 
     /// Removes the joints whose force or torque is over their limit.
     pub(super) fn break_joints(&mut self) {
+        if !self.joints.has_breakable {
+            return;
+        }
         let exceeds =
             |load: Vec3, limit: Option<f32>| limit.is_some_and(|limit| load.length() > limit);
         let is_broken = |&index: &usize| {

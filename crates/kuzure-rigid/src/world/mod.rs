@@ -12,6 +12,7 @@ mod overflow;
 mod query;
 mod sleep;
 mod step;
+mod step_length;
 mod view;
 mod voxels;
 
@@ -24,6 +25,7 @@ pub use events::Event;
 pub use impulses::Impulse;
 pub use joints::JointRef;
 pub use query::{Filter, Hit};
+pub(crate) use sleep::SleepHistory;
 pub use view::{BodyRef, Contact, ContactPoint};
 
 use crate::collision::BroadPhase;
@@ -67,8 +69,14 @@ pub struct World {
     pub(crate) events: events::Events,
     /// Seconds into the current sleep window.
     pub(crate) sleep_timer: f32,
+    /// For each body.
+    pub(crate) sleep_history: Vec<SleepHistory>,
     /// The length of the last step, in seconds.
     pub(crate) last_dt: f32,
+    /// The steps so far, forward and backward.
+    pub(crate) steps: u64,
+    /// See [`StepContext::longest_substep`](crate::step::StepContext::longest_substep).
+    pub(crate) longest_substep: f32,
     /// The backward steps so far, which give each its own random numbers.
     pub(crate) backward_steps: u64,
 
@@ -124,7 +132,10 @@ impl World {
             joints: Joints::default(),
             events: events::Events::default(),
             sleep_timer: 0.0,
+            sleep_history: Vec::new(),
             last_dt: 0.0,
+            steps: 0,
+            longest_substep: 0.0,
             backward_steps: 0,
             collider_update: ColliderUpdate::default(),
             narrow: NarrowPhase::default(),
@@ -176,7 +187,7 @@ impl World {
     /// The contacts of the last step that still touch, in a fixed order.
     pub fn contacts(&self) -> impl Iterator<Item = Contact> {
         let mut contacts: Vec<usize> = self.graph.live.ones().collect();
-        contacts.sort_unstable_by_key(|&contact| self.graph.edges[contact].colliders);
+        contacts.sort_unstable_by_key(|&contact| self.graph.edges[contact].key());
         contacts.into_iter().filter_map(|contact| Contact::new(self, contact))
     }
 

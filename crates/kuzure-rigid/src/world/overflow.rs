@@ -3,7 +3,7 @@
 use kuzure_core::shape::{BodyKind, Shape};
 
 use super::{Event, World};
-use crate::dynamics::body::{BodyState, BuiltBody, convex_parts};
+use crate::dynamics::body::{BodyState, BuiltBody, collider_shapes};
 
 use crate::dynamics::island::IslandRange;
 
@@ -39,7 +39,7 @@ impl World {
             let parts = if let Shape::Voxels(_) = info.shape {
                 Vec::new()
             } else {
-                convex_parts(&info.shape).unwrap_or_default()
+                collider_shapes(&info.shape).unwrap_or_default()
             };
             self.install(body, BuiltBody { info, state, parts, is_asleep: false });
             self.events.list.extend(self.bodies.id(body).map(Event::SetAside));

@@ -10,7 +10,8 @@ use crate::dynamics::body::{self, GROUND};
 use crate::error::{self, Error};
 use crate::ids::BodyId;
 use crate::tuning::MAX_MAGNITUDE;
-use kuzure_geometry::{convex::ConvexShape, query};
+use kuzure_geometry::query;
+use kuzure_geometry::shape::{ColliderShape, Convex};
 
 const UP: Vec3 = Vec3::new(0.0, 1.0, 0.0);
 
@@ -133,7 +134,8 @@ impl World {
     }
 
     /// The first thing that a shape meets, as it moves from a pose for up to `length` metres without
-    /// turning. `rotation` is a quaternion `[x, y, z, w]`.
+    /// turning. It does not meet a surface that it rests on at the start and moves along or away from.
+    /// `rotation` is a quaternion `[x, y, z, w]`.
     #[doc(alias("shapecast", "sweep"))]
     pub fn cast_shape(
         &self,
@@ -144,23 +146,26 @@ impl World {
         filter: Filter,
     ) -> Result<Option<Hit>, Error> {
         let (direction, length) = checked_ray(direction.into(), length)?;
-        let found = posed_parts(shape, position.into(), rotation.into())?.into_iter().filter_map(
-            |(convex, pose)| {
+        let mut first = None::<(u32, CastHit)>;
+        for (part, pose) in posed_parts(shape, position.into(), rotation.into())? {
+            part.for_each_convex(&|_| true, |convex| {
                 let cast = |collider, length| {
-                    self.cast_against(collider, &convex, &pose, direction, length)
+                    self.cast_against(collider, convex, &pose, direction, length)
                 };
-                self.first_hit(
+                let hit = self.first_hit(
                     convex.bounds(&pose),
                     direction,
                     length,
                     |body| self.sees(filter, body),
                     cast,
-                )
-            },
-        );
-        Ok(found
-            .min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))
-            .map(|(collider, hit)| self.to_hit(collider, hit)))
+                );
+                first = first
+                    .into_iter()
+                    .chain(hit)
+                    .min_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
+            });
+        }
+        Ok(first.map(|(collider, hit)| self.to_hit(collider, hit)))
     }
 
     /// The bodies that a shape at a pose overlaps, in the order of their ids. `None` is the ground.
@@ -207,22 +212,26 @@ impl World {
     pub(super) fn cast_against(
         &self,
         collider: u32,
-        convex: &ConvexShape,
+        convex: Convex<'_>,
         pose: &Pose,
         direction: Vec3,
         length: f32,
     ) -> Option<CastHit> {
         if collider == GROUND {
-            return cast_at_ground(
-                convex.support_at(pose, -UP) - UP * convex.radius,
-                direction,
-                length,
-            );
+            let lowest = self.lowest_point(convex, pose);
+            let is_leaving = query::is_leaving(&convex, lowest.y, -direction.y, length);
+            return cast_at_ground(lowest, direction, length)
+                .filter(|hit| hit.distance > 0.0 || !is_leaving);
         }
         let (other, frame) = self.colliders.current_shape(collider, &self.bodies.states);
         let direction = frame.rotation.inverse().rotate(direction);
-        let (distance, closest) =
-            query::cast_shape(&other, convex, &frame.inverse().compose(pose), direction, length)?;
+        let (distance, closest) = query::cast_shape(
+            &other,
+            convex,
+            &frame.inverse().compose(pose),
+            (direction, length),
+            self.simd_level,
+        )?;
         Some(CastHit {
             distance,
             point: frame.transform(closest.point),
@@ -230,24 +239,38 @@ impl World {
         })
     }
 
-    /// Calls `found` with the body of each wanted collider that a convex shape overlaps.
+    fn lowest_point(&self, convex: Convex<'_>, pose: &Pose) -> Vec3 {
+        convex.support_at(pose, -UP, self.simd_level) - UP * convex.radius
+    }
+
+    /// Calls `found` with the body of each wanted collider that a shape overlaps, perhaps many times.
     pub(super) fn for_each_overlap(
         &self,
-        convex: &ConvexShape,
+        shape: &ColliderShape,
         pose: &Pose,
         wanted: impl Fn(u32) -> bool,
         mut found: impl FnMut(u32),
     ) {
-        let bounds = convex.bounds(pose);
-        self.for_each_near(
-            |other| other.overlaps(&bounds),
-            |collider| {
-                let body = self.colliders.owners[collider as usize];
-                if wanted(body) && self.cast_against(collider, convex, pose, UP, 0.0).is_some() {
-                    found(body);
-                }
-            },
-        );
+        shape.for_each_convex(&|_| true, |convex| {
+            let bounds = convex.bounds(pose);
+            self.for_each_near(
+                |other| other.overlaps(&bounds),
+                |collider| {
+                    let body = self.colliders.owners[collider as usize];
+                    if wanted(body) && self.is_overlapping(collider, convex, pose) {
+                        found(body);
+                    }
+                },
+            );
+        });
+    }
+
+    fn is_overlapping(&self, collider: u32, convex: Convex<'_>, pose: &Pose) -> bool {
+        if collider == GROUND {
+            return self.lowest_point(convex, pose).y <= 0.0;
+        }
+        let (other, frame) = self.colliders.current_shape(collider, &self.bodies.states);
+        query::overlap(&other, convex, &frame.inverse().compose(pose), self.simd_level).is_some()
     }
 
     /// The nearest hit on a wanted collider whose bounds a moving box crosses. A tie goes to the
@@ -262,7 +285,7 @@ impl World {
     ) -> Option<(u32, CastHit)> {
         let (reach, mut first) = (Cell::new(length), None::<(u32, CastHit)>);
         self.for_each_near(
-            |bounds| is_crossed(bounds, &start, direction, reach.get()),
+            |bounds| bounds.is_crossed(&start, direction, reach.get()),
             |collider| {
                 let is_wanted = wanted(self.colliders.owners[collider as usize]);
                 if let Some(hit) = is_wanted.then(|| cast(collider, length)).flatten()
@@ -296,13 +319,13 @@ fn posed_parts(
     shape: &Shape,
     position: [f32; 3],
     rotation: [f32; 4],
-) -> Result<Vec<(ConvexShape, Pose)>, Error> {
+) -> Result<Vec<(ColliderShape, Pose)>, Error> {
     body::check_shape(shape)?;
     let pose = Pose {
         position: error::vector("position", position)?,
         rotation: error::rotation(rotation)?,
     };
-    Ok(body::convex_parts(shape)?
+    Ok(body::collider_shapes(shape)?
         .into_iter()
         .map(|(convex, local)| (convex, pose.compose(&local)))
         .collect())
@@ -315,15 +338,4 @@ fn cast_at_ground(lowest: Vec3, direction: Vec3, length: f32) -> Option<CastHit>
         point: lowest + direction * distance,
         normal: UP,
     })
-}
-
-/// Whether the box `start` comes within rounding of `bounds` as it moves up to `length` along `direction`.
-fn is_crossed(bounds: &Aabb, start: &Aabb, direction: Vec3, length: f32) -> bool {
-    let (low, high) = ((bounds.min - start.max).to_array(), (bounds.max - start.min).to_array());
-    let (mut enter, mut leave) = (0.0_f32, length);
-    for (axis, speed) in direction.to_array().into_iter().enumerate() {
-        let (a, b) = ((low[axis] - 1e-4) / speed, (high[axis] + 1e-4) / speed);
-        (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
-    }
-    enter <= leave * 1.000_01
 }

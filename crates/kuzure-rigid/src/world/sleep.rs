@@ -1,14 +1,43 @@
 //! Putting islands to sleep, and waking them.
 
 use kuzure_core::shape::BodyKind;
+use serde::{Deserialize, Serialize};
 
 use super::World;
-use crate::dynamics::body::{Bodies, SpatialVec};
+use crate::dynamics::body::{Bodies, BodyState, SpatialVec};
 use crate::dynamics::collider::Colliders;
 use crate::dynamics::contact::ContactGraph;
 use crate::dynamics::island::{IslandRange, KINEMATIC};
 use crate::ids::NONE;
-use crate::tuning::{self, SLEEP_NOISE, SLEEP_WINDOW};
+use crate::tuning::{self, SLEEP_HORIZON, SLEEP_NOISE, SLEEP_WINDOW};
+
+/// A body's motion at the end of the last sleep window.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct SleepHistory {
+    /// Linear and angular.
+    velocity: [[f32; 3]; 2],
+    /// Seconds for which the body had been under its sleep speed.
+    slow_time: f32,
+}
+
+impl SleepHistory {
+    /// Whether a slow body may only be turning round, as a ball does at the top of its run. A
+    /// steady acceleration `a` keeps a body under the speed `v` for at most `2 v / a`.
+    fn may_be_turning(&self, state: &BodyState, window: f32) -> bool {
+        let [linear, angular] = self.velocity;
+        let change = state.velocity - SpatialVec::new(linear.into(), angular.into());
+        let acceleration = change.max_point_motion(state.pose.radius) / window;
+        let limit = tuning::sleep_speed(state.activity.recycle_distance);
+        acceleration * SLEEP_HORIZON > limit
+            && acceleration * (self.slow_time + window) < 2.0 * limit
+    }
+
+    fn end_window(&mut self, BodyState { velocity, activity, .. }: &BodyState, window: f32) {
+        let is_slow = activity.max_speed < tuning::sleep_speed(activity.recycle_distance);
+        self.slow_time = if is_slow { self.slow_time + window } else { 0.0 };
+        self.velocity = [velocity.linear.into(), velocity.angular.into()];
+    }
+}
 
 impl World {
     /// Wakes a body and every dynamic body that contacts and joints join it to.
@@ -31,14 +60,12 @@ impl World {
                 dynamic != [None; 2]
             });
             for collider in colliders.list(bodies.infos[body as usize].first_collider) {
-                graph.pairs.mark_awake(collider, |pair| {
-                    if pair.contact != NONE {
-                        graph.awake.insert(pair.contact as usize);
-                        let ends = graph.edges[pair.contact as usize].dynamic_bodies();
-                        pending.extend(ends.filter(|&end| !bodies.awake.put(end as usize)));
-                    }
-                    true
-                });
+                graph.pairs.mark_awake(collider, |_| true);
+                for contact in graph.pairs.contacts_of(collider) {
+                    graph.awake.insert(contact as usize);
+                    let ends = graph.edges[contact as usize].dynamic_bodies();
+                    pending.extend(ends.filter(|&end| !bodies.awake.put(end as usize)));
+                }
             }
         }
     }
@@ -47,6 +74,7 @@ impl World {
     pub(super) fn keep_awake(&mut self, body: u32) {
         self.wake(body);
         self.bodies.states[body as usize].activity.reset_sleep_timer();
+        self.bodies.holds[body as usize].unsettle();
     }
 
     /// Wakes the bodies of each joint that a body has, and resets their sleep timers.
@@ -85,9 +113,11 @@ impl World {
 
     /// Wakes the dynamic bodies of each contact that a collider has.
     pub(super) fn wake_touching(&mut self, collider: u32) {
-        let contacts =
-            self.graph.pairs.of(collider).map(|pair| self.graph.pairs.all[pair as usize].contact);
-        let edges = contacts.filter_map(|contact| self.graph.edges.get(contact as usize));
+        let edges = self
+            .graph
+            .pairs
+            .contacts_of(collider)
+            .map(|contact| self.graph.edges[contact as usize]);
         self.narrow.to_wake.extend(edges.flat_map(|edge| edge.dynamic_bodies()));
         self.wake_listed();
     }
@@ -101,8 +131,10 @@ impl World {
             self.graph.pairs.mark_awake(collider, |_| true);
             collider = self.colliders.list(collider).nth(1).unwrap_or(NONE);
         }
+        self.joints.on_teleported(body);
         self.wake_jointed(body);
         self.wake(body);
+        self.bodies.holds[body as usize].release();
     }
 
     pub(super) fn on_awake_changed(&mut self) {
@@ -116,10 +148,11 @@ impl World {
         if !self.settings.sleep || self.sleep_timer + 0.5 * dt < SLEEP_WINDOW {
             return;
         }
-        self.sleep_timer = 0.0;
+        let window = std::mem::take(&mut self.sleep_timer);
+        self.sleep_history.resize(self.bodies.states.len(), SleepHistory::default());
         for island in 0..self.islands.list.len() {
             let island_range = self.islands.list[island].clone();
-            if self.is_at_rest(&island_range) {
+            if self.is_at_rest(&island_range, window) {
                 self.put_to_sleep(&island_range);
             }
         }
@@ -134,13 +167,15 @@ impl World {
             }
         }
         for &body in &self.islands.bodies {
+            self.sleep_history[body as usize]
+                .end_window(&self.bodies.states[body as usize], window);
             let activity = &mut self.bodies.states[body as usize].activity;
             (activity.previous_max_speed, activity.max_speed) = (activity.max_speed, 0.0);
         }
         self.find_islands();
     }
 
-    fn is_at_rest(&self, island: &IslandRange) -> bool {
+    fn is_at_rest(&self, island: &IslandRange, window: f32) -> bool {
         let (states, mut max_speed, mut earlier) = (&self.bodies.states, 0.0_f32, 0.0_f32);
         let slow = self.islands.bodies[island.bodies.clone()].iter().all(|&body| {
             let activity = &states[body as usize].activity;
@@ -148,6 +183,7 @@ impl World {
                 (max_speed.max(activity.max_speed), earlier.max(activity.previous_max_speed));
             activity.max_speed.max(activity.previous_max_speed)
                 < tuning::sleep_speed(activity.recycle_distance)
+                && !self.sleep_history[body as usize].may_be_turning(&states[body as usize], window)
         });
         let contacts = self.islands.contacts[island.contacts.clone()].iter();
         let mut kinematics = contacts.flat_map(|entry| {

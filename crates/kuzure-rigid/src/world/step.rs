@@ -11,19 +11,22 @@ use crate::dynamics::contact::Forces;
 use crate::error::{self, Error};
 use crate::profile::Stage;
 use crate::settings::Solver;
-use crate::step::StepContext;
-use crate::tuning::{MAX_STEP, MIN_STEP, MIN_THREADED_COLLIDERS};
+use crate::step::{StepContext, base_substep};
+use crate::tuning::{
+    MAX_NEW_PAIRS, MAX_NEW_PAIRS_PER_COLLIDER, MAX_STEP, MIN_STEP, MIN_THREADED_COLLIDERS,
+};
 
 impl World {
     /// Advances the world by `dt` seconds, which may be up to 1. A step of 0 changes nothing.
+    ///
+    /// It fails, and moves nothing, if thousands of bodies are in one place.
     pub fn step(&mut self, dt: f32) -> Result<(), Error> {
         let Some(step) = self.step_context(dt)? else { return Ok(()) };
-        self.with_scope(|world, scope| world.stages(&step, scope));
-        Ok(())
+        self.with_scope(|world, scope| world.stages(&step, scope))
     }
 
-    fn stages(&mut self, step: &StepContext, scope: &ParallelScope<'_>) {
-        self.collide(step, scope);
+    fn stages(&mut self, step: &StepContext, scope: &ParallelScope<'_>) -> Result<(), Error> {
+        self.collide(step, scope)?;
         self.find_islands();
         self.profiler.end_stage(Stage::Islands);
         self.update_sleep(step.dt);
@@ -42,6 +45,7 @@ impl World {
         self.break_joints();
         self.report_contacts();
         self.report_sensors();
+        Ok(())
     }
 
     /// `None` for a step of no length.
@@ -49,12 +53,16 @@ impl World {
         if dt == 0.0 {
             return Ok(None);
         }
+        let dt = error::between("dt", dt, MIN_STEP, MAX_STEP)?;
         Ok(Some(StepContext {
-            dt: error::between("dt", dt, MIN_STEP, MAX_STEP)?,
+            dt,
+            last_dt: self.last_dt,
+            longest_substep: self.longest_substep.max(base_substep(dt)),
             gravity: self.settings.gravity.into(),
             planar: self.settings.planar,
             simd_level: self.simd_level,
             solver: self.settings.solver,
+            count: self.steps,
         }))
     }
 
@@ -79,7 +87,7 @@ impl World {
 
     /// Clears the last step's events, and starts the sums of impulses if any body reports them.
     pub(super) fn begin_events(&mut self, dt: f32) {
-        self.last_dt = dt;
+        (self.last_dt, self.steps) = (dt, self.steps + 1);
         self.events.list.clear();
         self.graph.extra_impulses.clear();
         if self.bodies.reporting > 0 {
@@ -95,22 +103,39 @@ impl World {
         let flags = self.solvers.run(&planner.tasks, islands, tables, step, scope);
         self.profiler.end_stage(Stage::Solve);
         if flags.has_fast_body.into_inner() && !matches!(step.solver, Solver::Classic(_)) {
-            self.solve_continuous();
+            self.solve_continuous(step.dt);
         }
         self.set_aside(flags.diverged.into_inner().unwrap_or_else(PoisonError::into_inner));
         self.profiler.end_stage(Stage::Continuous);
     }
 
-    pub(super) fn collide(&mut self, step: &StepContext, scope: &ParallelScope<'_>) {
+    pub(super) fn collide(
+        &mut self,
+        step: &StepContext,
+        scope: &ParallelScope<'_>,
+    ) -> Result<(), Error> {
+        self.adopt_step_length(step);
         let Self { bodies, colliders, broad, graph, joints, collider_update, narrow, .. } = self;
         let any_flagged = collider_update.run(bodies, colliders, &broad.boxes, step, scope);
         self.profiler.end_stage(Stage::Colliders);
         if !any_flagged {
-            return;
+            return Ok(());
         }
-        for pair in broad.update(&collider_update.refits, bodies, colliders, step.simd_level, scope)
-        {
-            if may_collide(pair, bodies, colliders, joints) {
+        let limit = MAX_NEW_PAIRS + MAX_NEW_PAIRS_PER_COLLIDER * colliders.owners.len();
+        let Some(pairs) = broad.update(
+            &collider_update.refits,
+            bodies,
+            colliders,
+            (step.simd_level, limit),
+            scope,
+        ) else {
+            collider_update.undo(colliders);
+            let problem =
+                format!("must not be heaped in one place: over {limit} pairs of them overlap");
+            return Err(error::invalid("bodies", problem));
+        };
+        for pair in pairs {
+            if joints.is_empty() || may_collide(pair, bodies, colliders, joints) {
                 graph.pairs.insert(colliders.ordered(pair));
             }
         }
@@ -125,6 +150,7 @@ impl World {
             self.wake(sleeper);
         }
         self.profiler.end_stage(Stage::NarrowPhase);
+        Ok(())
     }
 
     pub(super) fn find_islands(&mut self) {

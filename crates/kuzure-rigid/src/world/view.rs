@@ -121,7 +121,12 @@ impl<'a> BodyRef<'a> {
 
     /// The solver that its island had when it was last simulated. Only dynamic bodies have one.
     pub fn solver(&self) -> Option<IslandSolver> {
-        self.world.bodies.solvers[self.index as usize]
+        let (bodies, index) = (&self.world.bodies, self.index as usize);
+        if bodies.holds[index].state.is_held() {
+            Some(IslandSolver::Exact)
+        } else {
+            bodies.solvers[index]
+        }
     }
 }
 
@@ -161,6 +166,7 @@ impl World {
     pub(super) fn current_contact(&self, contact: usize) -> Option<ShapeContact> {
         self.colliders.current_contact(
             self.graph.edges[contact].colliders,
+            self.graph.manifolds[contact].plane.normal,
             &self.bodies.states,
             self.settings.planar,
         )

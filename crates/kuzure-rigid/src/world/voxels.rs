@@ -24,7 +24,7 @@ impl World {
                 .and_then(|mass_properties| info.update_mass(state, &mass_properties))
                 .inspect_err(|_| info.shape = before)?;
             self.colliders.shift(info.first_collider, centre - info.centre);
-            self.wake(body);
+            self.keep_awake(body);
         }
         let mut chunks: Vec<_> =
             cells.iter().flat_map(|&(cell, _)| shape::chunks_around(cell)).collect();

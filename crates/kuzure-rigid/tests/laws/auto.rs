@@ -28,26 +28,41 @@ fn only_the_islands_that_need_it_get_exact() {
 }
 
 #[test]
-fn a_smaller_budget_buys_substeps_and_none_leaves_soft() {
-    let bodies = || tower(30, 0.01, 0.0);
-    assert!(
-        substeps(Scene::new(with_budget(3000), bodies()).run(1.0), 0)
-            .is_some_and(|count| count > 4)
-    );
+fn with_no_budget_auto_is_soft() {
     let [mut none, mut soft] = [with_budget(0), earth().solver(Solver::Soft)]
-        .map(|settings| Scene::new(settings, bodies()));
+        .map(|settings| Scene::new(settings, tower(30, 0.01, 0.0)));
     assert_eq!(none.run(1.0).world.state_hash(), soft.run(1.0).world.state_hash());
 }
 
 #[test]
-fn islands_share_one_budget_and_those_at_rest_leave_it_to_the_others() {
-    let mut scene =
-        Scene::new(earth(), (0..12_u8).flat_map(|place| column(100, 3.0 * f32::from(place))));
-    let exact =
-        |scene: &Scene| (0..12).filter(|place| substeps(scene, 100 * place).is_none()).count();
-    assert!((1..12).contains(&exact(scene.run(DT))));
-    assert_eq!(exact(scene.run(4.0)), 12);
-    assert!(scene.largest_move() < 0.05);
+fn a_tipping_tower_gets_exact_or_with_a_smaller_budget_substeps() {
+    let top = |settings| substeps(Scene::new(settings, tower(30, 0.0, 0.04)).run(0.2), 29);
+    assert_eq!(top(earth()), None);
+    assert!(top(with_budget(3000)).is_some_and(|count| count > 4));
+}
+
+#[test]
+fn stacks_at_rest_need_no_budget() {
+    let mut scene = Scene::new(
+        with_budget(1),
+        (0..12_u8).flat_map(|place| column(100, 3.0 * f32::from(place))),
+    );
+    assert_eq!(scene.run(4.0).largest_move(), 0.0);
+}
+
+#[test]
+fn a_distant_island_changes_nothing_while_there_is_budget() {
+    let near = || tower(20, 0.0, 0.06);
+    let far = tower(25, 0.0, 0.05)
+        .into_iter()
+        .zip(0_u8..)
+        .map(|(cube, level)| cube.at([0.05 * f32::from(level), 0.5 + f32::from(level), 500.0]));
+    let (mut alone, mut both) =
+        (Scene::new(earth(), near()), Scene::new(earth(), near().into_iter().chain(far)));
+    alone.run(5.0);
+    both.run(5.0);
+    assert!(alone.moved(19) > 5.0 && both.moved(44) > 5.0);
+    assert!((0..20).all(|index| alone.position(index) == both.position(index)));
 }
 
 #[test]
@@ -57,7 +72,7 @@ fn a_violent_hit_is_left_to_soft() {
         column(20, 0.0).chain([ball(-6.0, 5.0, 0.0).velocity([30.0, 0.0, 0.0])]),
     );
     assert_eq!(substeps(scene.run(0.1), 0), None);
-    let mut solvers = (0..12).map(|_| (scene.run(DT).velocity(20).x < 29.0, substeps(&scene, 0)));
+    let mut solvers = (0..12).map(|_| (scene.run(DT).velocity(20).x < 29.0, substeps(&scene, 5)));
     assert!(solvers.find(|&(has_hit, _)| has_hit).unwrap().1.is_some());
 }
 
@@ -79,5 +94,5 @@ fn changing_solver_makes_no_body_jump() {
     scene.world.remove(heavy).unwrap();
     scene.edit(7).set_pose([5.0, 0.5, 0.0], [0.0, 0.0, 0.0, 1.0]).unwrap();
     scene.edit(6).set_pose([7.0, 0.5, 0.0], [0.0, 0.0, 0.0, 1.0]).unwrap();
-    watch(&mut scene, false);
+    watch(&mut scene, true);
 }

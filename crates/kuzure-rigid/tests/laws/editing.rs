@@ -106,3 +106,17 @@ fn extreme_but_valid_values_leave_every_body_finite() {
         assert!((0..4).all(|index| scene.position(index).is_finite()));
     });
 }
+
+#[test]
+fn thousands_of_bodies_in_one_place_are_refused_and_the_world_goes_on_without_them() {
+    let floor = Body::cuboid([9.0, 1.0, 9.0]).kind(kuzure_rigid::BodyKind::Static);
+    let mut scene =
+        Scene::new(earth(), [floor].into_iter().chain((0..10_000).map(|_| cube(0.0, 2.0, 0.0))));
+    let refusal = scene.world.step(DT).unwrap_err().to_string();
+    assert!(refusal.contains("in one place"), "{refusal}");
+    assert_eq!(scene.moved(1), 0.0);
+    for id in scene.ids.split_off(2) {
+        scene.world.remove(id).unwrap();
+    }
+    assert_near(scene.run(2.0).position(1).y, 1.5, 0.01);
+}

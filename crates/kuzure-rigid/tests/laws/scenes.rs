@@ -1,7 +1,7 @@
 //! Scenes and measures that the tests share.
 
 use kuzure_core::math::{Quat, Vec3};
-use kuzure_rigid::{Body, BodyId, BodyKind, Part, Settings, Shape, Solver, Voxels, World};
+use kuzure_rigid::{Body, BodyId, BodyKind, Joint, Part, Settings, Shape, Solver, Voxels, World};
 
 pub const G: f32 = 10.0;
 pub const DT: f32 = 1.0 / 60.0;
@@ -66,6 +66,11 @@ impl Scene {
 
     pub fn largest_move(&self) -> f32 {
         (0..self.ids.len()).map(|index| self.moved(index)).max_by(f32::total_cmp).unwrap()
+    }
+
+    pub fn top_speed(&self) -> f32 {
+        let speeds = (0..self.ids.len()).map(|index| self.velocity(index).length());
+        speeds.max_by(f32::total_cmp).unwrap()
     }
 
     pub fn energy(&self) -> f64 {
@@ -182,4 +187,30 @@ pub fn medley(count: u16, seed: u64) -> Vec<Body> {
         Body::new(shape).at(place).rotated([0; 4].map(|_| rng.f32() - 0.5)).angular_damping(1.0)
     };
     (0..count).map(&mut body).collect()
+}
+
+/// Asserts that every case's figure is at most `bound`, and lists those that are not.
+#[track_caller]
+pub fn assert_all_at_most(bound: f32, cases: impl IntoIterator<Item = (String, f32)>) {
+    let cases: Vec<_> = cases.into_iter().inspect(|(case, it)| println!("{case}: {it}")).collect();
+    let over: Vec<_> = cases.iter().filter(|(_, it)| it.is_nan() || *it > bound).collect();
+    assert!(!cases.is_empty() && over.is_empty(), "over {bound}: {over:?}");
+}
+
+/// Links of 1 kg and `size` metres that hang from the world by ball joints, and a `load` in kg as the
+/// last.
+pub fn chain(settings: Settings, links: u8, size: f32, load: f32) -> Scene {
+    let at = |index: f32| [0.0, -index * size, 0.0];
+    let link = |index: u8| {
+        let mass = if index + 1 == links { load } else { 1.0 };
+        Body::cuboid([0.1 * size, 0.45 * size, 0.1 * size])
+            .at(at(f32::from(index) + 0.5))
+            .mass(mass)
+    };
+    let mut scene = Scene::new(settings.ground(None), (0..links).map(link));
+    for index in 0..usize::from(links) {
+        let above = index.checked_sub(1).map(|above| scene.ids[above]);
+        scene.world.add_joint(Joint::ball(above, scene.ids[index], at(index as f32))).unwrap();
+    }
+    scene
 }

@@ -4,20 +4,22 @@ use kuzure_core::math::{Pose, Vec3};
 use kuzure_core::shape::{BodyKind, Shape, Voxels};
 
 use super::definition::{Body, BodyProperties, MassSpec, WATER};
-use super::{Activity, BodyInfo, BodyState, ExternalForce, SpatialVec, check_shape, convex_parts};
+use super::{
+    Activity, BodyInfo, BodyState, ExternalForce, SpatialVec, check_shape, collider_shapes,
+};
 use crate::error::{self, Error};
 use crate::ids::NONE;
 use crate::tuning::{MASS_RANGE, MAX_MAGNITUDE, MAX_RECYCLE_DISTANCE, RECYCLE_FRACTION};
 use kuzure_geometry::contact::PackedPose;
-use kuzure_geometry::convex::{ConvexShape, Core};
 use kuzure_geometry::mass::MassProperties;
+use kuzure_geometry::shape::{ColliderShape, Core};
 
 /// A body that has been checked.
 pub(crate) struct BuiltBody {
     pub info: BodyInfo,
     pub state: BodyState,
     /// Its parts, unless it is made of voxels.
-    pub parts: Vec<(ConvexShape, Pose)>,
+    pub parts: Vec<(ColliderShape, Pose)>,
     pub is_asleep: bool,
 }
 
@@ -34,14 +36,14 @@ impl Body {
         let (parts, mass_properties, thinnest) = if let Shape::Voxels(voxels) = &self.shape {
             (Vec::new(), voxel_mass(voxels, self.kind)?, voxels.size())
         } else {
-            let parts = convex_parts(&self.shape)?;
+            let parts = collider_shapes(&self.shape)?;
             let thinnest =
                 parts.iter().map(|(convex, _)| convex.thickness()).fold(f32::MAX, f32::min);
             let mass_properties = MassProperties::of_parts(&parts);
             (parts, mass_properties, thinnest)
         };
         let is_dynamic = self.kind == BodyKind::Dynamic;
-        if is_dynamic && parts.iter().any(|(convex, _)| matches!(convex.core, Core::Triangle(_))) {
+        if is_dynamic && parts.iter().any(|(convex, _)| matches!(convex.core, Core::Mesh(_))) {
             let problem = "must be static or kinematic for a mesh or height field; a dynamic body can be made of hulls";
             return Err(error::invalid("kind", problem));
         }

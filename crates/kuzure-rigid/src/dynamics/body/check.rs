@@ -2,7 +2,7 @@
 
 use kuzure_core::math::Pose;
 use kuzure_core::shape::{HeightField, Mesh, Shape};
-use kuzure_geometry::convex::{self, ConvexShape};
+use kuzure_geometry::shape::{self as geometry, ColliderShape};
 
 use crate::error::{self, Error};
 use crate::tuning::{MAX_CELL, MAX_MAGNITUDE, MIN_SIZE};
@@ -13,7 +13,7 @@ pub(crate) const MAX_NESTING: u32 = 16;
 /// The most points of a hull. Collision visits each of its corners many times.
 const MAX_POINTS: usize = 10_000;
 
-/// The most triangles in a mesh or height field. Each takes about 300 bytes in a world.
+/// The most triangles in a mesh or height field. Each takes about 50 bytes in a world.
 const MAX_TRIANGLES: usize = 1 << 23;
 
 pub(crate) fn check_shape(shape: &Shape) -> Result<(), Error> {
@@ -21,8 +21,8 @@ pub(crate) fn check_shape(shape: &Shape) -> Result<(), Error> {
 }
 
 /// The convex parts of a shape that has passed [`check_shape`].
-pub(crate) fn convex_parts(shape: &Shape) -> Result<Vec<(ConvexShape, Pose)>, Error> {
-    convex::convex_parts(shape).map_err(|flat| error::invalid("points", flat.to_string()))
+pub(crate) fn collider_shapes(shape: &Shape) -> Result<Vec<(ColliderShape, Pose)>, Error> {
+    geometry::collider_shapes(shape).map_err(|flat| error::invalid("points", flat.to_string()))
 }
 
 pub(crate) fn check_cell(cell: [i32; 3], weight: f32) -> Result<(), Error> {

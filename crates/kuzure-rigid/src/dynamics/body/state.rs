@@ -120,6 +120,12 @@ impl BodyState {
         self.activity = Activity::disturbed(position, self.activity.recycle_distance);
     }
 
+    /// Ends a step in which the body does not move.
+    pub fn stand_still(&mut self) {
+        (self.velocity, self.external) = (SpatialVec::default(), self.external.cleared());
+        (self.activity.stale, self.activity.fast) = (self.activity.fast, 0.0);
+    }
+
     /// Its weight and the force that is applied to it, in newtons.
     pub fn weight(&self, gravity: Vec3) -> Vec3 {
         gravity * (self.external.gravity_scale * self.mass.mass) + self.external.force

@@ -8,6 +8,7 @@ use kuzure_core::math::{Pose, Quat, Vec3};
 use kuzure_core::shape::{BodyKind, Shape};
 
 use super::definition::BodyProperties;
+use super::hold::Hold;
 use super::state::{BodyState, MassMatrix, SpatialVec};
 use crate::error::{self, Error};
 use crate::ids::NONE;
@@ -91,6 +92,7 @@ pub(crate) struct Bodies {
     pub kinds: Vec<BodyKind>,
     /// The solver that each body's island had when it last moved.
     pub solvers: Vec<Option<IslandSolver>>,
+    pub holds: Vec<Hold>,
     /// The dynamic and kinematic bodies that are simulated.
     pub awake: FixedBitSet,
     pub slots: Slots,
@@ -117,6 +119,7 @@ impl Bodies {
             kinds: vec![info.kind],
             infos: vec![info],
             solvers: vec![None],
+            holds: vec![Hold::default()],
             awake: FixedBitSet::with_capacity(1),
             slots: Slots::new(vec![RETIRED]),
             sensors: BTreeSet::new(),
@@ -139,7 +142,7 @@ impl Bodies {
         self.filtered += usize::from(is_filtered(&info.properties));
         self.sensors.extend(info.properties.is_sensor.then_some(body));
         (self.states[index], self.kinds[index], self.solvers[index]) = (state, info.kind, None);
-        self.infos[index] = info;
+        (self.infos[index], self.holds[index]) = (info, Hold::default());
     }
 
     /// Empties a slot, whose colliders have gone, and leaves it allocated.
@@ -163,6 +166,7 @@ impl Bodies {
         self.infos.resize(count, self.vacant());
         self.kinds.resize(count, BodyKind::Static);
         self.solvers.resize(count, None);
+        self.holds.resize(count, Hold::default());
         self.awake.grow(count);
     }
 

@@ -1,6 +1,7 @@
 //! The contact graph, with the colouring that lets lanes and threads solve contacts in parallel.
 
 use fixedbitset::FixedBitSet;
+use kuzure_geometry::query::SimplexCache;
 
 use super::manifold::{Forces, Manifold};
 use super::pairs::Pairs;
@@ -12,17 +13,36 @@ use crate::ids::NONE;
 /// gets the number `COLOURS` itself, and those are solved one by one.
 pub(crate) const COLOURS: usize = 32;
 
+/// What tells a contact from all others: its colliders, and which of their manifolds it holds.
+/// Wherever order matters, contacts are sorted by it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ContactKey(u64);
+
+impl ContactKey {
+    #[inline]
+    pub fn new([a, b]: [u32; 2], part: u8) -> Self {
+        debug_assert!(a.max(b) < 1 << 30 && part < 16);
+        Self(u64::from(a) << 34 | u64::from(b) << 4 | u64::from(part))
+    }
+}
+
 /// What islands and schedules need of a contact.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ContactEdge {
-    /// The contact's key. Wherever order matters, contacts are sorted by it.
     pub colliders: [u32; 2],
+    /// See [`ContactKey`].
+    pub part: u8,
     pub bodies: [u32; 2],
     pub dynamic: [bool; 2],
     pub colour: u8,
 }
 
 impl ContactEdge {
+    #[inline]
+    pub fn key(&self) -> ContactKey {
+        ContactKey::new(self.colliders, self.part)
+    }
+
     /// The body across from `body`.
     pub fn other(&self, body: u32) -> u32 {
         self.bodies[usize::from(self.bodies[0] == body)]
@@ -38,6 +58,8 @@ impl ContactEdge {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ContactGraph {
     pub pairs: Pairs,
+    /// By pair. Pairs past its end have the default.
+    pub simplex_caches: Vec<SimplexCache>,
     pub edges: Vec<ContactEdge>,
     pub manifolds: Vec<Manifold>,
     /// Each contact's impulse over the last step, beyond its final forces times the step. It is
@@ -59,7 +81,7 @@ pub(crate) struct ContactGraph {
 impl ContactGraph {
     /// The edge that a pair would get.
     #[inline]
-    pub fn edge(&self, pair: u32, bodies: &Bodies, owners: &[u32]) -> ContactEdge {
+    pub fn edge(&self, pair: u32, part: u8, bodies: &Bodies, owners: &[u32]) -> ContactEdge {
         let colliders = self.pairs.all[pair as usize].colliders;
         let ends = colliders.map(|collider| owners[collider as usize]);
         let (dynamic, free) = (ends.map(|body| bodies.is_dynamic(body)), self.free_colours(ends));
@@ -69,7 +91,7 @@ impl ContactGraph {
             [true, true] => free.trailing_zeros(),
             _ => free.checked_ilog2().unwrap_or(COLOURS as u32),
         };
-        ContactEdge { colliders, bodies: ends, dynamic, colour: colour as u8 }
+        ContactEdge { colliders, part, bodies: ends, dynamic, colour: colour as u8 }
     }
 
     /// One bit for each colour that neither of two bodies has.
@@ -96,28 +118,31 @@ impl ContactGraph {
         self.live.grow_and_insert(contact);
         self.awake.grow_and_insert(contact);
         self.bouncy.set(contact, manifold.arms.restitution > 0.0);
-        self.pairs.all[pair as usize].contact = contact as u32;
+        self.pairs.link(pair, contact as u32, edge.part);
         self.changed = true;
         contact as u32
     }
 
-    /// Takes away a pair's contact, if it has one.
-    pub fn end(&mut self, pair: u32) {
-        let contact = std::mem::replace(&mut self.pairs.all[pair as usize].contact, NONE);
-        if contact != NONE {
-            self.toggle_colour(self.edges[contact as usize]);
-            for set in [&mut self.live, &mut self.awake, &mut self.bouncy] {
-                set.remove(contact as usize);
-            }
-            self.free.push(contact);
-            self.changed = true;
+    /// Takes away one contact of a pair.
+    pub fn end(&mut self, pair: u32, contact: u32) {
+        self.pairs.unlink(pair, contact);
+        self.toggle_colour(self.edges[contact as usize]);
+        for set in [&mut self.live, &mut self.awake, &mut self.bouncy] {
+            set.remove(contact as usize);
         }
+        self.free.push(contact);
+        self.changed = true;
     }
 
-    /// Takes away a pair and its contact.
+    /// Takes away a pair and its contacts.
     pub fn remove_pair(&mut self, pair: u32) {
-        self.end(pair);
+        while self.pairs.all[pair as usize].contact != NONE {
+            self.end(pair, self.pairs.all[pair as usize].contact);
+        }
         self.pairs.remove(pair);
+        if let Some(cache) = self.simplex_caches.get_mut(pair as usize) {
+            *cache = SimplexCache::default();
+        }
     }
 
     /// The pairs of all of a body's colliders, in no fixed order.
@@ -139,16 +164,16 @@ impl ContactGraph {
         bodies: &Bodies,
         colliders: &Colliders,
     ) -> impl Iterator<Item = u32> {
-        let contacts = self
-            .pairs_of(body, bodies, colliders)
-            .map(|pair| self.pairs.all[pair as usize].contact);
-        contacts.filter(|&contact| contact != NONE)
+        self.pairs_of(body, bodies, colliders).flat_map(|pair| self.pairs.contacts(pair))
     }
 
     /// Whether each awake pair's contact is of that pair's own colliders, and so of no other pair.
     pub fn has_one_pair_a_contact(&self) -> bool {
-        self.pairs.awake.ones().map(|pair| self.pairs.all[pair]).all(|pair| {
-            pair.contact == NONE || self.edges[pair.contact as usize].colliders == pair.colliders
+        self.pairs.awake.ones().all(|pair| {
+            let colliders = self.pairs.all[pair].colliders;
+            self.pairs
+                .contacts(pair as u32)
+                .all(|contact| self.edges[contact as usize].colliders == colliders)
         })
     }
 

@@ -4,6 +4,6 @@ mod graph;
 mod manifold;
 mod pairs;
 
-pub(crate) use graph::{COLOURS, ContactEdge, ContactGraph};
+pub(crate) use graph::{COLOURS, ContactEdge, ContactGraph, ContactKey};
 pub(crate) use manifold::{ContactFrame, ContactPlane, Forces, LeverArms, Manifold, PointOffsets};
 pub(crate) use pairs::{Pair, Pairs};

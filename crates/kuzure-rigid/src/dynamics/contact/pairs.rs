@@ -9,7 +9,7 @@ use crate::ids::NONE;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pair {
     pub colliders: [u32; 2],
-    /// The pair's contact while it has one, else [`NONE`].
+    /// The pair's first contact, or [`NONE`]. Only a pair with a mesh has more than one.
     pub contact: u32,
 }
 
@@ -30,6 +30,8 @@ pub(crate) struct Pairs {
     /// Each collider's first end.
     heads: Vec<u32>,
     free: Vec<u32>,
+    /// For each contact, the next one of its pair, and its own part.
+    chains: Vec<(u32, u8)>,
 }
 
 impl Pairs {
@@ -54,6 +56,43 @@ impl Pairs {
                 self.nodes[next as usize].previous = end;
             }
         }
+    }
+
+    /// Adds a contact to those of a pair.
+    pub fn link(&mut self, pair: u32, contact: u32, part: u8) {
+        self.chains.resize(self.chains.len().max(contact as usize + 1), (NONE, 0));
+        let next = std::mem::replace(&mut self.all[pair as usize].contact, contact);
+        self.chains[contact as usize] = (next, part);
+    }
+
+    /// Undoes [`Pairs::link`].
+    pub fn unlink(&mut self, pair: u32, contact: u32) {
+        let previous = self.contacts(pair).take_while(|&other| other != contact).last();
+        let next = self.chains[contact as usize].0;
+        match previous {
+            Some(previous) => self.chains[previous as usize].0 = next,
+            None => self.all[pair as usize].contact = next,
+        }
+    }
+
+    /// The contacts of a pair, in no fixed order.
+    #[inline]
+    pub fn contacts(&self, pair: u32) -> impl Iterator<Item = u32> {
+        let exists = |contact: &u32| *contact != NONE;
+        let first = Some(self.all[pair as usize].contact).filter(exists);
+        std::iter::successors(first, move |&contact| {
+            Some(self.chains[contact as usize].0).filter(exists)
+        })
+    }
+
+    /// The same, each with its part.
+    pub fn parts(&self, pair: u32) -> impl Iterator<Item = (u32, u8)> {
+        self.contacts(pair).map(|contact| (contact, self.chains[contact as usize].1))
+    }
+
+    /// The contacts of a collider, in no fixed order.
+    pub fn contacts_of(&self, collider: u32) -> impl Iterator<Item = u32> {
+        self.of(collider).flat_map(|pair| self.contacts(pair))
     }
 
     pub fn remove(&mut self, index: u32) {

@@ -11,8 +11,8 @@ use kuzure_core::shape::BodyKind;
 use kuzure_core::union_find::UnionFind;
 
 use crate::dynamics::body::Bodies;
-use crate::dynamics::contact::ContactGraph;
-use crate::dynamics::joint::Joints;
+use crate::dynamics::contact::{ContactEdge, ContactGraph};
+use crate::dynamics::joint::{JointRows, Joints};
 use crate::tuning::JOINT_WORK;
 use joint_forest::JointForest;
 
@@ -34,9 +34,12 @@ pub(crate) struct IslandContact {
 pub(crate) struct IslandJoint {
     pub joint: u32,
     pub slots: [u32; 2],
-    /// For a joint in a tree, the side that is nearer to the leaves. `None` for one that closes a loop
-    /// or locks no axis.
+    pub rows: JointRows,
+    /// For a joint in a tree, the side that is nearer to the leaves. `None` for one that closes a loop,
+    /// locks no axis or is in a net.
     pub child: Option<u8>,
+    /// For a joint in a net, a colour that no other joint of its bodies has.
+    pub colour: Option<u8>,
 }
 
 /// Consecutive islands, as ranges of the lists of [`Islands`].
@@ -66,6 +69,15 @@ pub(crate) struct Islands {
     cursors: Vec<u32>,
     unsorted: Vec<IslandContact>,
     forest: JointForest,
+}
+
+impl IslandContact {
+    /// Sorts contacts that are in the order of their lower slots into an order that no thread affects.
+    pub fn sort(contacts: &mut [Self], edges: &[ContactEdge]) {
+        for run in contacts.chunk_by_mut(|a, b| lower(a.slots) == lower(b.slots)) {
+            run.sort_unstable_by_key(|entry| edges[entry.contact as usize].key());
+        }
+    }
 }
 
 impl IslandRange {
@@ -169,7 +181,9 @@ impl Islands {
         let entry = |joint: usize| IslandJoint {
             joint: joint as u32,
             slots: joints.states[joint].bodies.map(slot),
+            rows: JointRows::of(&joints.states[joint].joint),
             child: None,
+            colour: None,
         };
         self.joints.clear();
         self.joints.extend(joints.awake.ones().map(entry));
@@ -182,11 +196,7 @@ impl Islands {
                 .count();
             (island.joints, start) = (start..start + count, start + count);
             if count > 0 {
-                self.forest.sort(
-                    &mut self.joints[island.joints.clone()],
-                    island.bodies.clone(),
-                    joints,
-                );
+                self.forest.sort(&mut self.joints[island.joints.clone()], island.bodies.clone());
             }
         }
     }

@@ -183,7 +183,7 @@ impl Joint {
     }
 
     /// Pulls its position towards `rest`. `stiffness` is in N/m or N·m/rad, and `damping` in the same
-    /// times seconds.
+    /// times seconds. An angle with no limits is pulled the short way round.
     pub fn spring(mut self, rest: f32, stiffness: f32, damping: f32) -> Self {
         self.parameters.spring = Some(Spring { rest, stiffness, damping });
         self

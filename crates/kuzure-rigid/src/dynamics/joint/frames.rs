@@ -1,6 +1,7 @@
 //! The two frames of a joint, one on each body.
 
-use kuzure_core::lanes::{Lanes, MAX_WIDTH};
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI, SQRT_2};
+
 use kuzure_core::math::{Mat3, Quat, Real, Vec3};
 
 use super::definition::JointKind;
@@ -28,11 +29,11 @@ impl<T: Real> JointFrames<T> {
 
     /// See [`JointKind`].
     #[inline(always)]
-    pub fn position(&self, lanes: impl Lanes<F = T>, kind: JointKind) -> T {
+    pub fn position(&self, kind: JointKind) -> T {
         match kind {
-            JointKind::Fixed => lanes.splat(0.0),
+            JointKind::Fixed => self.gap.x.splat(0.0),
             JointKind::Hinge | JointKind::Ball => {
-                angle(lanes, self.relative_rotation.v.x, self.relative_rotation.w).times(2.0)
+                angle(self.relative_rotation.v.x, self.relative_rotation.w).times(2.0)
             }
             JointKind::Slider => self.gap.dot(self.axes.x),
             JointKind::Distance => self.gap.length(),
@@ -41,18 +42,38 @@ impl<T: Real> JointFrames<T> {
 
     /// The angle between the two frames' x axes.
     #[inline(always)]
-    pub fn swing(&self, lanes: impl Lanes<F = T>) -> T {
-        angle(lanes, self.axes.x.cross(self.axis).length(), self.axes.x.dot(self.axis))
+    pub fn swing(&self) -> T {
+        angle(self.axes.x.cross(self.axis).length(), self.axes.x.dot(self.axis))
     }
 }
 
+/// `atan2` in lanes, to 3e-7 rad. The polynomial is that of Stephen Moshier's Cephes library.
 #[inline(always)]
-fn angle<L: Lanes>(lanes: L, sine: L::F, cosine: L::F) -> L::F {
-    let (mut sines, mut cosines) = ([0.0; MAX_WIDTH], [0.0; MAX_WIDTH]);
-    lanes.store(sine, &mut sines);
-    lanes.store(cosine, &mut cosines);
-    for lane in 0..L::WIDTH {
-        sines[lane] = libm::atan2f(sines[lane], cosines[lane]);
+fn angle<T: Real>(sine: T, cosine: T) -> T {
+    let (y, x, zero) = (sine.abs(), cosine.abs(), sine.splat(0.0));
+    let (low, high) = (x.simd_min(y), x.simd_max(y));
+    let is_far = low.simd_gt(high.times(SQRT_2 - 1.0));
+    let tangent =
+        T::select(is_far, low - high, low) * T::select(is_far, low + high, high).inverse_or_zero();
+    let (square, mut series) = (tangent * tangent, zero);
+    for coefficient in [0.080_537_446, -0.138_776_85, 0.199_777_11, -0.333_329_5] {
+        series = (series + zero.splat(coefficient)) * square;
     }
-    lanes.load(&sines)
+    let octant = tangent + tangent * series + T::select(is_far, zero.splat(FRAC_PI_4), zero);
+    let quadrant = T::select(y.simd_gt(x), zero.splat(FRAC_PI_2) - octant, octant);
+    T::select(cosine.simd_lt(zero), zero.splat(PI) - quadrant, quadrant) * sine.sign()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn angles_agree_with_atan2_all_round() {
+        for degrees in -179..180 {
+            let (sine, cosine) = f64::from(degrees).to_radians().sin_cos();
+            let found = angle(3.0 * sine as f32, 3.0 * cosine as f32);
+            assert!((f64::from(found) - sine.atan2(cosine)).abs() < 3e-7, "{degrees}");
+        }
+    }
 }

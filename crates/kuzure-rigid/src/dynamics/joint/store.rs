@@ -10,15 +10,16 @@ use crate::dynamics::body::SpatialVec;
 use crate::error::Error;
 use crate::ids::{JointId, Slots};
 
-/// A joint in a world.
+/// A joint in a world. The fields that every step reads come first.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(crate) struct JointState {
-    /// As it was given.
-    pub joint: Joint,
     pub bodies: [u32; 2],
     /// The anchor in each body's own frame, turned so that x is the axis.
     pub frames: [Pose; 2],
     pub reaction: Reaction,
+    /// As it was given.
+    pub joint: Joint,
 }
 
 /// The forces on the second body in the last step.
@@ -31,6 +32,11 @@ pub(crate) struct Reaction {
     pub drive_forces: [f32; 5],
     /// The force and couple, over the whole step.
     pub mean: SpatialVec,
+    /// The joint's angle from the middle of its limits, in radians. It tells which limit an angle
+    /// near ±π has passed. With 0, the nearer one is taken.
+    pub angle_offset: f32,
+    /// Whether its anchors may be too far apart to be brought together in a few substeps.
+    pub is_torn: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -39,6 +45,8 @@ pub(crate) struct Joints {
     pub states: Vec<JointState>,
     /// Those with a dynamic body that is awake.
     pub awake: FixedBitSet,
+    /// Whether any has ever had a breaking force or torque.
+    pub has_breakable: bool,
     /// Each body and each of its joints.
     by_body: BTreeSet<(u32, u32)>,
 }
@@ -62,8 +70,15 @@ impl Joints {
     pub fn insert(&mut self, index: u32, joint_state: JointState) {
         self.states.resize(self.states.len().max(index as usize + 1), joint_state);
         self.states[index as usize] = joint_state;
+        self.redefine(index as usize, joint_state.joint);
         self.awake.grow(self.states.len());
         self.by_body.extend(joint_state.bodies.map(|body| (body, index)));
+    }
+
+    pub fn redefine(&mut self, index: usize, joint: Joint) {
+        let parameters = joint.parameters;
+        self.has_breakable |= parameters.breaking_force.or(parameters.breaking_torque).is_some();
+        self.states[index].joint = joint;
     }
 
     pub fn remove(&mut self, index: u32) {
@@ -85,6 +100,14 @@ impl Joints {
     /// A body's joints, in order.
     pub fn of(&self, body: u32) -> impl Iterator<Item = u32> {
         self.by_body.range((body, 0)..=(body, u32::MAX)).map(|&(_, joint)| joint)
+    }
+
+    /// Forgets the angles and gaps of the joints of a body that has been teleported.
+    pub fn on_teleported(&mut self, body: u32) {
+        for &(_, joint) in self.by_body.range((body, 0)..=(body, u32::MAX)) {
+            let reaction = &mut self.states[joint as usize].reaction;
+            (reaction.angle_offset, reaction.is_torn) = (0.0, true);
+        }
     }
 
     /// Sets whether each joint of a body is awake, given its two bodies.

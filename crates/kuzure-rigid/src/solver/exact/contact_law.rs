@@ -3,8 +3,9 @@
 use kuzure_core::math::Vec3;
 
 use crate::dynamics::body::BodyState;
+use crate::solver::set::SolverSet;
 use crate::step::StepContext;
-use crate::tuning::{EXACT_BIAS, RECYCLE_FRACTION};
+use crate::tuning::{EXACT_BIAS, PATCH_STIFFNESS, RECYCLE_FRACTION};
 
 /// The terms of the law for one island.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,6 +16,8 @@ pub(crate) struct ContactLaw {
     pub load_velocity: f64,
     /// The speed at which the springs push with four times the island's weight.
     spring_limit: f64,
+    /// Whether each spring rests at its last impulse, so that the forces change as little as they can.
+    is_preloaded: bool,
     dt: f64,
 }
 
@@ -46,6 +49,25 @@ impl ContactLaw {
             compliance: 1.0 / stiffness,
             load_velocity,
             spring_limit: 4.0 * weight * dt / stiffness,
+            is_preloaded: false,
+            dt,
+        }
+    }
+
+    /// The law of contacts that hardly yield, for a set's bodies under its accelerations.
+    pub fn rigid(set: &SolverSet, step: &StepContext) -> Self {
+        let dt = f64::from(step.dt);
+        let inv_lightest = set.inv_mass.iter().map(|it| it.mass).fold(0.0, f32::max);
+        let acceleration = set
+            .acceleration
+            .iter()
+            .map(|it| it.linear.length())
+            .fold(step.gravity.length(), f32::max);
+        Self {
+            compliance: f64::from(inv_lightest) / PATCH_STIFFNESS,
+            load_velocity: f64::from(acceleration) * dt,
+            spring_limit: f64::INFINITY,
+            is_preloaded: true,
             dt,
         }
     }
@@ -61,7 +83,7 @@ impl ContactLaw {
         let closing = f64::from(gap) / self.dt;
         match EXACT_BIAS * closing {
             _ if gap > 0.0 => closing,
-            spring if spring >= -self.spring_limit => spring,
+            spring if !self.is_preloaded && spring >= -self.spring_limit => spring,
             _ => -(self.compliance * impulse).min(self.spring_limit),
         }
     }

@@ -10,6 +10,7 @@
 //! that (De Saxcé's correction), and is taken from the iterates until it has settled.
 
 use kuzure_core::math::Sym3;
+use kuzure_core::with_fixed_lanes;
 
 use super::cone::{self, Cone, Scaling};
 use super::problem::Problem;
@@ -31,6 +32,8 @@ pub(super) struct InteriorPoint {
     /// The velocity change of each body.
     pub unknowns: Vec<Vec6>,
     points: Vec<Iterate>,
+    /// How many factorisations the last solve made.
+    pub iterations: u32,
     matrix: Ldlt,
     solve_scratch: Vec<Vec6>,
     /// What the impulses give each unknown, less the unknown.
@@ -69,14 +72,19 @@ impl InteriorPoint {
     }
 
     /// Makes at most `limit` factorisations.
-    #[inline(always)]
     pub fn solve(&mut self, problem: &Problem, limit: u32, simd_level: SimdLevel) -> Outcome {
+        with_fixed_lanes!(simd_level, _lanes => self.iterate(problem, limit, simd_level))
+    }
+
+    #[inline(always)]
+    fn iterate(&mut self, problem: &Problem, limit: u32, simd_level: SimdLevel) -> Outcome {
         self.start(problem);
         // A resting island is solved finely enough for the next step to find it in equilibrium.
         let stillness = (self.max_speed / self.speed).powi(2);
         let mut outcome = Outcome::Failed;
         let (goal, mut length) = ((1e-4 * stillness).clamp(1e-10, 1e-5), 1.0);
         for iteration in 0..=limit {
+            self.iterations = iteration;
             let (gap, error) = self.measure(problem, iteration <= SLIP_CORRECTION_ITERATIONS);
             outcome = if gap + error < 1.0 { Outcome::Rough } else { Outcome::Failed };
             if gap <= goal && error <= 100.0 * goal {

@@ -9,15 +9,17 @@ mod interior;
 mod problem;
 
 use kuzure_core::executor::ParallelScope;
-use kuzure_core::with_lanes;
 
 pub(super) use equilibrium::EquilibriumCheck;
 
 use super::set::{SolverContext, SolverSet};
 use super::soft::SoftSolver;
 use crate::dynamics::body::SpatialVec;
-use crate::dynamics::contact::Forces;
-use crate::tuning::{FALLBACK_SUBSTEPS, MAX_ITERATIONS, WORK_PER_POINT};
+use crate::dynamics::contact::{Forces, Manifold};
+use crate::tuning::{
+    EXTREME_MASS_RATIO, FALLBACK_SUBSTEPS, MAX_ITERATIONS, MAX_SQUEEZE_FACTOR, WORK_PER_POINT,
+};
+use contact_law::ContactLaw;
 use depenetration::Depenetration;
 use interior::{InteriorPoint, Outcome};
 use kuzure_sparse::Vec6;
@@ -38,6 +40,39 @@ pub(super) fn iteration_work(products: u64, points: usize) -> u64 {
 }
 
 impl ExactSolver {
+    /// Solves rigid contacts between bodies that start at rest, and changes nothing in the world.
+    /// `manifolds` has one for each of the set's contacts, and keeps its forces if the solve fails.
+    /// The set gets its velocities only if the solve converges. Returns the work.
+    pub fn solve_at_rest(
+        &mut self,
+        set: &mut SolverSet,
+        manifolds: &mut [Manifold],
+        context: SolverContext<'_>,
+    ) -> u64 {
+        let Self { problem, interior, velocities, .. } = self;
+        let law = ContactLaw::rigid(set, context.step);
+        let products = problem.build(set, law, manifolds.iter().copied(), context);
+        let outcome = interior.solve(problem, MAX_ITERATIONS as u32, context.step.simd_level);
+        if outcome == Outcome::Converged {
+            velocities.clear();
+            velocities.extend(
+                interior.unknowns.iter().zip(&problem.load_velocities).map(|(&a, &b)| a + b),
+            );
+            problem.store_motion(velocities, set, context.step.dt);
+        }
+        if outcome != Outcome::Failed {
+            for (index, manifold) in manifolds.iter_mut().enumerate() {
+                manifold.forces = problem.forces(
+                    index,
+                    manifold,
+                    |point| interior.impulse(point),
+                    context.step.dt,
+                );
+            }
+        }
+        u64::from(interior.iterations) * iteration_work(products, problem.points.len())
+    }
+
     /// Solves one island with at most this much `work`. If that is far too little, it falls back to
     /// `soft`.
     pub fn solve(
@@ -47,12 +82,16 @@ impl ExactSolver {
         soft: &mut SoftSolver,
         context: SolverContext<'_>,
     ) {
-        set.contacts.sort_unstable_by_key(|entry| context.edges[entry.contact as usize].colliders);
+        set.contacts.sort_unstable_by_key(|entry| context.edges[entry.contact as usize].key());
         let Self { problem, interior, depenetration, velocities, deltas } = self;
-        let products = problem.build(set, context);
+        let states =
+            set.bodies[set.first_dynamic..].iter().map(|&body| *context.states.get(body as usize));
+        let manifolds = set.contacts.iter().map(|entry| context.manifold(entry));
+        let products =
+            problem.build(set, ContactLaw::new(states, context.step), manifolds, context);
         let limit =
             (work / iteration_work(products, problem.points.len())).min(MAX_ITERATIONS) as u32;
-        let outcome = with_lanes!(context.step.simd_level, _lanes => interior.solve(problem, limit, context.step.simd_level));
+        let outcome = interior.solve(problem, limit, context.step.simd_level);
         if outcome == Outcome::Failed {
             fall_back_to_soft(set, soft, deltas, context);
             problem.read_velocities(set, velocities);
@@ -63,7 +102,15 @@ impl ExactSolver {
             {
                 *velocity += *load_velocity + *start;
             }
-            problem.store_forces(|point| interior.impulse(point), set, context);
+            for (index, entry) in set.contacts.iter().enumerate() {
+                let forces = problem.forces(
+                    index,
+                    &context.manifold(entry),
+                    |point| interior.impulse(point),
+                    context.step.dt,
+                );
+                context.set_forces(entry.contact, forces);
+            }
         }
         // A kinematic body that moves is a source of energy, so there is no bound to hold it to.
         let is_driven = set.velocity[..set.first_dynamic]
@@ -72,8 +119,17 @@ impl ExactSolver {
         if outcome != Outcome::Converged && !is_driven {
             clamp_energy(velocities, problem);
         }
+        if !is_driven {
+            limit_squeezing(velocities, problem, set);
+        }
         problem.store_motion(velocities, set, context.step.dt);
         depenetration.run(set, context);
+        for entry in &set.contacts {
+            if let Some(mean) = set.mean_forces.get_mut(entry.slots[0].min(entry.slots[1]) as usize)
+            {
+                *mean = context.manifold(entry).forces;
+            }
+        }
     }
 }
 
@@ -101,5 +157,26 @@ fn clamp_energy(velocities: &mut [Vec6], problem: &Problem) {
     if after - 2.0 * work > before {
         let fraction = (work + (work * work + after * before).sqrt()) / after;
         velocities.iter_mut().for_each(|velocity| *velocity = *velocity * fraction);
+    }
+}
+
+/// Bounds the speed of very light bodies. A rigid chip between two boulders would be squeezed out at
+/// any speed, where a real one is crushed.
+fn limit_squeezing(velocities: &mut [Vec6], problem: &Problem, set: &SolverSet) {
+    let inv_masses = &set.inv_mass[set.first_dynamic..];
+    let least = inv_masses.iter().map(|it| it.mass).fold(f32::MAX, f32::min);
+    let is_light = |body: usize| inv_masses[body].mass > EXTREME_MASS_RATIO * least;
+    // The root mean square of the speed of a body's mass.
+    let speed = |body: usize, it: Vec6| (it.dot(it) * f64::from(inv_masses[body].mass)).sqrt();
+    let unhindered = |body: usize| speed(body, problem.start[body] + problem.load_velocities[body]);
+    let heavy = (0..velocities.len()).filter(|&body| !is_light(body));
+    let most = MAX_SQUEEZE_FACTOR * heavy.map(unhindered).fold(0.0, f64::max);
+    // One light body may pass its speed on to another.
+    let most = (0..velocities.len()).map(unhindered).fold(most, f64::max);
+    for (body, velocity) in velocities.iter_mut().enumerate() {
+        let reached = speed(body, *velocity);
+        if is_light(body) && reached > most {
+            *velocity = *velocity * (most / reached);
+        }
     }
 }

@@ -126,14 +126,19 @@ impl ConePoint {
 
 impl Problem {
     /// Returns the block products in one factorisation.
-    pub fn build(&mut self, set: &SolverSet, context: SolverContext<'_>) -> u64 {
+    pub fn build(
+        &mut self,
+        set: &SolverSet,
+        law: ContactLaw,
+        manifolds: impl Iterator<Item = Manifold>,
+        context: SolverContext<'_>,
+    ) -> u64 {
         let (fixed, bodies, dt) =
             (set.first_dynamic as u32, &set.bodies[set.first_dynamic..], context.step.dt);
         let inner = set.contacts.iter().filter(|entry| entry.slots[0].min(entry.slots[1]) >= fixed);
         let edges = inner.map(|entry| entry.slots.map(|slot| slot - fixed));
         let cost = self.order.analyse(bodies.len(), edges, CostLimit::Unlimited);
-        let states = bodies.iter().map(|&body| *context.states.get(body as usize));
-        self.law = ContactLaw::new(states, context.step);
+        self.law = law;
 
         self.roots.clear();
         self.start.clear();
@@ -147,8 +152,8 @@ impl Problem {
         }
         self.blocks.clear();
         self.points.clear();
-        for entry in &set.contacts {
-            self.add(&context.manifold(entry), entry.slots.map(|slot| slot as usize), set, dt);
+        for (entry, manifold) in set.contacts.iter().zip(manifolds) {
+            self.add(&manifold, entry.slots.map(|slot| slot as usize), set, dt);
         }
         cost.map_or(u64::MAX, |cost| cost.block_products)
     }
@@ -214,26 +219,21 @@ impl Problem {
         }
     }
 
-    /// Stores each point's impulse to its manifold.
-    pub fn store_forces(
+    /// The forces of one contact, given each point's impulse.
+    pub fn forces(
         &self,
+        contact: usize,
+        manifold: &Manifold,
         impulses: impl Fn(usize) -> Cone,
-        set: &SolverSet,
-        context: SolverContext<'_>,
-    ) {
-        let dt = context.step.dt;
-        for (contact, entry) in self.blocks.iter().zip(&set.contacts) {
-            let manifold = context.manifold(entry);
-            let (mut normal, mut sum) = ([0.0; 4], Vec6::ZERO);
-            for (point, cone_point) in manifold.points().zip(contact.points.clone()) {
-                let force = impulses(cone_point) * (1.0 / f64::from(dt));
-                normal[point] = force.x as f32;
-                sum += self.points[cone_point].wrench(force);
-            }
-            let local_friction = Vec3::new(sum[1], sum[2], sum[3]).to_f32();
-            context
-                .set_forces(entry.contact, Forces::new(normal, local_friction, &manifold.frame()));
+        dt: f32,
+    ) -> Forces {
+        let (mut normal, mut sum) = ([0.0; 4], Vec6::ZERO);
+        for (point, index) in manifold.points().zip(self.blocks[contact].points.clone()) {
+            let force = impulses(index) * (1.0 / f64::from(dt));
+            normal[point] = force.x as f32;
+            sum += self.points[index].wrench(force);
         }
+        Forces::new(normal, Vec3::new(sum[1], sum[2], sum[3]).to_f32(), &manifold.frame())
     }
 }
 

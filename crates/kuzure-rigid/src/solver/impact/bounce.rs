@@ -180,8 +180,7 @@ impl Bounce {
                     self.contacts.push(other);
                 }
             }
-            self.contacts[known..]
-                .sort_unstable_by_key(|&other| graph.edges[other as usize].colliders);
+            self.contacts[known..].sort_unstable_by_key(|&other| graph.edges[other as usize].key());
             self.contacts.truncate(MAX_IMPACT_NEIGHBOURS + 1);
             for &other in &self.contacts[known..] {
                 let neighbour = graph.edges[other as usize].other(body);

@@ -16,8 +16,8 @@ use crate::dynamics::Tables;
 use crate::dynamics::body::{Bodies, BodyState, SpatialVec};
 use crate::dynamics::collider::Colliders;
 use crate::dynamics::contact::ContactGraph;
+use crate::dynamics::contact::ContactKey;
 use crate::dynamics::joint::Joints;
-use crate::ids::NONE;
 use crate::step::StepContext;
 use crate::tuning::{
     BOUNCE_THRESHOLD, BOUNCES_PER_CONTACT, BRAKING_GAP, BULLET_THRESHOLD, MIN_UNDO_SPEED,
@@ -31,7 +31,7 @@ const SPARE_BOUNCES: usize = 256;
 pub(crate) struct ImpactSolver {
     /// For each predicted bounce: the bits of its time, which sort as the time does; its key; its
     /// contact.
-    queue: BinaryHeap<Reverse<(u32, [u32; 2], u32)>>,
+    queue: BinaryHeap<Reverse<(u32, ContactKey, u32)>>,
     /// For each body, its index in `impacted` plus 1, or 0.
     indices: Vec<u32>,
     impacted: Vec<ImpactedBody>,
@@ -119,9 +119,10 @@ impl ImpactSolver {
             allowed += BOUNCES_PER_CONTACT;
             self.schedule(contact as u32, context);
         }
-        for pair in bullets.iter().flat_map(|&collider| context.graph.pairs.of(collider)) {
-            let contact = context.graph.pairs.all[pair as usize].contact;
-            if contact != NONE && !context.graph.bouncy[contact as usize] {
+        for contact in
+            bullets.iter().flat_map(|&collider| context.graph.pairs.contacts_of(collider))
+        {
+            if !context.graph.bouncy[contact as usize] {
                 allowed += 1;
                 self.schedule(contact, context);
             }
@@ -153,6 +154,11 @@ impl ImpactSolver {
     fn apply_offsets(&mut self, bodies: &mut Bodies) {
         for ImpactedBody { body, offset, .. } in self.impacted.drain(..) {
             self.indices[body as usize] = 0;
+            // A held body stays where it is unless its new velocity cannot be stopped.
+            bodies.holds[body as usize].unsettle();
+            if bodies.holds[body as usize].state.is_held() {
+                continue;
+            }
             let BodyState { pose: place, delta, activity, .. } = &mut bodies.states[body as usize];
             *delta = *delta + offset;
             place.position = activity.reference_position + delta.linear;
@@ -171,7 +177,7 @@ impl ImpactSolver {
         if let Some(time) = self.time_of_impact(contact, context) {
             self.queue.push(Reverse((
                 time.to_bits(),
-                context.graph.edges[contact as usize].colliders,
+                context.graph.edges[contact as usize].key(),
                 contact,
             )));
         }

@@ -1,258 +1,419 @@
-//! The `auto` solver: more effort for the islands that `soft` would get wrong, out of one budget.
+//! The `auto` solver. Each island is in one [`IslandState`], which decides what it gets beyond `soft`.
+//!
+//! What an island requests depends on that island alone. Only when the budget cannot meet every
+//! request does one island affect another.
 
+use kuzure_core::random;
+use kuzure_sparse::{CostLimit, EliminationOrder};
 use serde::{Deserialize, Serialize};
 
 use super::sag::{SagEstimate, SagEstimator};
-use super::{IslandViewer, Method, PlanContext, joint_substeps};
-use crate::dynamics::island::IslandRange;
+use super::{Action, IslandViewer, Method, PlanContext, joint_substeps};
+use crate::dynamics::body::{Bodies, BodyState, Hold, HoldState, SpatialVec};
+use crate::dynamics::island::{IslandRange, Islands, KINEMATIC};
 use crate::settings::IslandSolver;
-use crate::solver::exact::{EquilibriumCheck, iteration_work};
+use crate::solver::exact::iteration_work;
 use crate::solver::view::IslandView;
+use crate::step::base_substeps;
 use crate::tuning::{
-    AGITATED_SPEED_SQUARED, CALM_SPEED_SQUARED, COLUMN_SAG, ESTIMATE_PERIOD, HIGH_MASS_RATIO,
-    MAX_ITERATIONS, MAX_SUBSTEP_FACTOR, RESERVED_ITERATIONS, STILL_SPEED_SQUARED,
+    AGITATED_SPEED_SQUARED, CALM_SPEED_SQUARED, COLUMN_SAG, ESTIMATE_PERIOD, EXTREME_MASS_RATIO,
+    HIGH_MASS_RATIO, IMPACT_MASS_RATIO, JOINT_WORK, LANDED_SPEED_SQUARED, LANDING_SPEED_SQUARED,
+    MAX_ASSISTED_BODIES, MAX_EXACT_COLUMN, MAX_ITERATIONS, MAX_LANDING_FACTOR, MAX_SUBSTEP_FACTOR,
+    MIN_EXACT_COLUMN, MIN_EXACT_ITERATIONS, MIN_HELD_BODIES, MOVING_FRACTION, STILL_SPEED,
     TIPPING_ALLOWANCE, TIPPING_SAG,
 };
-use kuzure_sparse::{CostLimit, EliminationOrder};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum IslandState {
+    /// No body is held or was lately. It gets `soft`, until it is still and `soft` would get it wrong.
+    Loose,
+    /// It is what has come off a stack. It gets `soft`, but for its columns, which would rebound.
+    Falling,
+    /// It is a stack that needs help. Statics holds what it can, and the free bodies get what they need.
+    Stack,
+    /// All its bodies are held and nothing has changed. It costs nothing.
+    Settled,
+}
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct AutoPlanner {
     pub state: AutoState,
     requests: Vec<SolverRequest>,
-    steady: Vec<usize>,
+    /// The islands that change their state in this step.
+    transitions: Vec<(usize, IslandState)>,
     viewer: IslandViewer,
     estimator: SagEstimator,
-    equilibrium: EquilibriumCheck,
-    ordering: EliminationOrder,
+    order: EliminationOrder,
 }
 
-/// With each body's last solver, this is all the state that `auto` keeps between steps.
+/// With each body's last solver and its hold, this is all the state that `auto` keeps between steps.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct AutoState {
-    /// Steps so far.
-    step_count: u32,
-    /// For each body, the cache of the island in which it had the lowest index.
-    islands: Vec<IslandCache>,
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct IslandCache {
-    bodies: usize,
-    /// The block products of a factorisation, and the contacts that there were when they were counted.
-    products: u64,
-    contacts: usize,
+    /// For each body: how many bodies its island had, when it was last estimated with this as its lowest.
+    sizes: Vec<u32>,
 }
 
 /// The work that an island requests from the budget.
 #[derive(Clone, Copy, Debug)]
 struct SolverRequest {
-    /// An island that had `exact` keeps it before another gets it.
-    is_new: bool,
     /// The work of one iteration, if it wants `exact`.
     iteration: Option<u64>,
     /// Otherwise, the factor on the base substeps that it wants.
     factor: u16,
+    /// The work of one substep.
     size: u64,
     island: usize,
 }
 
+/// What one pass over an island's bodies finds.
+struct Census {
+    state: IslandState,
+    free: usize,
+    /// Whether nearly all its bodies are slow, and may be held in this step.
+    is_still: bool,
+    /// Whether its bodies have just been added.
+    is_new: bool,
+    /// Whether it has bodies that were added a moment ago, above what they will rest on.
+    is_landing: bool,
+    /// The mass of its heaviest body over that of its lightest.
+    mass_ratio: f32,
+    /// Whether a free body had `exact` in the last step.
+    had_exact: bool,
+    /// The substeps that the free bodies had in the last step, on average.
+    substeps: u16,
+}
+
 impl AutoPlanner {
-    /// Improves on `methods`, which hold `soft` at the base substeps.
-    pub fn choose(&mut self, methods: &mut [Method], budget: u64, context: PlanContext<'_>) {
+    /// Improves on `actions`, which hold `soft` at the base substeps.
+    pub fn choose(&mut self, actions: &mut [Action], budget: u64, context: PlanContext<'_>) {
         let base = context.step.base_substeps();
-        self.state.step_count = self.state.step_count.wrapping_add(1);
-        self.state.islands.resize(context.bodies.states.len(), IslandCache::default());
+        self.state.sizes.resize(context.bodies.states.len(), 0);
         self.requests.clear();
-        self.steady.clear();
-        let mut left = budget;
-        for (index, island_range) in context.islands.list.iter().enumerate() {
-            let size = island_range.work() as u64;
-            let is_too_large = size * u64::from(base * (MAX_SUBSTEP_FACTOR - 1)) > budget;
-            // `exact` has no joints, so an island that does can get only substeps.
-            let (has_joints, least) = (
-                !island_range.joints.is_empty(),
-                joint_substeps::factor(island_range, base, context),
-            );
-            let due_for_estimate = if island_range.contacts.is_empty() || is_too_large {
-                None
-            } else {
-                self.due_for_estimate(island_range, base, context)
-            };
-            let Some((had, has_changed)) = due_for_estimate else {
-                let request = SolverRequest {
-                    is_new: true,
-                    iteration: None,
-                    factor: least,
-                    size,
-                    island: index,
+        for (island, range) in context.islands.list.iter().enumerate() {
+            let lowest = context.islands.bodies[range.bodies.start] as usize;
+            if range.work() <= 2 && context.bodies.holds[lowest].state <= HoldState::Falling {
+                continue;
+            }
+            let census = Census::of(range, context);
+            if census.state == IslandState::Settled {
+                actions[island] = Action::Rest;
+                continue;
+            }
+            let estimate = self.estimate_if_due(range, &census, context);
+            let state = next_state(range, &census, estimate.as_ref());
+            self.transitions.extend((state != census.state).then_some((island, state)));
+            let mut request =
+                SolverRequest { iteration: None, factor: 1, size: range.work() as u64, island };
+            if state == IslandState::Stack {
+                actions[island] = Action::Hold(Method::Soft { substeps: base });
+            }
+            if state != IslandState::Loose && census.free > MAX_ASSISTED_BODIES {
+                request.factor = landing_factor(&census, estimate.as_ref(), context);
+            } else if state == IslandState::Stack {
+                self.assist_free_bodies(&mut request, &census, budget, context);
+            }
+            if census.free > 0 {
+                request.factor = request.factor.max(joint_substeps::factor(range, context));
+            }
+            self.requests
+                .extend((request.iteration.is_some() || request.factor > 1).then_some(request));
+        }
+        self.allocate_budget(actions, budget, base);
+    }
+
+    /// Records the islands' new states in their bodies.
+    pub fn update_holds(&mut self, islands: &Islands, bodies: &mut Bodies, now: u64) {
+        for (island, state) in self.transitions.drain(..) {
+            let members = &islands.bodies[islands.list[island].bodies.clone()];
+            for &body in members {
+                let hold = &mut bodies.holds[body as usize];
+                // No forces could stop the last sway of tall masonry in one step, so it ends as in sleep.
+                let has_landed = state == IslandState::Stack
+                    && hold.state == HoldState::Falling
+                    && members.len() > MAX_ASSISTED_BODIES;
+                let BodyState { velocity, pose, .. } = &mut bodies.states[body as usize];
+                if has_landed && velocity.max_point_motion(pose.radius) < STILL_SPEED {
+                    *velocity = SpatialVec::default();
+                }
+                *hold = match state {
+                    IslandState::Stack | IslandState::Settled => {
+                        Hold { state: HoldState::Released, ..*hold }
+                    }
+                    IslandState::Falling => Hold { state: HoldState::Falling, ..Hold::default() },
+                    // A heap that could not be held is not tried again at once.
+                    IslandState::Loose if hold.attempts > 0 => {
+                        Hold { state: HoldState::Loose, attempts: u8::MAX, retry_at: 0 }
+                            .deferred(now)
+                    }
+                    IslandState::Loose => Hold::default(),
                 };
-                self.requests.extend((least > 1).then_some(request));
-                continue;
-            };
-            let had_exact = had == Some(IslandSolver::Exact);
-            let island = self.viewer.view(island_range, context);
-            if had_exact && !has_joints && size <= left && self.equilibrium.holds(&island) {
-                (methods[index], left) = (Method::Hold, left - size);
-                continue;
-            }
-            let estimate = self.estimator.run(&island, context.step.dt / f32::from(base));
-            let had_more = had > Some(IslandSolver::Soft { substeps: base });
-            let required = Requirement::of(&estimate, had_more, had_exact);
-            // A body that was fast a step ago is stale now, and the forces may hold its impact.
-            if had_exact && !has_changed && island.states().all(|state| state.activity.stale == 0.0)
-            {
-                self.steady.push(index);
-            }
-            // After a change, one more exact step leaves forces that `soft` can take over.
-            let is_handing_over = had_exact && has_changed && !required.is_agitated;
-            let factor = required.factor.max(least);
-            let iteration = (!has_joints && (required.wants_exact || is_handing_over)).then(|| {
-                let cache = &mut self.state.islands[island.bodies[0] as usize];
-                iteration_work(
-                    cache.products(&island, &estimate, &mut self.ordering, budget),
-                    estimate.points,
-                )
-            });
-            if iteration.is_some() || factor > 1 {
-                self.requests.push(SolverRequest {
-                    is_new: !had_exact,
-                    iteration,
-                    factor,
-                    size,
-                    island: index,
-                });
             }
         }
-        self.allocate_budget(methods, left, base);
     }
 
-    /// Whether an island's forces from `exact` in the last step still fit it.
-    pub fn is_steady(&self, island: usize) -> bool {
-        self.steady.binary_search(&island).is_ok()
-    }
-
-    /// If an island is due for a sag estimate in this step: the best solver that any of its bodies
-    /// had, and whether it has gained or lost bodies.
-    fn due_for_estimate(
+    /// An estimate of an island that is not settled, in the steps in which its state may change.
+    fn estimate_if_due(
         &mut self,
-        island_range: &IslandRange,
-        base: u16,
+        range: &IslandRange,
+        census: &Census,
         context: PlanContext<'_>,
-    ) -> Option<(Option<IslandSolver>, bool)> {
-        let members = &context.islands.bodies[island_range.bodies.clone()];
-        let usual = Some(IslandSolver::Soft { substeps: base });
-        let solvers = members.iter().map(|&body| context.bodies.solvers[body as usize]);
-        let cache = &mut self.state.islands[members[0] as usize];
-        // Multiplying spreads islands whose numbers are evenly spaced over all steps.
-        let stagger = (kuzure_core::random::hash(0, [members[0].into()]) >> 48) as u32;
-        let has_changed = std::mem::replace(&mut cache.bodies, members.len()) != members.len();
-        let is_due = has_changed
-            || self.state.step_count.wrapping_add(stagger).is_multiple_of(ESTIMATE_PERIOD)
-            || solvers.clone().any(|solver| solver != usual);
-        is_due.then(|| (solvers.max().flatten(), has_changed))
+    ) -> Option<SagEstimate> {
+        let (lowest, size) = (context.islands.bodies[range.bodies.start], range.bodies.len());
+        let may_change = census.state != IslandState::Loose
+            || census.is_still
+            || census.mass_ratio > IMPACT_MASS_RATIO;
+        if range.contacts.is_empty() || !may_change || census.free == 0 {
+            return None;
+        }
+        // Hashing spreads the islands' periodic estimates over all steps.
+        let stagger = random::hash(0, [lowest.into()]) >> 48;
+        let is_periodic = (context.step.count + stagger).is_multiple_of(ESTIMATE_PERIOD);
+        let last_size = &mut self.state.sizes[lowest as usize];
+        // A few bodies more or less make no difference to a large island.
+        let has_changed = last_size.abs_diff(size as u32) > size as u32 / 16;
+        let is_large_and_moving = size > MAX_ASSISTED_BODIES && !census.is_still;
+        // A column may land in any step.
+        let is_falling_column = census.state == IslandState::Falling
+            && size >= MIN_EXACT_COLUMN
+            && range.contacts.len() <= size + 2;
+        // A heavy body may come to crush a light one in any step.
+        let may_crush =
+            census.mass_ratio > EXTREME_MASS_RATIO && census.state != IslandState::Stack;
+        if !(is_periodic || has_changed || is_falling_column || may_crush)
+            || is_large_and_moving && census.state == IslandState::Loose
+        {
+            return None;
+        }
+        *last_size = size as u32;
+        Some(self.estimator.run(&self.viewer.view(range, context)))
     }
 
-    /// Shares out the budget: `exact` first, the cheapest first; then substeps; then spare iterations.
-    fn allocate_budget(&mut self, methods: &mut [Method], mut left: u64, base: u16) {
-        self.requests.sort_unstable_by_key(|request| {
-            (request.is_new, request.iteration, request.size, request.island)
-        });
-        // Work is reserved for every island's substeps, up to half of the budget.
+    /// Requests `exact` or more substeps for the free bodies of a stack, if `soft` would get them wrong.
+    fn assist_free_bodies(
+        &mut self,
+        request: &mut SolverRequest,
+        census: &Census,
+        budget: u64,
+        context: PlanContext<'_>,
+    ) {
+        let range = &context.islands.list[request.island];
+        // While few bodies are free, what counts is what this step may release.
+        let free = if census.free < MIN_EXACT_COLUMN && range.bodies.len() <= MAX_EXACT_COLUMN {
+            self.viewer.view(range, context)
+        } else if (2..=MAX_ASSISTED_BODIES).contains(&census.free) {
+            self.viewer.view_free(range, context)
+        } else {
+            return;
+        };
+        let estimate = self.estimator.run(&free);
+        request.size =
+            (free.bodies.len() + free.contacts.len() + JOINT_WORK * range.joints.len()) as u64;
+        let calm_limit = if census.had_exact { AGITATED_SPEED_SQUARED } else { CALM_SPEED_SQUARED };
+        let is_calm = estimate.relative_speed_squared <= calm_limit;
+        let wants_exact = if estimate.crushing_ratio
+            > if is_calm { HIGH_MASS_RATIO } else { IMPACT_MASS_RATIO }
+            || estimate.mass_ratio > if is_calm { IMPACT_MASS_RATIO } else { EXTREME_MASS_RATIO }
+        {
+            request.factor = MAX_SUBSTEP_FACTOR;
+            true
+        } else if estimate.is_chain {
+            // Sag falls with the square of the substeps.
+            request.factor =
+                ((estimate.sag / COLUMN_SAG).sqrt().ceil() as u16).clamp(1, MAX_SUBSTEP_FACTOR);
+            // `soft` is the better solver in a hard impact, which it spreads over its substeps.
+            is_calm
+                && estimate.is_column
+                && free.bodies.len() >= MIN_EXACT_COLUMN
+                && is_soft_wrong(&estimate, true)
+        } else {
+            false
+        };
+        if wants_exact && range.joints.is_empty() {
+            request.iteration = exact_iteration_work(&free, &estimate, &mut self.order, budget);
+        }
+    }
+
+    /// Grants the cheapest requests first. One for `exact` that does not fit gets substeps instead.
+    fn allocate_budget(&mut self, actions: &mut [Action], mut left: u64, base: u16) {
         let substep_work =
             |request: &SolverRequest, factor: u16| request.size * u64::from(base * (factor - 1));
-        let mut kept =
-            self.requests.iter().map(|request| substep_work(request, request.factor)).sum::<u64>();
-        let most_kept = left / 2;
+        self.requests.sort_unstable_by_key(|request| {
+            let exact_work = request.iteration.map(|iteration| iteration * MAX_ITERATIONS);
+            (exact_work.unwrap_or(substep_work(request, request.factor)), request.island)
+        });
         for request in &self.requests {
-            let others = kept - substep_work(request, request.factor);
-            let work =
-                request.iteration.map(|iteration| iteration.saturating_mul(RESERVED_ITERATIONS));
-            if let Some(work) =
-                work.filter(|&work| work <= left.saturating_sub(others.min(most_kept)))
-            {
-                (methods[request.island], left, kept) =
-                    (Method::Exact { work }, left - work, others);
-            }
-        }
-        for request in &self.requests {
-            if let Method::Soft { substeps } = &mut methods[request.island] {
-                let factor =
-                    u64::from(request.factor).min(1 + left / substep_work(request, 2)) as u16;
-                (*substeps, left) = (base * factor, left - substep_work(request, factor));
-            }
-        }
-        for request in &self.requests {
-            if let (Method::Exact { work }, Some(iteration)) =
-                (&mut methods[request.island], request.iteration)
-            {
-                let spare = left.min(iteration * (MAX_ITERATIONS - RESERVED_ITERATIONS));
-                (*work, left) = (*work + spare, left - spare);
+            let (Action::Solve(method) | Action::Hold(method)) = &mut actions[request.island]
+            else {
+                continue;
+            };
+            match request.iteration.filter(|iteration| iteration * MIN_EXACT_ITERATIONS <= left) {
+                Some(iteration) => {
+                    let work = left.min(iteration * MAX_ITERATIONS);
+                    (*method, left) = (Method::Exact { work }, left - work);
+                }
+                None => {
+                    let factor =
+                        u64::from(request.factor).min(1 + left / substep_work(request, 2)) as u16;
+                    (*method, left) = (
+                        Method::Soft { substeps: base * factor },
+                        left - substep_work(request, factor),
+                    );
+                }
             }
         }
     }
 }
 
-/// What a sag estimate calls for.
-struct Requirement {
-    wants_exact: bool,
-    is_agitated: bool,
-    /// See [`SolverRequest::factor`].
-    factor: u16,
-}
-
-impl Requirement {
-    /// There is hysteresis: an island keeps what it had until it is well clear of needing it.
-    fn of(estimate: &SagEstimate, had_more: bool, had_exact: bool) -> Self {
-        let sag = estimate.sag * if had_more { 2.0 } else { 1.0 };
-        // In a heap, loads are shared in ways that the estimate does not know.
-        let is_nearly_still = estimate.is_column
-            && (had_exact || estimate.relative_speed_squared < STILL_SPEED_SQUARED);
-        let is_wrong = sag > 1.0
-            || is_nearly_still
-                && estimate.tipping_margin < TIPPING_ALLOWANCE * sag.min(TIPPING_SAG);
-        let is_agitated = estimate.relative_speed_squared
-            > if had_exact { AGITATED_SPEED_SQUARED } else { CALM_SPEED_SQUARED };
-        if estimate.mass_ratio > HIGH_MASS_RATIO {
-            return Self { wants_exact: true, is_agitated, factor: MAX_SUBSTEP_FACTOR };
-        }
-        // Sag falls with the square of the substeps. They aim for half of what is tolerable.
-        let factor = match is_agitated && estimate.is_column {
-            true => (estimate.sag / COLUMN_SAG).sqrt().ceil() as u16,
-            false if sag > 1.0 => (2.0 * estimate.sag).sqrt().ceil() as u16,
-            false => 1,
+impl Census {
+    fn of(range: &IslandRange, context: PlanContext<'_>) -> Self {
+        let PlanContext { islands, bodies, step, .. } = context;
+        let members = &islands.bodies[range.bodies.clone()];
+        let holds = members.iter().map(|&body| bodies.holds[body as usize].state);
+        let mut census = Self {
+            state: IslandState::Loose,
+            free: 0,
+            is_still: false,
+            is_new: bodies.solvers[members[0] as usize].is_none(),
+            is_landing: false,
+            mass_ratio: 1.0,
+            had_exact: false,
+            substeps: 0,
         };
-        // `soft` is the better solver in a violent hit, which it spreads over its substeps.
-        Self {
-            wants_exact: is_wrong && !is_agitated,
-            is_agitated,
-            factor: factor.clamp(1, MAX_SUBSTEP_FACTOR),
+        if holds.clone().all(|state| state == HoldState::Settled) && !is_driven(range, context) {
+            return Self { state: IslandState::Settled, ..census };
         }
+        let (mut moving, mut lightest, mut heaviest) = (0, f32::MAX, 0.0_f32);
+        let (mut soft, mut all_substeps) = (0, 0);
+        for &body in members {
+            let (hold, state) = (bodies.holds[body as usize], &bodies.states[body as usize]);
+            census.state = census.state.max(match hold.state {
+                HoldState::Loose => IslandState::Loose,
+                HoldState::Falling => IslandState::Falling,
+                _ => IslandState::Stack,
+            });
+            census.is_landing |= hold.state == HoldState::Released
+                && hold.attempts == 0
+                && hold.retry_at + ESTIMATE_PERIOD > step.count;
+            if !hold.state.is_held() {
+                let speed = state.velocity.linear;
+                census.free += 1;
+                if let Some(IslandSolver::Soft { substeps }) = bodies.solvers[body as usize] {
+                    (soft, all_substeps) = (soft + 1, all_substeps + usize::from(substeps));
+                }
+                census.had_exact |= bodies.solvers[body as usize] == Some(IslandSolver::Exact);
+                moving += usize::from(
+                    speed.dot(speed) > STILL_SPEED * STILL_SPEED || !hold.is_due(step.count),
+                );
+            }
+            (lightest, heaviest) = (lightest.min(state.mass.mass), heaviest.max(state.mass.mass));
+        }
+        // Bodies that have just been added are where they were put, and some may have been thrown.
+        census.is_still = moving as f32 <= MOVING_FRACTION * members.len() as f32
+            || census.is_new && 2 * moving < members.len();
+        let substeps = ((all_substeps + soft / 2) / soft.max(1)) as u16;
+        Self { mass_ratio: heaviest / lightest, substeps, ..census }
     }
 }
 
-impl IslandCache {
-    /// The island's block products, recounted only once its contacts have changed much.
-    fn products(
-        &mut self,
-        island: &IslandView<'_>,
-        estimate: &SagEstimate,
-        ordering: &mut EliminationOrder,
-        budget: u64,
-    ) -> u64 {
-        let limit = budget / RESERVED_ITERATIONS;
-        if iteration_work(0, estimate.points) > limit {
-            return 0;
-        }
-        if self.contacts.abs_diff(island.contacts.len()) > self.contacts / 32 {
-            let edges = island.contacts.iter().filter_map(|entry| {
-                let [a, b] = island.local_bodies(entry);
-                Some([a? as u32, b? as u32])
-            });
-            self.products = ordering
-                .analyse(island.bodies.len(), edges, CostLimit::BlockProducts(limit))
-                .map_or(limit, |cost| cost.block_products);
-            self.contacts = island.contacts.len();
-        }
-        self.products.min(limit)
+/// The state for this step of an island that is not settled.
+fn next_state(range: &IslandRange, census: &Census, estimate: Option<&SagEstimate>) -> IslandState {
+    let Some(estimate) = estimate else {
+        let is_in_flight = range.contacts.is_empty() && census.state != IslandState::Loose;
+        return if is_in_flight { IslandState::Falling } else { census.state };
+    };
+    let size = range.bodies.len();
+    // Holding and releasing parts of it by turns would keep it shaking.
+    let has_landed = census.is_still
+        && (census.is_new || estimate.relative_speed_squared < LANDED_SPEED_SQUARED);
+    if census.free > MAX_ASSISTED_BODIES.max(size / 2) && !has_landed && is_landing(estimate) {
+        return IslandState::Falling;
     }
+    // A heap that has come to rest under `soft` has no need of other forces.
+    let is_built = census.is_still && (census.is_new || estimate.is_masonry || estimate.is_column);
+    let is_standing = match census.state {
+        IslandState::Loose => is_built,
+        IslandState::Falling => is_built || estimate.is_chain,
+        _ => {
+            census.is_landing
+                || estimate.is_chain
+                || size - census.free >= MIN_HELD_BODIES.min(size / 2 + 1)
+        }
+    };
+    let mass_ratio = estimate.mass_ratio.max(estimate.crushing_ratio);
+    let had_help = census.state != IslandState::Loose;
+    let is_agitated = estimate.relative_speed_squared > CALM_SPEED_SQUARED;
+    let would_rebound = had_help && is_agitated && estimate.is_chain && estimate.sag > COLUMN_SAG;
+    let needs_help =
+        mass_ratio > HIGH_MASS_RATIO || is_soft_wrong(estimate, had_help) || would_rebound;
+    let is_sunk = census.is_still && estimate.crushing_ratio > HIGH_MASS_RATIO;
+    if mass_ratio > IMPACT_MASS_RATIO || is_sunk || is_standing && needs_help {
+        IslandState::Stack
+    } else if had_help && !census.is_still {
+        IslandState::Falling
+    } else {
+        IslandState::Loose
+    }
+}
+
+/// The factor on the substeps of a stack with very many free bodies. Masonry that was built with gaps
+/// would buckle under `soft` before it came to rest and could be held.
+fn landing_factor(
+    census: &Census,
+    estimate: Option<&SagEstimate>,
+    context: PlanContext<'_>,
+) -> u16 {
+    // A change of stiffness jolts it, so it keeps what it has had.
+    let had = (census.substeps / base_substeps(context.step.last_dt)).max(1);
+    match estimate {
+        Some(it) if is_landing(it) => {
+            (it.sag.sqrt().ceil() as u16).clamp(1, MAX_LANDING_FACTOR).max(had)
+        }
+        Some(_) => 1,
+        None => had,
+    }
+}
+
+fn is_landing(estimate: &SagEstimate) -> bool {
+    estimate.is_coursed && estimate.relative_speed_squared < LANDING_SPEED_SQUARED
+}
+
+/// Whether an island has a contact or a joint with a kinematic body that moves.
+fn is_driven(range: &IslandRange, context: PlanContext<'_>) -> bool {
+    let PlanContext { islands, bodies, graph, joints, .. } = context;
+    let contacts =
+        islands.contacts[range.contacts.clone()].iter().filter(|it| it.slots.contains(&KINEMATIC));
+    let jointed =
+        islands.joints[range.joints.clone()].iter().filter(|it| it.slots.contains(&KINEMATIC));
+    // A kinematic body that is asleep does not move.
+    !islands.kinematic.bodies.is_empty()
+        && contacts
+            .flat_map(|entry| graph.edges[entry.contact as usize].bodies)
+            .chain(jointed.flat_map(|entry| joints.states[entry.joint as usize].bodies))
+            .any(|body| bodies.states[body as usize].velocity != Default::default())
+}
+
+/// Whether a stack would sag too far under `soft`, or so far that it could tip. One that has had help
+/// keeps it until it is well clear of needing it.
+fn is_soft_wrong(estimate: &SagEstimate, had_help: bool) -> bool {
+    let sag = estimate.sag * if had_help { 2.0 } else { 1.0 };
+    // In a heap, loads are shared in ways that the estimate does not know.
+    sag > 1.0
+        || estimate.is_column && estimate.tipping_margin < TIPPING_ALLOWANCE * sag.min(TIPPING_SAG)
+}
+
+/// The work of one iteration of `exact`, unless no budget could afford it.
+fn exact_iteration_work(
+    island: &IslandView<'_>,
+    estimate: &SagEstimate,
+    order: &mut EliminationOrder,
+    budget: u64,
+) -> Option<u64> {
+    let limit = (budget / MIN_EXACT_ITERATIONS).checked_sub(iteration_work(0, estimate.points))?;
+    let edges = island
+        .contacts
+        .iter()
+        .map(|entry| entry.slots)
+        .filter(|slots| slots[0].max(slots[1]) < KINEMATIC);
+    let cost = order.analyse(island.bodies.len(), edges, CostLimit::BlockProducts(limit))?;
+    Some(iteration_work(cost.block_products, estimate.points))
 }

@@ -9,9 +9,9 @@ use fixedbitset::FixedBitSet;
 use super::exact::EquilibriumCheck;
 use super::view::IslandView;
 use crate::dynamics::Tables;
-use crate::dynamics::body::{Bodies, SpatialVec};
+use crate::dynamics::body::Bodies;
 use crate::dynamics::contact::{ContactGraph, Forces};
-use crate::dynamics::island::{IslandContact, IslandRange, Islands};
+use crate::dynamics::island::{IslandContact, IslandRange, Islands, KINEMATIC, STATIC};
 use crate::dynamics::joint::Joints;
 use crate::settings::IslandSolver;
 use crate::settings::{Classic, Solver};
@@ -20,7 +20,7 @@ use crate::tuning::{MAX_JOINT_FACTOR, TASK_SIZE};
 use auto::AutoPlanner;
 pub(crate) use auto::AutoState;
 
-/// What is done with an island in one step.
+/// How bodies are solved in one step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Method {
     Classic(Classic),
@@ -31,8 +31,17 @@ pub(crate) enum Method {
     Exact {
         work: u64,
     },
-    /// `exact` has found it in equilibrium, so it does not move.
-    Hold,
+}
+
+/// What happens to an island in one step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Action {
+    /// Its forces from the last step still hold it, so it does not move.
+    Rest,
+    /// All its bodies are solved.
+    Solve(Method),
+    /// Statics holds the bodies that it can, and the others are solved.
+    Hold(Method),
 }
 
 /// Islands that are solved together. Islands do not affect each other, so no result depends on
@@ -43,13 +52,15 @@ pub(crate) struct Task {
     pub method: Method,
     /// Whether some body is new, so that its contacts have no warm start.
     pub is_cold: bool,
+    /// Whether it is one island, of which `method` solves only the bodies that cannot be held.
+    pub is_holding: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Planner {
     pub tasks: Vec<Task>,
     /// One an island.
-    methods: Vec<Method>,
+    actions: Vec<Action>,
     auto: AutoPlanner,
     viewer: IslandViewer,
     equilibrium: EquilibriumCheck,
@@ -60,6 +71,9 @@ pub(crate) struct Planner {
 /// Makes an [`IslandView`] of a range.
 #[derive(Clone, Debug, Default)]
 struct IslandViewer {
+    bodies: Vec<u32>,
+    /// For each body of the island, its index in `bodies`.
+    indices: Vec<u32>,
     contacts: Vec<IslandContact>,
 }
 
@@ -78,7 +92,7 @@ impl Method {
         match self {
             Self::Classic(_) => IslandSolver::Classic,
             Self::Soft { substeps } => IslandSolver::Soft { substeps },
-            Self::Exact { .. } | Self::Hold => IslandSolver::Exact,
+            Self::Exact { .. } => IslandSolver::Exact,
         }
     }
 }
@@ -91,25 +105,46 @@ impl Task {
 }
 
 impl IslandViewer {
-    fn view<'a>(
+    /// The whole island.
+    fn view<'a>(&'a mut self, range: &IslandRange, context: PlanContext<'a>) -> IslandView<'a> {
+        self.view_where(range, context, |_| true)
+    }
+
+    /// The island with its held bodies taken for static ones.
+    fn view_free<'a>(
         &'a mut self,
-        island_range: &IslandRange,
+        range: &IslandRange,
         context: PlanContext<'a>,
     ) -> IslandView<'a> {
+        self.view_where(range, context, |body| !context.bodies.holds[body as usize].state.is_held())
+    }
+
+    fn view_where<'a>(
+        &'a mut self,
+        range: &IslandRange,
+        context: PlanContext<'a>,
+        is_kept: impl Fn(u32) -> bool,
+    ) -> IslandView<'a> {
         let PlanContext { islands, bodies, graph, step, .. } = context;
-        self.contacts.clear();
-        self.contacts.extend_from_slice(&islands.contacts[island_range.contacts.clone()]);
-        // They are in order but for the few of each slot, so this moves little.
-        let slot = |entry: &IslandContact| entry.slots[0].min(entry.slots[1]);
-        for run in self.contacts.chunk_by_mut(|a, b| slot(a) == slot(b)) {
-            run.sort_unstable_by_key(|entry| graph.edges[entry.contact as usize].colliders);
+        self.bodies.clear();
+        self.indices.clear();
+        for &body in &islands.bodies[range.bodies.clone()] {
+            self.indices.push(if is_kept(body) { self.bodies.len() as u32 } else { STATIC });
+            self.bodies.extend(is_kept(body).then_some(body));
         }
-        let (members, first) =
-            (&islands.bodies[island_range.bodies.clone()], island_range.bodies.start as u32);
+        let index = |slot: u32| {
+            if slot < KINEMATIC { self.indices[slot as usize - range.bodies.start] } else { slot }
+        };
+        let all = islands.contacts[range.contacts.clone()].iter();
+        self.contacts.clear();
+        self.contacts.extend(
+            all.filter(|entry| entry.slots.into_iter().any(|slot| index(slot) < KINEMATIC)),
+        );
+        IslandContact::sort(&mut self.contacts, &graph.edges);
+        self.contacts.iter_mut().for_each(|entry| entry.slots = entry.slots.map(index));
         IslandView {
-            bodies: members,
+            bodies: &self.bodies,
             contacts: &self.contacts,
-            first,
             all_states: &bodies.states,
             graph,
             step,
@@ -133,22 +168,26 @@ impl Planner {
         step: &StepContext,
     ) {
         self.choose(PlanContext { islands, bodies, graph, joints, step });
+        self.auto.update_holds(islands, bodies, step.count);
         self.tasks.clear();
-        for (index, (island_range, &method)) in islands.list.iter().zip(&self.methods).enumerate() {
-            let members = &islands.bodies[island_range.bodies.clone()];
+        for (range, &action) in islands.list.iter().zip(&self.actions) {
+            let members = &islands.bodies[range.bodies.clone()];
+            let (Action::Solve(method) | Action::Hold(method)) = action else {
+                members.iter().for_each(|&body| bodies.states[body as usize].stand_still());
+                if step.solver == Solver::Exact {
+                    members.iter().for_each(|&body| {
+                        bodies.solvers[body as usize] = Some(IslandSolver::Exact)
+                    });
+                }
+                continue;
+            };
             let had = |solver| members.iter().any(|&body| bodies.solvers[body as usize] == solver);
-            let (is_cold, had_exact) = (had(None), had(Some(IslandSolver::Exact)));
-            if had_exact && matches!(method, Method::Soft { .. }) && !self.auto.is_steady(index) {
-                drop_exact_forces(&islands.contacts[island_range.contacts.clone()], bodies, graph);
+            let (is_cold, is_holding) = (had(None), matches!(action, Action::Hold(_)));
+            if matches!(method, Method::Soft { .. }) && had(Some(IslandSolver::Exact)) {
+                drop_exact_forces(&islands.contacts[range.contacts.clone()], bodies, graph);
             }
-            for &body in members {
-                bodies.solvers[body as usize] = Some(method.solver());
-            }
-            if method == Method::Hold {
-                members.iter().for_each(|&body| hold(bodies, body));
-            } else {
-                pack(&mut self.tasks, Task { range: island_range.clone(), method, is_cold });
-            }
+            members.iter().for_each(|&body| bodies.solvers[body as usize] = Some(method.solver()));
+            pack(&mut self.tasks, Task { range: range.clone(), method, is_cold, is_holding });
         }
         if cfg!(debug_assertions) {
             self.check_tasks(islands, bodies, graph, joints);
@@ -203,24 +242,26 @@ impl Planner {
         } else {
             soft
         };
-        self.methods.clear();
-        self.methods.resize(context.islands.list.len(), usual);
+        self.actions.clear();
+        self.actions.resize(context.islands.list.len(), Action::Solve(usual));
         match context.step.solver {
-            Solver::Auto(settings) => {
-                self.auto.choose(&mut self.methods, settings.budget.into(), context)
+            Solver::Auto(settings) if settings.budget > 0 => {
+                self.auto.choose(&mut self.actions, settings.budget.into(), context)
             }
             Solver::Exact => {
-                for (island_range, method) in context.islands.list.iter().zip(&mut self.methods) {
-                    *method = if !island_range.joints.is_empty() {
-                        Method::Soft { substeps: context.step.base_substeps() * MAX_JOINT_FACTOR }
-                    } else if self.equilibrium.holds(&self.viewer.view(island_range, context)) {
-                        Method::Hold
+                for (range, action) in context.islands.list.iter().zip(&mut self.actions) {
+                    *action = if !range.joints.is_empty() {
+                        Action::Solve(Method::Soft {
+                            substeps: context.step.base_substeps() * MAX_JOINT_FACTOR,
+                        })
+                    } else if self.equilibrium.holds(&self.viewer.view(range, context)) {
+                        Action::Rest
                     } else {
-                        Method::Exact { work: u64::MAX }
+                        Action::Solve(Method::Exact { work: u64::MAX })
                     };
                 }
             }
-            Solver::Soft | Solver::Classic(_) => {}
+            _ => {}
         }
     }
 }
@@ -229,25 +270,21 @@ impl Planner {
 /// match them, so as a warm start for `soft` they would throw bodies.
 fn drop_exact_forces(contacts: &[IslandContact], bodies: &Bodies, graph: &mut ContactGraph) {
     for contact in contacts.iter().map(|entry| entry.contact as usize) {
-        let had_exact = |body: u32| bodies.solvers[body as usize] == Some(IslandSolver::Exact);
+        let had_exact = |body: u32| {
+            bodies.solvers[body as usize] == Some(IslandSolver::Exact)
+                && !bodies.holds[body as usize].state.is_held()
+        };
         if graph.edges[contact].dynamic_bodies().any(had_exact) {
             graph.manifolds[contact].forces = Forces::default();
         }
     }
 }
 
-/// Ends the step of a body that does not move in it.
-fn hold(bodies: &mut Bodies, body: u32) {
-    let state = &mut bodies.states[body as usize];
-    (state.velocity, state.external) = (SpatialVec::default(), state.external.cleared());
-    (state.activity.stale, state.activity.fast) = (state.activity.fast, 0.0);
-}
-
 fn pack(tasks: &mut Vec<Task>, task: Task) {
     let fits = |last: &&mut Task| {
         (last.method, last.is_cold, last.range.bodies.end)
             == (task.method, task.is_cold, task.range.bodies.start)
-            && !matches!(task.method, Method::Exact { .. })
+            && !(matches!(task.method, Method::Exact { .. }) || task.is_holding || last.is_holding)
             && last.range.work() + task.range.work() <= TASK_SIZE
     };
     match tasks.last_mut().filter(fits) {

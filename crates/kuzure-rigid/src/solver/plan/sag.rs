@@ -16,12 +16,20 @@ pub(super) struct SagEstimate {
     /// The least distance of any load from the edge of its only support, on either side, as a
     /// fraction of the way from the centre. Near the edge, a little sag decides whether it tips.
     pub tipping_margin: f32,
-    /// The highest mass ratio of a body to one that it rests on or is pressed into.
+    /// The highest mass ratio of a body to one that it rests on.
     pub mass_ratio: f32,
+    /// The highest mass ratio of two bodies that overlap deeply.
+    pub crushing_ratio: f32,
     /// The mean square speed of the island's bodies relative to each other, in m²/s².
     pub relative_speed_squared: f32,
     /// Whether most bodies have one level support.
     pub is_column: bool,
+    /// Whether most bodies have one support, of any slope.
+    pub is_chain: bool,
+    /// Whether most supports are faces, as in masonry, rather than edges and corners, as in a heap.
+    pub is_masonry: bool,
+    /// Whether nearly all are level too, so that no part of it is in ruins.
+    pub is_coursed: bool,
     pub points: usize,
 }
 
@@ -55,11 +63,12 @@ struct Support {
     /// Vertical stiffness, over the square of the contacts' frequency: a mass.
     stiffness: f32,
     is_level: bool,
+    is_face: bool,
 }
 
 impl SagEstimator {
-    /// `substep` is `soft`'s, in seconds.
-    pub fn run(&mut self, island: &IslandView<'_>, substep: f32) -> SagEstimate {
+    pub fn run(&mut self, island: &IslandView<'_>) -> SagEstimate {
+        let substep = island.step.longest_substep;
         let mut estimate = SagEstimate::default();
         self.loads.clear();
         self.loads.extend(
@@ -73,6 +82,12 @@ impl SagEstimator {
         let in_column = |it: &&Support| it.is_level && self.loads[it.upper].supports == 1;
         estimate.is_column =
             3 * self.supports.iter().filter(in_column).count() > 2 * self.loads.len();
+        estimate.is_chain =
+            3 * self.loads.iter().filter(|load| load.supports == 1).count() > 2 * self.loads.len();
+        estimate.is_masonry =
+            3 * self.supports.iter().filter(|it| it.is_face).count() > 2 * self.supports.len();
+        let out_of_level = self.supports.iter().filter(|it| !it.is_level).count();
+        estimate.is_coursed = estimate.is_masonry && 50 * out_of_level <= self.supports.len();
         estimate.tipping_margin = self.pass_loads_down(island);
 
         let sag_per_share = island.step.gravity.length() * (substep / CONTACT_OMEGA_H).powi(2);
@@ -102,13 +117,15 @@ impl SagEstimator {
             estimate.relative_speed_squared += mass * speed.dot(speed);
             estimate.points += manifold.points().count();
 
-            let ratios = [0, 1].map(|end| ends[end].mass.mass * ends[1 - end].inv_mass.mass);
+            let is_between_members = f32::from(members[0].is_some() && members[1].is_some());
+            let ratios = [0, 1]
+                .map(|end| is_between_members * ends[end].mass.mass * ends[1 - end].inv_mass.mass);
             if ratios[0].max(ratios[1]) > HIGH_MASS_RATIO {
                 let gaps = manifold.gaps(&manifold.frame(), ends[0].delta, ends[1].delta);
                 let deep = MAX_SAG
                     * ends[0].activity.recycle_distance.min(ends[1].activity.recycle_distance);
                 if manifold.points().any(|point| gaps[point] < -deep) {
-                    estimate.mass_ratio = estimate.mass_ratio.max(ratios[0].max(ratios[1]));
+                    estimate.crushing_ratio = estimate.crushing_ratio.max(ratios[0].max(ratios[1]));
                 }
             }
 
@@ -128,6 +145,7 @@ impl SagEstimator {
                     side,
                     stiffness,
                     is_level: slope.abs() > COLUMN_SLOPE,
+                    is_face: manifold.points().count() > 2,
                 });
                 self.loads[upper].stiffness += stiffness;
                 self.loads[upper].supports += 1;

@@ -4,7 +4,7 @@ use kuzure_core::lanes::{LaneArray, LaneSlice, Lanes, MAX_WIDTH, Scalar};
 use kuzure_core::math::{Real, Sym3, Vec3};
 
 use crate::dynamics::body::{MassMatrix, SpatialVec};
-use crate::dynamics::contact::ContactFrame;
+use crate::dynamics::contact::{ContactFrame, Forces};
 use crate::dynamics::island::IslandContact;
 
 /// The fields are in the order in which a pass reads them.
@@ -27,6 +27,8 @@ pub(super) struct ContactBatch {
     pub friction: LaneArray,
     pub slip_mass: LaneArray,
     pub twist_mass: LaneArray,
+    /// The twist that a unit impulse along each tangent makes.
+    pub twist_coupling: [LaneArray; 2],
     /// The impulses of friction along the two tangents and about the normal.
     pub friction_impulse: Vec3<LaneArray>,
     /// Each point's gap at the bodies' reference poses.
@@ -64,6 +66,30 @@ impl ContactBatch {
     pub fn set_lane(&mut self, lane: usize, entry: &IslandContact) {
         [self.slots[0][lane], self.slots[1][lane]] = entry.slots;
         self.contacts[lane] = entry.contact;
+    }
+
+    /// The impulses of one lane's contact in this substep.
+    pub fn impulses(&self, lane: usize) -> Forces {
+        let read = |arrays: &Vec3<LaneArray>| {
+            Vec3::new(arrays.x.0[lane], arrays.y.0[lane], arrays.z.0[lane])
+        };
+        let (normal, tangent, friction) =
+            (read(&self.normal), read(&self.tangent), read(&self.friction_impulse));
+        Forces {
+            normal: [0, 1, 2, 3].map(|point| self.points[point].impulse.0[lane]),
+            friction: tangent * friction.x + normal.cross(tangent) * friction.y,
+            twist: friction.z,
+        }
+    }
+
+    /// Adds a multiple of each contact's impulses to the entry of its lower slot, if there is one.
+    pub fn add_impulses_by_slot(&self, sums: &mut [Forces], factor: f32) {
+        for lane in 0..self.count {
+            let slot = self.slots[0][lane].min(self.slots[1][lane]) as usize;
+            if (1..sums.len()).contains(&slot) {
+                sums[slot] = sums[slot].plus(&self.impulses(lane), factor);
+            }
+        }
     }
 
     /// Scales each contact's impulses by its body's entry in `fractions`.

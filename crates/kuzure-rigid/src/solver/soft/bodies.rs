@@ -8,6 +8,7 @@ use kuzure_core::executor::DisjointSlice;
 use kuzure_core::lanes::{LaneSlice, Lanes, MAX_WIDTH};
 use kuzure_core::with_lanes;
 
+use super::passes::Springs;
 use crate::dynamics::body::{MassMatrix, SpatialVec};
 use crate::solver::set::SolverContext;
 
@@ -26,6 +27,7 @@ pub(super) struct SolverBodies<'a> {
     pub first_dynamic: usize,
     /// The substep in seconds.
     pub h: f32,
+    pub springs: Springs,
     pub context: SolverContext<'a>,
 }
 
@@ -69,7 +71,7 @@ impl SolverBodies<'_> {
     #[inline(always)]
     pub fn set_velocity(&self, slot: usize, velocity: SpatialVec) {
         // SAFETY: the batches of a parallel stage share no dynamic body, which `SoftSolver::check_colouring`
-        // asserts. Joints and the energy clamp run on one thread, between such stages.
+        // and `JointSolver::check_levels` assert. The energy clamp runs on one thread, between such stages.
         unsafe { *self.velocity.get_mut(slot) = velocity };
     }
 

@@ -11,10 +11,10 @@ use kuzure_core::math::{Real, Sym3, Vec3};
 
 use super::bodies::SolverBodies;
 use crate::dynamics::body::MassMatrix;
-use crate::dynamics::island::{IslandRange, KINEMATIC};
-
+use crate::dynamics::island::{IslandJoint, IslandRange, KINEMATIC};
+use crate::dynamics::joint::Drive;
 use crate::solver::set::{SolverContext, SolverSet};
-use crate::tuning::SETTLING_SPEED;
+use crate::tuning::{MAX_ASSISTED_BODIES, SETTLING_SPEED};
 
 #[derive(Debug, Default)]
 pub(super) struct EnergyClamp {
@@ -27,7 +27,8 @@ pub(super) struct EnergyClamp {
 
 impl EnergyClamp {
     /// Selects the islands whose joints are not solved exactly, and those whose contacts needed
-    /// more substeps, unless something drives them.
+    /// more substeps, unless something drives them. A net has no joint that is solved exactly, and
+    /// loses its impulses as fast as contacts do.
     pub fn select_islands(&mut self, set: &SolverSet, substeps: u32, context: SolverContext<'_>) {
         self.islands.clear();
         let has_more = substeps > context.step.base_substeps().into();
@@ -38,22 +39,29 @@ impl EnergyClamp {
         let is_selected = |island: &&IslandRange| {
             let (contacts, joints) =
                 (&all.contacts[island.contacts.clone()], &all.joints[island.joints.clone()]);
-            let parameters = joints
-                .iter()
-                .map(|entry| context.joints.get(entry.joint as usize).joint.parameters);
+            // A motor of no speed is a brake.
+            let is_powered = |it: &IslandJoint| {
+                let motor = || context.joints.get(it.joint as usize).joint.parameters.motor;
+                it.rows.has(Drive::Motor) && motor().is_some_and(|motor| motor.speed != 0.0)
+            };
             let is_inexact = || {
                 !contacts.is_empty()
                     || joints.first().is_some_and(|it| it.child.is_none())
-                    || parameters.clone().any(|it| it.has_limit_or_drive())
+                    || joints.iter().any(|it| {
+                        it.rows.has_drives()
+                            || context.joints.get(it.joint as usize).reaction.is_torn
+                    })
             };
-            (has_more || !joints.is_empty())
+            (has_more && island.bodies.len() <= MAX_ASSISTED_BODIES || !joints.is_empty())
                 && is_inexact()
-                && parameters.clone().all(|it| it.motor.is_none() && it.spring.is_none())
+                && joints
+                    .iter()
+                    .all(|it| it.colour.is_none() && !is_powered(it) && !it.rows.has(Drive::Spring))
                 && contacts.iter().all(|entry| !entry.slots.contains(&KINEMATIC))
                 && joints.iter().all(|entry| !entry.slots.contains(&KINEMATIC))
         };
         let own = all.list[all.list.partition_point(|it| it.bodies.start < start)..].iter();
-        let slot = |body: usize| body - start + set.first_dynamic;
+        let slot = |body: usize| (body - start + set.first_dynamic).min(set.bodies.len());
         let selected = own.take_while(|it| it.bodies.end <= end).filter(is_selected);
         let tolerance = |it: &IslandRange| {
             if it.joints.is_empty() { SETTLING_SPEED * SETTLING_SPEED } else { 0.0 }

@@ -8,8 +8,11 @@ mod batch;
 mod bodies;
 mod energy_clamp;
 mod joints;
+mod limbs;
+mod moving_arms;
 mod passes;
 mod prepare;
+mod short_step;
 
 use std::ops::Range;
 
@@ -23,7 +26,7 @@ use crate::dynamics::island::IslandContact;
 use crate::tuning::{COLD_PASSES, MAX_COMPACTED_CONTACTS};
 use batch::ContactBatch;
 use bodies::SolverBodies;
-use passes::Pass;
+use passes::{Pass, Springs};
 
 /// Batches in a colour from which it pays to share them among threads.
 const MIN_PARALLEL_BATCHES: usize = 6;
@@ -38,6 +41,9 @@ pub(super) struct SoftSolver {
     energy_clamp: energy_clamp::EnergyClamp,
     compacted: CompactedColouring,
     joints: joints::JointSolver,
+    limbs: limbs::Limbs,
+    moving_arms: moving_arms::MovingArms,
+    short_step: short_step::ShortStep,
     /// Each velocity as it was before the contacts of this substep acted.
     free_velocity: Vec<SpatialVec>,
     /// For `check_colouring`: the last stage that used each slot.
@@ -86,6 +92,8 @@ impl SoftSolver {
             self.check_colouring(set);
         }
         self.energy_clamp.select_islands(set, substeps, context);
+        self.short_step.keep_forces(set, context);
+        self.limbs.resist_rolling(set, context);
         let h = context.step.dt / substeps as f32;
         self.free_velocity.clone_from(&set.velocity);
 
@@ -99,10 +107,12 @@ impl SoftSolver {
             inv_mass: &set.inv_mass,
             first_dynamic: set.first_dynamic,
             h,
+            springs: Springs::new(context.step),
             context,
         };
         let (count, acceleration) = (set.bodies.len(), &set.acceleration[..]);
-        let (joints, batches) = (&mut self.joints, &mut self.batches[..]);
+        let used = self.stages.last().map_or(0, |stage| stage.0.end);
+        let (joints, batches) = (&mut self.joints, &mut self.batches[..used]);
         let run = |all: &mut [ContactBatch], pass: Pass| {
             for (range, is_parallel) in &self.stages {
                 let (batches, serial) = (&mut all[range.clone()], ParallelScope::serial());
@@ -117,33 +127,39 @@ impl SoftSolver {
             });
             if substep == 0 {
                 run(batches, Pass::Prepare);
-                joints.prepare(&set.joints, &bodies);
+                joints.prepare(&set.bodies, &set.joints, &bodies, scope);
+                self.moving_arms.prepare(&set.bodies, &set.joints, batches, &bodies);
                 for _ in 0..if is_cold { COLD_PASSES } else { 0 } {
-                    joints.relax(&bodies);
+                    joints.relax(false, &bodies, scope);
                     run(batches, Pass::Relax);
                 }
             }
-            joints.solve_biased(&bodies);
+            self.moving_arms.advance(batches, if substep == 0 { 0.5 * h } else { h });
+            joints.solve_biased(substep == 0, &bodies, scope);
             run(batches, Pass::Biased);
             scope.for_ranges(count, MAX_WIDTH, |_, slots| bodies.integrate_positions(slots));
-            joints.update_rows(&bodies);
-            joints.relax(&bodies);
+            joints.relax(true, &bodies, scope);
             let is_last = substep + 1 == substeps;
             run(batches, if is_last { Pass::RelaxAndStore } else { Pass::Relax });
             if let Some(fractions) = self.energy_clamp.apply(&bodies) {
-                let used = self.stages.last().map_or(0, |stage| stage.0.end);
-                batches[..used].iter_mut().for_each(|batch| batch.scale(fractions));
+                batches.iter_mut().for_each(|batch| batch.scale(fractions));
                 joints.scale(fractions);
                 if is_last {
                     run(batches, Pass::Store);
                 }
             }
-            joints.accumulate_impulses(&bodies);
+            if set.mean_forces.len() > 1 {
+                let per_step = 1.0 / context.step.dt;
+                batches
+                    .iter()
+                    .for_each(|batch| batch.add_impulses_by_slot(&mut set.mean_forces, per_step));
+            }
             if context.extra_impulses.is_some() {
                 run(batches, Pass::Accumulate(if is_last { 1.0 - substeps as f32 } else { 1.0 }));
             }
         }
-        joints.store(&bodies);
+        joints.store(&bodies, scope);
+        self.short_step.blend_forces(set, context);
     }
 
     /// Asserts that no two lanes of a batch, and no two batches of a parallel stage, share a dynamic body.
@@ -202,7 +218,7 @@ impl SoftSolver {
                 self.overflow.push(*entry)
             }
         }
-        self.overflow.sort_unstable_by_key(|entry| context.edges[entry.contact as usize].colliders);
+        self.overflow.sort_unstable_by_key(|entry| context.edges[entry.contact as usize].key());
         self.overflow.iter().for_each(assign_lane);
     }
 }

@@ -8,9 +8,11 @@ use super::batch::ContactBatch;
 use super::bodies::SolverBodies;
 use crate::dynamics::body::SpatialVec;
 use crate::dynamics::contact::ContactFrame;
+use crate::step::StepContext;
 use crate::tuning::{
     BLOCK_SOLVE_SPEED, BRAKING_GAP, CONTACT_DAMPING, CONTACT_OMEGA_H, FAR, FLAT_CONTACT_SWEEPS,
-    MAX_DEPENETRATION_SPEED, STATIC_STIFFENING,
+    JOINT_DAMPING, JOINT_OMEGA_H, MAX_DEPENETRATION_SPEED, NET_OMEGA_H, STATIC_STIFFENING,
+    TREE_BIAS,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,12 +56,38 @@ pub(super) struct Spring {
 }
 
 impl Spring {
-    const MOVING: Self = Self::new(CONTACT_OMEGA_H, CONTACT_DAMPING);
-    const FIXED: Self = Self::new(CONTACT_OMEGA_H * STATIC_STIFFENING, CONTACT_DAMPING);
-
-    pub const fn new(omega_h: f32, damping: f32) -> Self {
+    pub fn new(omega_h: f32, damping: f32) -> Self {
         let drag = 2.0 * damping + omega_h;
         Self { bias_rate: omega_h / drag, impulse_scale: 1.0 / (1.0 + omega_h * drag) }
+    }
+}
+
+/// The springs of one step.
+#[derive(Clone, Copy)]
+pub(super) struct Springs {
+    /// Of a contact between two dynamic bodies.
+    moving: Spring,
+    /// Of a contact with a static or kinematic body.
+    fixed: Spring,
+    /// Of joints that close loops, and of limits.
+    pub joint: Spring,
+    /// Of the joints of a net.
+    pub net: Spring,
+    /// The fraction of its error that a joint in a tree corrects in a substep.
+    pub tree_bias: f32,
+}
+
+impl Springs {
+    /// Their frequencies are the same in a short step as in the longest.
+    pub fn new(step: &StepContext) -> Self {
+        let fraction = step.substep_fraction();
+        Self {
+            moving: Spring::new(CONTACT_OMEGA_H * fraction, CONTACT_DAMPING),
+            fixed: Spring::new(CONTACT_OMEGA_H * STATIC_STIFFENING * fraction, CONTACT_DAMPING),
+            joint: Spring::new(JOINT_OMEGA_H * fraction, JOINT_DAMPING),
+            net: Spring::new(NET_OMEGA_H * fraction, JOINT_DAMPING),
+            tree_bias: TREE_BIAS * fraction,
+        }
     }
 }
 
@@ -107,7 +135,7 @@ impl SolverBodies<'_> {
         let (zero, per_h) = (lanes.splat(0.0), 1.0 / self.h);
         let moving =
             at.get(&batch.inverse_mass[0]).simd_min(at.get(&batch.inverse_mass[1])).simd_gt(zero);
-        let (soft, stiff) = (Spring::MOVING, Spring::FIXED);
+        let (soft, stiff) = (self.springs.moving, self.springs.fixed);
         let rate = L::F::select(
             moving,
             lanes.splat(soft.bias_rate * per_h),
@@ -223,9 +251,12 @@ impl SolverBodies<'_> {
         let (x, y, limit) = (old.x - slip.x * mass, old.y - slip.y * mass, friction * load);
         let size = (x * x + y * y).sqrt();
         let fraction = L::F::select(size.simd_gt(limit), limit / size, one);
-        let twist = (old.z - slip.z * at.get(&batch.twist_mass))
-            .clamp_abs(friction * (load * spread).sqrt());
-        let new = Vec3::new(x * fraction, y * fraction, twist);
+        let (x, y, [by_x, by_y]) = (x * fraction, y * fraction, &batch.twist_coupling);
+        // Solved from the same velocities, the two would overshoot on a thin body, and keep it shaking.
+        let spin = slip.z + (at.get(by_x) * (x - old.x) + at.get(by_y) * (y - old.y));
+        let twist =
+            (old.z - spin * at.get(&batch.twist_mass)).clamp_abs(friction * (load * spread).sqrt());
+        let new = Vec3::new(x, y, twist);
         at.set(&mut batch.friction_impulse, new);
         batch.apply(
             at,

@@ -1,6 +1,6 @@
 //! Filling a batch from its manifolds, and storing the impulses back.
 
-use kuzure_core::lanes::{LaneArray, LaneSlice, Lanes};
+use kuzure_core::lanes::{LaneSlice, Lanes};
 use kuzure_core::math::{Real, Sym3, Vec3};
 
 use super::batch::ContactBatch;
@@ -35,6 +35,8 @@ impl SolverBodies<'_> {
         at.set(&mut batch.response, response.normal_motion);
         at.set(&mut batch.slip_mass, response.slip.inverse_or_zero());
         at.set(&mut batch.twist_mass, response.twist.inverse_or_zero());
+        at.set(&mut batch.twist_coupling[0], response.twist_coupling[0]);
+        at.set(&mut batch.twist_coupling[1], response.twist_coupling[1]);
         at.set(&mut batch.friction, plane.friction);
 
         let [delta_a, delta_b] = Self::gather(at, &batch.slots, self.delta);
@@ -89,17 +91,10 @@ impl SolverBodies<'_> {
 
     pub fn accumulate_impulses(&self, batch: &ContactBatch, factor: f32) {
         for lane in 0..batch.count {
-            let read = |arrays: &Vec3<LaneArray>| {
-                Vec3::new(arrays.x.0[lane], arrays.y.0[lane], arrays.z.0[lane])
-            };
-            let (normal, first, local_friction) =
-                (read(&batch.normal), read(&batch.tangent), read(&batch.friction_impulse));
-            let impulses = Forces {
-                normal: [0, 1, 2, 3].map(|point| batch.points[point].impulse.0[lane]),
-                friction: first * local_friction.x + normal.cross(first) * local_friction.y,
-                twist: local_friction.z,
-            };
-            self.context.add_extra_impulses(batch.contacts[lane], &impulses, factor);
+            let impulses = batch.impulses(lane);
+            self.context.update_extra_impulses(batch.contacts[lane], |sum| {
+                *sum = sum.plus(&impulses, factor)
+            });
         }
     }
 }
@@ -111,6 +106,7 @@ struct InvEffectiveMass<T> {
     /// come out exactly against the slip.
     slip: T,
     twist: T,
+    twist_coupling: [T; 2],
 }
 
 impl<T: Real> InvEffectiveMass<T> {
@@ -144,6 +140,8 @@ impl<T: Real> InvEffectiveMass<T> {
         let (spread, coupling) =
             (spread * mean.inverse_or_zero(), coupling * mean.inverse_or_zero());
         let slip = mean + mean * (spread * spread + coupling * coupling).sqrt();
-        Self { normal_motion, slip, twist: normal.dot(inertia * normal) }
+        let twist_coupling =
+            [normal.dot(turns[1][0] + turns[1][1]), normal.dot(turns[2][0] + turns[2][1])];
+        Self { normal_motion, slip, twist: normal.dot(inertia * normal), twist_coupling }
     }
 }

@@ -1,192 +1,262 @@
 //! Joints within the substeps of `soft`. Like contacts, they have a biased pass and a relax pass.
-//! Unlike contacts, their Jacobians are rebuilt in each substep, since their frames rotate.
+//! Unlike contacts, their rows are rebuilt in each substep, since their frames rotate.
 //!
-//! A *lock* is a row for a locked axis. The locks of joints that form trees are solved exactly. All
-//! other rows are solved by Gauss-Seidel in the order of the joints, so that tension runs the whole
-//! length of a rope in one pass. A joint's *level* is above that of every earlier joint of its
-//! bodies, and a batch holds one level.
+//! A *lock* is a row for a locked axis, and a *drive* is any other. The locks of joints that form
+//! trees are solved exactly. All other rows are solved by Gauss-Seidel in the order of the joints, so
+//! that tension runs the whole length of a rope in one pass. A joint's *level* is above that of every
+//! earlier joint of its bodies, and lanes and threads share the joints of one level. A net is
+//! ordered by colour, and so has few levels.
 
 mod batch;
-mod rows;
+mod drives;
+mod locks;
+mod matrix;
+mod passes;
 mod tree;
 
-use kuzure_core::lanes::{LaneSlice, Lanes, MAX_WIDTH, Scalar, SimdLevel};
-use kuzure_core::math::Real;
+use std::ops::Range;
+
+use kuzure_core::executor::ParallelScope;
+use kuzure_core::lanes::{LaneSlice, MAX_WIDTH, SimdLevel};
 use kuzure_core::with_lanes;
 
+use super::MIN_PARALLEL_BATCHES;
 use super::bodies::SolverBodies;
-use super::passes::Spring;
-use crate::dynamics::body::SpatialVec;
 use crate::dynamics::island::IslandJoint;
+use crate::dynamics::joint::JointRows;
+use batch::{JointBatch, JointedPose};
+use passes::JointPass;
+use tree::TreeFactor;
 
-use crate::tuning::{JOINT_DAMPING, JOINT_OMEGA_H, TREE_BIAS};
-use batch::{JointBatch, JointRow, RowKind, RowMask};
-use rows::{dot, get};
-use tree::{TreeFactor, TreePass};
-
-const SPRING: Spring = Spring::new(JOINT_OMEGA_H, JOINT_DAMPING);
+/// What the joints of a batch have in common.
+type BatchKey = (JointRows, Option<u8>, bool);
 
 /// Joints in a batch from which lanes are faster than taking them one by one.
-const MIN_WIDE_JOINTS: usize = 3;
+const MIN_WIDE_JOINTS: usize = 2;
+
+/// Slots that a thread fills at a time.
+const SLOT_GRAIN: usize = 512;
 
 #[derive(Debug, Default)]
 pub(super) struct JointSolver {
-    batches: Vec<JointBatch>,
-    used: usize,
-    rows: Vec<JointRow>,
-    locks: Vec<JointRow>,
+    schedule: Schedule,
     tree: TreeFactor,
     has_trees: bool,
+    /// By slot.
+    poses: Vec<JointedPose>,
     /// For each slot, the level above its joints so far.
     levels: Vec<u32>,
-    order: Vec<(u32, (RowMask, Option<u8>), u32)>,
+    /// Each joint's level, what it shares with its batch, and its index.
+    order: Vec<(u32, BatchKey, u32)>,
 }
 
-/// Runs a kernel on each of some batches, with its rows.
-macro_rules! each {
-    ($batches:expr, $rows:expr, $bodies:ident, $kernel:ident $(, $argument:expr)*) => {
-        for batch in $batches {
-            let rows = &mut $rows[batch.rows.clone()];
-            with_lanes!(batch.simd_level($bodies), lanes => for at in LaneSlice::each(lanes, batch.count) {
-                batch.$kernel(at, rows, $bodies $(, $argument)*);
-            });
-        }
+#[derive(Debug, Default)]
+struct Schedule {
+    batches: Vec<JointBatch>,
+    /// Ranges of batches that run one after another, and whether threads may share each.
+    stages: Vec<(Range<usize>, bool)>,
+}
+
+/// Runs a kernel on all lanes of a batch.
+macro_rules! run {
+    ($batch:ident . $kernel:ident($bodies:ident $(, $argument:expr)*)) => {
+        with_lanes!($batch.simd_level($bodies), lanes => for at in LaneSlice::each(lanes, $batch.count) {
+            $batch.$kernel(at, $bodies $(, $argument)*);
+        })
     };
 }
 
-/// The same for the batches of trees, with their locks too.
-macro_rules! each_of_tree {
-    ($batches:expr, $this:ident, $bodies:ident, $tree:ident, $kernel:ident $(, $argument:expr)*) => {
-        for (batch, child) in $batches.filter_map(|batch| Some((batch, batch.child?))) {
-            let (rows, locks) =
-                (&mut $this.rows[batch.rows.clone()], &mut $this.locks[batch.locks.clone()]);
-            with_lanes!(batch.simd_level($bodies), lanes => for at in LaneSlice::each(lanes, batch.count) {
-                batch.$kernel(at, rows, locks, TreePass { bodies: $bodies, tree: $tree, child } $(, $argument)*);
-            });
+impl Schedule {
+    /// Visits the batches level by level, upward or downward.
+    fn run(
+        &mut self,
+        is_upward: bool,
+        scope: &ParallelScope<'_>,
+        visit: impl Fn(&mut JointBatch) + Sync,
+    ) {
+        for stage in 0..self.stages.len() {
+            let (range, is_parallel) =
+                &self.stages[if is_upward { stage } else { self.stages.len() - 1 - stage }];
+            let batches = &mut self.batches[range.clone()];
+            match (is_parallel, is_upward) {
+                (true, _) => {
+                    scope.for_chunks(batches, 1, |_, batches| batches.iter_mut().for_each(&visit))
+                }
+                (false, true) => batches.iter_mut().for_each(&visit),
+                (false, false) => batches.iter_mut().rev().for_each(&visit),
+            }
         }
-    };
+    }
+
+    fn used(&mut self) -> &mut [JointBatch] {
+        &mut self.batches[..self.stages.last().map_or(0, |stage| stage.0.end)]
+    }
 }
 
 impl JointSolver {
-    /// Packs the joints and warm-starts them with the forces of the last step.
-    pub fn prepare(&mut self, entries: &[IslandJoint], bodies: &SolverBodies<'_>) {
-        (self.used, self.has_trees) = (0, entries.iter().any(|entry| entry.child.is_some()));
-        if !entries.is_empty() {
-            self.assign_levels(entries, bodies);
-            self.pack(entries, bodies);
-            self.make_rows(bodies, true);
-            self.apply_warm_start(bodies);
+    /// Packs the joints and warm-starts them with the forces of the last step. `ids` holds the body of
+    /// each slot.
+    pub fn prepare(
+        &mut self,
+        ids: &[u32],
+        entries: &[IslandJoint],
+        bodies: &SolverBodies<'_>,
+        scope: &ParallelScope<'_>,
+    ) {
+        self.schedule.stages.clear();
+        self.has_trees = entries.iter().any(|entry| entry.child.is_some());
+        if entries.is_empty() {
+            return;
         }
+        self.assign_levels(entries, bodies);
+        self.pack(entries, scope.wants_tasks());
+        if cfg!(debug_assertions) {
+            self.check_levels(bodies);
+        }
+        self.poses.resize(ids.len(), JointedPose::default());
+        scope.for_chunks(&mut self.poses, SLOT_GRAIN, |start, poses| {
+            poses
+                .iter_mut()
+                .zip(&ids[start..])
+                .for_each(|(pose, &body)| *pose = JointedPose::of(body, bodies.context));
+        });
+        self.schedule.run(true, scope, |batch| {
+            run!(batch.load(bodies, &self.poses));
+            batch.update(bodies, true);
+            batch.iterate(bodies, JointPass::WarmStart);
+        });
+        self.factor_trees(bodies, scope);
     }
 
     fn assign_levels(&mut self, entries: &[IslandJoint], bodies: &SolverBodies<'_>) {
         self.levels.clear();
         self.levels.resize(bodies.inv_mass.len(), 0);
         self.order.clear();
-        for (entry, index) in entries.iter().zip(0..) {
+        self.order.extend(entries.iter().zip(0..).map(|(entry, index)| {
             let [a, b] = entry.slots.map(|slot| slot as usize);
-            let level = self.levels[a].max(self.levels[b]);
+            let level = self.levels[a].max(self.levels[b]).max(entry.colour.unwrap_or(0).into());
             (self.levels[a], self.levels[b], self.levels[0]) = (level + 1, level + 1, 0);
-            let row_mask = RowMask::of(&bodies.context.joints.get(entry.joint as usize).joint);
-            self.order.push((level, (row_mask, entry.child), index));
-        }
+            (level, (entry.rows, entry.child, entry.colour.is_some()), index)
+        }));
         self.order.sort_unstable();
     }
 
-    fn pack(&mut self, entries: &[IslandJoint], bodies: &SolverBodies<'_>) {
-        let alike = self.order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
-        let (mut end, mut locks) = (0, 0);
-        for members in alike.flat_map(|run| run.chunks(MAX_WIDTH)) {
-            self.used += 1;
-            self.batches.resize_with(self.batches.len().max(self.used), JointBatch::default);
-            let (batch, start) = (&mut self.batches[self.used - 1], end);
-            let (row_mask, child) = members[0].1;
-            for kind in row_mask.kinds() {
-                self.rows.resize_with(self.rows.len().max(end + 1), JointRow::new);
-                (self.rows[end].kind, end) = (kind, end + 1);
+    fn pack(&mut self, entries: &[IslandJoint], has_helpers: bool) {
+        let (Schedule { batches, stages }, mut end) = (&mut self.schedule, 0);
+        for level in self.order.chunk_by(|a, b| a.0 == b.0) {
+            let start = end;
+            for members in
+                level.chunk_by(|a, b| a.1 == b.1).flat_map(|alike| alike.chunks(MAX_WIDTH))
+            {
+                end += 1;
+                batches.resize_with(batches.len().max(end), JointBatch::default);
+                let (batch, (rows, child, is_in_net)) = (&mut batches[end - 1], members[0].1);
+                (batch.count, batch.rows, batch.child) =
+                    (members.len(), rows, child.map(usize::from));
+                batch.is_in_net = is_in_net;
+                if child.is_some() {
+                    batch.tree.get_or_insert_default();
+                }
+                for lane in 0..MAX_WIDTH {
+                    let entry = &entries[members[lane.min(members.len() - 1)].2 as usize];
+                    batch.joints[lane] = entry.joint;
+                    [batch.slots[0][lane], batch.slots[1][lane]] =
+                        if lane < members.len() { entry.slots } else { [0; 2] };
+                }
             }
-            batch.child = child.map(usize::from);
-            let own =
-                row_mask.kinds().filter(|kind| child.is_some() && kind.drive_index().is_none());
-            batch.locks = locks..locks + own.count();
-            locks = batch.locks.end;
-            self.locks.resize_with(self.locks.len().max(locks), JointRow::new);
-            (batch.count, batch.rows, batch.slots) =
-                (members.len(), start..end, Default::default());
-            for (at, &(.., index)) in LaneSlice::each(Scalar, members.len()).zip(members) {
-                let entry = &entries[index as usize];
-                batch.set_lane(at, entry, bodies.context.joints.get(entry.joint as usize), bodies);
+            let is_parallel = has_helpers && end - start >= MIN_PARALLEL_BATCHES;
+            match stages.last_mut() {
+                Some((last, false)) if !is_parallel => last.end = end,
+                _ => stages.push((start..end, is_parallel)),
             }
         }
     }
 
-    /// Rebuilds the rows at the bodies' current poses, and keeps their impulses.
-    pub fn update_rows(&mut self, bodies: &SolverBodies<'_>) {
-        self.make_rows(bodies, false);
-    }
-
-    fn make_rows(&mut self, bodies: &SolverBodies<'_>, is_first: bool) {
-        each!(&mut self.batches[..self.used], self.rows, bodies, make_rows, is_first);
-        if self.has_trees {
-            let tree = self.tree.reset(bodies);
-            each_of_tree!(self.batches[..self.used].iter(), self, bodies, tree, factor);
-        }
-    }
-
-    fn solve_trees(&mut self, bodies: &SolverBodies<'_>, rate: f32) {
-        if self.has_trees {
-            let (batches, tree) = (&self.batches[..self.used], self.tree.begin_solve(bodies));
-            each_of_tree!(batches.iter(), self, bodies, tree, forward_substitute, rate);
-            let tree = self.tree.begin_solve(bodies);
-            each_of_tree!(batches.iter().rev(), self, bodies, tree, back_substitute);
-        }
-    }
-
-    /// The warm start repeats each body's last impulses. This corrects them for the rows' new
-    /// Jacobians.
-    fn apply_warm_start(&mut self, bodies: &SolverBodies<'_>) {
-        each!(&mut self.batches[..self.used], self.rows, bodies, apply_pending);
-    }
-
-    /// The biased pass. It runs in the opposite order from the relax pass, so that tension travels
-    /// both ways along a chain.
-    pub fn solve_biased(&mut self, bodies: &SolverBodies<'_>) {
-        self.apply_warm_start(bodies);
-        let batches =
-            self.batches[..self.used].iter_mut().filter(|batch| batch.has_iterated_rows());
-        each!(batches, self.rows, bodies, solve, true);
-        self.solve_trees(bodies, TREE_BIAS / bodies.h);
-    }
-
-    pub fn relax(&mut self, bodies: &SolverBodies<'_>) {
-        let batches =
-            self.batches[..self.used].iter_mut().filter(|batch| batch.has_iterated_rows());
-        each!(batches.rev(), self.rows, bodies, solve, false);
-        self.solve_trees(bodies, 0.0);
-    }
-
-    /// Scales each joint's impulses by its body's entry in `fractions`.
-    pub fn scale(&mut self, fractions: &[f32]) {
-        for batch in &mut self.batches[..self.used] {
-            for at in LaneSlice::each(Scalar, batch.count) {
-                let fraction = super::batch::fraction(&batch.slots, at, fractions);
-                let rows = &mut self.rows[batch.rows.clone()];
-                rows.iter_mut().for_each(|row| row.impulse.0[at.item(0)] *= fraction);
-                for pending_velocity in &mut batch.pending_velocity {
-                    let retained = at.get(pending_velocity) * fraction;
-                    at.set(pending_velocity, retained);
+    /// Asserts that no two lanes of a batch, and no two batches of a parallel stage, share a dynamic body.
+    fn check_levels(&mut self, bodies: &SolverBodies<'_>) {
+        self.levels.fill(u32::MAX);
+        for (range, is_parallel) in &self.schedule.stages {
+            for index in range.clone() {
+                let stage = if *is_parallel { range.start } else { index } as u32;
+                let slots =
+                    self.schedule.batches[index].slots.iter().flatten().map(|&slot| slot as usize);
+                for slot in slots.filter(|&slot| slot >= bodies.first_dynamic) {
+                    let last = std::mem::replace(&mut self.levels[slot], stage);
+                    assert_ne!(last, stage, "two joints of one level share a dynamic body");
                 }
             }
         }
     }
 
-    /// Adds the substep's impulses to each joint's sum.
-    pub fn accumulate_impulses(&mut self, bodies: &SolverBodies<'_>) {
-        each!(&mut self.batches[..self.used], self.rows, bodies, accumulate_impulses);
+    fn factor_trees(&mut self, bodies: &SolverBodies<'_>, scope: &ParallelScope<'_>) {
+        if self.has_trees {
+            let inv_mass = self.tree.begin_factor(bodies, scope);
+            self.schedule.run(true, scope, |batch| run!(batch.factor(bodies, inv_mass)));
+        }
     }
 
-    pub fn store(&self, bodies: &SolverBodies<'_>) {
-        self.batches[..self.used].iter().for_each(|batch| batch.store(bodies));
+    fn solve_trees(
+        &mut self,
+        is_biased: bool,
+        bodies: &SolverBodies<'_>,
+        scope: &ParallelScope<'_>,
+    ) {
+        if self.has_trees {
+            let velocities = self.tree.begin_solve(true, bodies, scope);
+            self.schedule.run(true, scope, |batch| {
+                run!(batch.forward_substitute(bodies, velocities, is_biased))
+            });
+            let impulses = self.tree.begin_solve(false, bodies, scope);
+            self.schedule.run(false, scope, |batch| run!(batch.back_substitute(bodies, impulses)));
+        }
+    }
+
+    /// The biased pass. It runs in the opposite order from the relax pass, so that tension travels
+    /// both ways along a chain.
+    pub fn solve_biased(
+        &mut self,
+        is_first: bool,
+        bodies: &SolverBodies<'_>,
+        scope: &ParallelScope<'_>,
+    ) {
+        self.schedule.run(true, scope, |batch| {
+            if !is_first || batch.has_iterated_rows() {
+                batch.iterate(bodies, JointPass::Biased { is_first });
+            }
+        });
+        self.solve_trees(true, bodies, scope);
+    }
+
+    /// The relax pass. If the bodies have moved, it first rebuilds the rows.
+    pub fn relax(
+        &mut self,
+        have_moved: bool,
+        bodies: &SolverBodies<'_>,
+        scope: &ParallelScope<'_>,
+    ) {
+        self.schedule.run(false, scope, |batch| {
+            if have_moved {
+                batch.update(bodies, false);
+            }
+            if batch.has_iterated_rows() {
+                batch.iterate(bodies, JointPass::Relax);
+            }
+        });
+        if have_moved {
+            self.factor_trees(bodies, scope);
+        }
+        self.solve_trees(false, bodies, scope);
+    }
+
+    /// Scales each joint's impulses by its body's entry in `fractions`.
+    pub fn scale(&mut self, fractions: &[f32]) {
+        self.schedule.used().iter_mut().for_each(|batch| batch.scale(fractions));
+    }
+
+    pub fn store(&mut self, bodies: &SolverBodies<'_>, scope: &ParallelScope<'_>) {
+        scope.for_chunks(self.schedule.used(), MIN_PARALLEL_BATCHES, |_, batches| {
+            batches.iter().for_each(|batch| batch.store(bodies))
+        });
     }
 }
 
@@ -199,78 +269,13 @@ impl JointBatch {
         }
     }
 
-    fn has_iterated_rows(&self) -> bool {
-        self.rows.len() > self.locks.len()
+    fn update(&mut self, bodies: &SolverBodies<'_>, is_first: bool) {
+        let batch = self;
+        run!(batch.update_rows(bodies, is_first));
     }
 
-    #[inline(always)]
-    fn accumulate_impulses<L: Lanes>(
-        &mut self,
-        at: LaneSlice<L>,
-        rows: &[JointRow],
-        _: &SolverBodies<'_>,
-    ) {
-        let sum = at.get(&self.mean) + self.sum_impulses(at, rows);
-        at.set(&mut self.mean, sum);
-    }
-
-    #[inline(always)]
-    fn apply_pending<L: Lanes>(
-        &mut self,
-        at: LaneSlice<L>,
-        _: &[JointRow],
-        bodies: &SolverBodies<'_>,
-    ) {
-        let ([a, b], pending_velocity) = (
-            SolverBodies::gather(at, &self.slots, bodies.velocity),
-            get(at, &self.pending_velocity),
-        );
-        bodies.scatter(at, &self.slots, [a + pending_velocity[0], b + pending_velocity[1]]);
-        for side in 0..2 {
-            at.set(&mut self.pending_velocity[side], rows::zero_vector(at));
-        }
-    }
-
-    #[inline(always)]
-    fn solve<L: Lanes>(
-        &mut self,
-        at: LaneSlice<L>,
-        rows: &mut [JointRow],
-        bodies: &SolverBodies<'_>,
-        is_biased: bool,
-    ) {
-        let mut velocities: [SpatialVec<L::F>; 2] =
-            SolverBodies::gather(at, &self.slots, bodies.velocity);
-        let (h, zero) = (bodies.h, at.lanes.splat(0.0));
-        let (rate, retained) =
-            if is_biased { (SPRING.bias_rate / h, 1.0 - SPRING.impulse_scale) } else { (0.0, 1.0) };
-        for row in &mut rows[self.locks.len()..] {
-            let speed = dot(get(at, &row.jacobian), velocities);
-            let (mass, error, old) = (at.get(&row.mass), at.get(&row.error), at.get(&row.impulse));
-            let biased = (old - (error.times(rate) + speed) * mass).times(retained);
-            let impulse = match row.kind {
-                RowKind::Linear(_) | RowKind::Angular(_) | RowKind::Length => biased,
-                RowKind::LowerLimit | RowKind::UpperLimit | RowKind::Cone => {
-                    let speculative = old - (error.times(1.0 / h) + speed) * mass;
-                    L::F::select(error.simd_gt(zero), speculative, biased).simd_max(zero)
-                }
-                RowKind::Motor => (old + (at.get(&self.motor[0]) - speed) * mass)
-                    .clamp_abs(at.get(&self.motor[1]).times(h)),
-                RowKind::Spring if is_biased => {
-                    // Implicit, so that no stiffness is too high for the substep.
-                    let stiffness = at.get(&self.spring[0]).times(h);
-                    let drag = (at.get(&self.spring[1]) + stiffness).times(h);
-                    let pull = -stiffness * error - drag * speed;
-                    old + (pull - old) * mass * (mass + drag).inverse_or_zero()
-                }
-                RowKind::Spring => continue,
-            };
-            at.set(&mut row.impulse, impulse);
-            for side in 0..2 {
-                velocities[side] =
-                    velocities[side] + at.get(&row.responses[side]) * (impulse - old);
-            }
-        }
-        bodies.scatter(at, &self.slots, velocities);
+    fn iterate(&mut self, bodies: &SolverBodies<'_>, pass: JointPass) {
+        let batch = self;
+        run!(batch.solve(bodies, pass));
     }
 }

@@ -3,199 +3,266 @@
 //! This is a sparse LDLᵀ factorisation, as in Featherstone's articulated bodies: from the leaves
 //! inward, each body's inverse mass becomes that of the body with its whole subtree.
 
-use std::cell::Cell;
+#![allow(unsafe_code)]
 
-use kuzure_core::lanes::{LaneSlice, Lanes};
-use kuzure_core::math::{Real, Vec3};
+use kuzure_core::executor::{DisjointSlice, ParallelScope};
+use kuzure_core::lane_record;
+use kuzure_core::lanes::{LaneArray, LaneRecord, LaneSlice, Lanes};
+use kuzure_core::math::{Mat3, Real, Sym3, Vec3};
 
-use super::batch::{JointBatch, JointRow};
-use super::rows::{dot, get, zero_vector};
+use super::SLOT_GRAIN;
+use super::batch::JointBatch;
+use super::locks::LockBlock;
+use super::matrix::{SpatialArray, SpatialMatrix, zero_vector};
 use crate::dynamics::body::SpatialVec;
+use crate::dynamics::joint::JointKind;
 use crate::solver::soft::bodies::SolverBodies;
+
+lane_record! {
+    /// A third of a [`SpatialMatrix`].
+    pub(super) struct PackedSym3 { matrix: Sym3<T>, first: T, second: T }
+}
+
+/// What a batch of a tree's joints keeps between the passes.
+#[derive(Debug, Default)]
+pub(super) struct TreeRows {
+    /// The inverse mass of the parent, with those of its subtrees that come before this one.
+    parent_inv_mass: SpatialMatrix<LaneArray>,
+    /// The impulse that forward substitution found.
+    impulse: SpatialArray,
+    /// See [`LockBlock::new`].
+    pub axes: Mat3<LaneArray>,
+}
 
 /// The arrays are indexed by slot.
 #[derive(Debug, Default)]
 pub(super) struct TreeFactor {
-    /// The velocity that a unit impulse along each of the six axes makes.
-    inv_mass: [Vec<SpatialVec>; 6],
-    /// In forward substitution, the change of a body's velocity from its subtree. In back
-    /// substitution, the impulse that it gets from the joints that come later.
+    /// A [`SpatialMatrix`], as [`pack`] gives it.
+    inv_mass: Vec<[PackedSym3; 3]>,
+    /// In forward substitution, a body's velocity once its subtree has acted. In back substitution, the
+    /// impulse that it gets from the joints that come later.
     propagated: Vec<SpatialVec>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct TreeColumns<'a> {
-    inv_mass: [&'a [Cell<SpatialVec>]; 6],
-    propagated: &'a [Cell<SpatialVec>],
-}
-
-/// What a pass over one batch of a tree's joints works on.
-#[derive(Clone, Copy)]
-pub(super) struct TreePass<'a> {
-    pub bodies: &'a SolverBodies<'a>,
-    pub tree: TreeColumns<'a>,
-    /// The side of each joint that is nearer to the leaves.
-    pub child: usize,
 }
 
 impl TreeFactor {
     /// Before a factorisation: each body has only its own inverse mass.
-    pub fn reset(&mut self, bodies: &SolverBodies<'_>) -> TreeColumns<'_> {
-        for (axis, column) in self.inv_mass.iter_mut().enumerate() {
-            let unit = |first: usize| Vec3::from([0, 1, 2].map(|it| f32::from(first + it == axis)));
-            let (impulse, planar) = (SpatialVec::new(unit(0), unit(3)), bodies.context.step.planar);
-            column.clear();
-            column.extend(bodies.inv_mass.iter().map(|mass| mass.response(impulse, planar)));
-        }
-        self.columns()
-    }
-
-    /// Before a forward or a back substitution.
-    pub fn begin_solve(&mut self, bodies: &SolverBodies<'_>) -> TreeColumns<'_> {
-        self.propagated.clear();
-        self.propagated.resize(bodies.inv_mass.len(), SpatialVec::default());
-        self.columns()
-    }
-
-    fn columns(&mut self) -> TreeColumns<'_> {
-        fn arrays(column: &mut [SpatialVec]) -> &[Cell<SpatialVec>] {
-            Cell::from_mut(column).as_slice_of_cells()
-        }
-        TreeColumns {
-            inv_mass: self.inv_mass.each_mut().map(|column| arrays(column)),
-            propagated: arrays(&mut self.propagated),
-        }
-    }
-}
-
-impl JointBatch {
-    #[inline(always)]
-    fn gather<L: Lanes>(
-        &self,
-        at: LaneSlice<L>,
-        side: usize,
-        from: &[Cell<SpatialVec>],
-    ) -> SpatialVec<L::F> {
-        at.lanes.gather(|lane| from[self.slots[side][at.item(lane)] as usize].get())
-    }
-
-    #[inline(always)]
-    fn scatter<L: Lanes>(
-        &self,
-        at: LaneSlice<L>,
-        side: usize,
+    pub fn begin_factor(
+        &mut self,
         bodies: &SolverBodies<'_>,
-        to: &[Cell<SpatialVec>],
-        value: SpatialVec<L::F>,
-    ) {
-        at.lanes.scatter(value, |lane, row: SpatialVec| {
-            let slot = self.slots[side][at.item(lane)] as usize;
-            if slot >= bodies.first_dynamic {
-                to[slot].set(row);
+        scope: &ParallelScope<'_>,
+    ) -> DisjointSlice<'_, [PackedSym3; 3]> {
+        self.inv_mass.resize(bodies.inv_mass.len(), Default::default());
+        scope.for_chunks(&mut self.inv_mass, SLOT_GRAIN, |start, part| {
+            for (packed, own) in part.iter_mut().zip(&bodies.inv_mass[start..]) {
+                let linear = Vec3::new(
+                    own.mass,
+                    own.mass,
+                    if bodies.context.step.planar { 0.0 } else { own.mass },
+                );
+                *packed = pack(SpatialMatrix {
+                    linear: Sym3::from_diagonal(linear),
+                    coupling: Mat3::default(),
+                    angular: own.inertia,
+                });
             }
         });
+        DisjointSlice::new(&mut self.inv_mass)
     }
 
-    /// Makes the `locks` of the tree from the joint's own rows, and eliminates the child into its
-    /// parent.
-    #[inline(always)]
-    pub fn factor<L: Lanes>(
-        &self,
-        at: LaneSlice<L>,
-        rows: &[JointRow],
-        locks: &mut [JointRow],
-        TreePass { bodies, tree, child }: TreePass<'_>,
-    ) {
-        let mut inv_mass = [[zero_vector(at); 6]; 2];
-        for side in 0..2 {
-            for axis in 0..6 {
-                inv_mass[side][axis] = self.gather(at, side, tree.inv_mass[axis]);
+    /// Before a forward substitution or a back one.
+    pub fn begin_solve(
+        &mut self,
+        is_forward: bool,
+        bodies: &SolverBodies<'_>,
+        scope: &ParallelScope<'_>,
+    ) -> DisjointSlice<'_, SpatialVec> {
+        self.propagated.resize(bodies.inv_mass.len(), SpatialVec::default());
+        scope.for_chunks(&mut self.propagated, SLOT_GRAIN, |start, part| {
+            for (slot, value) in (start..).zip(part) {
+                *value =
+                    if is_forward { *bodies.velocity.get(slot) } else { SpatialVec::default() };
             }
-        }
-        for index in 0..locks.len() {
-            let ((earlier, [lock, ..]), row) = (locks.split_at_mut(index), &rows[index]) else {
-                break;
-            };
-            let (jacobian, mut responses) = (get(at, &row.jacobian), [zero_vector(at); 2]);
-            for side in 0..2 {
-                for axis in 0..6 {
-                    responses[side] =
-                        responses[side] + inv_mass[side][axis] * component(jacobian[side], axis);
-                }
-            }
-            let full_inv_mass = dot(jacobian, responses);
-            let is_possible = at.get(&row.mass).simd_gt(full_inv_mass.splat(0.0));
-            let full_inv_mass =
-                L::F::select(is_possible, full_inv_mass.abs(), full_inv_mass.splat(f32::MAX));
-            lock.orthogonalise(at, jacobian, responses, at.get(&row.error), full_inv_mass, earlier);
-        }
-        for axis in 0..6 {
-            let mut column = inv_mass[1 - child][axis];
-            for lock in &*locks {
-                let responses = at.get(&lock.responses[1 - child]);
-                column = column - responses * (component(responses, axis) * at.get(&lock.mass));
-            }
-            self.scatter(at, 1 - child, bodies, tree.inv_mass[axis], column);
-        }
-    }
-
-    /// From the leaves inward. Each error is to shrink by `rate` a second.
-    #[inline(always)]
-    pub fn forward_substitute<L: Lanes>(
-        &self,
-        at: LaneSlice<L>,
-        _: &[JointRow],
-        locks: &mut [JointRow],
-        TreePass { bodies, tree, child }: TreePass<'_>,
-        rate: f32,
-    ) {
-        let now = SolverBodies::gather(at, &self.slots, bodies.velocity);
-        let changes = [self.gather(at, 0, tree.propagated), self.gather(at, 1, tree.propagated)];
-        let (velocities, mut change) =
-            ([now[0] + changes[0], now[1] + changes[1]], changes[1 - child]);
-        for lock in locks {
-            let excess = dot(get(at, &lock.jacobian), velocities) + at.get(&lock.error).times(rate);
-            let impulse = -excess * at.get(&lock.mass);
-            at.set(&mut lock.impulse, impulse);
-            change = change + at.get(&lock.responses[1 - child]) * impulse;
-        }
-        self.scatter(at, 1 - child, bodies, tree.propagated, change);
-    }
-
-    /// From the root outward. It applies the impulses to the bodies, and records them in the
-    /// joint's own rows.
-    #[inline(always)]
-    pub fn back_substitute<L: Lanes>(
-        &self,
-        at: LaneSlice<L>,
-        rows: &mut [JointRow],
-        locks: &mut [JointRow],
-        TreePass { bodies, tree, child }: TreePass<'_>,
-    ) {
-        let (later, mut impulses) =
-            (self.gather(at, 1 - child, tree.propagated), [zero_vector(at); 2]);
-        for lock in &*locks {
-            let correction = at.get(&lock.responses[1 - child]).dot(later) * at.get(&lock.mass);
-            let (impulse, jacobian) = (at.get(&lock.impulse) - correction, get(at, &lock.jacobian));
-            impulses = [impulses[0] + jacobian[0] * impulse, impulses[1] + jacobian[1] * impulse];
-        }
-        self.scatter(at, child, bodies, tree.propagated, impulses[child]);
-        self.scatter(at, 1 - child, bodies, tree.propagated, later + impulses[1 - child]);
-        let mut velocities = SolverBodies::gather(at, &self.slots, bodies.velocity);
-        for row in &mut rows[..locks.len()] {
-            let responses = get(at, &row.responses);
-            let change = dot(impulses, responses) * at.get(&row.mass);
-            let impulse = at.get(&row.impulse) + change;
-            at.set(&mut row.impulse, impulse);
-            velocities =
-                [velocities[0] + responses[0] * change, velocities[1] + responses[1] * change];
-        }
-        bodies.scatter(at, &self.slots, velocities);
+        });
+        DisjointSlice::new(&mut self.propagated)
     }
 }
 
 #[inline(always)]
-fn component<T: Copy>(twist: SpatialVec<T>, axis: usize) -> T {
-    let (Vec3 { x, y, z }, turn) = (twist.linear, twist.angular);
-    [x, y, z, turn.x, turn.y, turn.z][axis]
+fn pack<T: Real>(
+    SpatialMatrix { linear, coupling: Mat3 { x, y, z }, angular }: SpatialMatrix<T>,
+) -> [PackedSym3<T>; 3] {
+    [
+        PackedSym3 { matrix: linear, first: z.x, second: z.y },
+        PackedSym3 { matrix: angular, first: z.z, second: z.z },
+        PackedSym3 { matrix: Sym3 { diagonal: x, off_diagonal: y }, first: z.z, second: z.z },
+    ]
+}
+
+#[inline(always)]
+fn unpack<T: Real>([linear, angular, columns]: [PackedSym3<T>; 3]) -> SpatialMatrix<T> {
+    let (Sym3 { diagonal: x, off_diagonal: y }, z) =
+        (columns.matrix, Vec3::new(linear.first, linear.second, angular.first));
+    SpatialMatrix { linear: linear.matrix, coupling: Mat3 { x, y, z }, angular: angular.matrix }
+}
+
+impl JointBatch {
+    /// Writes one record of each lane's body on a side, if that is dynamic.
+    #[inline(always)]
+    fn scatter<L: Lanes, Row, R: LaneRecord>(
+        &self,
+        at: LaneSlice<L>,
+        (side, bodies): (usize, &SolverBodies<'_>),
+        (column, field): (DisjointSlice<'_, Row>, impl Fn(&mut Row) -> &mut R),
+        value: R::Wide<L::F>,
+    ) {
+        at.lanes.scatter(value, |lane, row: R| {
+            let slot = self.slots[side][at.item(lane)] as usize;
+            if slot >= bodies.first_dynamic {
+                // SAFETY: the batches of a level share no dynamic body, as `JointSolver::check_levels` asserts.
+                *field(unsafe { column.get_mut(slot) }) = row;
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn gather_inv_mass<L: Lanes>(
+        &self,
+        at: LaneSlice<L>,
+        side: usize,
+        all: DisjointSlice<'_, [PackedSym3; 3]>,
+    ) -> SpatialMatrix<L::F> {
+        let (lanes, of) =
+            (at.lanes, |lane: usize| all.get(self.slots[side][at.item(lane)] as usize));
+        unpack([
+            lanes.gather(|lane| of(lane)[0]),
+            lanes.gather(|lane| of(lane)[1]),
+            lanes.gather(|lane| of(lane)[2]),
+        ])
+    }
+
+    /// Finds the effective mass of the locks with the child's subtree, and eliminates the child into its
+    /// parent.
+    #[inline(always)]
+    pub fn factor<L: Lanes>(
+        &mut self,
+        at: LaneSlice<L>,
+        bodies: &SolverBodies<'_>,
+        all: DisjointSlice<'_, [PackedSym3; 3]>,
+    ) {
+        let (Some(child), rows) = (self.child, self.rows) else { return };
+        let (of_child, parent) =
+            (self.gather_inv_mass(at, child, all), self.gather_inv_mass(at, 1 - child, all));
+        let (arm, Some(tree)) = (at.get(&self.arms[1 - child]), &mut self.tree) else { return };
+        at.set(&mut tree.parent_inv_mass, parent);
+        let (of_child, of_parent) =
+            (of_child.at_arm(at.get(&self.arms[child])), parent.at_arm(arm));
+        if rows.kind() == JointKind::Ball {
+            self.lock_mass.set_point(at, of_child.linear + of_parent.linear);
+        } else {
+            let block = LockBlock::new(
+                &of_child.plus(&of_parent),
+                rows,
+                at.get(&tree.axes),
+                bodies.context.step.planar,
+            );
+            self.lock_mass.set(at, &block);
+        }
+
+        // The parent loses B M Bᵀ, where B is its response to an impulse at the anchor.
+        let (mass, [linear, angular]) = (self.lock_mass.get(at), parent.force_response(arm));
+        let (mut upper, mut lower) =
+            (linear * mass.linear.matrix(), angular * mass.linear.matrix());
+        let mut left = parent;
+        if rows.locks_rotation() {
+            let (coupling, inertia, turned) =
+                (parent.coupling, parent.angular.matrix(), mass.coupling.transposed());
+            (upper, lower) = (upper + coupling * turned, lower + inertia * turned);
+            let upper = linear * mass.coupling + coupling * mass.angular.matrix();
+            let lower = angular * mass.coupling + inertia * mass.angular.matrix();
+            left.linear = left.linear - (upper * coupling.transposed()).upper();
+            left.coupling = left.coupling - upper * inertia;
+            left.angular = left.angular - (lower * inertia).upper();
+        }
+        left.linear = left.linear - (upper * linear.transposed()).upper();
+        left.coupling = left.coupling - upper * angular.transposed();
+        left.angular = left.angular - (lower * angular.transposed()).upper();
+        let packed = pack(left);
+        for index in 0..3 {
+            self.scatter::<L, _, PackedSym3>(
+                at,
+                (1 - child, bodies),
+                (all, |row| &mut row[index]),
+                packed[index],
+            );
+        }
+    }
+
+    /// From the leaves inward.
+    #[inline(always)]
+    pub fn forward_substitute<L: Lanes>(
+        &mut self,
+        at: LaneSlice<L>,
+        bodies: &SolverBodies<'_>,
+        velocities: DisjointSlice<'_, SpatialVec>,
+        is_biased: bool,
+    ) {
+        let (Some(child), now) = (self.child, SolverBodies::gather(at, &self.slots, velocities))
+        else {
+            return;
+        };
+        let mut excess = self.relative(at, now);
+        if is_biased {
+            excess = excess + at.get(&self.bias);
+        }
+        let (impulse, Some(tree)) =
+            (zero_vector(at) - self.lock_mass.times(at, self.rows, excess), &mut self.tree)
+        else {
+            return;
+        };
+        at.set(&mut tree.impulse, impulse);
+        let change =
+            at.get(&tree.parent_inv_mass).times(impulse.at_arm(at.get(&self.arms[1 - child])));
+        let velocity = if child == 0 { now[1] + change } else { now[0] - change };
+        self.scatter::<L, _, SpatialVec>(
+            at,
+            (1 - child, bodies),
+            (velocities, |row| row),
+            velocity,
+        );
+    }
+
+    /// From the root outward. It applies the impulses to the bodies.
+    #[inline(always)]
+    pub fn back_substitute<L: Lanes>(
+        &mut self,
+        at: LaneSlice<L>,
+        bodies: &SolverBodies<'_>,
+        impulses: DisjointSlice<'_, SpatialVec>,
+    ) {
+        let (Some(child), Some(tree)) = (self.child, &self.tree) else { return };
+        let later =
+            at.lanes.gather(|lane| *impulses.get(self.slots[1 - child][at.item(lane)] as usize));
+        let (change, arm) =
+            (at.get(&tree.parent_inv_mass).times(later), at.get(&self.arms[1 - child]));
+        let correction = self.lock_mass.times(
+            at,
+            self.rows,
+            SpatialVec::new(change.at_point(arm), change.angular),
+        );
+        let (found, zero) = (at.get(&tree.impulse), zero_vector(at));
+        let (impulse, on_parent) = if child == 0 {
+            (found - correction, found - correction)
+        } else {
+            (found + correction, zero - found - correction)
+        };
+        let on_child = zero - on_parent.at_arm(at.get(&self.arms[child]));
+        self.scatter::<L, _, SpatialVec>(at, (child, bodies), (impulses, |row| row), on_child);
+        self.scatter::<L, _, SpatialVec>(
+            at,
+            (1 - child, bodies),
+            (impulses, |row| row),
+            later + on_parent.at_arm(arm),
+        );
+        self.apply(at, impulse, SolverBodies::gather(at, &self.slots, bodies.velocity), bodies);
+    }
 }

@@ -7,7 +7,7 @@ use crate::dynamics::collider::ColliderProperties;
 use crate::dynamics::contact::{
     ContactFrame, ContactPlane, Forces, LeverArms, Manifold, PointOffsets,
 };
-use crate::tuning::FAR;
+use crate::tuning::{FAR, SAME_NORMAL_COSINE};
 use kuzure_geometry::contact::{ContactPoints, RelativePair};
 
 /// The manifold of some contact points, with the forces of `old` carried over.
@@ -15,18 +15,18 @@ use kuzure_geometry::contact::{ContactPoints, RelativePair};
 pub(super) fn build_manifold<T: Real>(
     found: &ContactPoints<T>,
     pair: &RelativePair<T>,
-    [(trim_a, delta_a), (trim_b, delta_b)]: [(ColliderProperties<T>, SpatialVec<T>); 2],
+    [(collider_a, delta_a), (collider_b, delta_b)]: [(ColliderProperties<T>, SpatialVec<T>); 2],
     old: &Manifold<T>,
 ) -> Manifold<T> {
-    let (slop, frame) = (trim_a.slop.simd_min(trim_b.slop), pair.frame.matrix());
+    let (slop, frame) = (collider_a.slop.simd_min(collider_b.slop), pair.frame.matrix());
     let (centre, gap) = centre_of(found, slop);
     let (normal, from_a) = (frame * found.normal, frame * centre);
     let slide = (pair.sweep - found.normal * pair.sweep.dot(found.normal)) * found.time;
     // Across a gap, each arm ends on its own body, which is where they will meet.
     let arms = LeverArms {
-        a: trim_a.arm + from_a + frame * slide - normal * gap.simd_max(gap.splat(0.0)),
-        restitution: trim_a.restitution.simd_max(trim_b.restitution),
-        b: trim_b.arm + (from_a - pair.world_offset),
+        a: collider_a.arm + from_a + frame * slide - normal * gap.simd_max(gap.splat(0.0)),
+        restitution: collider_a.restitution.simd_max(collider_b.restitution),
+        b: collider_b.arm + (from_a - pair.world_offset),
         slop,
     };
     let axes = ContactFrame::new(normal, arms);
@@ -39,7 +39,8 @@ pub(super) fn build_manifold<T: Real>(
         (offsets.u[point], offsets.v[point]) = (offset.dot(first), offset.dot(second));
         gaps[point] = gaps[point] - offsets.at_point(point, delta_gap);
     }
-    let plane = ContactPlane { normal, friction: (trim_a.friction * trim_b.friction).sqrt(), gaps };
+    let plane =
+        ContactPlane { normal, friction: (collider_a.friction * collider_b.friction).sqrt(), gaps };
     Manifold { plane, arms, offsets, forces: carry_forces(found, &axes, &offsets, old) }
 }
 
@@ -71,7 +72,7 @@ fn carry_forces<T: Real>(
 ) -> Forces<T> {
     let zero = offsets.u[0].splat(0.0);
     let keep = T::select(
-        old.plane.normal.dot(axes.normal).simd_gt(zero.splat(0.9)),
+        old.plane.normal.dot(axes.normal).simd_gt(zero.splat(SAME_NORMAL_COSINE)),
         zero.splat(1.0),
         zero,
     );

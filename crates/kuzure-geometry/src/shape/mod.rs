@@ -1,18 +1,24 @@
-//! Convex shapes, and the decomposition of any shape into them.
+//! The shapes of colliders, and the decomposition of any shape into them.
 
+mod convex;
 mod hull;
+mod mesh;
+mod point_set;
 mod triangle;
 
 use std::f64::consts::PI;
 use std::sync::Arc;
 
-use kuzure_core::math::{Aabb, Pose, Real, Sym3, Vec3};
+use kuzure_core::math::{Aabb, Pose, Sym3, Vec3};
 use kuzure_core::shape::{self, Primitive, Shape};
 
+pub use convex::{Convex, ConvexCore};
 pub use hull::{ConvexHull, FlatHull};
+pub(crate) use mesh::TriangleBlock;
+pub use mesh::TriangleMesh;
 pub use triangle::Triangle;
 
-/// The inner shape that a [`ConvexShape`] rounds by its radius.
+/// The inner shape that a [`ColliderShape`] rounds by its radius.
 #[derive(Clone, Debug, Default)]
 pub enum Core {
     /// The whole bounding box. That is a point for a sphere, and a segment along y for a capsule.
@@ -22,14 +28,14 @@ pub enum Core {
     Cylinder,
     /// A convex polyhedron.
     Hull(Arc<ConvexHull>),
-    /// One triangle of a mesh or height field.
-    Triangle(Arc<Triangle>),
+    /// A mesh or a height field. It is the only core that is not convex.
+    Mesh(Arc<TriangleMesh>),
 }
 
 /// All points within `radius` of a core, whose bounding box is centred on the origin. A clone
-/// shares a hull's data.
+/// shares the data of a hull or a mesh.
 #[derive(Clone, Debug, Default)]
-pub struct ConvexShape {
+pub struct ColliderShape {
     /// The core.
     pub core: Core,
     /// The half extents of the core's bounding box, in metres.
@@ -49,27 +55,35 @@ pub struct VolumeMoments {
     pub covariance: Sym3<f64>,
 }
 
-/// The convex parts of a shape whose sizes have been checked, in order.
-pub fn convex_parts(shape: &Shape) -> Result<Vec<(ConvexShape, Pose)>, FlatHull> {
+/// The colliders of a shape whose sizes have been checked, in order.
+pub fn collider_shapes(shape: &Shape) -> Result<Vec<(ColliderShape, Pose)>, FlatHull> {
     let (mut all, mut failure) = (Vec::new(), None);
     shape::for_each_leaf(shape, &Pose::IDENTITY, &mut |leaf, pose| {
-        let mut add = |part: ConvexShape, local: Pose| all.push((part, pose.compose(&local)));
+        let mut add = |part: ColliderShape, local: Pose| all.push((part, pose.compose(&local)));
         match *leaf {
             Shape::Capsule { half_height, radius } => {
                 add(
-                    ConvexShape { core: Core::Box, half: Vec3::new(0.0, half_height, 0.0), radius },
+                    ColliderShape {
+                        core: Core::Box,
+                        half: Vec3::new(0.0, half_height, 0.0),
+                        radius,
+                    },
                     Pose::IDENTITY,
                 );
             }
             Shape::Cylinder { half_height, radius } => {
                 let half = Vec3::new(radius, half_height, radius);
-                add(ConvexShape { core: Core::Cylinder, half, radius: 0.0 }, Pose::IDENTITY);
+                add(ColliderShape { core: Core::Cylinder, half, radius: 0.0 }, Pose::IDENTITY);
             }
             Shape::Hull(ref points) => match ConvexHull::shape(points) {
                 Ok((hull, position)) => add(hull, Pose { position, ..Pose::IDENTITY }),
                 Err(error) => failure = Some(error),
             },
-            Shape::Mesh(_) | Shape::HeightField(_) => triangle::for_each(leaf, add),
+            Shape::Mesh(_) | Shape::HeightField(_) => {
+                if let Some((mesh, position)) = TriangleMesh::shape(leaf) {
+                    add(mesh, Pose { position, ..Pose::IDENTITY });
+                }
+            }
             _ => {
                 let listed = shape::for_each_primitive(leaf, &pose, &mut |part, pose| {
                     all.push((part.into(), pose))
@@ -81,7 +95,7 @@ pub fn convex_parts(shape: &Shape) -> Result<Vec<(ConvexShape, Pose)>, FlatHull>
     failure.map_or(Ok(all), Err)
 }
 
-impl From<Primitive> for ConvexShape {
+impl From<Primitive> for ColliderShape {
     fn from(part: Primitive) -> Self {
         match part {
             Primitive::Cuboid(half) => Self { half, ..Self::default() },
@@ -90,18 +104,44 @@ impl From<Primitive> for ConvexShape {
     }
 }
 
-impl ConvexShape {
-    /// Whether it is a box with sharp edges.
-    pub fn is_box(&self) -> bool {
-        matches!(self.core, Core::Box) && self.radius == 0.0
+impl Core {
+    /// The shape that it makes with these sizes. A mesh gives its bounding box.
+    #[inline]
+    pub fn convex(&self, half: Vec3, radius: f32) -> Convex<'_> {
+        let core = match self {
+            Self::Box | Self::Mesh(_) => ConvexCore::Box,
+            Self::Cylinder => ConvexCore::Cylinder,
+            Self::Hull(hull) => ConvexCore::Hull(hull),
+        };
+        Convex { core, half, radius }
+    }
+}
+
+impl ColliderShape {
+    /// The shape itself, or a mesh's bounding box.
+    pub fn convex(&self) -> Convex<'_> {
+        self.core.convex(self.half, self.radius)
     }
 
-    /// Its smallest width, in metres. A triangle has none, and counts as being as thick as it is long.
+    /// Calls `visit` with the shape, or with each triangle of a mesh whose bounds pass a test. Any box
+    /// that contains one that passes must pass too.
+    pub fn for_each_convex(
+        &self,
+        test: &impl Fn(&Aabb) -> bool,
+        mut visit: impl FnMut(Convex<'_>),
+    ) {
+        match &self.core {
+            Core::Mesh(mesh) => mesh.visit(test, |triangle| visit(triangle.convex())),
+            _ => visit(self.convex()),
+        }
+    }
+
+    /// Its smallest width, in metres. A mesh has none, and counts as being as thick as its triangles are
+    /// long.
     pub fn thickness(&self) -> f32 {
         match &self.core {
-            Core::Box | Core::Cylinder => 2.0 * (self.half.min_element() + self.radius),
-            Core::Hull(hull) => hull.thickness,
-            Core::Triangle(_) => (2.0 * self.half.max_element()).min(1.0),
+            Core::Mesh(mesh) => mesh.thickness,
+            _ => self.convex().thickness(),
         }
     }
 
@@ -111,27 +151,6 @@ impl ConvexShape {
             pose.position,
             pose.rotation.matrix().abs() * self.half + Vec3::splat(self.radius),
         )
-    }
-
-    /// The support point: the point of the core that is furthest in a direction.
-    pub fn support(&self, direction: Vec3) -> Vec3 {
-        let furthest = |points: &mut dyn Iterator<Item = Vec3>| {
-            points.max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction))).unwrap_or_default()
-        };
-        match &self.core {
-            Core::Box => self.half.component_mul(direction.to_array().map(Real::sign).into()),
-            Core::Cylinder => {
-                let rim = Vec3 { y: 0.0, ..direction }.normalized() * self.half.x;
-                Vec3 { y: self.half.y * direction.y.sign(), ..rim }
-            }
-            Core::Hull(hull) => hull.support(direction),
-            Core::Triangle(triangle) => furthest(&mut triangle.corners.into_iter()),
-        }
-    }
-
-    /// The support point of the core at a pose, in the outer frame.
-    pub fn support_at(&self, pose: &Pose, direction: Vec3) -> Vec3 {
-        pose.transform(self.support(pose.rotation.inverse().rotate(direction)))
     }
 
     /// Its volume, centroid and second moments.
@@ -157,7 +176,7 @@ impl ConvexShape {
                 )
             }
             Core::Hull(hull) => return hull.moments,
-            Core::Triangle(_) => (0.0, Vec3::splat(0.0)),
+            Core::Mesh(_) => (0.0, Vec3::splat(0.0)),
         };
         VolumeMoments { volume, centre: Vec3::ZERO, covariance: Sym3::from_diagonal(covariance) }
     }

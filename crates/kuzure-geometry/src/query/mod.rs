@@ -1,0 +1,10 @@
+//! Closest points, shape casts and ray casts.
+
+mod cast;
+mod distance;
+mod ray;
+mod simplex;
+
+pub use cast::{cast_shape, is_leaving, overlap};
+pub use distance::{ClosestPoints, DistanceQuery, SimplexCache};
+pub use ray::cast_ray;
