@@ -54,6 +54,8 @@ pub struct Outcome {
     pub step_ms: f64,
     /// Mean processor time of a step in ms, summed over threads.
     pub cpu_ms: f64,
+    /// Mean time of a step in ms that only one thread can use, if the engine tells.
+    pub serial_ms: Option<f64>,
     /// How far the peak of resident memory rose, in bytes, where the system tells.
     pub memory: Option<f64>,
     /// The final pose of each body of the scene, in order.

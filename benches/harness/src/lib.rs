@@ -4,10 +4,14 @@
 //! A worker reads one [`Job`] as JSON on standard input and answers with one [`Outcome`].
 
 mod job;
+mod joint;
 mod scene;
+mod shape;
 pub mod statics;
 mod worker;
 
 pub use job::{Job, Length, Outcome, Pose, Tuning};
-pub use scene::{Body, Ground, Joint, Kind, Scene, Shape, Surface};
+pub use joint::{Joint, JointKind, Motor};
+pub use scene::{Body, Ground, Kind, Scene, Surface};
+pub use shape::{Part, Shape, SharedShapes};
 pub use worker::{Simulation, serve};

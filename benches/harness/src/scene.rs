@@ -5,7 +5,7 @@
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::Pose;
+use crate::{Joint, Pose, Shape};
 
 /// Bodies and the world they are in. The defaults are those of a scene file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -17,6 +17,8 @@ pub struct Scene {
     pub gravity: [f32; 3],
     /// The length of a step in s.
     pub dt: f32,
+    /// The length of a full run in s, if the scene has one.
+    pub seconds: Option<f32>,
     /// The floor at y = 0.
     pub ground: Ground,
     /// Whether bodies at rest may fall asleep.
@@ -25,19 +27,6 @@ pub struct Scene {
     pub bodies: Vec<Body>,
     /// The joints.
     pub joints: Vec<Joint>,
-}
-
-/// A joint between two bodies, which do not collide.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
-pub enum Joint {
-    /// It leaves all turning free.
-    Ball {
-        /// By their indices.
-        bodies: [usize; 2],
-        /// In the world, at the start.
-        anchor: [f32; 3],
-    },
 }
 
 /// The floor at y = 0.
@@ -93,34 +82,9 @@ pub struct Body {
     /// Whether it starts asleep.
     #[serde(default)]
     pub asleep: bool,
-}
-
-/// The geometry of a body.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
-pub enum Shape {
-    /// A cuboid.
-    Box {
-        /// In m.
-        half_extents: [f32; 3],
-    },
-    /// A ball.
-    Sphere {
-        /// In m.
-        radius: f32,
-    },
-    /// A rod along y with round ends.
-    Capsule {
-        /// Half of the length between the centres of its ends, in m.
-        half_height: f32,
-        /// In m.
-        radius: f32,
-    },
-    /// The convex hull of some points.
-    Hull {
-        /// In m.
-        points: Vec<[f32; 3]>,
-    },
+    /// The layers that it collides with. Every body is in layer 1.
+    #[serde(default = "every_layer")]
+    pub mask: u32,
 }
 
 /// Whether a body moves.
@@ -132,10 +96,16 @@ pub enum Kind {
     Dynamic,
     /// Never moves.
     Static,
+    /// Keeps its velocity, whatever it hits.
+    Kinematic,
 }
 
 fn unrotated() -> [f32; 4] {
     [0.0, 0.0, 0.0, 1.0]
+}
+
+fn every_layer() -> u32 {
+    u32::MAX
 }
 
 fn density() -> f32 {
@@ -158,6 +128,7 @@ impl Default for Scene {
             version: 1,
             gravity: [0.0, -9.8, 0.0],
             dt: 1.0 / 60.0,
+            seconds: None,
             ground: Ground::Present(true),
             sleep: true,
             bodies: Vec::new(),
@@ -172,15 +143,15 @@ impl Scene {
         let mut scene: Self = serde_json::from_str(text)?;
         ensure!(scene.version == 1, "`version` must be 1");
         ensure!(is_positive(scene.dt), "`dt` must be positive");
+        ensure!(scene.seconds.is_none_or(is_positive), "`seconds` must be positive");
         ensure!(scene.gravity.iter().all(|x| x.is_finite()), "`gravity` must be finite");
         ensure!(scene.bodies.iter().any(|body| body.kind == Kind::Dynamic), "no body is dynamic");
         scene.surface().map_or(Ok(()), Surface::check).context("ground")?;
         for (index, body) in scene.bodies.iter_mut().enumerate() {
             body.check_and_normalise().with_context(|| format!("bodies[{index}]"))?;
         }
-        for Joint::Ball { bodies: [a, b], anchor } in &scene.joints {
-            ensure!(a != b && *a.max(b) < scene.bodies.len(), "a joint needs two of the bodies");
-            ensure!(anchor.iter().all(|x| x.is_finite()), "a joint's `anchor` must be finite");
+        for (index, joint) in scene.joints.iter().enumerate() {
+            joint.check(scene.bodies.len()).with_context(|| format!("joints[{index}]"))?;
         }
         Ok(scene)
     }
@@ -230,7 +201,18 @@ impl Body {
             friction: friction(),
             restitution: 0.0,
             asleep: false,
+            mask: every_layer(),
         }
+    }
+
+    /// A dynamic body at rest, of the default material.
+    pub fn new(shape: Shape, position: [f32; 3]) -> Self {
+        Self { shape, ..Self::cuboid([0.0; 3], position) }
+    }
+
+    /// Whether it collides with other bodies and the ground.
+    pub fn collides(&self) -> bool {
+        self.mask & 1 == 1
     }
 
     /// Where the body starts.
@@ -239,13 +221,12 @@ impl Body {
     }
 
     fn check_and_normalise(&mut self) -> Result<()> {
-        let sized = match self.shape {
-            Shape::Box { half_extents } => half_extents.into_iter().all(is_positive),
-            Shape::Sphere { radius } => is_positive(radius),
-            Shape::Capsule { half_height, radius } => is_positive(half_height.min(radius)),
-            Shape::Hull { ref points } => points.len() >= 4,
-        };
-        ensure!(sized, "the size of `shape` must be positive");
+        ensure!(
+            self.shape.is_valid(),
+            "`shape` has no size, a bad index or a part that is no hull"
+        );
+        let is_mesh = matches!(self.shape, Shape::Mesh { .. });
+        ensure!(!is_mesh || self.kind == Kind::Static, "a mesh must be static");
         ensure!(is_positive(self.density), "`density` must be positive");
         Surface { friction: self.friction, restitution: self.restitution }.check()?;
         let motion = [self.position, self.velocity, self.angular_velocity];
@@ -258,7 +239,7 @@ impl Body {
     }
 }
 
-fn is_positive(x: f32) -> bool {
+pub(crate) fn is_positive(x: f32) -> bool {
     x.is_finite() && x > 0.0
 }
 

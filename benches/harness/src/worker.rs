@@ -18,6 +18,11 @@ pub trait Simulation: Sized {
 
     /// The pose of each body of the scene, in order.
     fn poses(&self) -> Result<Vec<Pose>>;
+
+    /// See [`Outcome::serial_ms`].
+    fn serial_ms(&self) -> Option<f64> {
+        None
+    }
 }
 
 /// Runs the job on standard input and writes its outcome to standard output.
@@ -28,7 +33,7 @@ pub fn serve<S: Simulation>() -> Result<()> {
     let Length { warm_up, steps, worlds } = job.length;
     let before = resident("VmRSS:");
     let (mut wall, mut cpu) = (Duration::ZERO, Duration::ZERO);
-    let (mut memory, mut poses) = (None, Vec::new());
+    let (mut memory, mut serial_ms, mut poses) = (None, None, Vec::new());
     for _ in 0..worlds {
         let mut simulation = S::new(&job)?;
         (0..warm_up).try_for_each(|_| simulation.step())?;
@@ -37,7 +42,7 @@ pub fn serve<S: Simulation>() -> Result<()> {
         wall += started.1.elapsed();
         cpu += started.0.elapsed();
         memory = memory.or(resident("VmHWM:").zip(before).map(|(peak, it)| peak - it));
-        poses = simulation.poses()?;
+        (serial_ms, poses) = (simulation.serial_ms(), simulation.poses()?);
     }
 
     let mut numbers = poses.iter().flat_map(|pose| pose.position.iter().chain(&pose.rotation));
@@ -45,7 +50,8 @@ pub fn serve<S: Simulation>() -> Result<()> {
 
     let mean_ms =
         |total: Duration| total.as_secs_f64() * 1e3 / f64::from(steps) / f64::from(worlds);
-    let outcome = Outcome { step_ms: mean_ms(wall), cpu_ms: mean_ms(cpu), memory, poses };
+    let outcome =
+        Outcome { step_ms: mean_ms(wall), cpu_ms: mean_ms(cpu), serial_ms, memory, poses };
     println!("{}", serde_json::to_string(&outcome)?);
     Ok(())
 }

@@ -37,16 +37,16 @@ pub enum Comparison {
 
 #[derive(Args)]
 pub struct Speed {
-    /// Built-in scenes, JSON scene files or voxel models; NAME*10 is ten copies
-    #[arg(long, value_delimiter = ',', num_args = 1.., default_value = "pyramid,pyramids,pile")]
+    /// Built-in scenes, JSON scene files or voxel models; NAME:16 is another size, NAME*10 ten copies
+    #[arg(long, value_delimiter = ',', num_args = 1.., default_values = crate::scenes::names())]
     pub scenes: Vec<String>,
     /// Thread counts, a row for each
     #[arg(long, value_delimiter = ',', default_value = "1,2")]
     #[arg(value_parser = value_parser!(u16).range(1..))]
     pub threads: Vec<u16>,
-    /// Steps in a run
-    #[arg(long, default_value_t = 300, value_parser = value_parser!(u32).range(1..))]
-    pub steps: u32,
+    /// Steps in a run [default: the scene's full length, or 300]
+    #[arg(long, value_parser = value_parser!(u32).range(1..))]
+    pub steps: Option<u32>,
     #[command(flatten)]
     pub shared: Shared,
 }
@@ -56,6 +56,9 @@ pub struct Stacks {
     /// Where to write the picture of the final poses, as SVG
     #[arg(short, long)]
     pub output: Option<PathBuf>,
+    /// Run the stacks of over a thousand bodies instead
+    #[arg(long)]
+    pub large: bool,
     /// Simulated seconds in a run
     #[arg(long, default_value_t = 60, value_parser = value_parser!(u16).range(1..))]
     pub seconds: u16,

@@ -14,6 +14,8 @@ pub struct Timing {
     pub spread: f64,
     /// The median of processor time over wall time: how many cores were at work.
     pub cores: f64,
+    /// The share of the last round's time that only one thread could use, if the engine tells.
+    pub serial_share: Option<f64>,
     /// The bytes that the last round took.
     pub memory: Option<f64>,
     /// The final poses of the last round.
@@ -48,10 +50,19 @@ pub fn interleave(
     for mut runs in outcomes {
         let mut times: Vec<_> = runs.iter().map(|run| run.step_ms).collect();
         let mut cores: Vec<_> = runs.iter().map(|run| run.cpu_ms / run.step_ms).collect();
-        let Outcome { memory, poses, .. } = runs.pop().context("there were no rounds")?;
+        let Outcome { step_ms, serial_ms, memory, poses, .. } =
+            runs.pop().context("there were no rounds")?;
+        let serial_share = serial_ms.map(|serial_ms| serial_ms / step_ms);
         let step_ms = sort_for_median(&mut times);
         let spread = (times[times.len() - 1] - times[0]) / step_ms;
-        timings.push(Timing { step_ms, spread, cores: sort_for_median(&mut cores), memory, poses });
+        timings.push(Timing {
+            step_ms,
+            spread,
+            cores: sort_for_median(&mut cores),
+            serial_share,
+            memory,
+            poses,
+        });
     }
     Ok(timings)
 }
@@ -75,7 +86,17 @@ mod tests {
     fn ratio_of(times: &[(Engine, f64)]) -> Option<f64> {
         let entry = |&(engine, step_ms)| {
             let entrant = Entrant { name: String::new(), engine, tuning: Default::default() };
-            (entrant, Timing { step_ms, spread: 0.0, cores: 1.0, memory: None, poses: Vec::new() })
+            (
+                entrant,
+                Timing {
+                    step_ms,
+                    spread: 0.0,
+                    cores: 1.0,
+                    serial_share: None,
+                    memory: None,
+                    poses: Vec::new(),
+                },
+            )
         };
         let (entrants, timings): (Vec<_>, Vec<_>) = times.iter().map(entry).unzip();
         ratio(&entrants, &timings)

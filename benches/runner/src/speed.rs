@@ -3,7 +3,7 @@
 use std::iter;
 
 use anyhow::Result;
-use bench_harness::{Length, Pose, Scene};
+use bench_harness::{Length, Pose, Scene, Shape};
 
 use crate::cli::Speed;
 use crate::engine::Entrant;
@@ -27,9 +27,12 @@ pub fn compare(options: &Speed) -> Result<()> {
         for (threads, workers) in options.threads.iter().zip(&teams) {
             let timings = interleave(workers, name, scene, length, options.shared.rounds)?;
             let sleep = if scene.sleep { " (sleep on)" } else { "" };
-            let mut row = vec![format!("{name}{sleep}"), threads.to_string()];
+            let mut row =
+                vec![format!("{name}{sleep}"), length.steps.to_string(), threads.to_string()];
             row.extend(timings.iter().map(|timing| number(timing.step_ms)));
             row.push(ratio(&entrants, &timings).map_or("–".to_owned(), |it| format!("{it:.2}×")));
+            let serial = timings[0].serial_share.filter(|_| *threads == 1);
+            row.push(serial.map_or("–".to_owned(), |it| format!("{:.0}%", 100.0 * it)));
             row.push(quality.name().to_owned());
             row.extend(timings.iter().map(|timing| quality.in_mm(scene, &timing.poses)));
             rows.push(row);
@@ -43,8 +46,10 @@ pub fn compare(options: &Speed) -> Result<()> {
     }
 
     println!("{}", markdown(&rows));
-    let (steps, rounds) = (options.steps, options.shared.rounds);
-    println!("Times are means over steps 1 to {steps}, and medians over rounds ({rounds}).");
+    println!(
+        "Times are means over all steps, and medians over rounds ({}).",
+        options.shared.rounds
+    );
     println!("The ratio is the faster peer's time over Kuzure's.");
     if let Some(simd) = &options.shared.simd {
         println!("Kuzure ran with `--simd {simd}`.");
@@ -58,19 +63,24 @@ pub fn compare(options: &Speed) -> Result<()> {
 
 /// Small worlds are run many times. In one with sleepers, each engine first gets to index them,
 /// and to put them back to sleep if that wakes them.
-fn length(scene: &Scene, steps: u32) -> Length {
+fn length(scene: &Scene, steps: Option<u32>) -> Length {
     /// A run steps at least so many bodies.
     const BODIES: usize = 1000;
+    const STEPS: u32 = 300;
 
+    let full = scene.seconds.map(|seconds| (seconds / scene.dt).round().max(1.0) as u32);
+    let steps = steps.or(full).unwrap_or(STEPS);
     let warm_up = if scene.bodies.iter().any(|body| body.asleep) { 150 } else { 0 };
-    Length { warm_up, steps, worlds: BODIES.div_ceil(scene.bodies.len()) as u32 }
+    let has_mesh = scene.bodies.iter().any(|body| matches!(body.shape, Shape::Mesh { .. }));
+    let worlds = if has_mesh { 1 } else { BODIES.div_ceil(scene.bodies.len()) as u32 };
+    Length { warm_up, steps, worlds }
 }
 
 fn heading(entrants: &[Entrant]) -> Vec<String> {
     let each = |unit| entrants.iter().map(move |entrant| format!("{} {unit}", entrant.name));
-    let words = |words: [&str; 2]| words.map(str::to_owned).into_iter();
-    let times = words(["Scene", "Threads"]).chain(each("ms"));
-    times.chain(words(["Ratio", "Quality"])).chain(each("mm")).collect()
+    let words = |words: [&str; 3]| words.map(str::to_owned).into_iter();
+    let times = words(["Scene", "Steps", "Threads"]).chain(each("ms"));
+    times.chain(words(["Ratio", "Serial", "Quality"])).chain(each("mm")).collect()
 }
 
 /// Says how far to trust the table: a busy machine shows as a wide spread or as idle cores.

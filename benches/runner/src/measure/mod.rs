@@ -26,7 +26,7 @@ pub fn largest_move(scene: &Scene, poses: &[Pose]) -> f64 {
 
 /// The furthest that the two ends of any joint have come apart, in m.
 pub fn joint_gap(scene: &Scene, poses: &[Pose]) -> f64 {
-    let gap = |&Joint::Ball { bodies, anchor }: &Joint| {
+    let gap = |&Joint { bodies, anchor, .. }: &Joint| {
         let [a, b] = bodies.map(|index| {
             let (start, end) = (&scene.bodies[index], poses[index]);
             let turn = Quat::from_array(end.rotation) * Quat::from_array(start.rotation).inverse();
@@ -56,7 +56,7 @@ pub fn starts_stacked(scene: &Scene) -> bool {
     const GAP: f64 = 1e-3;
 
     let poses: Vec<_> = scene.bodies.iter().map(Body::pose).collect();
-    let mut held: Vec<_> = scene.bodies.iter().map(|body| body.kind == Kind::Static).collect();
+    let mut held: Vec<_> = scene.bodies.iter().map(|body| body.kind != Kind::Dynamic).collect();
     for Touch { body, other, .. } in touches(scene, &poses, GAP) {
         held[body] = true;
         held[other.unwrap_or(body)] = true;

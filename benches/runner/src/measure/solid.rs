@@ -5,41 +5,34 @@ use glam::{DMat3, DVec3, Quat, Vec3};
 use parry3d::shape::SharedShape;
 
 /// A box grown by a radius. One of the two is always zero, which gives a sphere or a plain box.
-/// Any other shape is `convex`, within that box.
+/// Any other shape is `general`.
 pub struct Solid {
     centre: DVec3,
     axes: DMat3,
     half: DVec3,
     radius: f64,
-    convex: Option<SharedShape>,
+    general: Option<SharedShape>,
     pose: parry3d::math::Pose,
 }
 
 impl Solid {
     pub fn new(shape: &Shape, pose: &Pose) -> Self {
-        let mut convex = None;
         let (half, radius) = match *shape {
             Shape::Box { half_extents } => (Vec3::from(half_extents).as_dvec3(), 0.0),
             Shape::Sphere { radius } => (DVec3::ZERO, radius.into()),
-            Shape::Capsule { half_height, radius } => {
-                convex = Some(SharedShape::capsule_y(half_height, radius));
-                (Vec3::new(radius, half_height + radius, radius).as_dvec3(), 0.0)
-            }
-            Shape::Hull { ref points } => {
-                let points: Vec<_> = points.iter().copied().map(Vec3::from).collect();
-                convex = SharedShape::convex_hull(&points);
-                (points.iter().fold(Vec3::ZERO, |half, it| half.max(it.abs())).as_dvec3(), 0.0)
-            }
+            _ => (DVec3::ZERO, 0.0),
         };
+        let general =
+            (!matches!(shape, Shape::Box { .. } | Shape::Sphere { .. })).then(|| general(shape));
         let axes = DMat3::from_quat(Quat::from_array(pose.rotation).as_dquat().normalize());
         let (centre, turn) = (Vec3::from(pose.position), Quat::from_array(pose.rotation));
         let pose = parry3d::math::Pose::from_parts(centre, turn.normalize());
-        Self { centre: centre.as_dvec3(), axes, half, radius, convex, pose }
+        Self { centre: centre.as_dvec3(), axes, half, radius, general, pose }
     }
 
     /// The lowest and the highest corner of the bounding box.
     pub fn bounds(&self) -> [DVec3; 2] {
-        if let Some(bounds) = self.convex.as_ref().map(|it| it.compute_aabb(&self.pose)) {
+        if let Some(bounds) = self.general.as_ref().map(|it| it.compute_aabb(&self.pose)) {
             return [bounds.mins, bounds.maxs].map(Vec3::as_dvec3);
         }
         let reach = self.axes.abs() * self.half + self.radius;
@@ -53,7 +46,7 @@ impl Solid {
 
     /// The shortest move that parts two solids, in m. It is negative if they are apart.
     pub fn depth(&self, other: &Self) -> f64 {
-        if self.convex.is_some() || other.convex.is_some() {
+        if self.general.is_some() || other.general.is_some() {
             let [a, b] = [self, other].map(Self::shape);
             let contact = parry3d::query::contact(&self.pose, &*a, &other.pose, &*b, 0.01);
             contact.ok().flatten().map_or(f64::MIN, |contact| -f64::from(contact.dist))
@@ -68,8 +61,8 @@ impl Solid {
 
     fn shape(&self) -> SharedShape {
         let [x, y, z] = self.half.as_vec3().into();
-        match &self.convex {
-            Some(convex) => convex.clone(),
+        match &self.general {
+            Some(general) => general.clone(),
             None if self.radius > 0.0 => SharedShape::ball(self.radius as f32),
             None => SharedShape::cuboid(x, y, z),
         }
@@ -91,6 +84,28 @@ impl Solid {
             reach(self) + reach(other) - (other.centre - self.centre).dot(direction).abs()
         };
         directions.map(depth_along).fold(f64::INFINITY, f64::min)
+    }
+}
+
+fn general(shape: &Shape) -> SharedShape {
+    let vectors = |points: &[[f32; 3]]| Vec::from_iter(points.iter().copied().map(Vec3::from));
+    match *shape {
+        Shape::Box { half_extents: [x, y, z] } => SharedShape::cuboid(x, y, z),
+        Shape::Sphere { radius } => SharedShape::ball(radius),
+        Shape::Capsule { half_height, radius } => SharedShape::capsule_y(half_height, radius),
+        Shape::Hull { ref points } => {
+            SharedShape::convex_hull(&vectors(points)).expect("the hull holds a solid")
+        }
+        Shape::Compound { ref parts } => SharedShape::compound(
+            parts
+                .iter()
+                .map(|part| (parry3d::math::Pose::IDENTITY, general(&part.shape)))
+                .collect(),
+        ),
+        Shape::Mesh { ref vertices, ref triangles } => {
+            SharedShape::trimesh(vectors(vertices), triangles.clone())
+                .expect("the mesh has triangles")
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use bench_harness::{Body, Scene};
 use fastrand::Rng;
 
+use super::large::triangle;
 use super::{cube, on_the_ground};
 
 pub struct Stack {
@@ -26,6 +27,47 @@ pub fn all() -> Vec<Stack> {
         stack(["Overhang", "101%"], false, overhang(1.01)),
         stack(["Jenga", "real size"], true, jenga()),
     ]
+}
+
+/// Stacks of over a thousand bodies.
+pub fn large() -> Vec<Stack> {
+    let stack = |title, stands, bodies| Stack { title, stands, scene: on_the_ground(bodies) };
+    vec![
+        stack(["Pyramid", "5,050 cubes"], true, rough_pyramid(100)),
+        stack(["Cob house", "1,200 planks"], true, cob_house(200)),
+        stack(["Wall of 1,975", "leaning 90%"], true, leaning_wall(0.9)),
+        stack(["Wall of 1,975", "leaning 110%"], false, leaning_wall(1.1)),
+    ]
+}
+
+/// Each cube is up to 1 cm out of the plane.
+fn rough_pyramid(base: u16) -> Vec<Body> {
+    let mut rng = Rng::with_seed(base.into());
+    let mut cubes: Vec<_> = triangle(base, 0.0, 0.0).collect();
+    cubes.iter_mut().for_each(|cube| cube.position[2] = 0.02 * rng.f32() - 0.01);
+    cubes
+}
+
+/// Layers of six planks, each across the one below.
+fn cob_house(layers: u8) -> Vec<Body> {
+    let plank = |level: u8, slot: u8| {
+        let (y, across) = (0.1 + 0.2 * f32::from(level), 0.8 * f32::from(slot) - 2.0);
+        match level % 2 {
+            0 => Body::cuboid([2.4, 0.1, 0.15], [0.0, y, across]),
+            _ => Body::cuboid([0.15, 0.1, 2.4], [across, y, 0.0]),
+        }
+    };
+    (0..layers).flat_map(|level| (0..6).map(move |slot| plank(level, slot))).collect()
+}
+
+/// 50 courses in running bond, seen from their end. At a `share` of 1 each is 2 cm further out, which
+/// puts the weight on the edge of the lowest.
+fn leaning_wall(share: f32) -> Vec<Body> {
+    let brick = |level: u8, place: u8| {
+        let (y, along) = (f32::from(level), f32::from(place) + 0.5 * f32::from(level % 2));
+        Body::cuboid([0.5, 0.5, 1.0], [0.02 * share * y, 0.5 + y, 2.02 * along])
+    };
+    (0..50).flat_map(|level| (0..40 - level % 2).map(move |place| brick(level, place))).collect()
 }
 
 /// Each cube is up to 1 cm off the axis, or symmetry alone could hold the tower up.
@@ -80,10 +122,13 @@ mod tests {
 
     #[test]
     fn every_stack_starts_in_touch_and_without_overlap() {
-        for Stack { title, scene, .. } in all() {
+        // The heights of the top planks, at 40 m, are rounded to 4 µm.
+        let limits = all().into_iter().map(|stack| (stack, 1e-6));
+        let limits = limits.chain(large().into_iter().map(|stack| (stack, 5e-6)));
+        for (Stack { title, scene, .. }, limit) in limits {
             let poses: Vec<_> = scene.bodies.iter().map(Body::pose).collect();
             assert!(starts_stacked(&scene), "{title:?}");
-            assert!(overlap(&scene, &poses).deepest < 1e-6, "{title:?}");
+            assert!(overlap(&scene, &poses).deepest < limit, "{title:?}");
         }
     }
 

@@ -6,7 +6,7 @@ mod picture;
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
-use bench_harness::{Pose, Scene};
+use bench_harness::{Outcome, Pose, Scene};
 
 use crate::cli::Stacks;
 use crate::measure;
@@ -17,7 +17,7 @@ use crate::worker::Worker;
 /// Where one engine left the bodies of each stack.
 struct Attempt {
     engine: String,
-    ends: Vec<Vec<Pose>>,
+    ends: Vec<Outcome>,
 }
 
 pub fn compare(options: &Stacks) -> Result<()> {
@@ -25,14 +25,14 @@ pub fn compare(options: &Stacks) -> Result<()> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         ensure!(folder.is_none_or(|it| it.is_dir()), "{}: no such folder", path.display());
     }
-    let stacks = stacks::all();
+    let stacks = if options.large { stacks::large() } else { stacks::all() };
     let mut attempts = Vec::new();
     for worker in Worker::build_all(&options.shared.entrants(), 1)? {
         let engine = worker.entrant.name.clone();
         let run = |Stack { title, scene, .. }: &Stack| {
             let name = title.join(", ");
             eprintln!("{name}: {engine}");
-            Ok(worker.run(scene, steps(scene, options.seconds)).context(name)?.poses)
+            worker.run(scene, steps(scene, options.seconds)).context(name)
         };
         let ends = stacks.iter().map(run).collect::<Result<_>>()?;
         attempts.push(Attempt { engine, ends });
@@ -46,7 +46,7 @@ pub fn compare(options: &Stacks) -> Result<()> {
         let svg = picture::draw(&stacks, &attempts);
         fs::write(path, svg).with_context(|| path.display().to_string())?;
     }
-    holding::compare(options)
+    if options.large { Ok(()) } else { holding::compare(options) }
 }
 
 fn rows(stacks: &[Stack], attempts: &[Attempt]) -> Vec<Vec<String>> {
@@ -54,7 +54,7 @@ fn rows(stacks: &[Stack], attempts: &[Attempt]) -> Vec<Vec<String>> {
     heading.extend(attempts.iter().map(|attempt| attempt.engine.clone()));
     let row = |(index, stack): (usize, &Stack)| {
         let mut row = vec![stack.title.join(", "), verb(stack.stands).to_owned()];
-        row.extend(attempts.iter().map(|attempt| verdict(stack, &attempt.ends[index])));
+        row.extend(attempts.iter().map(|attempt| verdict(stack, &attempt.ends[index].poses)));
         row
     };
     [heading].into_iter().chain(stacks.iter().enumerate().map(row)).collect()

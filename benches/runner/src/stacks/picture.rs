@@ -13,6 +13,11 @@ const TOP: f64 = 56.0;
 const CELL: DVec2 = dvec2(104.0, 124.0);
 const PITCH: DVec2 = dvec2(CELL.x + 8.0, CELL.y + 26.0);
 const FOOT: f64 = 20.0;
+/// The key fits in this width.
+const MIN_WIDTH: f64 = 800.0;
+
+/// The bodies from which a stack is drawn as the pixels that it covers, to keep the file small.
+const MIN_RASTER_BODIES: usize = 500;
 
 // Mid-tones on no background, which read on white and on black alike. Blue against orange also
 // survives the common kinds of colour blindness.
@@ -21,7 +26,7 @@ const RIGHT: &str = "#2f81d8";
 const WRONG: &str = "#d9622b";
 
 pub fn draw(stacks: &[Stack], attempts: &[Attempt]) -> String {
-    let width = LEFT + PITCH.x * stacks.len() as f64;
+    let width = (LEFT + PITCH.x * stacks.len() as f64).max(MIN_WIDTH);
     let height = TOP + PITCH.y * attempts.len() as f64 + FOOT;
     let mut svg = vec![
         format!(
@@ -56,7 +61,7 @@ fn column(index: usize, stack: &Stack, attempts: &[Attempt]) -> Vec<String> {
     ];
     for (row, attempt) in attempts.iter().enumerate() {
         let top = TOP + PITCH.y * row as f64;
-        let poses = &attempt.ends[index];
+        let poses = &attempt.ends[index].poses;
         let colour =
             if measure::stands(&stack.scene, poses) == stack.stands { RIGHT } else { WRONG };
         let (end, [width, height]) = (view.path(bodies, poses), CELL.to_array());
@@ -99,6 +104,10 @@ impl View {
         let to_pixels = |point: DVec2| {
             dvec2(CELL.x / 2.0, CELL.y) + dvec2(point.x - self.centre, -point.y) * self.scale
         };
+        if bodies.len() >= MIN_RASTER_BODIES {
+            let outlines = bodies.iter().zip(poses).map(|(body, pose)| outline(body, pose));
+            return raster(outlines.map(|corners| corners.map(to_pixels)));
+        }
         let mut data = String::new();
         for (body, pose) in bodies.iter().zip(poses) {
             let corners = outline(body, pose).map(to_pixels);
@@ -112,6 +121,28 @@ impl View {
         }
         data
     }
+}
+
+/// The pixels of a cell that the bounds of some outlines cover, as a rectangle for each run of a row.
+fn raster(outlines: impl Iterator<Item = [DVec2; 6]>) -> String {
+    let mut rows = [[false; CELL.x as usize]; CELL.y as usize];
+    for corners in outlines {
+        let low = corners.into_iter().fold(DVec2::MAX, DVec2::min).floor();
+        let high = corners.into_iter().fold(DVec2::MIN, DVec2::max).ceil();
+        let [low, high] = [low, high].map(|it| it.clamp(DVec2::ZERO, CELL).as_usizevec2());
+        rows[low.y..high.y].iter_mut().for_each(|row| row[low.x..high.x].fill(true));
+    }
+    let mut data = String::new();
+    for (y, row) in rows.iter().enumerate() {
+        let mut x = 0;
+        for run in row.chunk_by(bool::eq) {
+            if run[0] {
+                data += &format!("M{x} {y}h{0}v1h-{0}z", run.len());
+            }
+            x += run.len();
+        }
+    }
+    data
 }
 
 /// A box casts a hexagon: its three edges in order of slope, and then the same three backward.
