@@ -84,12 +84,12 @@ impl HoldSolver {
                 break;
             }
             self.search.rammed.retain(|&node| !self.network.nodes[node as usize].is_held);
-            if self.search.rammed.is_empty() || solves == MAX_RAMMED_SOLVES {
-                if solves >= MAX_HOLD_SOLVES || is_collapsing {
-                    self.warm_starts.relieve(&self.network, context);
-                    break;
-                }
-            } else if solves > 1 {
+            let is_rammed = !self.search.rammed.is_empty() && solves < MAX_RAMMED_SOLVES;
+            if !is_rammed && (solves >= MAX_HOLD_SOLVES || is_collapsing) {
+                self.warm_starts.relieve(&self.network, context);
+                break;
+            }
+            if is_rammed && solves > 1 {
                 self.search.clear_the_way(&mut self.network, RAMMED_REACH.pow(solves - 1), context);
                 self.balance(false, context);
             }
