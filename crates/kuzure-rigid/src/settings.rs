@@ -135,7 +135,7 @@ impl Default for Auto {
 }
 
 impl Auto {
-    /// The work that one step may spend beyond what `Soft` would. The default is 150,000, which is under 10 ms. With 0
+    /// The work that one step may spend beyond what `Soft` would. The default is 200,000. With 0
     /// every island is `Soft`.
     ///
     /// A unit is one contact or body in one extra substep, or about as much of an exact solve. Work
