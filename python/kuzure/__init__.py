@@ -1,18 +1,27 @@
 """Physics for things that stand, fall and un-fall.
 
 Units are metres, kilograms, seconds and radians, and y is up. Importing this package registers the
-environments `Kuzure/Tower-v0`, `Kuzure/Bridge-v0` and `Kuzure/Shelter-v0` with Gymnasium.
+environments `Kuzure/Tower-v1`, `Kuzure/Bridge-v1` and `Kuzure/Shelter-v1` with Gymnasium, and their
+version 0.
 """
 
 from . import _native
 from ._animation import Animation, Assembly, assemble
 from ._check import CheckReport, check, check_batch
+from ._diffusion import Diffusion
 from ._materials import Material
 from ._model import Model, read
 from ._shapes import Box, Capsule, Cylinder, HeightField, Hull, Mesh, Sphere
 from ._structure import Structure, StructureUpdate
 from ._world import Contacts, Event, Hits, Profile, World
-from .envs import BuildEnv, BuildVectorEnv, StructuralPenalty
+from .envs import (
+    BuildEnv,
+    BuildVectorEnv,
+    ConstructionEnv,
+    ConstructionVectorEnv,
+    Plan,
+    StructuralPenalty,
+)
 
 __version__ = _native.VERSION
 
@@ -24,8 +33,11 @@ __all__ = [
     "BuildVectorEnv",
     "Capsule",
     "CheckReport",
+    "ConstructionEnv",
+    "ConstructionVectorEnv",
     "Contacts",
     "Cylinder",
+    "Diffusion",
     "Event",
     "HeightField",
     "Hits",
@@ -33,6 +45,7 @@ __all__ = [
     "Material",
     "Mesh",
     "Model",
+    "Plan",
     "Profile",
     "Sphere",
     "StructuralPenalty",

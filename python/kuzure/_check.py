@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments as args
 from . import _grid, _materials, _native, _render
+from ._diffusion import Diffusion, LoadModel, constants
 from ._model import Model
 
 # The most buildings of a batch that are held in memory at once.
@@ -41,6 +42,11 @@ class CheckReport:
     """For the same entries, whether the block has no path to the ground."""
     _model: Callable[[], _native.Model] = field(repr=False)
     _wind: float | None = field(repr=False)
+    g: NDArray[np.float64] | None = field(default=None, repr=False)
+    """In the diffusion model, the energy of the same entries. Air and anchors have 0."""
+    m: NDArray[np.float64] | None = field(default=None, repr=False)
+    """In the diffusion model, their correction."""
+    _diffusion: Diffusion | None = field(default=None, repr=False)
 
     def save(
         self,
@@ -50,9 +56,8 @@ class CheckReport:
         camera: str | None = None,
     ) -> None:
         """Writes the heat map as a .png or an .html file."""
-        self._model().draw(
-            args.path("path", path), _render.options(size, camera=camera), self._wind
-        )
+        options = _render.options(size, camera=camera)
+        self._model().draw(args.path("path", path), options, self._wind, self._diffusion)
 
     def __bool__(self) -> bool:
         return self.stands
@@ -64,7 +69,7 @@ class CheckReport:
         vars(self).update(state, _model=lambda: _native.Structure.restore(state["_model"]).model())
 
     def _repr_png_(self) -> bytes:
-        return _render.heat_map(self._model(), self._wind)
+        return _render.heat_map(self._model(), self._wind, self._diffusion)
 
 
 @dataclass(frozen=True)
@@ -80,6 +85,7 @@ class _CheckOptions:
     strength: float
     wind: float | None
     """None for the diffusion model."""
+    diffusion: Diffusion | None
 
     @property
     def edge(self) -> float:
@@ -94,7 +100,8 @@ class _CheckOptions:
         """Each building is converted before the next is taken, since a generator may reuse its array."""
         rules, palette = self.rules()
         cases = [self.prepare(name, building, rules, palette) for name, building in buildings]
-        summaries = _native.check([case[0] for case in cases], self.wind, args.threads(threads))
+        models = [case[0] for case in cases]
+        summaries = _native.check(models, self.wind, self.diffusion, args.threads(threads))
         return [
             self.result(summary, *case[1:]) for summary, case in zip(summaries, cases, strict=True)
         ]
@@ -104,7 +111,9 @@ class _CheckOptions:
     ) -> tuple[_native.Model, NDArray[np.bool_] | None, Callable[[], _native.Model]]:
         """The model, where its blocks are in the caller's grid, and a function that rebuilds it."""
         if isinstance(building, Model):
-            if self != _CheckOptions(None, 1, None, "open", None, None, 1.0, self.wind):
+            if self != _CheckOptions(
+                None, 1, None, "open", None, None, 1.0, self.wind, self.diffusion
+            ):
                 raise ValueError(
                     "a Model has its own materials, scale and ground; give them to read"
                 )
@@ -136,24 +145,27 @@ class _CheckOptions:
             count = int(np.count_nonzero(solid))
             outside = len(summary["floating"]) - count
             summary["mass"] -= outside * _materials.Material.density * self.edge**3
-            for key in ("utilisation", "floating"):
+            for key in summary.keys() & {"utilisation", "floating", "g", "m"}:
                 listed, summary[key] = summary[key], np.zeros(solid.shape, summary[key].dtype)
                 summary[key][solid] = listed[:count]
             if cell is not None:
                 sides = zip(_grid.axes(self.up_axis), solid.shape, strict=True)
                 cell = [min(max(cell[axis], 0), side - 1) for axis, side in sides]
         return CheckReport(
-            **summary, max_at=cell and tuple(cell), cause=cause, _model=model, _wind=self.wind
+            **summary,
+            max_at=cell and tuple(cell),
+            cause=cause,
+            _model=model,
+            _wind=self.wind,
+            _diffusion=self.diffusion,
         )
 
 
-def _wind(model: str, wind: float) -> float | None:
-    wind = args.number("wind", wind, 0, 100)
-    if args.choice("model", model, ("frame", "diffusion")) == "frame":
-        return wind
-    if wind:
+def _loading(model: LoadModel, wind: float) -> tuple[float | None, Diffusion | None]:
+    wind, diffusion = args.number("wind", wind, 0, 100), constants(model)
+    if diffusion and wind:
         raise ValueError("wind needs the frame model")
-    return None
+    return None if diffusion else wind, diffusion
 
 
 def check(
@@ -163,7 +175,7 @@ def check(
     up_axis: int | str = 1,
     anchors: ArrayLike | None = None,
     boundary: str | bool = "open",
-    model: str = "frame",
+    model: LoadModel = "frame",
     wind: float = 0.0,
     voxel_size: float | None = None,
     joins: str | None = None,
@@ -174,12 +186,13 @@ def check(
 
     Args:
         grid: Ids of materials, indexed [x, y, z], with 0 for air and 1 for stone; or a `Model`.
-        materials: The caller's own ids: each to a material's name, a `Material`, or None for air.
+        materials: The caller's own ids: each to a material's name, a block's name such as
+            "minecraft:oak_planks", a `Material`, or None for air. "default" stands for all others.
         up_axis: The axis of the grid that points up, as 0, 1, 2 or "x", "y", "z".
         anchors: The blocks that are fixed and unbreakable, as a mask or a list of indices.
         boundary: "fixed" or True if the grid is a window on a larger world, which holds the blocks
             on its sides and top. With "open" there is only air around it.
-        model: "frame" or "diffusion".
+        model: "frame", "diffusion", or a `Diffusion` with other constants.
         wind: A horizontal load as a fraction of weight. The worst of four directions is reported.
         voxel_size: The edge of a block in metres, 1 by default.
         joins: "faces" by default, or "touching" if blocks also hold at edges and corners.
@@ -187,7 +200,7 @@ def check(
         threads: By default, one per core. The result is the same.
     """
     options = _CheckOptions(
-        materials, up_axis, anchors, boundary, voxel_size, joins, strength, _wind(model, wind)
+        materials, up_axis, anchors, boundary, voxel_size, joins, strength, *_loading(model, wind)
     )
     return options.run([("grid", grid)], threads)[0]
 
@@ -199,7 +212,7 @@ def check_batch(
     up_axis: int | str = 1,
     anchors: ArrayLike | None = None,
     boundary: str | bool = "open",
-    model: str = "frame",
+    model: LoadModel = "frame",
     wind: float = 0.0,
     voxel_size: float | None = None,
     joins: str | None = None,
@@ -210,7 +223,7 @@ def check_batch(
     if not isinstance(grids, Iterable) or isinstance(grids, np.ndarray) and grids.ndim != 4:
         raise ValueError("grids must be a sequence of grids, or an array with four axes")
     options = _CheckOptions(
-        materials, up_axis, anchors, boundary, voxel_size, joins, strength, _wind(model, wind)
+        materials, up_axis, anchors, boundary, voxel_size, joins, strength, *_loading(model, wind)
     )
     results: list[CheckReport] = []
     named_grids = ((f"grids[{index}]", grid) for index, grid in enumerate(grids))

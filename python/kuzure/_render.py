@@ -6,6 +6,7 @@ from pathlib import Path
 
 from . import _arguments as args
 from . import _native
+from ._diffusion import Diffusion
 
 RenderOptions = tuple[tuple[int, int], float, str | None, bool]
 
@@ -26,11 +27,11 @@ def options(
     return (width, height), args.number("fps", fps, 1, 240), camera, bool(transparent)
 
 
-def heat_map(model: _native.Model, wind: float | None) -> bytes:
+def heat_map(model: _native.Model, wind: float | None, diffusion: Diffusion | None = None) -> bytes:
     """A model's heat map as a PNG. `wind` is None for the diffusion model."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "heat.png")
-        model.draw(file, options(), wind)
+        model.draw(file, options(), wind, diffusion)
         return file.read_bytes()
 
 

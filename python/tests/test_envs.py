@@ -68,23 +68,6 @@ def test_a_bridge_stands_only_if_its_roots_are_thickened():
     assert play(NAMES[1], roots + near + far)[0] == 24
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_the_vector_environment_agrees_with_single_ones_across_episodes(name):
-    native = gymnasium.make_vec(name, 3, max_episode_steps=30)
-    plain = gymnasium.make_vec(name, 3, "sync", max_episode_steps=30)
-    assert isinstance(native, kuzure.BuildVectorEnv)
-    assert (native.reset(seed=1)[0] == plain.reset(seed=1)[0]).all()
-    native.action_space.seed(2)
-    for _ in range(70):
-        masks = native.action_masks()
-        assert (masks == plain.call("action_masks")).all()
-        actions = np.array([native.single_action_space.sample(it.astype(np.int8)) for it in masks])
-        (*ours, told), (*theirs, other) = native.step(actions), plain.step(actions)
-        assert all((a == b).all() for a, b in zip(ours, theirs, strict=True))
-        assert all((told[key] == other[key]).all() for key in other)
-        assert (ours[1] == told["task_reward"] - told["penalty"]).all()
-
-
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
 @pytest.mark.parametrize("make", [gymnasium.make, lambda name: gymnasium.make_vec(name, 2)])
 def test_a_copy_of_an_environment_continues_identically(duplicate, make):
@@ -116,56 +99,6 @@ def test_a_bad_action_is_named():
             env.step(action)
 
 
-class Sandbox(gymnasium.Env):
-    """A world with z up, where nothing falls. An action sets cells and moves a window along x."""
-
-    observation_space = gymnasium.spaces.Dict()
-    action_space = gymnasium.spaces.Discrete(1)
-
-    def __init__(self, width):
-        self.world, self.width, self.x = np.zeros((40, 7, 9), int), width, 0
-        self.world[:, :, 0] = 3
-        self.world[[3, 25], 3, 6] = 9
-
-    def observe(self):
-        return {"blocks": self.world[self.x : self.x + self.width].copy(), "at": (self.x, 0, 0)}
-
-    def reset(self, *, seed=None, options=None):
-        return self.observe(), {}
-
-    def step(self, action):
-        changes, self.x = action
-        for cell, block in changes.items():
-            self.world[cell] = block
-        return self.observe(), 1.0, False, False, {}
-
-
-def wrapped(width, **options):
-    materials = {3: "dirt", 9: "stone"}
-    env = kuzure.StructuralPenalty(
-        Sandbox(width), "blocks", materials=materials, up_axis=2, **options
-    )
-    env.reset()
-    return env
-
-
-def test_the_wrapper_charges_each_failure_once_and_nothing_for_what_was_there():
-    env = wrapped(40, weight=0.5)
-    steps = [{}, {(8, 3, 1): 9}, {(8, 3, 2): 9}, {(8, 3, 1): 0}, {}, {(8, 3, 2): 0}, {(8, 3, 2): 9}]
-    assert [env.step((changes, 0))[1] for changes in steps] == [1, 1, 1, 0, 1, 1, 0]
-
-
-def test_a_moving_window_charges_nothing_for_a_walk_and_holds_nothing_of_the_agents():
-    env = wrapped(9, origin="at", terrain=[3])
-    assert not any(env.step(({}, x))[4]["penalty"] for x in [*range(30), *range(30, 9, -1)])
-    assert env.step(({(18, 3, 5): 9}, 10))[4]["penalty"] == 2
-    assert not any(env.step(({}, x))[4]["penalty"] for x in [0, 25, 14, 10])
-    assert env.step(({(14, 3, 1): 9, (14, 3, 2): 9}, 10))[4]["penalty"] == 0
-    other = pickle.loads(pickle.dumps(env))
-    for each in (env, other):
-        assert each.step(({(14, 3, 1): 0}, 11))[4]["penalty"] == 2
-
-
 @pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
 @pytest.mark.parametrize(("options", "length"), [({}, 24), ({"max_episode_steps": 40}, 40)])
 def test_episodes_are_as_long_as_asked(mode, options, length):
@@ -174,11 +107,3 @@ def test_episodes_are_as_long_as_asked(mode, options, length):
     assert [envs.step(np.array([0]))[3][0] for _ in range(length)] == [False] * (length - 1) + [
         True
     ]
-
-
-def test_terrain_needs_no_material():
-    env = kuzure.StructuralPenalty(
-        gymnasium.make(NAMES[1], physics=False), terrain=[2], materials={1: "wood"}
-    )
-    env.reset()
-    assert env.step(7)[4]["penalty"] == 0

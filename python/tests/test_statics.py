@@ -195,3 +195,15 @@ def test_a_restored_structure_takes_its_ids_again():
     assert structure.materials().tolist() == ["wood", "material 8"]
     with pytest.raises(ValueError, match="snapshot lacks"):
         kuzure.Structure.restore(snapshot, materials={9: kuzure.Material()})
+
+
+def test_the_diffusion_model_gives_g_and_m_under_chosen_constants():
+    row, anchors = np.ones((100, 1, 1), int), [[0, 0, 0], [12, 0, 0], [99, 0, 0]]
+    grid = np.concatenate([0 * row, 0 * row, row], axis=1)
+    model = kuzure.Diffusion(rule="average", sweeps=1000)
+    report = kuzure.check(grid, anchors=np.add(anchors, [0, 2, 0]), model=model)
+    assert report.g[[6, 30, 55], 2, 0] == pytest.approx([36, 626.1415, 875.0235])
+    assert report.m[55, 2, 0] == pytest.approx(710.7096)
+    assert kuzure.check(row).g is None
+    with pytest.raises(ValueError, match="rule"):
+        kuzure.Diffusion(rule="pull")

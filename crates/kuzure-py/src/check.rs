@@ -5,6 +5,7 @@ use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use crate::diffusion::{self, DiffusionArguments};
 use crate::model::Model;
 use crate::support::{executor, interruptible, interruptible_parallel};
 
@@ -19,6 +20,8 @@ struct Summary {
     mass: f64,
     weakest: Option<([i32; 3], String)>,
     utilisation: Option<Vec<Option<f64>>>,
+    /// `g` and `m` of each voxel, in the diffusion model.
+    energies: Option<Vec<Option<[f64; 2]>>>,
 }
 
 /// `wind` is `None` for the diffusion model.
@@ -27,20 +30,24 @@ pub fn check<'py>(
     py: Python<'py>,
     models: Vec<Py<Model>>,
     wind: Option<f64>,
+    diffusion: Option<DiffusionArguments>,
     threads: Option<usize>,
 ) -> PyResult<Vec<Bound<'py, PyDict>>> {
+    let diffusion = &diffusion::diffusion(diffusion);
     let executor = executor(threads)?;
     let options = CheckOptions::default().per_voxel(true);
     let summaries = if let [model] = &models[..] {
         let options = threads.into_iter().fold(options, CheckOptions::threads);
-        vec![interruptible(py, |progress| check_model(&model.get().0, wind, &options, progress))?]
+        vec![interruptible(py, |progress| {
+            check_model(&model.get().0, wind, diffusion, &options, progress)
+        })?]
     } else {
         let options = options.threads(1);
         interruptible_parallel(py, |progress| {
             let check_index = |index: usize| {
-                progress
-                    .report("", 0, 0)
-                    .then(|| check_model(&models[index].get().0, wind, &options, progress))
+                progress.report("", 0, 0).then(|| {
+                    check_model(&models[index].get().0, wind, diffusion, &options, progress)
+                })
             };
             executor.map(models.len(), check_index).into_iter().flatten().collect::<Result<_, _>>()
         })?
@@ -51,11 +58,12 @@ pub fn check<'py>(
 fn check_model(
     model: &kuzure::Model,
     wind: Option<f64>,
+    diffusion: &Diffusion,
     options: &CheckOptions,
     progress: &dyn Progress,
 ) -> Result<Summary, JobError> {
     let Some(wind) = wind else {
-        let report = kuzure::check_diffusion(model, &Diffusion::default(), options, progress)?;
+        let report = kuzure::check_diffusion(model, diffusion, options, progress)?;
         return Ok(Summary {
             stands: report.stands,
             converged: report.settled,
@@ -66,6 +74,7 @@ fn check_model(
             mass: report.mass,
             weakest: report.worst().map(|peak| (peak.voxel, "energy".into())),
             utilisation: report.utilisation,
+            energies: report.per_voxel,
         });
     };
     let report = kuzure::check(model, &options.clone().wind(wind), progress)?;
@@ -79,6 +88,7 @@ fn check_model(
         mass: report.mass,
         weakest: report.weakest.first().map(|bond| (bond.voxel, bond.cause.to_string())),
         utilisation: report.utilisation,
+        energies: None,
     })
 }
 
@@ -97,5 +107,11 @@ fn to_dict(py: Python<'_>, summary: Summary) -> PyResult<Bound<'_, PyDict>> {
         "utilisation",
         PyArray1::from_iter(py, utilisations.iter().map(|value| value.unwrap_or(f64::NAN))),
     )?;
+    for (field, key) in ["g", "m"].into_iter().enumerate() {
+        if let Some(energies) = &summary.energies {
+            let values = energies.iter().map(|energy| energy.map_or(0.0, |energy| energy[field]));
+            dict.set_item(key, PyArray1::from_iter(py, values))?;
+        }
+    }
     Ok(dict)
 }

@@ -3,6 +3,7 @@
 
 mod animation;
 mod check;
+mod diffusion;
 mod learning;
 mod model;
 mod structure;
@@ -22,7 +23,7 @@ mod _native {
     #[pymodule_export]
     use crate::check::check;
     #[pymodule_export]
-    use crate::learning::{Sites, observe, tasks};
+    use crate::learning::{Episodes, Sites, Window, construction_tasks, tasks};
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use kuzure::{CheckOptions, Diffusion, Joins, ModelOptions};
+use kuzure::{CheckOptions, Joins, ModelOptions};
 use numpy::PyArray2;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::animation::{RenderOptions, outputs};
+use crate::diffusion::{self, DiffusionArguments};
 use crate::structure::{Rules, blocks, row};
 use crate::support::{Table, interruptible, rows, table, value_error};
 
@@ -95,12 +96,13 @@ impl Model {
         path: PathBuf,
         render_options: RenderOptions,
         wind: Option<f64>,
+        diffusion: Option<DiffusionArguments>,
     ) -> PyResult<()> {
+        let diffusion = diffusion::diffusion(diffusion);
         let options = CheckOptions::default().outputs(outputs(render_options).path(path));
         interruptible(py, |progress| match wind {
             Some(wind) => kuzure::check(&self.0, &options.wind(wind), progress).map(drop),
-            None => kuzure::check_diffusion(&self.0, &Diffusion::default(), &options, progress)
-                .map(drop),
+            None => kuzure::check_diffusion(&self.0, &diffusion, &options, progress).map(drop),
         })
     }
 }

@@ -1,6 +1,7 @@
 //! A live structure. A block is a row of x, y, z, its material's index, 1 for an anchor, and its tag.
 
 use kuzure::{Block, Joins, Material, MaterialProperties, StructureSettings, StructureUpdate};
+use kuzure_scenes::learning::{NamedBlock, named_block};
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -32,8 +33,16 @@ impl Rules {
         Self(settings.ground_level(ground).strength(strength).falls(falls))
     }
 
-    fn find(&self, name: &str) -> PyResult<usize> {
-        self.0.material(name).map(Material::index).map_err(value_error)
+    /// The index of a material or of a game's block, with -1 for a block that carries no load.
+    fn find(&self, name: &str) -> PyResult<isize> {
+        match (self.0.material(name), named_block(name)) {
+            (Ok(material), _) => Ok(material.index() as isize),
+            (_, Some(NamedBlock::Structural(material))) => Ok(material.index() as isize),
+            (_, Some(NamedBlock::Weightless)) => Ok(-1),
+            (Err(error), None) => {
+                Err(value_error(format_args!("{error}, or a block such as minecraft:oak_planks")))
+            }
+        }
     }
 
     fn define(&mut self, name: &str, numbers: [f64; 6], loose: bool) -> PyResult<usize> {

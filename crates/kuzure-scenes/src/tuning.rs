@@ -110,3 +110,35 @@ pub mod demo {
     pub const CAMERA_AZIMUTH: f32 = 0.5;
     pub const CAMERA_ELEVATION: f32 = 0.33;
 }
+
+/// Version 1 of the environments. A change to any of these makes a new version.
+pub mod construction {
+    /// The score of a goal that is met, before the cost of its blocks.
+    pub const GOAL_SCORE: f64 = 10.0;
+
+    /// The share of that which progress can earn before the goal is met.
+    pub const PROGRESS_SHARE: f64 = 0.5;
+
+    /// The score that a block costs. It is under what any block of a sound design earns, and small
+    /// enough that an agent tries a buttress before it knows what one is for.
+    pub const BLOCK_COST: f64 = 0.05;
+
+    /// The reward that a fallen m³ costs, beside the score that it takes with it.
+    pub const PENALTY_WEIGHT: f64 = 0.1;
+
+    /// The wind's pressures, in pascals. They break a pole of brick at 5 to 7 m, under every goal.
+    pub const WIND: [f64; 4] = [6e3, 7e3, 8e3, 9e3];
+
+    /// The walker's weights, in newtons. A plain cantilever of wood then reaches 3 or 4 m, and two
+    /// of them span no gap.
+    pub const WALKER: [f64; 4] = [35e3, 40e3, 45e3, 50e3];
+
+    /// The snow's pressures, in pascals. A roof of brick then overhangs 2 m, and not 3.
+    pub const SNOW: [f64; 4] = [6e3, 9e3, 12e3, 15e3];
+
+    /// The terrains that are drawn for each goal and load.
+    pub const TERRAINS: u32 = 16;
+
+    /// The share of a shelter's progress that a blocked door costs.
+    pub const BLOCKED_DOOR_COST: f64 = 0.25;
+}

@@ -178,6 +178,11 @@ pub const MAX_FULL_RESOLUTION_VOXELS: usize = 2000;
 /// By default, the approximate number of clusters in a larger building.
 pub const DEFAULT_CLUSTERS: usize = 600;
 
+// The penalty
+
+/// Units of work between two chances to cancel a solve: about 20 ms.
+pub const WORK_PER_PROGRESS_REPORT: u64 = 4_000_000;
+
 // Diffusion
 
 /// `g` has converged when a sweep changes it by less than this many times `k`. The remaining error

@@ -5,6 +5,7 @@
 
 mod colors;
 mod kinds;
+mod named;
 mod numbers;
 mod renames;
 mod state;
@@ -12,6 +13,7 @@ mod state;
 use kuzure_voxel::{Block, Cell};
 
 pub(crate) use colors::distance as color_distance;
+pub use named::{NamedBlock, named_block};
 pub(crate) use numbers::numbered;
 pub(crate) use state::{BlockState, properties, without_properties};
 

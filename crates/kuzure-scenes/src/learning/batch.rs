@@ -1,9 +1,14 @@
 //! Many sites of one task, stepped in parallel.
 
+use std::ops::Range;
+
 use kuzure_core::executor::Executor;
 use kuzure_rigid::World;
 
 use super::site::{Site, SiteConfig, StepOutcome};
+
+/// In place of an action, starts a new episode. Any other negative number leaves the site alone.
+pub const RESET: i64 = -1;
 
 /// The sites of a vector environment. A single environment is a batch of one.
 pub struct SiteBatch {
@@ -26,29 +31,35 @@ impl SiteBatch {
         &self.config
     }
 
-    /// Takes one action at each site. A negative action resets its site instead.
+    /// Takes one action at each site. See [`RESET`] for negative ones.
     pub fn step(&mut self, actions: &[i64], penalty_weight: f64) -> Vec<StepOutcome> {
         let mut slots: Vec<_> =
             self.sites.iter_mut().map(|site| (site, StepOutcome::default())).collect();
         self.executor.for_each(&mut slots, |index, (site, outcome)| {
             match actions[index].try_into() {
                 Ok(action) => *outcome = site.step(&self.config, action, penalty_weight),
-                Err(_) => Site::clone_from(site, &self.initial),
+                Err(_) if actions[index] == RESET => Site::clone_from(site, &self.initial),
+                Err(_) => {}
             }
         });
         slots.into_iter().map(|(_, outcome)| outcome).collect()
     }
 
-    /// The observed grid of each site, concatenated.
-    pub fn grids(&self) -> Vec<i8> {
-        self.sites.iter().map(|site| &site.grid[..]).collect::<Vec<_>>().concat()
+    /// The observed grid of each of some sites, concatenated.
+    pub fn grids(&self, sites: Range<usize>) -> Vec<i8> {
+        self.sites[sites].iter().map(|site| &site.grid[..]).collect::<Vec<_>>().concat()
     }
 
-    /// The action mask of each site, concatenated.
-    pub fn masks(&self) -> Vec<bool> {
-        let mut masks = Vec::with_capacity(self.sites.len() * self.config.action_count());
-        self.sites.iter().for_each(|site| site.append_mask(&mut masks));
+    /// The action mask of each of some sites, concatenated.
+    pub fn masks(&self, sites: Range<usize>) -> Vec<bool> {
+        let mut masks = Vec::with_capacity(sites.len() * self.config.action_count());
+        self.sites[sites].iter().for_each(|site| site.append_mask(&mut masks));
         masks
+    }
+
+    /// The score of a grid in C order, if all of it stood.
+    pub fn score(&self, grid: &[i8]) -> usize {
+        self.config.score(grid)
     }
 
     /// The actions of each site since its last reset.

@@ -1,5 +1,7 @@
 //! The dense grid that an agent observes.
 
+use kuzure_voxel::{Cell, Region};
+
 /// An empty cell.
 pub const AIR: i8 = 0;
 /// A block that the agent placed.
@@ -24,4 +26,11 @@ impl GridSize {
     pub(super) fn cell(self, index: usize) -> [usize; 3] {
         [index / self.0[2] / self.0[1], index / self.0[2] % self.0[1], index % self.0[2]]
     }
+}
+
+/// The cells of a region, with z varying fastest.
+pub(super) fn c_order(Region { min, max }: Region) -> impl Iterator<Item = Cell> {
+    (min[0]..max[0]).flat_map(move |x| {
+        (min[1]..max[1]).flat_map(move |y| (min[2]..max[2]).map(move |z| [x, y, z]))
+    })
 }

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use kuzure_core::executor::Executor;
-use kuzure_core::frames::Surface;
-use kuzure_core::shape::{BodyKind, Part, Shape};
-use kuzure_rigid::{Body, Settings, World};
+use kuzure_rigid::World;
 use kuzure_statics::cracking::{FrameFactory, Voxel};
 use kuzure_statics::frame::FrameSettings;
 use kuzure_statics::live::{CrackResolution, LiveStructure};
@@ -13,13 +11,9 @@ use kuzure_statics::penalty::OVERLOADED;
 use kuzure_voxel::{Cell, MaterialId, Materials};
 
 use super::grid::{AIR, BLOCK, GridSize, TERRAIN};
+use super::picture::{self, FAILED_COLOR, TERRAIN_COLOR};
 use super::task::Task;
 use crate::Error;
-
-const TERRAIN_COLOR: [u8; 3] = [132, 168, 112];
-
-/// The colour of a block that has floated or been overloaded.
-const FAILED_COLOR: [u8; 3] = [222, 70, 62];
 
 /// The settings that all the sites of an environment share.
 #[derive(Clone, Copy, Debug)]
@@ -58,20 +52,23 @@ pub struct StepOutcome {
     pub failed: usize,
 }
 
+/// The built-in material with an index, if an agent can build with it.
+pub(super) fn building_material(index: usize) -> Result<MaterialId, Error> {
+    let materials = Materials::default();
+    let unknown = || Error::Invalid(format!("there is no built-in material {index}"));
+    let (material, properties) = materials.iter().nth(index).ok_or_else(unknown)?;
+    if properties.loose {
+        let name = &properties.name;
+        return Err(Error::Invalid(format!("material must hold together, and {name} does not")));
+    }
+    Ok(material)
+}
+
 impl SiteConfig {
     /// `material` is an index into the built-in materials. Without `physics` nothing falls, and
     /// the penalty is reported but not charged.
     pub fn new(task: Task, size: GridSize, material: usize, physics: bool) -> Result<Self, Error> {
-        let materials = Materials::default();
-        let unknown = || Error::Invalid(format!("there is no built-in material {material}"));
-        let (material, properties) = materials.iter().nth(material).ok_or_else(unknown)?;
-        if properties.loose {
-            let name = &properties.name;
-            return Err(Error::Invalid(format!(
-                "material must hold together, and {name} does not"
-            )));
-        }
-        Ok(Self { task, size, material, physics })
+        Ok(Self { task, size, material: building_material(material)?, physics })
     }
 
     /// The number of actions: one to fill each cell, one to empty each, and one to wait.
@@ -87,6 +84,10 @@ impl SiteConfig {
             1 => Action::Remove(number - volume),
             _ => Action::Wait,
         }
+    }
+
+    pub(super) fn score(&self, grid: &[i8]) -> usize {
+        self.task.score(self.size, grid)
     }
 
     fn cell(&self, index: usize) -> Cell {
@@ -181,7 +182,7 @@ impl Site {
             });
             self.failed += before - self.intact.len();
         }
-        self.score = config.task.score(config.size, &self.grid);
+        self.score = config.score(&self.grid);
         update.penalty
     }
 
@@ -203,15 +204,8 @@ impl Site {
             } else {
                 material_color
             };
-            let centre = cell.map(|coordinate| coordinate as f32 + 0.5);
-            Part::new(Shape::cuboid([0.5; 3])).at(centre).colored(color)
+            (cell, color)
         };
-        let parts: Vec<_> = self.structure.voxels().map(cube).collect();
-        let ground = config.task.has_ground().then(Surface::default);
-        let mut world = World::new(Settings::default().ground(ground))?;
-        if !parts.is_empty() {
-            world.add(Body::new(Shape::compound(parts)).kind(BodyKind::Static))?;
-        }
-        Ok(world)
+        picture::world(self.structure.voxels().map(cube), config.task.has_ground())
     }
 }

@@ -1,132 +1,181 @@
 //! The structural penalty in a host's world, which an agent observes through a moving window.
 //!
 //! A cell that changes while it is in view is the agent's edit, and is charged. A block that comes
-//! into view was found there: its own damage is free, but not the damage that it does to the
-//! agent's blocks.
+//! into view was found there: its own failure is free, but not what it does to the agent's blocks.
 
-use kuzure_voxel::{Cell, Region};
+use std::collections::BTreeMap;
 
-/// The tag of a block that was there when its cell came into view.
-const FOUND: u32 = 0;
+use kuzure_collapse::structure::{self, StructureSettings, snapshot};
+use kuzure_core::progress::Progress;
+use kuzure_statics::cracking::Voxel;
+use kuzure_statics::live::LiveStructure;
+use kuzure_statics::penalty::{Accounts, Change, Charge, Ledger, LoadModel};
+use kuzure_voxel::{Cell, MaterialId, Region};
 
-/// The tag of a block that the agent placed.
-const PLACED: u32 = 1;
+use super::grid::c_order;
+use crate::Error;
 
-/// A block of the structure that mirrors the host's world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TaggedBlock {
-    /// The index of its material.
-    pub material: usize,
-    /// Whether it is fixed and unbreakable.
-    pub is_anchor: bool,
-    /// Whether it was found or placed.
-    pub tag: u32,
-}
-
-/// The structure that mirrors the host's world. Nothing in it falls.
-pub trait Mirror {
-    /// Why an edit or a solve failed.
-    type Error;
-
-    /// The block in a cell.
-    fn get(&self, cell: Cell) -> Option<TaggedBlock>;
-
-    /// The damage of the block in a cell.
-    fn damage(&self, cell: Cell) -> f32;
-
-    /// Fills or empties cells, solves, and returns the rise of the penalty in m³.
-    fn apply(&mut self, changes: &[(Cell, Option<TaggedBlock>)]) -> Result<f64, Self::Error>;
-}
-
-/// What the agent sees in one step. The slices have an entry for each cell, in C order.
-pub struct Observation<'a> {
-    /// The cells in view.
-    pub window: Region,
-    /// The index of each cell's material, or a negative number for air.
-    pub materials: &'a [i32],
-    /// Whether each cell's block is of a kind that is fixed wherever it is found.
-    pub is_terrain: &'a [bool],
+/// How the host's world is read and judged.
+#[derive(Clone, Debug)]
+pub struct WindowRules {
+    /// The index of each id's material, or a negative number for air.
+    pub materials: BTreeMap<i64, i32>,
+    /// The same for every other id, unless those are errors.
+    pub fallback: Option<i32>,
+    /// The ids that are fixed wherever they are found.
+    pub terrain: Vec<i64>,
     /// Whether the world beyond the window holds the blocks that are found on its faces.
     pub fixed_boundary: bool,
+    /// The model that says what stands.
+    pub model: LoadModel,
+    /// What the penalty counts.
+    pub charge: Charge,
 }
 
-/// What one observation costs the agent.
-#[derive(Debug, Default)]
-pub struct Charge {
-    /// The rise in damage of each of the agent's blocks that the change of view caused.
-    pub revealed_damage: Vec<f32>,
-    /// The penalty of the agent's edits, in m³.
-    pub edit_penalty: f64,
-}
-
-/// What is remembered from one observation to the next.
-pub struct WindowTracker {
+/// All that a [`WindowTracker`] needs to continue.
+pub struct SavedWindow {
+    /// The snapshot of the structure that mirrors the host's world.
+    pub structure: Vec<u8>,
     /// The cells that were last in view.
     pub window: Region,
-    /// The cells of the agent's blocks, sorted.
-    pub placed: Vec<Cell>,
+    /// What the agent placed, and was charged for.
+    pub accounts: Accounts,
+}
+
+/// A mirror of what has been seen of the host's world, and the penalty that the agent owes there.
+#[derive(Clone)]
+pub struct WindowTracker {
+    rules: WindowRules,
+    ledger: Ledger,
+    material_ids: Vec<MaterialId>,
+    /// The cells that were last in view.
+    window: Region,
+    /// Their ids in C order, or nothing if the tracker has been restored since.
+    ids: Vec<i64>,
+}
+
+fn invalid(cause: impl ToString) -> Error {
+    Error::Invalid(cause.to_string())
 }
 
 impl WindowTracker {
-    /// Updates the mirror to match an observation.
-    pub fn observe<M: Mirror>(
-        &mut self,
-        mirror: &mut M,
-        observation: &Observation,
-    ) -> Result<Charge, M::Error> {
-        let window = observation.window;
-        let previous = std::mem::replace(&mut self.window, window);
-        let interior =
-            Region { min: window.min.map(|low| low + 1), max: window.max.map(|high| high - 1) };
-        let (mut revealed, mut edits) = (Vec::new(), Vec::new());
-        for (index, cell) in c_order(window).enumerate() {
-            let (old, material) =
-                (mirror.get(cell), usize::try_from(observation.materials[index]).ok());
-            let is_changed = material != old.map(|block| block.material);
-            let is_edit = is_changed && previous.contains(cell);
-            let tag = match old {
-                _ if is_edit => PLACED,
-                Some(block) if !is_changed => block.tag,
-                _ => FOUND,
-            };
-            let on_fixed_face = observation.fixed_boundary && !interior.contains(cell);
-            let is_anchor = tag == FOUND && (on_fixed_face || observation.is_terrain[index]);
-            let new = material.map(|material| TaggedBlock { material, is_anchor, tag });
-            if is_edit {
-                edits.push((cell, new));
-            } else if new != old {
-                revealed.push((cell, new));
-            }
-        }
-        // Found blocks that leave the view become anchors, so that a long walk stays cheap to solve.
-        for cell in c_order(previous).filter(|&cell| !window.contains(cell)) {
-            if let Some(block @ TaggedBlock { is_anchor: false, tag: FOUND, .. }) = mirror.get(cell)
-            {
-                revealed.push((cell, Some(TaggedBlock { is_anchor: true, ..block })));
-            }
-        }
-
-        let mut charge = Charge::default();
-        if !revealed.is_empty() {
-            let before: Vec<_> = self.placed.iter().map(|&cell| mirror.damage(cell)).collect();
-            mirror.apply(&revealed)?;
-            let rise = |(&cell, before): (&Cell, f32)| (mirror.damage(cell) - before).max(0.0);
-            charge.revealed_damage = self.placed.iter().zip(before).map(rise).collect();
-        }
-        if !edits.is_empty() {
-            charge.edit_penalty = mirror.apply(&edits)?;
-            self.placed.extend(edits.iter().map(|&(cell, _)| cell));
-            self.placed.sort_unstable();
-            self.placed.dedup();
-            self.placed.retain(|&cell| mirror.get(cell).is_some_and(|block| block.tag == PLACED));
-        }
-        Ok(charge)
+    /// A tracker that has seen nothing.
+    pub fn new(settings: StructureSettings, rules: WindowRules) -> Result<Self, Error> {
+        let structure = structure::build(settings.falls(false)).map_err(invalid)?;
+        Ok(Self::of(structure, rules, Region::new([0; 3], [0; 3]), Accounts::default()))
     }
-}
 
-/// The cells of a region, with z varying fastest.
-fn c_order(Region { min, max }: Region) -> impl Iterator<Item = Cell> {
-    (min[0]..max[0]).flat_map(move |x| {
-        (min[1]..max[1]).flat_map(move |y| (min[2]..max[2]).map(move |z| [x, y, z]))
-    })
+    /// Continues from what [`Self::save`] returned.
+    pub fn restore(saved: SavedWindow, rules: WindowRules) -> Result<Self, Error> {
+        let structure =
+            snapshot::decode(&saved.structure, StructureSettings::default()).map_err(invalid)?;
+        Ok(Self::of(structure, rules, saved.window, saved.accounts))
+    }
+
+    fn of(
+        structure: LiveStructure,
+        rules: WindowRules,
+        window: Region,
+        accounts: Accounts,
+    ) -> Self {
+        let material_ids = structure.factory().materials().iter().map(|(id, _)| id).collect();
+        let ledger = Ledger::new(structure, rules.model, rules.charge, accounts);
+        Self { rules, ledger, material_ids, window, ids: Vec::new() }
+    }
+
+    /// The state, without the rules.
+    pub fn save(&self) -> SavedWindow {
+        let structure = snapshot::encode(self.ledger.structure());
+        SavedWindow { structure, window: self.window, accounts: self.ledger.accounts().clone() }
+    }
+
+    /// Under [`Charge::Fall`], the blocks that would fall now through the agent's doing.
+    pub fn falling(&self) -> Vec<Cell> {
+        self.ledger.falling().collect()
+    }
+
+    /// Updates the mirror to match the ids of a window, in C order. Returns the penalty in m³.
+    pub fn observe(
+        &mut self,
+        window: Region,
+        ids: &[i64],
+        progress: &dyn Progress,
+    ) -> Result<f64, Error> {
+        assert_eq!(ids.len() as u64, window.volume(), "each cell has an id");
+        if window == self.window && ids == self.ids {
+            return Ok(0.0);
+        }
+        let [mut revealed, edits] = self.differences(window, ids)?;
+        if window != self.window {
+            revealed.extend(self.left_behind(window));
+        }
+        self.window = window;
+        ids.clone_into(&mut self.ids);
+        Ok(self.ledger.reveal(&revealed, progress)? + self.ledger.edit(&edits, progress)?)
+    }
+
+    /// The changes that the new view reveals, and those that are the agent's edits.
+    fn differences(&self, window: Region, ids: &[i64]) -> Result<[Vec<Change>; 2], Error> {
+        let (mut revealed, mut edits) = (Vec::new(), Vec::new());
+        let depth = window.size()[2].max(1) as usize;
+        for (start, row) in c_order(window.slab(2, window.min[2])).zip(ids.chunks(depth)) {
+            if window == self.window && self.last_ids(start, depth) == Some(row) {
+                continue;
+            }
+            for (z, &id) in (start[2]..).zip(row) {
+                let cell = [start[0], start[1], z];
+                let is_held = self.is_held(window, cell);
+                if self.last_ids(cell, 1) == Some(&[id])
+                    && is_held == self.is_held(self.window, cell)
+                {
+                    continue;
+                }
+                let (old, material) = (self.ledger.structure().get(cell), self.material(id)?);
+                let is_changed = material != old.map(|voxel| voxel.material);
+                if is_changed && self.window.contains(cell) {
+                    edits.push((cell, material.map(Voxel::from)));
+                } else if is_changed || !self.ledger.is_placed(cell) {
+                    let anchor = is_held || self.rules.terrain.contains(&id);
+                    let new = material.map(|material| Voxel { anchor, ..material.into() });
+                    revealed.extend((new != old).then_some((cell, new)));
+                }
+            }
+        }
+        Ok([revealed, edits])
+    }
+
+    /// Found blocks that leave the view become anchors, so that a long walk stays cheap to solve.
+    fn left_behind(&self, window: Region) -> impl Iterator<Item = Change> {
+        c_order(self.window).filter(move |&cell| !window.contains(cell)).filter_map(|cell| {
+            let voxel = self.ledger.structure().get(cell)?;
+            let is_free = !voxel.anchor && !self.ledger.is_placed(cell);
+            is_free.then_some((cell, Some(Voxel { anchor: true, ..voxel })))
+        })
+    }
+
+    /// The ids that were last seen along z from a cell.
+    fn last_ids(&self, cell: Cell, count: usize) -> Option<&[i64]> {
+        let Region { min, max } = self.window;
+        let index = (0..3).try_fold(0, |index, axis| {
+            let offset =
+                (min[axis]..max[axis]).contains(&cell[axis]).then(|| cell[axis] - min[axis]);
+            Some(index * (max[axis] - min[axis]) as usize + offset? as usize)
+        })?;
+        self.ids.get(index..index + count)
+    }
+
+    fn is_held(&self, Region { min, max }: Region, cell: Cell) -> bool {
+        self.rules.fixed_boundary
+            && (0..3).any(|axis| cell[axis] == min[axis] || cell[axis] + 1 == max[axis])
+    }
+
+    fn material(&self, id: i64) -> Result<Option<MaterialId>, Error> {
+        let index = self.rules.materials.get(&id).copied().or(self.rules.fallback);
+        let index = index.ok_or_else(|| {
+            invalid(format_args!(
+                "grid holds the id {id}, which materials does not name; name it, or add a \"default\""
+            ))
+        })?;
+        Ok(usize::try_from(index).ok().and_then(|index| self.material_ids.get(index).copied()))
+    }
 }

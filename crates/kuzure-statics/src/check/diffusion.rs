@@ -104,8 +104,7 @@ pub fn diffusion_report(
         (outcome.trapped.iter().map(density_of).sum::<f64>(), model.voxel_size.powi(3));
     let trapped: BTreeSet<_> = outcome.trapped.iter().copied().collect();
     let utilisation_at = |cell: Cell| {
-        let utilisation =
-            |energy: Energy| (energy.g / params.max_g).max(energy.gap() / params.max_gap);
+        let utilisation = |energy: Energy| params.utilisation(energy);
         (!trapped.contains(&cell)).then(|| field.at(cell).map_or(0.0, utilisation))
     };
     let listed = per_voxel.then(|| model.voxels());

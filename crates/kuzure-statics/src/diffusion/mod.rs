@@ -4,6 +4,7 @@
 //! absorb what reaches them. A second field, `m`, spreads the changes of `g` sideways. A voxel
 //! fails where `g` or `|g − m|` is too high. Materials play no part, and only faces join.
 
+mod building;
 mod convergence;
 mod lattice;
 mod sweep;
@@ -77,6 +78,12 @@ impl Params {
     /// `g` and `|g − m|` as fractions of their thresholds.
     pub fn shares(&self, energy: Energy) -> [f64; 2] {
         [energy.g / self.max_g, energy.gap() / self.max_gap]
+    }
+
+    /// The larger of the two [shares](Self::shares).
+    pub fn utilisation(&self, energy: Energy) -> f64 {
+        let [g, gap] = self.shares(energy);
+        g.max(gap)
     }
 
     /// Whether `g` or `|g − m|` is over its threshold by more than rounding explains.

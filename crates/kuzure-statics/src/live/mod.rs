@@ -5,6 +5,7 @@
 mod chunks;
 mod component;
 mod components;
+mod falling;
 mod preview;
 mod sand;
 mod saved;

@@ -3,6 +3,12 @@
 //! The penalty is a sum over voxels, so sound voxels cannot dilute it and one overloaded bond does
 //! not hide others. Damage never decreases, so repairs refund nothing. It counts by volume, so
 //! light materials earn no discount.
+//!
+//! A [`Ledger`] can charge for the volume that would fall instead, and by either model.
+
+mod ledger;
+
+pub use ledger::{Accounts, Change, Charge, Ledger, LedgerEntry, LoadModel};
 
 /// The utilisation at which damage begins.
 pub const ONSET: f64 = 0.8;
