@@ -10,6 +10,7 @@ import importlib.util
 import statistics
 import sys
 import time
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -94,7 +95,7 @@ def churn(version: int, building: str, seed: int) -> tuple[float, Grids]:
 
 
 # How each column of the table is played.
-MODES = {
+MODES: dict[str, Callable[[str, int], tuple[float, Grids]]] = {
     "version 0": partial(churn, 0),
     "version 1": grow,
     "version 1 with removal": partial(churn, 1),

@@ -2,7 +2,7 @@
 
 pip install sb3-contrib pillow
 python train.py bridge --seed 0 -o bridge.png
-python train.py tower --free diffusion
+python train.py tower --free diffusion --steps 1500000
 """
 
 import argparse
@@ -51,10 +51,10 @@ def play(agent: Any, env: Any, site: int) -> tuple[list[int], dict[str, Any]]:
 
 
 def evaluate(agent: Any, task: str, rules: dict[str, Any]) -> tuple[dict[str, float], Any]:
-    """Means over the held-out sites, and a picture of the episode with the median score."""
+    """Means over the held-out sites, and a picture of the median episode by falls and score."""
     env: Any = gymnasium.make(f"Kuzure/{task.title()}-v1", sites="held_out", **rules)
     # Whatever the agent was trained under, the frame model says what would fall.
-    truth = rules | {"model": "frame", "physics": "penalty"} if rules else {}
+    truth: dict[str, Any] = rules | {"model": "frame", "physics": "penalty"} if rules else {}
     judge = kuzure.ConstructionEnv(task, render_mode="rgb_array", **truth)
     rows, pictures = [], []
     for site in env.unwrapped.site_numbers:
@@ -67,7 +67,8 @@ def evaluate(agent: Any, task: str, rules: dict[str, Any]) -> tuple[dict[str, fl
         pictures.append(judge.render())
     score, baseline, success, placed, fallen = np.mean(rows, axis=0).tolist()
     means = {"score": score, "baseline": baseline, "success": success, "placed": placed}
-    median = np.argsort([row[0] - row[1] for row in rows])[len(rows) // 2]
+    ranks = [(row[4] / max(row[3], 1), row[0] - row[1]) for row in rows]
+    median = ranks.index(sorted(ranks)[len(ranks) // 2])
     return means | {"falling_share": fallen / placed}, pictures[median]
 
 

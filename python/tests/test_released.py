@@ -1,4 +1,4 @@
-"""What users stored must open in every later release. The files in `version-1` never change."""
+"""What users stored must open in every later release. The files in `version-N` never change."""
 
 import pickle
 from pathlib import Path
@@ -10,8 +10,8 @@ import kuzure
 STORED = Path(__file__).parents[2] / "crates/kuzure/tests/version-1"
 
 
-def unpickle(name):
-    return pickle.loads((STORED / f"{name}.pickle").read_bytes())
+def unpickle(name, version=1):
+    return pickle.loads((STORED.with_name(f"version-{version}") / f"{name}.pickle").read_bytes())
 
 
 def test_the_snapshots_and_the_trajectory_open():
@@ -50,3 +50,14 @@ def test_a_pickled_wrapper_charges_only_new_damage():
 def test_a_pickled_report_has_its_figures():
     report = unpickle("report")
     assert report.stands and report.mass == 4800 and report.utilisation.shape == (1, 2, 1)
+
+
+def test_a_pickled_wrapper_remembers_what_would_fall():
+    _, reward, _, _, info = unpickle("wrapper", 2).step(20)
+    assert (reward, info["penalty"], info["falling"]) == (-1, 1, 2)
+
+
+def test_a_pickled_construction_continues_on_its_site():
+    env = unpickle("construction")
+    infos = [env.step(action)[4] for action in env.baseline().actions[3:]]
+    assert (infos[0]["site"], infos[0]["placed"], infos[-1]["is_success"]) == (100, 4, True)
