@@ -96,7 +96,9 @@ def python() -> Iterator[str]:
         item = getattr(kuzure, name)
         yield from parameters(name, item)
         if inspect.isclass(item):
-            for member in [*vars(item), *inspect.get_annotations(item)]:
+            bases = [base for base in item.__mro__ if base.__module__.startswith("kuzure")]
+            members = [member for base in bases for member in vars(base)]
+            for member in [*members, *inspect.get_annotations(item)]:
                 if member in ("__init__", "__len__") or not member.startswith("_"):
                     found = getattr(item, member, None)
                     yield from parameters(f"{name}.{member}", getattr(found, "__func__", found))

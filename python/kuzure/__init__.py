@@ -7,10 +7,11 @@ version 0.
 
 from . import _native
 from ._animation import Animation, Assembly, assemble
-from ._check import CheckReport, check, check_batch
+from ._check import Bonds, CheckReport, Sensitivities, check, check_batch
 from ._diffusion import Diffusion
 from ._materials import Material
 from ._model import Model, read
+from ._repair import Change, RepairReport, repair
 from ._shapes import Box, Capsule, Cylinder, HeightField, Hull, Mesh, Sphere
 from ._structure import Structure, StructureUpdate
 from ._world import Contacts, Event, Hits, Profile, World
@@ -28,10 +29,12 @@ __version__ = _native.VERSION
 __all__ = [
     "Animation",
     "Assembly",
+    "Bonds",
     "Box",
     "BuildEnv",
     "BuildVectorEnv",
     "Capsule",
+    "Change",
     "CheckReport",
     "ConstructionEnv",
     "ConstructionVectorEnv",
@@ -47,6 +50,8 @@ __all__ = [
     "Model",
     "Plan",
     "Profile",
+    "RepairReport",
+    "Sensitivities",
     "Sphere",
     "StructuralPenalty",
     "Structure",
@@ -56,6 +61,7 @@ __all__ = [
     "check",
     "check_batch",
     "read",
+    "repair",
 ]
 
 # Pickles name a class by its module, and only this one is public.

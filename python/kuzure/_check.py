@@ -1,7 +1,7 @@
 """Checks whether buildings stand."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -19,11 +19,40 @@ CHUNK_SIZE = 1024
 
 
 @dataclass(frozen=True, eq=False)
+class Bonds:
+    """A row for each bond between two blocks, or between a block and the ground."""
+
+    cell: args.Cells
+    """The index of the block on one side."""
+    toward: args.Cells
+    """The offset from there to the other side."""
+    force: NDArray[np.float64]
+    """In newtons: along the bond, positive in tension, and the two shears."""
+    moment: NDArray[np.float64]
+    """In newton metres: the torque, and the two bending moments."""
+    utilisation: NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Sensitivities:
+    """The gradient of the peak utilisation, for the entries of `CheckReport.utilisation`."""
+
+    peak: float
+    """The 16-norm of the bonds' utilisations, which stands in for the highest."""
+    stiffness: NDArray[np.float64]
+    """By the logarithm of a block's Young's modulus."""
+    density: NDArray[np.float64]
+    """By the logarithm of its density."""
+    force: NDArray[np.float64]
+    """By a force on its centre, per newton. The last axis is the force's."""
+
+
+@dataclass(frozen=True, eq=False)
 class CheckReport:
     """What a check found. A utilisation is stress divided by strength, and a bond breaks above 1."""
 
     stands: bool
-    """Whether the solve converged, nothing is overloaded and nothing floats."""
+    """Whether the solve converged, and nothing is overloaded, floats or slumps."""
     converged: bool
     max_utilisation: float
     floating_count: int
@@ -42,10 +71,19 @@ class CheckReport:
     """For the same entries, whether the block has no path to the ground."""
     _model: Callable[[], _native.Model] = field(repr=False)
     _wind: float | None = field(repr=False)
+    _: KW_ONLY
     g: NDArray[np.float64] | None = field(default=None, repr=False)
     """In the diffusion model, the energy of the same entries. Air and anchors have 0."""
     m: NDArray[np.float64] | None = field(default=None, repr=False)
     """In the diffusion model, their correction."""
+    verdict: str | None = None
+    """In the frame model, "sound"; or with `settle`, "cracks" or "falls"."""
+    falling_count: int | None = None
+    """With a verdict, the blocks that float, come loose or slump."""
+    falling: NDArray[np.bool_] | None = field(default=None, repr=False)
+    """With a verdict, whether each entry is one of them."""
+    bonds: Bonds | None = field(default=None, repr=False)
+    sensitivities: Sensitivities | None = field(default=None, repr=False)
     _diffusion: Diffusion | None = field(default=None, repr=False)
 
     def save(
@@ -73,7 +111,7 @@ class CheckReport:
 
 
 @dataclass(frozen=True)
-class _CheckOptions:
+class CheckOptions:
     """The options of a check."""
 
     materials: _materials.Materials | None
@@ -86,6 +124,12 @@ class _CheckOptions:
     wind: float | None
     """None for the diffusion model."""
     diffusion: Diffusion | None
+    extras: tuple[bool, bool, bool] = (False, False, False)
+    """Whether to settle, to list the bonds, and to find the sensitivities."""
+
+    def __post_init__(self) -> None:
+        if self.diffusion and any(self.extras):
+            raise ValueError("settle, bonds and sensitivities need the frame model")
 
     @property
     def edge(self) -> float:
@@ -101,7 +145,9 @@ class _CheckOptions:
         rules, palette = self.rules()
         cases = [self.prepare(name, building, rules, palette) for name, building in buildings]
         models = [case[0] for case in cases]
-        summaries = _native.check(models, self.wind, self.diffusion, args.threads(threads))
+        summaries = _native.check(
+            models, self.wind, self.diffusion, self.extras, args.threads(threads)
+        )
         return [
             self.result(summary, *case[1:]) for summary, case in zip(summaries, cases, strict=True)
         ]
@@ -111,8 +157,8 @@ class _CheckOptions:
     ) -> tuple[_native.Model, NDArray[np.bool_] | None, Callable[[], _native.Model]]:
         """The model, where its blocks are in the caller's grid, and a function that rebuilds it."""
         if isinstance(building, Model):
-            if self != _CheckOptions(
-                None, 1, None, "open", None, None, 1.0, self.wind, self.diffusion
+            if self != CheckOptions(
+                None, 1, None, "open", None, None, 1.0, self.wind, self.diffusion, self.extras
             ):
                 raise ValueError(
                     "a Model has its own materials, scale and ground; give them to read"
@@ -140,16 +186,26 @@ class _CheckOptions:
         model: Callable[[], _native.Model],
     ) -> CheckReport:
         summary["utilisation"][summary["floating"]] = 0
+        axes = list(_grid.axes(self.up_axis))
+        if "bonds" in summary:
+            bonds = Bonds(*summary["bonds"])
+            summary["bonds"] = replace(
+                bonds, cell=bonds.cell[:, axes], toward=bonds.toward[:, axes]
+            )
+        if "sensitivities" in summary:
+            peak, rows = summary["sensitivities"]
+            rows = rows if solid is None else _scattered(rows, solid)
+            force = rows[..., 2:][..., axes]
+            summary["sensitivities"] = Sensitivities(peak, rows[..., 0], rows[..., 1], force)
         cell, cause = summary.pop("weakest") or (None, None)
         if solid is not None:
             count = int(np.count_nonzero(solid))
             outside = len(summary["floating"]) - count
             summary["mass"] -= outside * _materials.Material.density * self.edge**3
-            for key in summary.keys() & {"utilisation", "floating", "g", "m"}:
-                listed, summary[key] = summary[key], np.zeros(solid.shape, summary[key].dtype)
-                summary[key][solid] = listed[:count]
+            for key in summary.keys() & {"utilisation", "floating", "falling", "g", "m"}:
+                summary[key] = _scattered(summary[key], solid)
             if cell is not None:
-                sides = zip(_grid.axes(self.up_axis), solid.shape, strict=True)
+                sides = zip(axes, solid.shape, strict=True)
                 cell = [min(max(cell[axis], 0), side - 1) for axis, side in sides]
         return CheckReport(
             **summary,
@@ -159,6 +215,13 @@ class _CheckOptions:
             _wind=self.wind,
             _diffusion=self.diffusion,
         )
+
+
+def _scattered(listed: NDArray[Any], solid: NDArray[np.bool_]) -> NDArray[Any]:
+    """Each block's row at its place in the grid. The anchors of a fixed boundary come last."""
+    grid = np.zeros(solid.shape + listed.shape[1:], listed.dtype)
+    grid[solid] = listed[: np.count_nonzero(solid)]
+    return grid
 
 
 def _loading(model: LoadModel, wind: float) -> tuple[float | None, Diffusion | None]:
@@ -180,6 +243,9 @@ def check(
     voxel_size: float | None = None,
     joins: str | None = None,
     strength: float = 1.0,
+    settle: bool = False,
+    bonds: bool = False,
+    sensitivities: bool = False,
     threads: int | None = None,
 ) -> CheckReport:
     """Finds the stress in a building under its own weight. Its lowest layer stands on the ground.
@@ -197,10 +263,21 @@ def check(
         voxel_size: The edge of a block in metres, 1 by default.
         joins: "faces" by default, or "touching" if blocks also hold at edges and corners.
         strength: A factor on all strengths.
+        settle: Whether a building that is not sound is left to crack, to find what would fall.
+        bonds: Whether to report the forces in every bond.
+        sensitivities: Whether to report how the peak utilisation responds to each block.
         threads: By default, one per core. The result is the same.
     """
-    options = _CheckOptions(
-        materials, up_axis, anchors, boundary, voxel_size, joins, strength, *_loading(model, wind)
+    options = CheckOptions(
+        materials,
+        up_axis,
+        anchors,
+        boundary,
+        voxel_size,
+        joins,
+        strength,
+        *_loading(model, wind),
+        (bool(settle), bool(bonds), bool(sensitivities)),
     )
     return options.run([("grid", grid)], threads)[0]
 
@@ -217,13 +294,24 @@ def check_batch(
     voxel_size: float | None = None,
     joins: str | None = None,
     strength: float = 1.0,
+    settle: bool = False,
+    bonds: bool = False,
+    sensitivities: bool = False,
     threads: int | None = None,
 ) -> list[CheckReport]:
     """As `check` for each of many grids, or each along the first of four axes, on all cores."""
     if not isinstance(grids, Iterable) or isinstance(grids, np.ndarray) and grids.ndim != 4:
         raise ValueError("grids must be a sequence of grids, or an array with four axes")
-    options = _CheckOptions(
-        materials, up_axis, anchors, boundary, voxel_size, joins, strength, *_loading(model, wind)
+    options = CheckOptions(
+        materials,
+        up_axis,
+        anchors,
+        boundary,
+        voxel_size,
+        joins,
+        strength,
+        *_loading(model, wind),
+        (bool(settle), bool(bonds), bool(sensitivities)),
     )
     results: list[CheckReport] = []
     named_grids = ((f"grids[{index}]", grid) for index, grid in enumerate(grids))

@@ -17,11 +17,18 @@ MAX_THREADS: int
 
 def command(arguments: list[str]) -> int: ...
 def check(
-    models: list[Model], wind: float | None, diffusion: Diffusion | None, threads: int | None
+    models: list[Model],
+    wind: float | None,
+    diffusion: Diffusion | None,
+    extras: tuple[bool, bool, bool],
+    threads: int | None,
 ) -> list[dict[str, Any]]: ...
 def assemble(
     arguments: dict[str, Any], render_options: RenderOptions
 ) -> tuple[Animation, dict[str, Any]]: ...
+def repair(
+    model: Model, means: list[bool], wind: float, threads: int | None
+) -> tuple[Model, list[tuple[list[int], str | None, str]]]: ...
 def tasks() -> list[tuple[str, list[int], list[int], int]]: ...
 def construction_tasks() -> tuple[
     list[str], list[tuple[str, list[int], str, int, float, float]]

@@ -1,4 +1,6 @@
+import runpy
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,3 +13,9 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the shared folder is absent")
     return folder
+
+
+@pytest.fixture
+def score():
+    """The example that generates buildings."""
+    return SimpleNamespace(**runpy.run_path(str(ROOT / "python/examples/score.py")))

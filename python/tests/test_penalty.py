@@ -1,9 +1,7 @@
-import importlib.util
 import json
 import pickle
 import subprocess
 import sys
-from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -139,11 +137,7 @@ def test_materials_take_block_names_and_a_default():
         penalties(wrapped(40), {(8, 3, 5): 4711})
 
 
-def test_the_penalty_ranks_failing_buildings_as_a_collapse_does(tmp_path):
-    spec = importlib.util.spec_from_file_location(
-        "score", Path(__file__).parents[1] / "examples/score.py"
-    )
-    spec.loader.exec_module(score := importlib.util.module_from_spec(spec))
+def test_the_penalty_ranks_failing_buildings_as_a_collapse_does(tmp_path, score):
     grids = [score.generate(seed) for seed in range(150)]
     reports = kuzure.check_batch(grids, materials=score.MATERIALS)
     charged, dropped = [], []
@@ -153,7 +147,9 @@ def test_the_penalty_ranks_failing_buildings_as_a_collapse_does(tmp_path):
         env = kuzure.StructuralPenalty(host, "blocks", materials=score.MATERIALS, charge="fall")
         env.reset()
         charged += penalties(env, {...: grid})
-        voxels = [[*cell, score.MATERIALS[grid[tuple(cell)]]] for cell in np.argwhere(grid).tolist()]
+        voxels = [
+            [*cell, score.MATERIALS[grid[tuple(cell)]]] for cell in np.argwhere(grid).tolist()
+        ]
         (file := tmp_path / "building.json").write_text(json.dumps({"voxels": voxels}))
         command = [sys.executable, "-m", "kuzure", "collapse", file, "--steps=0", "--json"]
         report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)

@@ -71,3 +71,15 @@ test("the snapshots of version 1 open", async () => {
   structure.place([40, 40, 40], "wood");
   assert.equal(Structure.restore(structure.snapshot()).settle().unsupported, 1);
 });
+
+test("a balcony that falls is sound once it is repaired and saved", async (t) => {
+  const page = await open(t, "lab.html", { prepare: (it) => it.route("**/kuzure/{dist,wasm}/*", serve) });
+  const found = await page.evaluate(async () => {
+    const { check, init, repair } = await import("/kuzure/dist/index.js");
+    await init();
+    const voxels = Array.from({ length: 13 }, (_, at) => [Math.max(at - 3, 0), Math.min(at, 3), 0, "stone"]);
+    const { stands, added, replaced, changes, file } = repair({ voxels }, { allow: ["props"] });
+    return [check({ voxels }).verdict, stands, added === changes.length, replaced, check(file).verdict];
+  });
+  assert.deepEqual(found, ["falls", true, true, 0, "sound"]);
+});

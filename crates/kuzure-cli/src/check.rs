@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use kuzure::{Axis, BondReport, CheckOptions, CheckReport, JobError, Outputs, check};
+use kuzure::{Axis, BondReport, CheckOptions, CheckReport, FloatingPart, JobError, Outputs, check};
 use serde_json::{Value, json};
 
 use crate::diffusion::{self, DiffusionFlags};
@@ -19,7 +19,7 @@ Examples:
   kuzure check arm.json --model diffusion -o energy.gif
   kuzure check arm.json --json --per-voxel --per-bond
 
-Exit status: 0 it stands, 1 it does not, 2 bad input or usage.";
+Exit status: 0 it is sound, 1 it cracks or falls, 2 bad input or usage.";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -33,6 +33,9 @@ pub struct Check {
     /// Let the wind blow only toward +x, -x, +z or -z
     #[arg(long, value_name = "DIRECTION", requires = "wind", allow_hyphen_values = true, value_parser = wind_direction)]
     wind_toward: Option<[f64; 2]>,
+    /// Do not let a model that is not sound crack, to find what would fall
+    #[arg(long)]
+    no_settle: bool,
     /// List each voxel's utilisation, in input order
     #[arg(long)]
     per_voxel: bool,
@@ -42,27 +45,42 @@ pub struct Check {
     /// A heat map, as .png or .html, or for the diffusion model also .gif, .mp4 or FOLDER/; may repeat
     #[arg(short = 'o', long = "output", value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Cut the picture open at a layer, such as z=8, and hide everything beyond it
-    #[arg(long, value_name = "AXIS=N", value_parser = slice)]
-    slice: Option<(Axis, i32)>,
-    /// Size of pictures in pixels [default: 640x360]
-    #[arg(long, value_name = "WxH", value_parser = flags::size)]
-    size: Option<(u32, u32)>,
     /// Frames per second in animations [default: 30]
     #[arg(long, value_name = "N")]
     fps: Option<f64>,
-    /// auto, front, back, left, right, top, iso, low, high, or AZIMUTH,ELEVATION[,ZOOM] in degrees
-    #[arg(long, value_name = "VIEW", allow_hyphen_values = true)]
-    camera: Option<String>,
-    /// Make the background transparent, and keep the shadows
-    #[arg(long)]
-    transparent: bool,
+    #[command(flatten)]
+    picture: PictureFlags,
     #[command(flatten)]
     flags: ModelFlags,
     #[command(flatten)]
     diffusion: DiffusionFlags,
     #[command(flatten)]
     common: CommonFlags,
+}
+
+/// How a heat map is drawn.
+#[derive(Args)]
+pub struct PictureFlags {
+    /// Cut the picture open at a layer, such as z=8, and hide everything beyond it
+    #[arg(long, value_name = "AXIS=N", value_parser = slice)]
+    pub slice: Option<(Axis, i32)>,
+    /// Size of pictures in pixels [default: 640x360]
+    #[arg(long, value_name = "WxH", value_parser = flags::size)]
+    size: Option<(u32, u32)>,
+    /// auto, front, back, left, right, top, iso, low, high, or AZIMUTH,ELEVATION[,ZOOM] in degrees
+    #[arg(long, value_name = "VIEW", allow_hyphen_values = true)]
+    camera: Option<String>,
+    /// Make the background transparent, and keep the shadows
+    #[arg(long)]
+    transparent: bool,
+}
+
+impl PictureFlags {
+    pub fn outputs(&self, paths: &[PathBuf]) -> Outputs {
+        let outputs = paths.iter().fold(Outputs::default(), Outputs::path);
+        let outputs = apply_flag(outputs, self.size, |outputs, (w, h)| outputs.size(w, h));
+        apply_flag(outputs, self.camera.as_ref(), Outputs::camera).transparent(self.transparent)
+    }
 }
 
 impl Check {
@@ -81,22 +99,21 @@ impl Check {
         Ok((text, report.stands))
     }
 
-    fn outputs(&self) -> Outputs {
-        let outputs = self.paths.iter().fold(Outputs::default(), Outputs::path);
-        let outputs = apply_flag(outputs, self.size, |outputs, (w, h)| outputs.size(w, h));
-        let outputs = apply_flag(outputs, self.fps, Outputs::fps);
-        apply_flag(outputs, self.camera.as_ref(), Outputs::camera).transparent(self.transparent)
-    }
-
     fn options(&self) -> CheckOptions {
-        let options = CheckOptions::default().per_voxel(self.per_voxel).per_bond(self.per_bond);
+        let options = CheckOptions::default()
+            .per_voxel(self.per_voxel)
+            .per_bond(self.per_bond)
+            .settle(!self.no_settle);
         let options = apply_flag(options, self.wind, CheckOptions::wind);
         let options = apply_flag(options, self.wind_toward, CheckOptions::wind_toward);
-        let options =
-            apply_flag(options, self.slice, |options, (axis, layer)| options.slice(axis, layer));
-        self.common
-            .apply(options, CheckOptions::threads, CheckOptions::simd)
-            .outputs(self.outputs())
+        let options = apply_flag(options, self.picture.slice, |options, (axis, layer)| {
+            options.slice(axis, layer)
+        });
+        self.common.apply(options, CheckOptions::threads, CheckOptions::simd).outputs(apply_flag(
+            self.picture.outputs(&self.paths),
+            self.fps,
+            Outputs::fps,
+        ))
     }
 }
 
@@ -119,27 +136,35 @@ fn slice(text: &str) -> Result<(Axis, i32), &'static str> {
     parsed.ok_or("give x, y or z and a whole number, such as z=8")
 }
 
-fn coordinates([x, y, z]: [i32; 3]) -> String {
+pub fn coordinates([x, y, z]: [i32; 3]) -> String {
     format!("{x},{y},{z}")
 }
 
-fn as_text(report: &CheckReport, outputs: &[String]) -> String {
-    let (verdict, reason) = report.verdict();
-    let mut lines = vec![format!("{verdict}. {reason}"), String::new()];
+/// A line for each of the weakest bonds, and for each of the largest parts that float or fall.
+pub fn trouble(report: &CheckReport) -> Vec<String> {
+    let mut lines = Vec::new();
     for (rank, bond) in report.weakest.iter().enumerate() {
         let (label, percent) = (if rank == 0 { "weakest" } else { "" }, 100.0 * bond.utilisation);
         let (cause, voxel, face) = (bond.cause, coordinates(bond.voxel), bond.face());
         lines.push(format!("{label:<10} {percent:.1}% in {cause} at {voxel}, toward {face}"));
     }
-    for (rank, part) in report.floating_parts.iter().enumerate() {
-        let (label, plural) =
-            (if rank == 0 { "floating" } else { "" }, if part.count == 1 { "" } else { "s" });
-        lines.push(format!(
-            "{label:<10} {} block{plural} at {}",
-            part.count,
-            coordinates(part.voxel)
-        ));
+    let falling =
+        if report.falling_parts == report.floating_parts { &[][..] } else { &report.falling_parts };
+    for (label, parts) in [("floating", &report.floating_parts[..]), ("falling", falling)] {
+        for (rank, part) in parts.iter().enumerate() {
+            let (label, plural) =
+                (if rank == 0 { label } else { "" }, if part.count == 1 { "" } else { "s" });
+            let (count, voxel) = (part.count, coordinates(part.voxel));
+            lines.push(format!("{label:<10} {count} block{plural} at {voxel}"));
+        }
     }
+    lines
+}
+
+fn as_text(report: &CheckReport, outputs: &[String]) -> String {
+    let (verdict, reason) = report.verdict();
+    let mut lines = vec![format!("{verdict}. {reason}"), String::new()];
+    lines.extend(trouble(report));
     let CheckReport { voxel_count, voxel_size, wind: [x, z], solve_ms, .. } = *report;
     lines.push(format!(
         "blocks     {voxel_count} of {voxel_size} m, {} t",
@@ -183,23 +208,30 @@ fn forces(
     [normal, v1, v2, torque, m1, m2]
 }
 
-fn as_json(report: &CheckReport, outputs: &[String]) -> String {
-    let location = |bond: &BondReport| json!({ "voxel": bond.voxel, "face": bond.face(), "mode": bond.cause.to_string() });
-    let bond_entry = |bond: &BondReport| {
-        let mut entry = location(bond);
-        (entry["utilisation"], entry["force"]) = (json!(bond.utilisation), json!(forces(bond)));
-        entry
+fn location(bond: &BondReport) -> Value {
+    json!({ "voxel": bond.voxel, "face": bond.face(), "mode": bond.cause.to_string() })
+}
+
+fn bond_entry(bond: &BondReport) -> Value {
+    let mut entry = location(bond);
+    (entry["utilisation"], entry["force"]) = (json!(bond.utilisation), json!(forces(bond)));
+    entry
+}
+
+/// The keys of `--json`, without the lists that flags ask for.
+pub fn summary(report: &CheckReport, outputs: &[String]) -> Value {
+    let parts = |parts: &[FloatingPart]| -> Value {
+        parts.iter().map(|part| json!({ "voxel": part.voxel, "count": part.count })).collect()
     };
-    let parts = report
-        .floating_parts
-        .iter()
-        .map(|part| json!({ "voxel": part.voxel, "count": part.count }));
-    let mut object = json!({
+    json!({
         "model": "frame",
         "stands": report.stands,
+        "verdict": report.verdict.map(|verdict| verdict.to_string()),
+        "falling_count": report.falling_count,
         "converged": report.converged,
         "voxel_count": report.voxel_count,
         "floating_count": report.floating_count,
+        "slumping_count": report.slumping_count,
         "overloaded_count": report.overloaded_count,
         "voxel_size": report.voxel_size,
         "mass": report.mass,
@@ -210,13 +242,18 @@ fn as_json(report: &CheckReport, outputs: &[String]) -> String {
         "penalty": report.penalty,
         "max_at": report.weakest.first().map(location),
         "weakest": report.weakest.iter().map(bond_entry).collect::<Value>(),
-        "floating_parts": parts.collect::<Value>(),
+        "floating_parts": parts(&report.floating_parts),
+        "falling_parts": parts(&report.falling_parts),
         "multigrid_steps": report.multigrid_steps,
         "solve_ms": report.solve_ms,
         "threads": report.threads,
         "simd": report.simd.to_string(),
         "outputs": outputs,
-    });
+    })
+}
+
+fn as_json(report: &CheckReport, outputs: &[String]) -> String {
+    let mut object = summary(report, outputs);
     if let Some(utilisations) = &report.utilisation {
         object["utilisation"] = json!(utilisations);
     }

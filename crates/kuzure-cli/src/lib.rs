@@ -13,6 +13,7 @@ mod lab;
 mod model;
 mod play;
 mod progress;
+mod repair;
 mod run;
 
 use std::ffi::OsString;
@@ -61,6 +62,8 @@ enum Command {
     Info(info::Info),
     /// Check whether a voxel model stands, and where it is weakest
     Check(check::Check),
+    /// Make a voxel model sound, with few props or stronger blocks
+    Repair(repair::Repair),
     /// Make falling debris land as text, an image, a voxel model or a scene
     Assemble(assemble::Assemble),
     /// Make falling debris land as the time, in the terminal or in files
@@ -93,16 +96,18 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let command = Cli::parse_from(arguments).command;
     let progress = TerminalProgress::start();
     let mut success = 0;
+    let mut judged = |(text, stands): (String, bool)| {
+        success = if stands { success } else { DOES_NOT_STAND };
+        text
+    };
     let result = match command {
         Command::Demo(demo) => demo.execute(&progress),
         Command::Run(run) => run.execute(&progress),
         Command::Lab(lab) => lab.execute(&progress),
         Command::Collapse(collapse) => collapse.execute(&progress),
         Command::Info(info) => info.execute(&progress),
-        Command::Check(check) => check.execute(&progress).map(|(text, stands)| {
-            success = if stands { success } else { DOES_NOT_STAND };
-            text
-        }),
+        Command::Check(check) => check.execute(&progress).map(&mut judged),
+        Command::Repair(repair) => repair.execute(&progress).map(&mut judged),
         Command::Assemble(assemble) => assemble.execute(&progress),
         Command::Clock(clock) => clock.execute(&progress),
         Command::Play(play) => play.execute(&progress),

@@ -15,7 +15,7 @@ pub mod words;
 use kuzure_core::frames::Recording;
 
 pub use error::{FileError, read};
-pub use minecraft::{NamedBlock, named_block};
+pub use minecraft::{NamedBlock, named_block, stock};
 
 /// A recording that spills to a temporary file as it grows, on platforms that have files.
 pub fn recording() -> Recording {

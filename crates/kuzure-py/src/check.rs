@@ -1,13 +1,13 @@
 //! Checking models, by the frame model or the diffusion model.
 
-use kuzure::{CheckOptions, Diffusion, JobError, Progress};
+use kuzure::{BondReport, CheckOptions, Diffusion, JobError, Progress, Sensitivities, Sensitivity};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::diffusion::{self, DiffusionArguments};
 use crate::model::Model;
-use crate::support::{executor, interruptible, interruptible_parallel};
+use crate::support::{executor, interruptible, interruptible_parallel, table};
 
 /// What the reports of both models have in common.
 struct Summary {
@@ -22,20 +22,35 @@ struct Summary {
     utilisation: Option<Vec<Option<f64>>>,
     /// `g` and `m` of each voxel, in the diffusion model.
     energies: Option<Vec<Option<[f64; 2]>>>,
+    frame: Option<FrameDetails>,
 }
 
-/// `wind` is `None` for the diffusion model.
+/// What only the frame model finds.
+struct FrameDetails {
+    verdict: Option<String>,
+    falling_count: Option<usize>,
+    /// For each voxel, if there is a verdict.
+    falling: Option<Vec<bool>>,
+    bonds: Option<Vec<BondReport>>,
+    sensitivities: Option<Sensitivities>,
+}
+
+/// `wind` is `None` for the diffusion model. `extras` says whether to settle, to list the bonds and
+/// to find the sensitivities.
 #[pyfunction]
 pub fn check<'py>(
     py: Python<'py>,
     models: Vec<Py<Model>>,
     wind: Option<f64>,
     diffusion: Option<DiffusionArguments>,
+    extras: [bool; 3],
     threads: Option<usize>,
 ) -> PyResult<Vec<Bound<'py, PyDict>>> {
+    let [settle, bonds, sensitivities] = extras;
     let diffusion = &diffusion::diffusion(diffusion);
     let executor = executor(threads)?;
-    let options = CheckOptions::default().per_voxel(true);
+    let options = CheckOptions::default().per_voxel(true).settle(settle);
+    let options = options.per_bond(bonds).sensitivities(sensitivities);
     let summaries = if let [model] = &models[..] {
         let options = threads.into_iter().fold(options, CheckOptions::threads);
         vec![interruptible(py, |progress| {
@@ -75,9 +90,21 @@ fn check_model(
             weakest: report.worst().map(|peak| (peak.voxel, "energy".into())),
             utilisation: report.utilisation,
             energies: report.per_voxel,
+            frame: None,
         });
     };
     let report = kuzure::check(model, &options.clone().wind(wind), progress)?;
+    let falling = report.falling_count.map(|count| match count {
+        0 => vec![false; report.voxel_count],
+        _ => model.voxels().iter().map(|it| report.falling.binary_search(&it.0).is_ok()).collect(),
+    });
+    let frame = FrameDetails {
+        verdict: report.verdict.map(|verdict| verdict.to_string()),
+        falling_count: report.falling_count,
+        falling,
+        bonds: report.bonds,
+        sensitivities: report.sensitivities,
+    };
     Ok(Summary {
         stands: report.stands,
         converged: report.converged,
@@ -89,6 +116,7 @@ fn check_model(
         weakest: report.weakest.first().map(|bond| (bond.voxel, bond.cause.to_string())),
         utilisation: report.utilisation,
         energies: None,
+        frame: Some(frame),
     })
 }
 
@@ -113,5 +141,39 @@ fn to_dict(py: Python<'_>, summary: Summary) -> PyResult<Bound<'_, PyDict>> {
             dict.set_item(key, PyArray1::from_iter(py, values))?;
         }
     }
+    summary.frame.map_or(Ok(()), |frame| frame.add_to(&dict))?;
     Ok(dict)
+}
+
+impl FrameDetails {
+    fn add_to(self, dict: &Bound<'_, PyDict>) -> PyResult<()> {
+        let py = dict.py();
+        dict.set_item("verdict", self.verdict)?;
+        dict.set_item("falling_count", self.falling_count)?;
+        if let Some(falling) = self.falling {
+            dict.set_item("falling", PyArray1::from_vec(py, falling))?;
+        }
+        if let Some(bonds) = self.bonds {
+            let rows =
+                |row: fn(&BondReport) -> [f64; 3]| table(py, bonds.iter().map(row).collect());
+            let columns = (
+                table(py, bonds.iter().map(|bond| bond.voxel).collect())?,
+                table(py, bonds.iter().map(|bond| bond.step.map(i32::from)).collect())?,
+                rows(|bond| bond.force)?,
+                rows(|bond| bond.moment)?,
+                PyArray1::from_iter(py, bonds.iter().map(|bond| bond.utilisation)),
+            );
+            dict.set_item("bonds", columns)?;
+        }
+        if let Some(Sensitivities { peak, voxels, .. }) = self.sensitivities {
+            let row = |Sensitivity { stiffness, density, force: [x, y, z], .. }| {
+                [stiffness, density, x, y, z]
+            };
+            dict.set_item(
+                "sensitivities",
+                (peak, table(py, voxels.into_iter().map(row).collect())?),
+            )?;
+        }
+        Ok(())
+    }
 }

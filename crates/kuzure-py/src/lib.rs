@@ -6,6 +6,7 @@ mod check;
 mod diffusion;
 mod learning;
 mod model;
+mod repair;
 mod structure;
 mod support;
 mod world;
@@ -26,6 +27,8 @@ mod _native {
     use crate::learning::{Episodes, Sites, Window, construction_tasks, tasks};
     #[pymodule_export]
     use crate::model::Model;
+    #[pymodule_export]
+    use crate::repair::repair;
     #[pymodule_export]
     use crate::structure::{Rules, Structure};
     #[pymodule_export]

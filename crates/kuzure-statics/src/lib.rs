@@ -12,5 +12,6 @@ pub mod live;
 mod multigrid;
 mod partition;
 pub mod penalty;
+pub mod repair;
 mod spring;
 mod tuning;

@@ -100,6 +100,54 @@ pub const LEVEL_ENTRY_WORK: u64 = 8;
 /// The work of summing one distinct coarse spring.
 pub const COARSE_SPRING_WORK: u64 = 200;
 
+// Sensitivities and repair
+
+/// The order of the norm that stands in for the peak utilisation. A bond at 80% of the peak then
+/// has 3.5% of its weight.
+pub const PEAK_NORM: f64 = 16.0;
+/// The relative residual of the solves of a repair's search.
+pub const REPAIR_TOLERANCE: f64 = 1e-5;
+/// The utilisation that a repair brings every block under, which leaves room for that tolerance.
+pub const REPAIR_LIMIT: f64 = 0.999;
+/// Props are ranked by how they relieve the bonds above this utilisation.
+pub const RELIEF_ONSET: f64 = 0.9;
+/// After this many solves, a repair makes only the changes that it needs, and no longer looks for
+/// fewer. The solves for all winds count as one.
+pub const OPTIONAL_SOLVES: usize = 48;
+/// After this many solves, a repair gives up.
+pub const MAX_REPAIR_SOLVES: usize = 200;
+/// The rounds of props that may fail in a row while stronger blocks could do the work, and then
+/// when nothing else can.
+pub const PROP_PATIENCE: [usize; 2] = [3, 10];
+/// The changes that each block of a prop must save when nothing else can help.
+pub const LAST_RESORT_PRICE: f64 = 0.02;
+/// Props that promise less than this fraction of the best one's relief are not tried.
+pub const MIN_RELIEF_FRACTION: f64 = 0.01;
+/// The longest upright prop and the longest level strut, in cells.
+pub const MAX_PROP_LENGTHS: [i32; 2] = [256, 8];
+/// The props of one round are more than this many cells apart, so that each can be judged alone.
+pub const PROP_SEPARATION: u32 = 6;
+/// One round tries a prop for every so many blocks that are too weak.
+pub const WEAK_BLOCKS_PER_PROP: usize = 12;
+/// The most props in one round.
+pub const MAX_PROPS_PER_ROUND: usize = 48;
+/// What a block that no substitute can mend counts for, in changed blocks, for each factor of e
+/// by which it is overloaded.
+pub const UNMENDED_COST: f64 = 12.0;
+/// A round replaces only the blocks within this fraction of the worst beside them, since the
+/// stiffer substitute often relieves the rest.
+pub const SUBSTITUTE_FRACTION: f64 = 0.85;
+/// The rounds of substitutes that do so. Later ones replace every block that is too weak.
+pub const SPARING_ROUNDS: usize = 6;
+/// A substitute must be expected to stay under this utilisation.
+pub const SUBSTITUTE_UTILISATION: f64 = 0.9;
+/// The most empty cells that the search for a link to one floating part visits.
+pub const MAX_LINK_SEARCH: usize = 400_000;
+/// The widest opening that counts as a doorway, in metres.
+pub const MAX_DOORWAY_WIDTH: f64 = 4.0;
+/// The lowest and the highest, in metres.
+pub const DOORWAY_HEIGHTS: [f64; 2] = [1.75, 6.0];
+
 // Cracking
 
 /// A round cracks the bonds that reach this fraction of their component's peak utilisation.

@@ -47,6 +47,16 @@ impl Grid {
         &self.palette
     }
 
+    /// The id of every entry of the palette, in order.
+    pub fn ids(&self) -> impl Iterator<Item = BlockId> + use<> {
+        (1..=self.palette.len() as u16).filter_map(NonZeroU16::new).map(BlockId)
+    }
+
+    /// The id of an entry that equals a block, which is added if there is none and there is room.
+    pub fn intern(&mut self, block: Block) -> Option<BlockId> {
+        self.ids().find(|&id| *self.block(id) == block).or_else(|| self.define(block))
+    }
+
     /// The palette, for editing.
     pub fn palette_mut(&mut self) -> &mut [Block] {
         &mut self.palette

@@ -10,6 +10,7 @@ mod material;
 mod model;
 mod placement;
 mod region;
+mod stock;
 
 pub use block::{Block, Role};
 pub use chunks::{Chunks, Slab};
@@ -18,4 +19,5 @@ pub use info::{BlockCount, ModelInfo};
 pub use material::{Material, MaterialId, Materials};
 pub use model::{Joins, Model};
 pub use placement::GridPlacement;
-pub use region::{Cell, Region, face_neighbours, shifted};
+pub use region::{Cell, Region, chebyshev_distance, face_neighbours, shifted};
+pub use stock::{BlockUses, Substitute};

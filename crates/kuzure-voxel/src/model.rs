@@ -41,6 +41,8 @@ pub struct Model {
     pub format: String,
     /// The data version of Minecraft whose block names the file uses, if it says.
     pub game_version: Option<i32>,
+    /// The uncompressed Sponge file that it was read from, whose other contents saving keeps.
+    pub source: Option<std::sync::Arc<[u8]>>,
     /// The names of blocks whose material and colour are guesses, sorted and without repeats.
     pub unknown: Vec<String>,
 }
@@ -66,6 +68,7 @@ impl Model {
             order: None,
             format: String::new(),
             game_version: None,
+            source: None,
             unknown: Vec::new(),
         }
     }

@@ -16,6 +16,11 @@ pub fn face_neighbours([x, y, z]: Cell) -> [Cell; 6] {
     [[x, y - 1, z], [x - 1, y, z], [x + 1, y, z], [x, y, z - 1], [x, y, z + 1], [x, y + 1, z]]
 }
 
+/// The largest difference of two cells on any axis.
+pub fn chebyshev_distance(a: Cell, b: Cell) -> u32 {
+    (0..3).map(|axis| a[axis].abs_diff(b[axis])).fold(0, u32::max)
+}
+
 /// The cells from `min`, inclusive, to `max`, exclusive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Region {

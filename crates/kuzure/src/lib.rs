@@ -49,6 +49,8 @@ mod machine;
 mod model;
 #[cfg(feature = "render")]
 mod output;
+#[cfg(feature = "files")]
+mod repair;
 #[cfg(feature = "render")]
 mod run;
 #[cfg(feature = "files")]
@@ -78,12 +80,16 @@ pub use {
 };
 #[cfg(feature = "files")]
 pub use {
-    check::{Axis, BondReport, Cause, CheckOptions, CheckReport, FloatingPart, check},
+    check::{
+        Axis, BondReport, Cause, CheckOptions, CheckReport, FloatingPart, Sensitivities,
+        Sensitivity, Verdict, check,
+    },
     diffusion::{Diffusion, DiffusionPeak, DiffusionReport, check_diffusion},
     job_error::{JobError, JobErrorKind},
     kuzure_core::progress::Progress,
     kuzure_statics::diffusion::Rule as DiffusionRule,
     model::{BlockCount, Model, ModelInfo, ModelOptions},
+    repair::{Change, RepairOptions, RepairReport, repair},
     scene::{ModelReport, Scene, SceneOptions},
 };
 

@@ -5,7 +5,7 @@ import { readable, type Source } from "./load.js";
 
 export type { Progress, Source } from "./load.js";
 export type { Body, Color, Joint, Quaternion, Scene, Shape, Vector } from "./scene.js";
-export { type Building, check, type CheckReport, Structure, type StructureUpdate } from "./structure.js";
+export { type Building, check, type CheckReport, repair, type RepairReport, Structure, type StructureUpdate } from "./structure.js";
 export { type BodyId, type BodyState, type Hit, type Profile, World } from "./world.js";
 
 /** Loads the engine. Await it once, before anything else. */

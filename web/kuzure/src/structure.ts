@@ -15,7 +15,12 @@ export interface Building {
 
 /** A utilisation is a stress over the matching strength: above 1, it breaks. */
 export interface CheckReport {
+  /** Whether it is sound: nothing is overloaded, floats or slumps. */
   stands: boolean;
+  /** What becomes of it when it is left to crack. `null` in the diffusion model. */
+  verdict: "sound" | "cracks" | "falls" | null;
+  /** With a verdict, the blocks that float, come loose or slump. */
+  fallingCount: number | null;
   /** `null` if the solve did not converge. */
   maxUtilisation: number | null;
   floatingCount: number;
@@ -33,8 +38,40 @@ export function check(
   { model = "frame", onProgress }: { model?: "frame" | "diffusion"; onProgress?: Progress } = {},
 ): CheckReport {
   if (model !== "frame" && model !== "diffusion") throw new RangeError("model must be frame or diffusion");
-  const bytes = building instanceof Uint8Array ? building : new TextEncoder().encode(JSON.stringify(building));
-  return JSON.parse(wasm.check("building", bytes, model === "diffusion", onProgress));
+  return JSON.parse(wasm.check("building", toBytes(building), model === "diffusion", onProgress));
+}
+
+function toBytes(building: Building | Uint8Array): Uint8Array {
+  return building instanceof Uint8Array ? building : new TextEncoder().encode(JSON.stringify(building));
+}
+
+export interface RepairReport {
+  /** Whether the building is sound now. */
+  stands: boolean;
+  added: number;
+  replaced: number;
+  /** The names of the blocks in each changed cell. `before` is `null` if it was empty. */
+  changes: { cell: Vector; before: string | null; after: string }[];
+  /** The changed building, as a file of the chosen format. */
+  file: Uint8Array;
+}
+
+/** Makes a building sound, with props of its own blocks and stronger blocks of a like colour. */
+export function repair(
+  building: Building | Uint8Array,
+  options: { allow?: ("props" | "materials")[]; format?: "schem" | "vox"; onProgress?: Progress } = {},
+): RepairReport {
+  const { allow = ["props", "materials"], format = "schem", onProgress } = options;
+  if (allow.some((means) => means !== "props" && means !== "materials")) {
+    throw new RangeError("allow must list only props and materials");
+  }
+  if (format !== "schem" && format !== "vox") throw new RangeError("format must be schem or vox");
+  const repaired = new wasm.Repair(toBytes(building), allow.includes("props"), allow.includes("materials"), onProgress);
+  try {
+    return { ...JSON.parse(repaired.report()), file: repaired.encode(`building.${format}`) };
+  } finally {
+    repaired.free();
+  }
 }
 
 /** The result of solving a structure, or the predicted result of an edit. */

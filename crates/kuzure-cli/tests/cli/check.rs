@@ -111,7 +111,7 @@ fn the_heat_map_is_red_where_a_bond_is_overloaded_unless_a_slice_leaves_that_out
     };
     assert!(red("") > 2000);
     assert_eq!(red("--slice x=2"), 0);
-    assert!(dir.text("map.html").contains("<h1>It does not stand</h1>"));
+    assert!(dir.text("map.html").contains("<h1>It falls</h1>"));
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod folders;
 mod info;
 mod lab;
 mod play;
+mod repair;
 mod runs;
 mod unfall;
 #[cfg(unix)]

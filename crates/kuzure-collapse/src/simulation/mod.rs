@@ -3,23 +3,24 @@
 mod attachments;
 mod damage;
 mod run;
+mod settling;
 
 use std::collections::BTreeMap;
 use std::io;
-use std::sync::Arc;
 
 use kuzure_core::frames::{StreamHeader, Surface};
 use kuzure_core::lanes::SimdLevel;
 use kuzure_core::math::Vec3;
 use kuzure_core::progress::Cancelled;
 use kuzure_rigid::{BodyId, Settings, Solver, World, executor_of};
-use kuzure_statics::cracking::{FrameFactory, Voxel};
-use kuzure_statics::frame::{FrameSettings, GRAVITY};
-use kuzure_statics::live::{CrackResolution, LiveStructure};
+use kuzure_statics::cracking::Voxel;
+use kuzure_statics::frame::GRAVITY;
+use kuzure_statics::live::LiveStructure;
 use kuzure_voxel::{BlockId, Cell, GridPlacement, Model, Region};
 
 pub use attachments::Attachments;
 pub use damage::{Blast, Damage};
+pub use settling::falling;
 
 use crate::debris::{DebrisConfig, DebrisSystem};
 use crate::structure::structural_voxels;
@@ -27,6 +28,9 @@ use crate::tuning;
 
 /// The time step of a collapse, in seconds.
 pub const DT: f32 = tuning::DT;
+
+/// The most fragments that impacts make, unless a user says otherwise.
+pub const DEFAULT_MAX_BODIES: usize = 3000;
 
 /// Why a collapse stopped early.
 #[derive(Debug, thiserror::Error)]
@@ -94,19 +98,11 @@ impl<'a> Collapse<'a> {
         let settings = base.gravity(gravity).planar(planar).ground(ground);
         let world = World::new(settings.sleep(true).solver(Solver::Soft))?;
 
-        let Model { voxel_size, joins, ground_level, .. } = *model;
-        let setup = FrameSettings {
-            voxel_size,
-            joins,
-            ground: Some(ground_level),
-            ..FrameSettings::default()
-        };
         let simd = SimdLevel::new(world.simd()).unwrap_or_default();
-        let factory = FrameFactory::new(setup, model.materials.clone(), executor_of(&world), simd);
-        let mut structure = LiveStructure::new(Arc::new(factory), false, true);
+        let (mut structure, min_shard_voxels) =
+            settling::structure(model, max_bodies, executor_of(&world), simd);
         let mut blocks = BTreeMap::new();
         for (cell, voxel) in structural_voxels(model) {
-            structure.set(cell, Some(voxel));
             blocks.entry(voxel.tag).or_insert_with(|| model.grid.get(cell).expect("a filled cell"));
         }
         // The first call starts the tracking of changes.
@@ -115,12 +111,7 @@ impl<'a> Collapse<'a> {
         let bounds = model.solid_bounds();
         let middle =
             |axis| bounds.map_or(0, |Region { min, max }| i32::midpoint(min[axis], max[axis]));
-        let origin = [middle(0), ground_level, middle(2)];
-        let min_shard_voxels = (structure.len() / max_bodies.max(1)).max(1);
-        structure.set_resolution(CrackResolution {
-            min_cluster_voxels: min_shard_voxels,
-            ..CrackResolution::default()
-        });
+        let origin = [middle(0), model.ground_level, middle(2)];
         let config = DebrisConfig { origin, min_shard_voxels, max_bodies, rest_time: None };
         Ok(Self {
             model,

@@ -9,6 +9,7 @@ mod named;
 mod numbers;
 mod renames;
 mod state;
+mod stock;
 
 use kuzure_voxel::{Block, Cell};
 
@@ -16,6 +17,7 @@ pub(crate) use colors::distance as color_distance;
 pub use named::{NamedBlock, named_block};
 pub(crate) use numbers::numbered;
 pub(crate) use state::{BlockState, properties, without_properties};
+pub use stock::stock;
 
 /// The data version of the 1.13 "flattening", which gave blocks their current names.
 pub(crate) const FLATTENING: i32 = 1451;

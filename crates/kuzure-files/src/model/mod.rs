@@ -72,7 +72,7 @@ fn minecraft(bytes: &[u8]) -> Result<Model, String> {
     if root.order() == ByteOrder::Little {
         return if root.has("structure") { bedrock::parse(root) } else { Err(UNKNOWN.into()) };
     }
-    let root = root.get("Schematic").filter(Tag::is_compound).unwrap_or(root);
+    let root = sponge::schematic(root);
     let blocks = root.get("Blocks");
     if root.has("Regions") {
         litematic::parse(root)
@@ -80,7 +80,7 @@ fn minecraft(bytes: &[u8]) -> Result<Model, String> {
         || root.has("Palette")
         || blocks.is_some_and(|b| b.is_compound())
     {
-        sponge::parse(root)
+        Ok(Model { source: Some(bytes.into()), ..sponge::parse(root)? })
     } else if blocks.is_some() {
         legacy::parse(root)
     } else if root.has("blocks") {

@@ -109,7 +109,8 @@ impl<'a> Cursor<'a> {
     fn tag(&mut self, kind: u8, name: &'a [u8]) -> Result<Tag<'a>, String> {
         let start = *self;
         self.skip(kind, 0)?;
-        Ok(Tag { kind, name, value: start })
+        let bytes = &start.bytes[..start.bytes.len() - self.bytes.len()];
+        Ok(Tag { kind, name, value: Cursor { bytes, ..start } })
     }
 }
 
@@ -260,6 +261,13 @@ impl NbtWriter {
         self.0.push(kind);
         self.0.extend((name.len() as u16).to_be_bytes());
         self.0.extend(name.iter().chain(value));
+    }
+
+    /// Adds a tag of a big-endian file, byte for byte.
+    pub fn copy(&mut self, tag: Tag) {
+        self.0.push(tag.kind);
+        self.0.extend((tag.name.len() as u16).to_be_bytes());
+        self.0.extend(tag.name.iter().chain(tag.value.bytes));
     }
 
     pub fn int(&mut self, name: &str, value: i32) {

@@ -35,6 +35,9 @@ const TICKS: [&str; 4] = ["0.1%", "1%", "10%", "100%"];
 const SHADES: usize = 48;
 const OVERLOADED: [u8; 3] = [206, 22, 44];
 const FLOATING: [u8; 3] = [196, 92, 214];
+const FALLING: [u8; 3] = [206, 170, 226];
+const ADDED: [u8; 3] = [255, 64, 176];
+const REPLACED: [u8; 3] = [112, 48, 200];
 const FIXED: [u8; 3] = [150, 150, 154];
 const STANDS: [u8; 3] = [22, 122, 78];
 /// The heights of the header and the footer, in canvas units.
@@ -52,6 +55,12 @@ pub enum Heat {
     Utilisation(f32),
     /// It has no path to the ground.
     Floating,
+    /// It is not overloaded itself, but would come down.
+    Falling,
+    /// A repair put it in an empty cell.
+    Added,
+    /// A repair put it in another block's place.
+    Replaced,
     /// It is part of the ground, or nothing is known of it.
     Fixed,
 }
@@ -91,6 +100,9 @@ impl Heat {
                 ramp_color(((position * SHADES as f32) as usize).min(SHADES - 1))
             }
             Self::Floating => FLOATING,
+            Self::Falling => FALLING,
+            Self::Added => ADDED,
+            Self::Replaced => REPLACED,
             Self::Fixed => FIXED,
         }
     }
@@ -201,6 +213,9 @@ impl HeatMap {
         let legend_entries = [
             Some(("overloaded", OVERLOADED)),
             has(Heat::Floating).then_some(("floating", FLOATING)),
+            has(Heat::Falling).then_some(("would fall", FALLING)),
+            has(Heat::Added).then_some(("added", ADDED)),
+            has(Heat::Replaced).then_some(("replaced", REPLACED)),
             has(Heat::Fixed).then_some(("fixed", FIXED)),
         ];
         legend_entries.into_iter().flatten().collect()

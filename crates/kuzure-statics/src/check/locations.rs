@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use kuzure_voxel::{Cell, Chunks, Joins, Region};
+use kuzure_voxel::{Cell, Chunks, Joins, Region, chebyshev_distance};
 
 use super::report::{BondReport, Cause, FloatingPart};
 use crate::frame::{self, Bond, Frame, TIE, beyond};
@@ -32,9 +32,8 @@ pub fn bond_report(frame: &Frame, bond: Bond) -> BondReport {
 /// The most loaded bond, then the most loaded away from that, and so on. Ties go to the first by
 /// cell and step.
 pub fn weakest_bonds(frame: &Frame, utilisations: &[f64]) -> Vec<BondReport> {
-    let is_near = |cell: Cell, bond: &BondReport| {
-        (0..3).all(|axis| cell[axis].abs_diff(bond.voxel[axis]) <= MIN_SEPARATION)
-    };
+    let is_near =
+        |cell: Cell, bond: &BondReport| chebyshev_distance(cell, bond.voxel) <= MIN_SEPARATION;
     let mut found: Vec<BondReport> = Vec::new();
     while found.len() < LISTED {
         let candidates = || {

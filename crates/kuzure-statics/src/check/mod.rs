@@ -3,17 +3,19 @@
 mod diffusion;
 mod locations;
 mod report;
+mod sensitivity;
 mod wind;
 
 use kuzure_core::executor::Executor;
 use kuzure_core::lanes::{Simd, SimdLevel};
 use kuzure_core::progress::{Cancelled, Progress, report_progress};
-use kuzure_voxel::{Cell, Chunks, Model, Role};
+use kuzure_voxel::{Cell, Chunks, Joins, Model, Role};
 
 use crate::frame::{Frame, GRAVITY, LooseSupport, Method, ModelFrame, Status, TIE};
 use crate::penalty;
 pub use diffusion::{DiffusionPeak, DiffusionReport, diffusion_report};
-pub use report::{BondReport, Cause, CheckReport, FloatingPart};
+pub use report::{BondReport, Cause, CheckReport, FloatingPart, Verdict};
+pub use sensitivity::{Sensitivities, Sensitivity};
 pub use wind::wind_cases;
 
 /// Units of work between two progress reports: about 50 ms.
@@ -30,7 +32,7 @@ const PROGRESS_TOTAL: usize = 60;
 
 /// The result of a check for one cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Verdict {
+pub enum CellState {
     /// The cell has no voxel with weight.
     #[default]
     Absent,
@@ -82,6 +84,9 @@ impl<'a> Analysis<'a> {
     ) -> Result<Self, Cancelled> {
         let solve_case = |wind| -> Result<LoadCase, Cancelled> {
             let mut standing = ModelFrame::of(model, wind, executor, level);
+            if standing.frame.len() <= TIGHT_TOLERANCE_VOXELS {
+                standing.frame.set_tolerance(TIGHT_TOLERANCE);
+            }
             let converged = solve_frame(&mut standing.frame, progress)?;
             let mut utilisations = Vec::new();
             standing.frame.utilisations(&mut utilisations);
@@ -110,29 +115,28 @@ impl<'a> Analysis<'a> {
     }
 
     /// The result for each cell.
-    pub fn verdicts(&self) -> Chunks<Verdict> {
+    pub fn cell_states(&self) -> Chunks<CellState> {
         let ModelFrame { frame, loose_voxels, .. } = &self.worst.standing;
-        let mut verdicts = Chunks::default();
+        let mut cell_states = Chunks::default();
         for node in frame.nodes() {
-            *verdicts.get_mut(frame.cell(node)) = match frame.is_floating(node) {
-                true => Verdict::Floating,
-                false if frame.mass(node) == 0.0 => Verdict::Fixed,
-                false => Verdict::Loaded(self.envelope[node.index()]),
+            *cell_states.get_mut(frame.cell(node)) = match frame.is_floating(node) {
+                true => CellState::Floating,
+                false if frame.mass(node) == 0.0 => CellState::Fixed,
+                false => CellState::Loaded(self.envelope[node.index()]),
             };
         }
         for loose_voxel in loose_voxels {
-            let floats = loose_voxel.support == LooseSupport::Air
-                || matches!(loose_voxel.support, LooseSupport::On(node) if frame.is_floating(node));
-            *verdicts.get_mut(loose_voxel.cell) =
-                if floats { Verdict::Floating } else { Verdict::Loaded(0.0) };
+            let floats = self.worst.standing.is_floating(loose_voxel);
+            *cell_states.get_mut(loose_voxel.cell) =
+                if floats { CellState::Floating } else { CellState::Loaded(0.0) };
         }
-        verdicts
+        cell_states
     }
 
-    /// The report, from this analysis's [`verdicts`](Self::verdicts).
+    /// The report, from this analysis's [`cell_states`](Self::cell_states).
     pub fn report(
         &self,
-        verdicts: &Chunks<Verdict>,
+        cell_states: &Chunks<CellState>,
         lists: ReportLists,
         solve_ms: f64,
     ) -> CheckReport {
@@ -148,8 +152,8 @@ impl<'a> Analysis<'a> {
         for (cell, voxel_mass, is_grounded) in nodes.chain(loose) {
             mass += voxel_mass;
             grounded_mass += if is_grounded { voxel_mass } else { 0.0 };
-            match verdicts.get(cell) {
-                Verdict::Floating => floating.push(cell),
+            match cell_states.get(cell) {
+                CellState::Floating => floating.push(cell),
                 _ => supported_mass += voxel_mass,
             }
         }
@@ -162,20 +166,28 @@ impl<'a> Analysis<'a> {
         let has_attached = model.grid.palette().iter().any(|block| block.role == Role::Attached);
         let attached = if has_attached { model.holders() } else { Vec::new() };
         for &(cell, holder) in &attached {
-            if holder.is_some_and(|holder| verdicts.get(holder) == Verdict::Floating) {
+            if holder.is_some_and(|holder| cell_states.get(holder) == CellState::Floating) {
                 floating.push(cell);
             }
         }
         floating.sort_unstable();
 
-        let utilisation_of = |(cell, _): (Cell, _)| match verdicts.get(cell) {
-            Verdict::Loaded(utilisation) => Some(utilisation),
+        let utilisation_of = |(cell, _): (Cell, _)| match cell_states.get(cell) {
+            CellState::Loaded(utilisation) => Some(utilisation),
             _ => floating.binary_search(&cell).is_err().then_some(0.0),
         };
         let converged = !peak.is_nan();
         let ([x, y, z], weight) = (frame.reaction(), grounded_mass * GRAVITY);
+        let slumping_count = standing.slumping(model).count();
+        let stands = converged && *peak <= 1.0 && floating.is_empty() && slumping_count == 0;
         CheckReport {
-            stands: converged && *peak <= 1.0 && floating.is_empty(),
+            stands,
+            verdict: stands.then_some(Verdict::Sound),
+            falling_count: stands.then_some(0),
+            falling: Vec::new(),
+            falling_parts: Vec::new(),
+            slumping_count,
+            sensitivities: None,
             converged,
             voxel_count: frame.len() + loose_voxels.len() + attached.len(),
             floating_count: floating.len(),
@@ -205,11 +217,16 @@ impl<'a> Analysis<'a> {
     }
 }
 
+/// Completes the report of a model that is not sound, with the sorted cells that come down.
+pub fn record_falling(report: &mut CheckReport, falling: Vec<Cell>, joins: Joins) {
+    report.verdict = Some(if falling.is_empty() { Verdict::Cracks } else { Verdict::Falls });
+    report.falling_count = Some(falling.len());
+    report.falling_parts = locations::floating_parts(&falling, joins);
+    report.falling = falling;
+}
+
 /// Solves to the end, and returns whether the solve converged.
-fn solve_frame(frame: &mut Frame, progress: &dyn Progress) -> Result<bool, Cancelled> {
-    if frame.len() <= TIGHT_TOLERANCE_VOXELS {
-        frame.set_tolerance(TIGHT_TOLERANCE);
-    }
+pub(crate) fn solve_frame(frame: &mut Frame, progress: &dyn Progress) -> Result<bool, Cancelled> {
     let mut done = 0;
     loop {
         let status = frame.solve(WORK_PER_REPORT);

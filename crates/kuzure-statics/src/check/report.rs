@@ -4,13 +4,38 @@ use std::fmt;
 
 use kuzure_core::lanes::Simd;
 
+use super::Sensitivities;
+
+/// What becomes of a building that is left to itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Nothing is overloaded, floats or slumps.
+    Sound,
+    /// Something is overloaded, but all stays up once it has cracked.
+    Cracks,
+    /// Some blocks float, come loose or slump.
+    Falls,
+}
+
 /// What a check found. A *utilisation* is a stress divided by the matching strength. A bond
 /// breaks above 1.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CheckReport {
-    /// Whether the solve converged, no bond is overloaded and nothing floats.
+    /// Whether it is sound: the solve converged, no bond is overloaded, and nothing floats or slumps.
     pub stands: bool,
+    /// What becomes of it. That is unknown if it is not sound and was not settled, or if its
+    /// forces could not be found.
+    pub verdict: Option<Verdict>,
+    /// The blocks that float, come loose or slump, if there is a verdict.
+    pub falling_count: Option<usize>,
+    /// The cells of those blocks, sorted.
+    pub falling: Vec<[i32; 3]>,
+    /// Up to five of the parts that they form, largest first.
+    pub falling_parts: Vec<FloatingPart>,
+    /// The blocks of sand or gravel that are supported, but free to slide off.
+    pub slumping_count: usize,
     /// Whether the solve reached equilibrium. If not, utilisations are NaN.
     pub converged: bool,
     /// The number of blocks, without liquids.
@@ -41,6 +66,8 @@ pub struct CheckReport {
     pub utilisation: Option<Vec<Option<f64>>>,
     /// If asked for, every bond that does not float.
     pub bonds: Option<Vec<BondReport>>,
+    /// If asked for and the solve converged, how the peak utilisation responds to each block.
+    pub sensitivities: Option<Sensitivities>,
     /// The multigrid iterations, or none if the model was solved directly.
     pub multigrid_steps: Option<u32>,
     /// The time from loaded voxels to utilisations, in milliseconds.
@@ -100,6 +127,16 @@ impl BondReport {
     }
 }
 
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Sound => "sound",
+            Self::Cracks => "cracks",
+            Self::Falls => "falls",
+        })
+    }
+}
+
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
@@ -111,7 +148,7 @@ impl fmt::Display for Cause {
 }
 
 impl CheckReport {
-    /// The verdict in a few words, and a sentence on reason.
+    /// The verdict in a few words, and a sentence or two on the reason.
     pub fn verdict(&self) -> (&'static str, String) {
         let blocks = |count, one, many| match count {
             0 => None,
@@ -126,6 +163,7 @@ impl CheckReport {
         let failures = [
             blocks(self.overloaded_count, "is overloaded", "are overloaded"),
             blocks(self.floating_count, "floats", "float"),
+            blocks(self.slumping_count, "is free to slide", "are free to slide"),
         ];
         let failures: Vec<_> = failures.into_iter().flatten().collect();
         let worst = self.weakest.first().map(|bond| {
@@ -136,10 +174,18 @@ impl CheckReport {
                 bond.cause
             )
         });
-        let sentences =
-            (!failures.is_empty()).then(|| failures.join(", and ") + ".").into_iter().chain(worst);
-        let reason = sentences.reduce(|a, b| format!("{a} {b}"));
-        let headline = if self.stands { "It stands" } else { "It does not stand" };
+        let falling = self.falling_count.filter(|&count| count > 0);
+        let fall = falling.map(|count| format!("{count} of {} would fall.", self.voxel_count));
+        let failures = (!failures.is_empty()).then(|| failures.join(", and ") + ".");
+        let reason =
+            [failures, fall, worst].into_iter().flatten().reduce(|a, b| format!("{a} {b}"));
+        let headline = match self.verdict {
+            Some(Verdict::Sound) => "It stands",
+            Some(Verdict::Cracks) => "It cracks, but stays up",
+            Some(Verdict::Falls) if 2 * self.falling.len() > self.voxel_count => "It falls",
+            Some(Verdict::Falls) => "Part of it falls",
+            None => "It does not stand",
+        };
         (headline, reason.unwrap_or_else(|| "No bond carries a load.".into()))
     }
 }

@@ -82,6 +82,11 @@ impl BondKind {
         let [n, s, t] = [along(self.axes[0]), along(self.axes[1]), along(self.axes[2])];
         Vec6([n.0, s.0, t.0, n.1, s.1, t.1])
     }
+
+    /// The transpose of [`BondKind::to_local`].
+    pub fn to_world(&self, local: Vec6, scale: f64) -> Vec6 {
+        Mat6::from_linear_map(|world| self.to_local(world, scale)).transpose_mul_vec(local)
+    }
 }
 
 /// The materials at the two ends of a bond, and the offset between them.

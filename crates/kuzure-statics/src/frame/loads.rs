@@ -69,7 +69,7 @@ impl Frame {
         Some(bond)
     }
 
-    fn add_load_in_cells(&mut self, node: Node, load: Vec6) {
+    pub(super) fn add_load_in_cells(&mut self, node: Node, load: Vec6) {
         if self.loads.len() <= node.index() {
             self.loads.resize(node.index() + 1, Vec6::ZERO);
         }

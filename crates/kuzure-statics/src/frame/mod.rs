@@ -3,6 +3,7 @@
 //! A [`Frame`] holds the voxels that carry load. Edits are recorded; [`Frame::solve`] applies their
 //! net effect, starting from the last solution. To try an edit, make it on a clone.
 
+mod adjoint;
 mod bound;
 mod build;
 mod direct;

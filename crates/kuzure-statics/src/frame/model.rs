@@ -28,6 +28,25 @@ pub struct LooseVoxel {
     pub support: LooseSupport,
 }
 
+impl LooseVoxel {
+    /// The empty cells beside it through which it would slide off, by the rule that moves the sand
+    /// of a live structure: it goes to any of the eight columns around it that is free at its own
+    /// height and below, though not between two blocks that meet at an edge.
+    pub fn outlets(&self, model: &Model) -> impl Iterator<Item = Cell> {
+        let [x, y, z] = self.cell;
+        let is_free = move |[i, k]: [i32; 2], down: i32| {
+            let block = model.grid.get([x + i, y - down, z + k]).map(|id| model.grid.block(id));
+            y - down >= model.ground_level && block.is_none_or(|it| it.role != Role::Structural)
+        };
+        let is_open = move |column| is_free(column, 0) && is_free(column, 1);
+        let leads_down = move |&[i, k]: &[i32; 2]| {
+            is_free([i, k], 0) && [[i, k], [i + k, k + i], [i - k, k - i]].into_iter().any(is_open)
+        };
+        let sides = [[-1, 0], [1, 0], [0, -1], [0, 1]].into_iter();
+        sides.filter(leads_down).map(move |[i, k]| [x + i, y, z + k])
+    }
+}
+
 /// A model's voxels that have weight.
 #[derive(Clone, Debug)]
 pub struct ModelFrame {
@@ -115,5 +134,20 @@ impl ModelFrame {
             }
         }
         Self { frame, loose_voxels, fixed_mass }
+    }
+
+    /// Whether a loose voxel has no path to the ground.
+    pub fn is_floating(&self, loose_voxel: &LooseVoxel) -> bool {
+        match loose_voxel.support {
+            LooseSupport::Ground => false,
+            LooseSupport::On(node) => self.frame.is_floating(node),
+            LooseSupport::Air => true,
+        }
+    }
+
+    /// The loose voxels that are supported, but free to slide off.
+    pub fn slumping(&self, model: &Model) -> impl Iterator<Item = &LooseVoxel> {
+        let slumps = |it: &&LooseVoxel| !self.is_floating(it) && it.outlets(model).next().is_some();
+        self.loose_voxels.iter().filter(slumps)
     }
 }

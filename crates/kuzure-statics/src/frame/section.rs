@@ -151,6 +151,24 @@ impl Section {
             shear: shear * self.inverse_strengths[2],
         }
     }
+
+    /// The derivative of the utilisation by each of these forces, in the mode that governs.
+    pub fn utilisation_gradient(&self, forces: Vec6) -> Vec6 {
+        let [per_area, per_bending, per_torsion] = self.inverse_moduli;
+        let Vec6([_, v1, v2, torque, m1, m2]) = forces;
+        let ratio = |part: f64, whole: f64| if whole > 0.0 { part / whole } else { 0.0 };
+        let cause = self.stress(forces).cause();
+        let gradient = if cause == Cause::Shear {
+            let [v1, v2] = [v1, v2].map(|v| ratio(v, (v1 * v1 + v2 * v2).sqrt()) * per_area);
+            [0.0, v1, v2, ratio(torque, torque.abs()) * per_torsion, 0.0, 0.0]
+        } else {
+            let mean = (0.5 * (m1 * m1 + m2 * m2)).sqrt();
+            let [m1, m2] = [m1, m2]
+                .map(|m| ratio(m, if self.is_isotropic { mean } else { m.abs() }) * per_bending);
+            [if cause == Cause::Tension { per_area } else { -per_area }, 0.0, 0.0, 0.0, m1, m2]
+        };
+        Vec6(gradient) * self.inverse_strengths[cause as usize]
+    }
 }
 
 /// The right-handed axes of a bond, which are the same from both its ends. The first points from

@@ -199,7 +199,7 @@ impl Frame {
         progress.rebases <= tuning::MAX_REBASES
     }
 
-    fn reset_displacements(&mut self) {
+    pub(super) fn reset_displacements(&mut self) {
         self.displacements.fill(Vec6::ZERO);
         self.base_displacements.clear();
     }

@@ -1,6 +1,7 @@
 //! Worlds, structures, and the playground.
 
 mod playground;
+mod repair;
 mod structure;
 mod world;
 

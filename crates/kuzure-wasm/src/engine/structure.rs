@@ -17,6 +17,7 @@ pub fn check_model(
     progress: &dyn Progress,
 ) -> Result<(Value, Vec<Option<f64>>), JobError> {
     let options = CheckOptions::default().per_voxel(true);
+    let (mut verdict, mut falling) = (None, None);
     let (stands, peak, floating, overloaded, penalty, utilisations) = if diffusion {
         let report = kuzure::check_diffusion(model, &Diffusion::default(), &options, progress)?;
         let peak = report.worst().map_or(0.0, |peak| peak.utilisation());
@@ -30,6 +31,8 @@ pub fn check_model(
         )
     } else {
         let report = kuzure::check(model, &options, progress)?;
+        verdict = report.verdict.map(|verdict| verdict.to_string());
+        falling = report.falling_count;
         (
             report.stands,
             report.max_utilisation,
@@ -41,6 +44,8 @@ pub fn check_model(
     };
     let report = json!({
         "stands": stands,
+        "verdict": verdict,
+        "fallingCount": falling,
         "maxUtilisation": peak,
         "floatingCount": floating,
         "overloadedCount": overloaded,

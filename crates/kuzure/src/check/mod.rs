@@ -2,17 +2,21 @@
 
 mod options;
 #[cfg(feature = "render")]
-mod picture;
+pub(crate) mod picture;
 
+use kuzure_collapse::simulation::falling;
 use kuzure_core::progress::Progress;
-use kuzure_statics::check::{Analysis, ReportLists, wind_cases};
+use kuzure_statics::check::{Analysis, ReportLists, record_falling, wind_cases};
 use web_time::Instant;
 
 use crate::{JobError, Model};
-pub use kuzure_statics::check::{BondReport, Cause, CheckReport, FloatingPart};
+pub use kuzure_statics::check::{
+    BondReport, Cause, CheckReport, FloatingPart, Sensitivities, Sensitivity, Verdict,
+};
 pub use options::{Axis, CheckOptions};
 
-/// Finds the stress in every bond of a model under its own weight, by the frame model.
+/// Finds the stress in every bond of a model under its own weight, by the frame model. If it is not
+/// sound, it is then left to crack, to find what would fall.
 ///
 /// ```
 /// use kuzure::{Cause, CheckOptions, Model, ModelOptions, check};
@@ -39,10 +43,20 @@ pub fn check(
         .map_err(JobError::cancelled)?;
     let solve_ms = started.elapsed().as_secs_f64() * 1e3;
 
-    let verdicts = analysis.verdicts();
+    let cell_states = analysis.cell_states();
     let lists = ReportLists { per_voxel: options.per_voxel, per_bond: options.per_bond };
-    let report = analysis.report(&verdicts, lists, solve_ms);
+    let mut report = analysis.report(&cell_states, lists, solve_ms);
+    if options.sensitivities {
+        report.sensitivities = analysis.sensitivities(progress).map_err(JobError::cancelled)?;
+    }
+    drop(analysis);
+    if report.converged && !report.stands && !options.skips_settling {
+        let falling = falling(&model.inner, report.wind, &executor, level, progress);
+        if let Some(falling) = falling.map_err(JobError::cancelled)? {
+            record_falling(&mut report, falling, model.inner.joins);
+        }
+    }
     #[cfg(feature = "render")]
-    picture::write(pending, model, &verdicts, &report, options, &executor, progress)?;
+    picture::write(pending, model, &cell_states, &report, options, &executor, progress)?;
     Ok(report)
 }

@@ -22,6 +22,8 @@ pub struct CheckOptions {
     pub(crate) wind_toward: Option<[f64; 2]>,
     pub(crate) per_voxel: bool,
     pub(crate) per_bond: bool,
+    pub(crate) sensitivities: bool,
+    pub(crate) skips_settling: bool,
     pub(crate) threads: Option<usize>,
     pub(crate) simd: Simd,
     #[cfg(feature = "render")]
@@ -50,6 +52,16 @@ impl CheckOptions {
     /// Reports the forces in every bond.
     pub fn per_bond(self, per_bond: bool) -> Self {
         Self { per_bond, ..self }
+    }
+
+    /// Reports how the peak utilisation responds to each block, from one more solve.
+    pub fn sensitivities(self, sensitivities: bool) -> Self {
+        Self { sensitivities, ..self }
+    }
+
+    /// Whether a model that is not sound is left to crack, to find what would fall. It is by default.
+    pub fn settle(self, settle: bool) -> Self {
+        Self { skips_settling: !settle, ..self }
     }
 
     /// The threads to use. The default is one per core, and the result is the same.

@@ -3,7 +3,7 @@
 use kuzure_core::executor::Executor;
 use kuzure_core::progress::Progress;
 use kuzure_render::{Heat, HeatMap, OutputFiles, SlicePlane};
-use kuzure_statics::check::Verdict;
+use kuzure_statics::check::CellState;
 use kuzure_voxel::Chunks;
 
 use super::{CheckOptions, CheckReport};
@@ -28,7 +28,7 @@ impl CheckOptions {
 }
 
 /// Refuses, before any work, a slice that misses the model and outputs that cannot be written.
-pub(super) fn prepare(model: &Model, options: &CheckOptions) -> Result<OutputFiles, JobError> {
+pub(crate) fn prepare(model: &Model, options: &CheckOptions) -> Result<OutputFiles, JobError> {
     let mut files = options.outputs.stage(model.name(), model.inputs())?;
     files.check_for_heat_map().map_err(JobError::new)?;
     files.options.simd = options.machine()?.1.simd();
@@ -39,7 +39,7 @@ pub(super) fn prepare(model: &Model, options: &CheckOptions) -> Result<OutputFil
 pub(super) fn write(
     files: OutputFiles,
     model: &Model,
-    verdicts: &Chunks<Verdict>,
+    cell_states: &Chunks<CellState>,
     report: &CheckReport,
     options: &CheckOptions,
     executor: &Executor,
@@ -49,16 +49,19 @@ pub(super) fn write(
         return Ok(());
     }
     let slice = options.plane(model)?;
-    let heat = |verdict| match verdict {
-        Verdict::Loaded(utilisation) if report.converged => Heat::Utilisation(utilisation as f32),
-        Verdict::Floating => Heat::Floating,
+    let falls = |cell| report.falling.binary_search(&cell).is_ok();
+    let heat = |cell, state| match state {
+        CellState::Loaded(utilisation) if utilisation <= 1.0 && falls(cell) => Heat::Falling,
+        CellState::Loaded(utilisation) if report.converged => Heat::Utilisation(utilisation as f32),
+        CellState::Floating => Heat::Floating,
         _ => Heat::Fixed,
     };
-    let is_solid = |cell| verdicts.get(cell) != Verdict::Absent;
-    let visible = verdicts.iter().filter(|&(cell, _)| HeatMap::is_visible(cell, slice, is_solid));
+    let is_solid = |cell| cell_states.get(cell) != CellState::Absent;
+    let visible =
+        cell_states.iter().filter(|&(cell, _)| HeatMap::is_visible(cell, slice, is_solid));
     let (verdict, reason) = report.verdict();
     let map = HeatMap {
-        voxels: visible.map(|(cell, verdict)| (cell, heat(verdict))).collect(),
+        voxels: visible.map(|(cell, state)| (cell, heat(cell, state))).collect(),
         ground: model.inner.ground_level,
         stands: report.stands,
         verdict: verdict.into(),

@@ -30,7 +30,14 @@ pub struct CollapseOptions {
 impl Default for CollapseOptions {
     fn default() -> Self {
         let (trigger, seconds, settings, outputs) = Default::default();
-        Self { trigger, seconds, pieces: 3000, settings, outputs, diffusion: None }
+        Self {
+            trigger,
+            seconds,
+            pieces: kuzure_collapse::simulation::DEFAULT_MAX_BODIES,
+            settings,
+            outputs,
+            diffusion: None,
+        }
     }
 }
 

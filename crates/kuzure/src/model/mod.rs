@@ -93,10 +93,16 @@ impl Model {
     }
 
     /// Writes the model to a temporary file beside `path`.
+    /// The bytes that [`save`](Self::save) would write under a name that ends in `.vox` or `.schem`.
+    pub fn encode(&self, name: &str) -> Result<Vec<u8>, JobError> {
+        let mut bytes = Vec::new();
+        let written = writer(name.as_ref())?(&self.inner, &mut bytes);
+        written.map_err(|error| JobError::file(FileError::new(name, error)))?;
+        Ok(bytes)
+    }
+
     fn stage(&self, path: &Path) -> Result<Staged, JobError> {
-        let unknown = "unknown kind of output; end the path in .vox or .schem";
-        let write = kuzure_files::model::writer(path)
-            .ok_or_else(|| JobError::file(FileError::new(path.display(), unknown)))?;
+        let write = writer(path)?;
         spare(path, self.inputs()).map_err(JobError::file)?;
         let staged = Staged::file(path).map_err(JobError::file)?;
         let written = staged.write(|out| write(&self.inner, out));
@@ -123,4 +129,10 @@ impl Model {
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
+}
+
+fn writer(path: &Path) -> Result<kuzure_files::model::Writer, JobError> {
+    let unknown = "unknown kind of output; end the path in .vox or .schem";
+    kuzure_files::model::writer(path)
+        .ok_or_else(|| JobError::file(FileError::new(path.display(), unknown)))
 }

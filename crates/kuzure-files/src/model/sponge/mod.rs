@@ -1,4 +1,7 @@
-//! Sponge `.schem` files: versions 1 to 3 are read, and version 2, which most tools take, written.
+//! Sponge `.schem` files: versions 1 to 3 are read. A model from such a file is written in its
+//! version, and any other in version 2, which most tools take.
+
+mod rewrite;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -20,6 +23,19 @@ pub(super) fn size(root: Tag) -> Result<[i64; 3], String> {
     Ok([x?, y?, z?])
 }
 
+/// The compound that holds the schematic: the root, or in version 3 its child.
+pub(super) fn schematic(root: Tag) -> Tag {
+    root.get("Schematic").filter(Tag::is_compound).unwrap_or(root)
+}
+
+/// The palette, and the index of each cell.
+fn block_tags(root: Tag) -> Result<(Tag, Tag), String> {
+    Ok(match root.get("Blocks") {
+        Some(blocks) => (blocks.required("Palette")?, blocks.required("Data")?),
+        None => (root.required("Palette")?, root.required("BlockData")?),
+    })
+}
+
 pub(super) fn parse(root: Tag) -> Result<Model, String> {
     let version = root.get("Version").map_or(Ok(1), |tag| tag.integer())?;
     if !(1..=3).contains(&version) {
@@ -29,10 +45,7 @@ pub(super) fn parse(root: Tag) -> Result<Model, String> {
     }
     let size = size(root)?;
     let volume = builder::volume(size)?;
-    let (palette, data) = match root.get("Blocks") {
-        Some(blocks) => (blocks.required("Palette")?, blocks.required("Data")?),
-        None => (root.required("Palette")?, root.required("BlockData")?),
-    };
+    let (palette, data) = block_tags(root)?;
     let mut data = data.bytes()?;
     // Every varint ends in the one byte whose top bit is clear.
     let cells = data.iter().filter(|&&byte| byte < 0x80).count();
@@ -73,10 +86,34 @@ fn varint(data: &mut &[u8]) -> Result<i64, String> {
     Err(damaged("the index of a block is over 5 bytes long"))
 }
 
-/// Writes a model, cropped to its bounds. A block that Minecraft lacks becomes the nearest that it
-/// has.
+fn push_varint(data: &mut Vec<u8>, index: i32) {
+    let mut rest = index as u32;
+    while rest >= 0x80 {
+        data.push(rest as u8 | 0x80);
+        rest >>= 7;
+    }
+    data.push(rest as u8);
+}
+
+/// Writes a model, with all else that its Sponge file held, or else cropped to its bounds. A block
+/// that Minecraft lacks becomes the nearest that it has.
 pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
-    let bounds = model.grid.bounds().unwrap_or(Region::of([0; 3]));
+    let file = match &model.source {
+        Some(source) => {
+            let [region, original] = rewrite::regions(model, source).map_err(io::Error::other)?;
+            if region != original {
+                check_size(region)?;
+            }
+            rewrite::rewrite(model, source).map_err(io::Error::other)?
+        }
+        None => encode(model)?,
+    };
+    let mut compressed = GzEncoder::new(out, Compression::default());
+    compressed.write_all(&file)?;
+    compressed.try_finish()
+}
+
+fn check_size(bounds: Region) -> io::Result<()> {
     let sides = bounds.size();
     if bounds.volume() > MAX_CELLS / 4 || sides.iter().any(|&side| side > u16::MAX.into()) {
         let [x, y, z] = sides;
@@ -84,6 +121,13 @@ pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
             "a .schem spells out every cell, and {x} × {y} × {z} is too many; write a .vox"
         )));
     }
+    Ok(())
+}
+
+/// An uncompressed file of version 2.
+fn encode(model: &Model) -> io::Result<Vec<u8>> {
+    let bounds = model.grid.bounds().unwrap_or(Region::of([0; 3]));
+    check_size(bounds)?;
     let mut palette = BTreeMap::new();
     palette.insert("minecraft:air".to_string(), 0);
     let mut index_of = |(block, count)| {
@@ -94,19 +138,14 @@ pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
         model.grid.palette().iter().zip(model.grid.census()).map(&mut index_of).collect();
     let mut data = Vec::new();
     for cell in bounds.cells() {
-        let mut index = model.grid.get(cell).map_or(0, |id| indices[id.index()]);
-        while index >= 0x80 {
-            data.push(index as u8 | 0x80);
-            index >>= 7;
-        }
-        data.push(index as u8);
+        push_varint(&mut data, model.grid.get(cell).map_or(0, |id| indices[id.index()]));
     }
 
     let mut file = NbtWriter::default();
     file.tag(COMPOUND, "Schematic", &[]);
     file.int("Version", 2);
     file.int("DataVersion", model.game_version.unwrap_or(minecraft::VERSION));
-    for (name, side) in SIDES.into_iter().zip(sides) {
+    for (name, side) in SIDES.into_iter().zip(bounds.size()) {
         file.tag(SHORT, name, &(side as u16).to_be_bytes());
     }
     let [x, y, z] = bounds.min;
@@ -119,8 +158,5 @@ pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
     file.tag(BYTES, "BlockData", &(data.len() as i32).to_be_bytes());
     file.0.append(&mut data);
     file.end();
-
-    let mut compressed = GzEncoder::new(out, Compression::default());
-    compressed.write_all(&file.0)?;
-    compressed.try_finish()
+    Ok(file.0)
 }

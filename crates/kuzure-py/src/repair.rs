@@ -1,0 +1,26 @@
+//! `kuzure.repair`.
+
+use kuzure::{Change, RepairOptions};
+use pyo3::prelude::*;
+
+use crate::model::Model;
+use crate::support::interruptible;
+
+/// A cell, the name of the block that it held, and that of its new one.
+type Row = ([i32; 3], Option<String>, String);
+
+#[pyfunction]
+pub fn repair(
+    py: Python<'_>,
+    model: &Model,
+    means: [bool; 2],
+    wind: f64,
+    threads: Option<usize>,
+) -> PyResult<(Model, Vec<Row>)> {
+    let [props, materials] = means;
+    let options = RepairOptions::default().props(props).materials(materials).wind(wind);
+    let options = threads.into_iter().fold(options, RepairOptions::threads);
+    let report = interruptible(py, |progress| kuzure::repair(&model.0, &options, progress))?;
+    let row = |Change { voxel, before, after, .. }| (voxel, before, after);
+    Ok((Model(report.model), report.changes.into_iter().map(row).collect()))
+}
