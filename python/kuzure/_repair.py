@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import _arguments as args
 from . import _materials, _native
-from ._check import CheckOptions, CheckReport, check
+from ._check import CheckOptions, CheckReport
 from ._model import Model
 
 MEANS = ("props", "materials")
@@ -66,8 +66,8 @@ def repair(
     options = CheckOptions(materials, 1, anchors, "open", voxel_size, joins, strength, wind, None)
     native, *_ = options.prepare("grid", grid, *options.rules())
     flags = [means in allowed for means in MEANS]
-    mended, rows = _native.repair(native, flags, wind, args.threads(threads))
+    mended, rows, summary = _native.repair(native, flags, wind, args.threads(threads))
     changes = [Change(tuple(cell), before, after) for cell, before, after in rows]
     added, model = sum(change.before is None for change in changes), Model(mended)
-    report = check(model, wind=wind, settle=True, threads=threads)
+    report = options.result(summary, None, lambda: mended)
     return RepairReport(report.stands, added, len(changes) - added, model, changes, report)

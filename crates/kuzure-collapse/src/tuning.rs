@@ -62,9 +62,6 @@ pub const REST_SPEED: f32 = 0.3;
 /// many rigid clusters.
 pub const MOVING_CLUSTERS: usize = 300;
 
-/// Units of solver work between two progress reports: about 0.1 s.
-pub const WORK_PER_REPORT: u64 = 20_000_000;
-
 /// A blast throws fragments that lie within this many times its radius.
 pub const BLAST_THROW_RANGE: f32 = 2.5;
 

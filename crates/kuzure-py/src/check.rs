@@ -1,6 +1,9 @@
 //! Checking models, by the frame model or the diffusion model.
 
-use kuzure::{BondReport, CheckOptions, Diffusion, JobError, Progress, Sensitivities, Sensitivity};
+use kuzure::{
+    BondReport, CheckOptions, CheckReport, Diffusion, JobError, Progress, Sensitivities,
+    Sensitivity,
+};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -10,7 +13,7 @@ use crate::model::Model;
 use crate::support::{executor, interruptible, interruptible_parallel, table};
 
 /// What the reports of both models have in common.
-struct Summary {
+pub struct Summary {
     stands: bool,
     converged: bool,
     max_utilisation: f64,
@@ -93,7 +96,10 @@ fn check_model(
             frame: None,
         });
     };
-    let report = kuzure::check(model, &options.clone().wind(wind), progress)?;
+    Ok(frame_summary(model, kuzure::check(model, &options.clone().wind(wind), progress)?))
+}
+
+pub fn frame_summary(model: &kuzure::Model, report: CheckReport) -> Summary {
     let falling = report.falling_count.map(|count| match count {
         0 => vec![false; report.voxel_count],
         _ => model.voxels().iter().map(|it| report.falling.binary_search(&it.0).is_ok()).collect(),
@@ -105,7 +111,7 @@ fn check_model(
         bonds: report.bonds,
         sensitivities: report.sensitivities,
     };
-    Ok(Summary {
+    Summary {
         stands: report.stands,
         converged: report.converged,
         max_utilisation: report.max_utilisation,
@@ -117,10 +123,10 @@ fn check_model(
         utilisation: report.utilisation,
         energies: None,
         frame: Some(frame),
-    })
+    }
 }
 
-fn to_dict(py: Python<'_>, summary: Summary) -> PyResult<Bound<'_, PyDict>> {
+pub fn to_dict(py: Python<'_>, summary: Summary) -> PyResult<Bound<'_, PyDict>> {
     let (dict, utilisations) = (PyDict::new(py), summary.utilisation.unwrap_or_default());
     dict.set_item("stands", summary.stands)?;
     dict.set_item("converged", summary.converged)?;

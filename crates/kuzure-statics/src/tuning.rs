@@ -228,8 +228,8 @@ pub const DEFAULT_CLUSTERS: usize = 600;
 
 // The penalty
 
-/// Units of work between two chances to cancel a solve: about 20 ms.
-pub const WORK_PER_PROGRESS_REPORT: u64 = 4_000_000;
+/// Units of work between two progress reports while a structure cracks: about 0.1 s.
+pub const WORK_PER_PROGRESS_REPORT: u64 = 20_000_000;
 
 // Diffusion
 

@@ -120,6 +120,11 @@ impl Model {
         order.iter().filter_map(|&cell| Some((cell, self.grid.get(cell)?))).filter(solid).collect()
     }
 
+    /// Whether a cell holds a block that has weight and carries load.
+    pub fn is_structural(&self, cell: Cell) -> bool {
+        self.grid.get(cell).is_some_and(|id| self.grid.block(id).role == Role::Structural)
+    }
+
     /// The structural blocks alone, with the same palette. These are what bricks are made of.
     pub fn solid_grid(&self) -> Grid {
         let mut grid = self.grid.clone();

@@ -14,7 +14,7 @@ use kuzure_voxel::Cell;
 use super::{Collapse, CollapseError, DT, Damage};
 use crate::debris::StepEvents;
 use crate::erosion::ErosionSchedule;
-use crate::tuning::{DEFAULT_MAX_STEPS, MOVING_CLUSTERS, REST_SPEED, REST_STEPS, WORK_PER_REPORT};
+use crate::tuning::{DEFAULT_MAX_STEPS, MOVING_CLUSTERS, REST_SPEED, REST_STEPS};
 
 impl Collapse<'_> {
     /// Removes the voxels that the damage covers.
@@ -28,12 +28,7 @@ impl Collapse<'_> {
     /// Cracks the overloaded bonds, and makes a fragment of each piece that detaches.
     pub fn crack(&mut self, progress: &dyn Progress) -> Result<(), CollapseError> {
         let mut update = Update::default();
-        while self.structure.status() == Status::Unfinished {
-            // The total work is unknown, so the reported fraction only approaches 1.
-            let reports = (update.work / WORK_PER_REPORT) as usize;
-            report_progress(progress, "cracking", reports, reports + 20)?;
-            self.structure.solve(WORK_PER_REPORT, &mut update);
-        }
+        self.structure.catch_up(progress, &mut update)?;
         self.release(update)
     }
 

@@ -67,6 +67,12 @@ pub(super) fn block_of(material: &str) -> Option<&'static str> {
     look_up(BLOCKS, material)
 }
 
+/// Whether the last words of a name are one of a list.
+pub(super) fn ends_with_any(name: &str, list: &str) -> bool {
+    let stem = |word| name.strip_suffix(word);
+    list.split(' ').filter_map(stem).any(|stem| stem.is_empty() || stem.ends_with('_'))
+}
+
 pub(super) fn classify(name: &str) -> (Role, MaterialId) {
     let padded = format!("_{name}_");
     let is = |list: &str| list.split(' ').any(|word| word == name);
@@ -77,10 +83,7 @@ pub(super) fn classify(name: &str) -> (Role, MaterialId) {
         list.split(' ')
             .any(|word| padded.match_indices(word).any(|(at, _)| is_whole_word(word, at)))
     };
-    let ends = |list: &str| {
-        let stem = |word| name.strip_suffix(word);
-        list.split(' ').filter_map(stem).any(|stem| stem.is_empty() || stem.ends_with('_'))
-    };
+    let ends = |list: &str| ends_with_any(name, list);
     let material = match name {
         // It does not fall as sand does.
         "soul_sand" => MaterialId::DIRT,

@@ -3,6 +3,7 @@
 use kuzure_voxel::{Block, BlockId, BlockUses, MaterialId, Model, Role, Substitute};
 
 use super::colors::{DYES, distance};
+use super::kinds::ends_with_any;
 use super::{BlockState, Edition, block};
 
 /// Full cubes that do nothing, by how their names end.
@@ -48,8 +49,7 @@ fn form(block: &Block) -> Form {
         return Form::Cube;
     }
     let state = BlockState::parse(&block.name);
-    let name = format!("_{}", state.base_name());
-    let ends = |list: &str| list.split_whitespace().any(|end| name.ends_with(&format!("_{end}")));
+    let ends = |list: &str| ends_with_any(state.base_name(), list);
     let forms = [
         (Form::Cube, CUBES),
         (Form::Stairs, "stairs"),

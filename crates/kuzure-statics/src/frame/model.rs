@@ -35,8 +35,7 @@ impl LooseVoxel {
     pub fn outlets(&self, model: &Model) -> impl Iterator<Item = Cell> {
         let [x, y, z] = self.cell;
         let is_free = move |[i, k]: [i32; 2], down: i32| {
-            let block = model.grid.get([x + i, y - down, z + k]).map(|id| model.grid.block(id));
-            y - down >= model.ground_level && block.is_none_or(|it| it.role != Role::Structural)
+            y - down >= model.ground_level && !model.is_structural([x + i, y - down, z + k])
         };
         let is_open = move |column| is_free(column, 0) && is_free(column, 1);
         let leads_down = move |&[i, k]: &[i32; 2]| {

@@ -31,7 +31,9 @@ impl LiveStructure {
         update: &mut Update,
     ) -> Result<(), Cancelled> {
         while self.status() == Status::Unfinished {
-            report_progress(progress, "solving", 0, 0)?;
+            // The total work is unknown, so the reported fraction only approaches 1.
+            let reports = (update.work / tuning::WORK_PER_PROGRESS_REPORT) as usize;
+            report_progress(progress, "cracking", reports, reports + 20)?;
             self.solve(tuning::WORK_PER_PROGRESS_REPORT, update);
         }
         Ok(())

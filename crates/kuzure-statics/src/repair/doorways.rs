@@ -1,6 +1,6 @@
 //! The cells that must stay empty so that people can pass.
 
-use kuzure_voxel::{BlockUses, Cell, Model, Role, shifted};
+use kuzure_voxel::{BlockUses, Cell, Model, shifted};
 
 use crate::tuning::{DOORWAY_HEIGHTS, MAX_DOORWAY_WIDTH};
 
@@ -19,10 +19,7 @@ pub(super) fn obstructs(model: &Model, uses: &[BlockUses], cell: Cell) -> bool {
 
 /// Whether a cell is in an opening with a floor, a lintel and two jambs, which leads along an axis.
 fn is_doorway(model: &Model, cell: Cell, through: usize) -> bool {
-    let is_solid = |cell: Cell| {
-        let block = model.grid.get(cell).map(|id| model.grid.block(id));
-        cell[1] < model.ground_level || block.is_some_and(|block| block.role == Role::Structural)
-    };
+    let is_solid = |cell: Cell| cell[1] < model.ground_level || model.is_structural(cell);
     // A model with no scale of its own may be drawn with doors of one by two voxels.
     let cells = |metres: f64| (metres / model.voxel_size.min(1.0)).ceil() as i32;
     let (max_width, max_height) = (cells(MAX_DOORWAY_WIDTH), cells(DOORWAY_HEIGHTS[1]));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use kuzure_voxel::{BlockId, Cell, Model, Region, Role, Substitute, face_neighbours};
+use kuzure_voxel::{BlockId, Cell, Model, Region, Substitute, face_neighbours};
 
 use super::{Edit, RepairRules, doorways};
 
@@ -77,10 +77,8 @@ impl<'a> Draft<'a> {
 
     /// Whether a cell holds sand or gravel that could move.
     pub fn is_loose(&self, cell: Cell) -> bool {
-        let is_loose = |id| {
-            self.model.grid.block(id).role == Role::Structural && self.model.material(id).loose
-        };
-        self.model.grid.get(cell).is_some_and(is_loose)
+        self.model.is_structural(cell)
+            && self.model.grid.get(cell).is_some_and(|id| self.model.material(id).loose)
             && cell[1] >= self.model.ground_level
             && self.model.anchors.binary_search(&cell).is_err()
     }

@@ -54,7 +54,7 @@ impl Playground {
     ) -> Result<String, JsError> {
         let model = Model::from_blocks(&self.0.settings(), self.0.blocks())?;
         let (mut report, utilisations) =
-            with_progress(listener, |progress| check_model(&model, diffusion, progress))?;
+            with_progress(listener, |progress| check_model(&model, diffusion, false, progress))?;
         self.0.set_utilisations(utilisations);
         report["blocks"] = json!(self.0.blocks().count());
         report["pieces"] = json!(self.0.fragment_count());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use kuzure_core::executor::Executor;
 use kuzure_core::progress::Progress;
 use kuzure_render::{Heat, HeatMap, OutputFiles, SlicePlane};
-use kuzure_voxel::{Cell, Role, shifted};
+use kuzure_voxel::{Cell, shifted};
 
 use super::{Change, RepairReport};
 use crate::output::Remains;
@@ -61,8 +61,7 @@ fn map(report: &RepairReport, slice: Option<SlicePlane>) -> HeatMap {
     let (model, check) = (&report.model.inner, &report.check);
     let mark = |it: &Change| (it.voxel, it.before.as_ref().map_or(Heat::Added, |_| Heat::Replaced));
     let marks: BTreeMap<_, _> = report.changes.iter().map(mark).collect();
-    let is_solid =
-        |cell| model.grid.get(cell).is_some_and(|id| model.grid.block(id).role == Role::Structural);
+    let is_solid = |cell| model.is_structural(cell);
     let heat = |((cell, _), utilisation): ((Cell, _), &Option<f64>)| {
         let stress = utilisation.map_or(Heat::Floating, |it| Heat::Utilisation(it as f32));
         let is_visible = is_solid(cell) && HeatMap::is_visible(cell, slice, is_solid);
