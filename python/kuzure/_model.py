@@ -50,9 +50,9 @@ class Model:
         """The material of each id."""
         return dict(enumerate(self._native.rules().names(), 1))
 
-    def save(self, path: args.PathLike) -> None:
-        """Writes it as `.vox` or `.schem`."""
-        self._native.save(args.path("path", path))
+    def save(self, path: args.PathLike) -> list[str]:
+        """Writes it as `.vox` or `.schem`. Returns a note for each thing that the file lacks."""
+        return self._native.save(args.path("path", path))
 
     def __repr__(self) -> str:
         return f"<kuzure.Model of {self.info['blocks']} blocks>"

@@ -95,6 +95,7 @@ fn blast(text: &str) -> Result<[f64; 4], &'static str> {
 impl Collapse {
     pub fn execute(self, progress: &TerminalProgress) -> Result<String, JobError> {
         let model = self.flags.open(&self.input, progress)?;
+        crate::model::note_losses(&model, &self.job.output.names(), progress);
         let options = self.job.options().ball(self.ball);
         let options = apply_flag(options, self.diffusion.selected(), CollapseOptions::diffusion);
         let options =

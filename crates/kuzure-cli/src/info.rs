@@ -42,6 +42,7 @@ impl Info {
     pub fn execute(self, progress: &TerminalProgress) -> Result<String, JobError> {
         let model = self.flags.open(&self.model, progress)?;
         model.save(&self.outputs)?;
+        crate::model::note_losses(&model, &self.outputs, progress);
         let outputs: Vec<_> = self.outputs.iter().map(|path| path.display().to_string()).collect();
         let info = model.info();
         Ok(if self.common.json { as_json(&info, &outputs) } else { self.as_text(&info, &outputs) })

@@ -55,3 +55,8 @@ impl ModelFlags {
         Ok(model)
     }
 }
+
+/// Prints what the outputs that are models could not keep.
+pub fn note_losses(model: &Model, outputs: &[impl AsRef<Path>], progress: &TerminalProgress) {
+    outputs.iter().flat_map(|path| model.losses(path)).for_each(|note| progress.note(&note));
+}

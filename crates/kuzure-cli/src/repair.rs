@@ -62,6 +62,7 @@ impl Repair {
         let options = apply_flag(options, self.picture.slice, |it, (axis, at)| it.slice(axis, at));
         let options = self.common.apply(options, RepairOptions::threads, RepairOptions::simd);
         let report = repair(&model, &options, progress)?;
+        crate::model::note_losses(&report.model, &self.paths, progress);
         let outputs: Vec<_> = self.paths.iter().map(|path| path.display().to_string()).collect();
         let describe = if self.common.json { as_json } else { as_text };
         Ok((describe(&report, &outputs), report.check.stands))

@@ -85,8 +85,8 @@ impl Model {
         Ok(dict)
     }
 
-    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        py.detach(|| self.0.save([path])).map_err(value_error)
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<Vec<String>> {
+        py.detach(|| self.0.save([&path]).map(|()| self.0.losses(&path))).map_err(value_error)
     }
 
     /// Writes a heat map.

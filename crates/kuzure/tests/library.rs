@@ -187,3 +187,13 @@ fn a_job_error_has_a_kind_and_keeps_its_source() {
     let cancelled = run(&tower, &RunOptions::default(), &|_: &str, _, _| false).unwrap_err();
     assert_eq!(cancelled.kind(), JobErrorKind::Cancelled);
 }
+
+#[test]
+fn voxels_too_far_apart_to_move_are_refused_by_their_span() {
+    let file = br#"{"voxels": [[0, 0, 0, "stone"], [60000000, 0, 0, "stone"]]}"#;
+    let model = kuzure::Model::parse("far.json", file, &Default::default()).unwrap();
+    let collapsed = kuzure::collapse(&model, &Default::default(), &()).err();
+    for error in [collapsed, kuzure::Target::try_from(model).err()] {
+        assert!(error.unwrap().to_string().contains("spans 60000001 voxels"));
+    }
+}

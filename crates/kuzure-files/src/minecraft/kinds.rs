@@ -1,7 +1,9 @@
-//! Classifies a block by the words in its name, which also works for the blocks of mods and of
-//! later versions.
+//! Classifies a block by its shape and its tool in the game, and then by the words in its name,
+//! which are all there is for the blocks of mods and of later versions.
 
 use kuzure_voxel::{MaterialId, Role};
+
+use super::catalogue::{Entry, Shape};
 
 const LIQUIDS: &str = "water lava flowing_water flowing_lava";
 
@@ -11,7 +13,7 @@ const PLANTS: &str = "sapling propagule grass fern bush flower tulip orchid alli
     wildflowers eyeblossom petals leaf_litter crop plant vine vines lichen vein moss hanging_roots \
     crimson_roots warped_roots sprouts fungus mushroom wart melon_stem pumpkin_stem dripleaf \
     dripleaf_stem blossom wheat carrots potatoes beetroots cocoa sugar_cane kelp seagrass \
-    sea_pickle coral fan azalea";
+    sea_pickle coral fan azalea shrub";
 
 /// Other attached blocks, by how their names end.
 const FITTINGS: &str = "torch carpet wire rail button lever pressure_plate sign banner ladder \
@@ -19,9 +21,8 @@ const FITTINGS: &str = "torch carpet wire rail button lever pressure_plate sign 
     snow light portal gateway bubble_column bud cluster egg frogspawn clump bell brewing_stand \
     conduit";
 
-/// Blocks that carry load although their names end like those above.
-const STRUCTURAL: &str =
-    "sea_lantern jack_o_lantern piston_head powder_snow chorus_plant chorus_flower";
+/// Blocks that carry load although they are no cubes, and their names or shapes say otherwise.
+const STRUCTURAL: &str = "piston_head moving_piston powder_snow chorus_plant";
 
 /// The first row with a word that is in a block's name gives its material. The rest is stone.
 const MATERIALS: [(&str, MaterialId); 14] = [
@@ -73,7 +74,7 @@ pub(super) fn ends_with_any(name: &str, list: &str) -> bool {
     list.split(' ').filter_map(stem).any(|stem| stem.is_empty() || stem.ends_with('_'))
 }
 
-pub(super) fn classify(name: &str) -> (Role, MaterialId) {
+pub(super) fn classify(name: &str, entry: Option<&Entry>) -> (Role, MaterialId) {
     let padded = format!("_{name}_");
     let is = |list: &str| list.split(' ').any(|word| word == name);
     let is_whole_word = |word: &str, at: usize| {
@@ -84,18 +85,26 @@ pub(super) fn classify(name: &str) -> (Role, MaterialId) {
             .any(|word| padded.match_indices(word).any(|(at, _)| is_whole_word(word, at)))
     };
     let ends = |list: &str| ends_with_any(name, list);
-    let material = match name {
+    let by_name = MATERIALS.iter().find(|row| has(row.0)).map(|row| row.1);
+    let material = match (by_name, entry.map(|entry| entry.tool)) {
         // It does not fall as sand does.
-        "soul_sand" => MaterialId::DIRT,
-        _ => MATERIALS.iter().find(|row| has(row.0)).map_or(MaterialId::STONE, |row| row.1),
+        _ if name == "soul_sand" => MaterialId::DIRT,
+        // Nylium has the name of a wood.
+        (Some(MaterialId::WOOD), Some("pickaxe")) if !has("shulker") => MaterialId::STONE,
+        (Some(material), _) => material,
+        (None, Some("axe")) => MaterialId::WOOD,
+        (None, Some("shovel")) => MaterialId::DIRT,
+        (None, Some("hoe")) => MaterialId::WOOL,
+        (None, _) => MaterialId::STONE,
     };
+    let shape = entry.map(|entry| entry.shape);
     if is(LIQUIDS) {
         (Role::Liquid, material)
-    } else if is(STRUCTURAL) {
+    } else if shape == Some(Shape::Cube) || is(STRUCTURAL) {
         (Role::Structural, material)
     } else if ends(PLANTS) || name.starts_with("potted_") {
         (Role::Attached, MaterialId::LEAVES)
-    } else if ends(FITTINGS) {
+    } else if shape == Some(Shape::Empty) || ends(FITTINGS) {
         (Role::Attached, material)
     } else {
         (Role::Structural, material)

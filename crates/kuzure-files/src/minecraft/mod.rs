@@ -3,19 +3,22 @@
 //! Names from before version 1.13, numeric ids and Bedrock's names are first converted to current
 //! Java Edition names.
 
+mod catalogue;
 mod colors;
 mod kinds;
 mod named;
 mod numbers;
+mod pairs;
 mod renames;
 mod state;
 mod stock;
 
-use kuzure_voxel::{Block, Cell};
+use kuzure_voxel::{Block, Cell, Model};
 
 pub(crate) use colors::distance as color_distance;
 pub use named::{NamedBlock, named_block};
-pub(crate) use numbers::numbered;
+pub(crate) use numbers::{item, numbered};
+pub(crate) use renames::to_current;
 pub(crate) use state::{BlockState, properties, without_properties};
 pub use stock::stock;
 
@@ -34,34 +37,56 @@ pub(crate) enum Edition {
     /// Java Edition with an old version or none. Some tools write such a version with current
     /// names.
     MaybeLegacy,
-    Legacy,
+    /// Numeric ids, which [`numbered`] has already named.
+    Numbered,
     Bedrock,
 }
 
-/// The block of a state, and whether its name is known. Air has none.
-pub(crate) fn block(state: BlockState, edition: Edition) -> Option<(Block, bool)> {
-    let state = renames::to_current(state, edition);
+fn is_known(name: &str) -> bool {
+    catalogue::entry(name).is_some() || colors::is_known(name)
+}
+
+/// The block of a current state, and whether its name is known. Air has none.
+pub(crate) fn block(state: &BlockState) -> Option<(Block, bool)> {
     if AIR.iter().any(|&air| state.name == air) {
         return None;
     }
-    let (role, material) = kinds::classify(state.base_name());
+    let (role, material) = kinds::classify(state.base_name(), catalogue::entry(&state.name));
     let block = Block {
         name: state.to_string(),
         color: colors::of(&state.name, material),
         material,
         role,
-        held_by: held_by(&state),
+        held_by: held_by(state),
     };
-    Some((block, colors::is_known(&state.name)))
+    Some((block, is_known(&state.name)))
 }
 
 /// A block's state in the game: its own, or that of a block of its material or colour.
-pub(crate) fn name(block: &Block) -> String {
+fn state_of(block: &Block) -> BlockState {
     if block.name.contains(':') {
-        return block.name.clone();
+        return BlockState::parse(&block.name);
     }
     let by_material = kinds::block_of(&block.name);
-    format!("minecraft:{}", by_material.map_or_else(|| colors::nearest(block.color), String::from))
+    BlockState::named(&by_material.map_or_else(|| colors::nearest(block.color), String::from))
+}
+
+/// A block's state as a version spells it. A native block comes from a file of that version,
+/// which may be newer than the tables.
+pub(crate) fn state_in(block: &Block, version: i32, is_native: bool) -> String {
+    let mut state = state_of(block);
+    state.name = catalogue::name_in(&state.name, version).into();
+    if !is_native {
+        catalogue::validate(&mut state, version);
+    }
+    state.to_string()
+}
+
+/// The data version to write a model in: its own, or else the earliest that has all its blocks.
+pub(crate) fn version_for(model: &Model) -> i32 {
+    let blocks = model.grid.palette().iter().filter(|block| block.name.contains(':'));
+    let first = |block: &Block| catalogue::first_version(&BlockState::parse(&block.name).name);
+    model.game_version.unwrap_or_else(|| blocks.filter_map(first).fold(VERSION, i32::max))
 }
 
 /// The offset from an attached block to the one that supports it.

@@ -2,7 +2,7 @@
 
 use kuzure_voxel::{MaterialId, Role};
 
-use super::{BlockState, Edition, block};
+use super::{BlockState, Edition, block, to_current};
 
 /// What a block's name means for statics.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub enum NamedBlock {
 /// the game lacks is classified only if it has a namespace: without one it is more likely a typo.
 pub fn named_block(name: &str) -> Option<NamedBlock> {
     let name = name.trim().to_ascii_lowercase();
-    match block(BlockState::parse(&name), Edition::Java) {
+    match block(&to_current(BlockState::parse(&name), Edition::Java)) {
         Some((_, false)) if !name.contains(':') => None,
         Some((block, _)) if block.role == Role::Structural => {
             Some(NamedBlock::Structural(block.material))

@@ -1,20 +1,21 @@
 //! Names and properties from before Minecraft 1.13, and from Bedrock Edition, as Java Edition has
-//! them today. The properties that give a block its shape are kept, and the rest dropped.
+//! them today.
 
-use super::colors::is_known;
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use super::catalogue::{self, rows};
 use super::kinds::look_up;
-use super::{BlockState, Edition};
+use super::{BlockState, Edition, is_known};
 
 /// Old names, and what they are now. `{}` is the block's variant.
-const FAMILIES: &str = "planks={}_planks sapling={}_sapling log={}_log log2={}_log wood={}_wood \
+const FAMILIES: &str = "planks={}_planks sapling={}_sapling log={}_log log2={}_log \
     leaves={}_leaves leaves2={}_leaves fence={}_fence wooden_slab={}_slab stone_slab={}_slab \
-    stone_slab2={}_slab stone_slab3={}_slab stone_slab4={}_slab stone_block_slab={}_slab \
-    stone_block_slab2={}_slab stone_block_slab3={}_slab stone_block_slab4={}_slab \
-    cobblestone_wall={}_wall wool={}_wool carpet={}_carpet concrete={}_concrete \
-    concrete_powder={}_concrete_powder stained_glass={}_stained_glass \
+    stone_slab2={}_slab cobblestone_wall={}_wall wool={}_wool carpet={}_carpet \
+    concrete={}_concrete concrete_powder={}_concrete_powder stained_glass={}_stained_glass \
     stained_glass_pane={}_stained_glass_pane stained_hardened_clay={}_terracotta \
-    shulker_box={}_shulker_box stonebrick={}_stone_bricks stone={} dirt={} sand={} \
-    prismarine={} red_flower={} double_plant={} tallgrass={}";
+    stonebrick={}_stone_bricks stone={} dirt={} sand={} prismarine={} red_flower={} \
+    double_plant={} tallgrass={}";
 
 /// The properties in which editions keep the variant.
 const VARIANT_KEYS: &str = "variant color wood_type old_log_type new_log_type old_leaf_type \
@@ -30,48 +31,65 @@ const VARIANTS: &str = "silver=light_gray smooth_granite=polished_granite \
 
 /// Old names without a variant, or whose variant is unknown.
 const NAMES: &str = "planks=oak_planks sapling=oak_sapling log=oak_log log2=acacia_log \
-    wood=oak_wood leaves=oak_leaves leaves2=acacia_leaves fence=oak_fence wooden_slab=oak_slab \
-    stone_slab2=red_sandstone_slab stone_slab3=stone_slab stone_slab4=stone_slab \
-    stone_block_slab=smooth_stone_slab stone_block_slab2=red_sandstone_slab \
-    stone_block_slab3=stone_slab stone_block_slab4=stone_slab wool=white_wool \
-    carpet=white_carpet concrete=white_concrete concrete_powder=white_concrete_powder \
-    stained_glass=white_stained_glass stained_glass_pane=white_stained_glass_pane \
-    stained_hardened_clay=white_terracotta hardened_clay=terracotta stonebrick=stone_bricks \
-    red_flower=poppy yellow_flower=dandelion double_plant=tall_grass tallgrass=grass \
-    deadbush=dead_bush waterlily=lily_pad reeds=sugar_cane web=cobweb noteblock=note_block \
-    bed=red_bed golden_rail=powered_rail piston_extension=moving_piston brick_block=bricks \
-    mob_spawner=spawner standing_sign=oak_sign sign=oak_sign wall_sign=oak_wall_sign \
-    wooden_door=oak_door trapdoor=oak_trapdoor fence_gate=oak_fence_gate wooden_button=oak_button \
-    wooden_pressure_plate=oak_pressure_plate snow_layer=snow portal=nether_portal \
-    lit_pumpkin=jack_o_lantern monster_egg=infested_stone melon_block=melon \
-    nether_brick=nether_bricks red_nether_brick=red_nether_bricks end_bricks=end_stone_bricks \
-    skull=skeleton_skull quartz_ore=nether_quartz_ore slime=slime_block magma=magma_block \
-    standing_banner=white_banner wall_banner=white_wall_banner grass_path=dirt_path \
+    leaves=oak_leaves leaves2=acacia_leaves fence=oak_fence wooden_slab=oak_slab \
+    stone_slab2=red_sandstone_slab wool=white_wool carpet=white_carpet concrete=white_concrete \
+    concrete_powder=white_concrete_powder stained_glass=white_stained_glass \
+    stained_glass_pane=white_stained_glass_pane stained_hardened_clay=white_terracotta \
+    hardened_clay=terracotta stonebrick=stone_bricks red_flower=poppy yellow_flower=dandelion \
+    double_plant=tall_grass tallgrass=grass deadbush=dead_bush waterlily=lily_pad \
+    reeds=sugar_cane web=cobweb noteblock=note_block bed=red_bed golden_rail=powered_rail \
+    piston_extension=moving_piston brick_block=bricks mob_spawner=spawner standing_sign=oak_sign \
+    sign=oak_sign wall_sign=oak_wall_sign wooden_door=oak_door trapdoor=oak_trapdoor \
+    fence_gate=oak_fence_gate wooden_button=oak_button wooden_pressure_plate=oak_pressure_plate \
+    snow_layer=snow portal=nether_portal lit_pumpkin=jack_o_lantern monster_egg=infested_stone \
+    melon_block=melon nether_brick=nether_bricks red_nether_brick=red_nether_bricks \
+    end_bricks=end_stone_bricks skull=skeleton_skull quartz_ore=nether_quartz_ore \
+    slime=slime_block magma=magma_block standing_banner=white_banner \
+    wall_banner=white_wall_banner grass_path=dirt_path \
     daylight_detector_inverted=daylight_detector silver_shulker_box=light_gray_shulker_box \
-    silver_glazed_terracotta=light_gray_glazed_terracotta undyed_shulker_box=shulker_box \
-    normal_stone_stairs=stone_stairs normal_stone_slab=stone_slab frame=item_frame \
-    glow_frame=glow_item_frame trip_wire=tripwire beetroot=beetroots seaLantern=sea_lantern \
-    end_brick_stairs=end_stone_brick_stairs prismarine_bricks_stairs=prismarine_brick_stairs \
-    dirt_with_roots=rooted_dirt stonecutter_block=stonecutter invisible_bedrock=barrier \
-    light_block=light piston_arm_collision=piston_head sticky_piston_arm_collision=piston_head \
-    azalea_leaves_flowered=flowering_azalea_leaves coral=tube_coral coral_fan=tube_coral_fan \
-    coral_block=tube_coral_block small_dripleaf_block=small_dripleaf";
+    frame=item_frame glow_frame=glow_item_frame invisible_bedrock=barrier";
 
 /// Name prefixes for a block's state, which current names omit.
 const STATE_WORDS: [&str; 7] =
     ["flowing_", "unlit_", "lit_", "unpowered_", "powered_", "double_", "standing_"];
 
-/// The properties that have kept their names and values.
-const KEPT: [&str; 6] = ["facing", "half", "shape", "axis", "hinge", "open"];
+/// For each Java block, rules such as `open_bit=1>open=true`, from a Bedrock property to its own.
+static BEDROCK: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+    let rows = rows(include_str!("../../tables/bedrock-properties.txt"))
+        .filter_map(|row| row.split_once(' '));
+    rows.flat_map(|(names, rules)| names.split(',').map(move |name| (name, rules))).collect()
+});
 
-pub(super) fn to_current(state: BlockState, edition: Edition) -> BlockState {
+/// For each Bedrock name that Java Edition spells otherwise, rules such as `color=red>red_wool`.
+static BEDROCK_NAMES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+    rows(include_str!("../../tables/bedrock-names.txt"))
+        .filter_map(|it| it.split_once(' '))
+        .collect()
+});
+
+fn from_bedrock(state: &BlockState) -> Option<&'static str> {
+    let holds = |when: &str| {
+        let mut pairs = when.split(',').filter_map(|pair| pair.split_once('='));
+        pairs.all(|(key, value)| state.get(key) == value)
+    };
+    let mut rules = BEDROCK_NAMES.get(&*state.name)?.split(' ').filter_map(|it| it.split_once('>'));
+    rules.find(|(when, _)| holds(when)).map(|(_, name)| name)
+}
+
+pub(crate) fn to_current(state: BlockState, edition: Edition) -> BlockState {
+    if edition == Edition::Numbered {
+        return state;
+    }
     let variant = VARIANT_KEYS.split(' ').map(|key| state.get(key)).find(|value| !value.is_empty());
-    let is_legacy = matches!(edition, Edition::Legacy | Edition::Bedrock);
+    let is_bedrock = edition == Edition::Bedrock;
+    if let Some(name) = from_bedrock(&state).filter(|_| is_bedrock) {
+        return convert_properties(&state, name.into(), true);
+    }
     let changed = match &*state.name {
         // These four are still names, but of other blocks.
-        "grass" if is_legacy || !state.get("snowy").is_empty() => Some("grass_block"),
+        "grass" if is_bedrock || !state.get("snowy").is_empty() => Some("grass_block"),
         "snow" if edition != Edition::Java && state.get("layers").is_empty() => Some("snow_block"),
-        "stone_stairs" if is_legacy => Some("cobblestone_stairs"),
+        "stone_stairs" if is_bedrock => Some("cobblestone_stairs"),
         "stone_slab" if variant == Some("stone") => Some("smooth_stone_slab"),
         _ => None,
     };
@@ -81,11 +99,11 @@ pub(super) fn to_current(state: BlockState, edition: Edition) -> BlockState {
         || state.name.ends_with("_slab") && !state.get("half").is_empty()
         || matches!(&*state.name, "torch" | "redstone_torch") && !state.get("facing").is_empty()
         || edition == Edition::MaybeLegacy && look_up(NAMES, &state.name).is_some();
-    if state.name.contains(':') || known && !has_legacy_form && !is_legacy && changed.is_none() {
+    if state.name.contains(':') || known && !has_legacy_form && !is_bedrock && changed.is_none() {
         return state;
     }
     match changed.map(String::from).or_else(|| rename(&state.name, variant)) {
-        Some(name) => convert_properties(&state, name),
+        Some(name) => convert_properties(&state, name, is_bedrock),
         None => state,
     }
 }
@@ -101,48 +119,46 @@ fn rename(old: &str, variant: Option<&str>) -> Option<String> {
     translate(old).or_else(|| translate(&bare.replace("darkoak", "dark_oak")))
 }
 
-/// The renamed block, with the old properties that determine its shape.
-fn convert_properties(old: &BlockState, name: String) -> BlockState {
-    let mut new = BlockState::named(&name);
-    let flag = |key| matches!(old.get(key), "1" | "true");
-    let nth = |key, values: &'static str| {
-        old.get(key).parse().ok().and_then(|at: usize| values.split(' ').nth(at))
+/// Java Edition has a block of its own for a torch, a sign or a skull on a wall.
+fn on_wall(old: &BlockState, name: &str) -> Option<String> {
+    let is_sideways = |key| matches!(old.get(key), "north" | "south" | "east" | "west");
+    let (stem, kind) = name.rsplit_once('_').unwrap_or(("", name));
+    let is_on_wall = match kind {
+        "torch" => is_sideways("facing") || is_sideways("torch_facing_direction"),
+        "skull" | "head" => {
+            is_sideways("facing") || matches!(old.get("facing_direction"), "2" | "3" | "4" | "5")
+        }
+        "sign" if old.get("hanging") == "0" => {
+            return Some(name.replace("hanging", "wall_hanging"));
+        }
+        _ => false,
     };
-    let facing = nth("weirdo_direction", "east west south north")
-        .or(nth("facing_direction", "down up north south west east"))
-        .or(look_up(
-            "west=east east=west north=south south=north",
-            old.get("torch_facing_direction"),
-        ))
-        .unwrap_or(old.get("facing"));
-    let sideways = matches!(facing, "north" | "south" | "east" | "west");
-    let top = [old.get("half"), old.get("vertical_half")].contains(&"top")
-        || flag("upside_down_bit")
-        || flag("top_slot_bit");
-    match name.rsplit('_').next().unwrap_or_default() {
+    is_on_wall.then(|| format!("{stem}_wall_{kind}").trim_start_matches('_').into())
+}
+
+/// The renamed block, with the old properties that it still has.
+fn convert_properties(old: &BlockState, name: String, is_bedrock: bool) -> BlockState {
+    let name = on_wall(old, &name).filter(|name| is_known(name)).unwrap_or(name);
+    let mut new = BlockState { name, ..old.clone() };
+    let rules = BEDROCK.get(catalogue::name_in(&new.name, i32::MAX)).filter(|_| is_bedrock);
+    for rule in rules.into_iter().flat_map(|rules| rules.split(' ')) {
+        let mut pairs = rule.split(['>', ',']).filter_map(|pair| pair.split_once('='));
+        if pairs.next().is_some_and(|(key, value)| old.get(key) == value) {
+            pairs.for_each(|(key, value)| new.set(key, value));
+        }
+    }
+    match new.name.rsplit('_').next().unwrap_or_default() {
         "slab" if old.name.contains("double_") => new.set("type", "double"),
-        "slab" => new.set("type", if top { "top" } else { "bottom" }),
+        "slab" if !old.get("half").is_empty() => new.set("type", old.get("half")),
         "leaves" => new.set("persistent", "true"),
-        "torch" if sideways => {
-            new = BlockState::named(&name.replace("wall_", "").replace("torch", "wall_torch"));
-            new.set("facing", facing);
-        }
-        "log" | "wood" => {
-            let axes = [old.get("axis"), old.get("pillar_axis")].into_iter();
-            axes.filter(|axis| axis.len() == 1).for_each(|axis| new.set("axis", axis));
-        }
-        kind @ ("stairs" | "door" | "trapdoor" | "ladder" | "chest" | "furnace" | "sign"
-        | "banner") => {
-            let kept = KEPT.into_iter().filter(|key| !old.get(key).is_empty());
-            kept.for_each(|key| new.set(key, old.get(key)));
-            if sideways {
-                new.set("facing", facing);
-            }
-            if top || flag("upper_block_bit") {
-                new.set("half", if kind == "door" { "upper" } else { "top" });
-            }
-        }
+        "light" => new.set(
+            "level",
+            old.name.strip_prefix("light_block_").unwrap_or(old.get("block_light_level")),
+        ),
+        _ if old.name.starts_with("unlit_") => new.set("lit", "false"),
+        _ if old.name.starts_with("lit_") => new.set("lit", "true"),
         _ => {}
     }
+    catalogue::validate(&mut new, i32::MAX);
     new
 }

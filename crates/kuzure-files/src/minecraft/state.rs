@@ -52,6 +52,10 @@ impl BlockState {
         }
     }
 
+    pub fn is_void(&self) -> bool {
+        self.name == "structure_void"
+    }
+
     /// The value of a property, or the empty string.
     pub(super) fn get(&self, key: &str) -> &str {
         self.properties.get(key).map_or("", String::as_str)

@@ -4,7 +4,7 @@ use kuzure_voxel::{Block, BlockId, BlockUses, MaterialId, Model, Role, Substitut
 
 use super::colors::{DYES, distance};
 use super::kinds::ends_with_any;
-use super::{BlockState, Edition, block};
+use super::{BlockState, block};
 
 /// Full cubes that do nothing, by how their names end.
 const CUBES: &str = "planks log wood stem hyphae stone cobblestone sandstone blackstone andesite \
@@ -76,7 +76,7 @@ fn alike_in_form(original: &Block) -> Vec<Block> {
         Form::Screen => vec![format!("iron_bars{properties}")],
         Form::Door | Form::Other => Vec::new(),
     };
-    let named = |name| block(BlockState::parse(&format!("minecraft:{name}")), Edition::Java);
+    let named = |name: String| block(&BlockState::parse(&name));
     names.into_iter().filter_map(named).map(|(block, _)| block).collect()
 }
 

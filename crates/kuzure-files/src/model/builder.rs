@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use kuzure_voxel::{BlockId, Cell, Grid, Joins, Model};
 
+use super::contents::{BlockEntity, Contents};
 use super::damaged;
 use super::nbt::Tag;
 use crate::minecraft::{self, BlockState, Edition};
@@ -19,6 +20,10 @@ const MAX_CHUNKS: usize = 1 << 19;
 
 /// The most entries in a palette.
 pub(super) const MAX_PALETTE: usize = u16::MAX as usize;
+
+/// The keys of a state's name and properties: in Java Edition, there since 26.3, and in Bedrock.
+const STATE_KEYS: [[&str; 2]; 3] =
+    [["Name", "Properties"], ["id", "properties"], ["name", "states"]];
 
 /// Sets a cell, unless that passes a limit.
 pub(super) fn place(grid: &mut Grid, cell: [i64; 3], block: BlockId) -> Result<(), String> {
@@ -79,8 +84,11 @@ pub(super) fn palette_too_large() -> String {
 }
 
 /// Builds a model from Minecraft block states.
-pub(super) struct ModelBuilder {
+pub(super) struct ModelBuilder<'a> {
     pub grid: Grid,
+    pub block_entities: Vec<BlockEntity<'a>>,
+    pub entity_count: usize,
+    pub has_voids: bool,
     edition: Edition,
     version: Option<i32>,
     ids: BTreeMap<String, BlockId>,
@@ -89,10 +97,20 @@ pub(super) struct ModelBuilder {
     entries: usize,
 }
 
-impl ModelBuilder {
+impl<'a> ModelBuilder<'a> {
     pub fn new(edition: Edition) -> Self {
-        let (grid, ids, unknown_blocks) = Default::default();
-        Self { grid, edition, version: None, ids, unknown_blocks, entries: 0 }
+        let (grid, block_entities, ids, unknown_blocks) = Default::default();
+        Self {
+            grid,
+            block_entities,
+            entity_count: 0,
+            has_voids: false,
+            edition,
+            version: None,
+            ids,
+            unknown_blocks,
+            entries: 0,
+        }
     }
 
     /// For Java Edition, whose `version` tag, if there is one, tells old names from new.
@@ -109,7 +127,12 @@ impl ModelBuilder {
         if self.entries > 4 * MAX_PALETTE {
             return Err(palette_too_large());
         }
-        let Some((block, known)) = minecraft::block(state, self.edition) else { return Ok(None) };
+        self.has_voids |= state.is_void();
+        self.define_current(minecraft::to_current(state, self.edition))
+    }
+
+    fn define_current(&mut self, state: BlockState) -> Result<Option<BlockId>, String> {
+        let Some((block, known)) = minecraft::block(&state) else { return Ok(None) };
         if let Some(&id) = self.ids.get(&block.name) {
             return Ok(Some(id));
         }
@@ -121,12 +144,14 @@ impl ModelBuilder {
     }
 
     /// Reads a list of compounds, each of which has a block's name and its properties.
-    pub fn palette(&mut self, list: Tag, [name, properties]: [&str; 2]) -> Result<Palette, String> {
+    pub fn palette(&mut self, list: Tag) -> Result<Palette, String> {
         let (count, entries) = list.items()?;
         if count > MAX_PALETTE {
             return Err(palette_too_large());
         }
         let define = |entry: Tag| {
+            let keys = STATE_KEYS.into_iter().find(|[name, _]| entry.has(name));
+            let [name, properties] = keys.unwrap_or(STATE_KEYS[0]);
             let mut state = BlockState::named(&entry.required(name)?.text()?);
             for property in entry.get(properties).iter().flat_map(Tag::entries) {
                 let number = || property.integer().unwrap_or_default().to_string().into();
@@ -142,19 +167,61 @@ impl ModelBuilder {
         block.map_or(Ok(()), |block| place(&mut self.grid, cell, block))
     }
 
-    pub fn finish(self, format: impl Into<String>) -> Model {
+    fn state_at(&self, cell: Cell) -> Option<BlockState> {
+        self.grid.get(cell).map(|id| BlockState::parse(&self.grid.block(id).name))
+    }
+
+    fn replace(&mut self, cell: Cell, state: BlockState) -> Result<(), String> {
+        let block = self.define_current(state)?;
+        self.grid.set(cell, block);
+        Ok(())
+    }
+
+    /// Completes the states that other editions keep in a neighbour or in a block entity.
+    pub fn complete_states(&mut self) -> Result<(), String> {
+        if self.edition == Edition::Java {
+            return Ok(());
+        }
+        let palette = self.grid.palette().iter();
+        let is_upper: Vec<_> =
+            palette.map(|it| BlockState::parse(&it.name).is_upper_half()).collect();
+        let uppers: Vec<_> = self.grid.voxels().filter(|(_, id)| is_upper[id.index()]).collect();
+        for ([x, y, z], _) in uppers {
+            let cells = [[x, y - 1, z], [x, y, z]];
+            let [Some(lower), Some(upper)] = cells.map(|cell| self.state_at(cell)) else {
+                continue;
+            };
+            for (cell, state) in
+                cells.into_iter().zip(lower.with_upper_half(&upper).into_iter().flatten())
+            {
+                self.replace(cell, state)?;
+            }
+        }
+        for BlockEntity { cell, data } in self.block_entities.clone() {
+            let cell = cell.map(|at| at as i32);
+            if let Some(state) = self.state_at(cell).filter(BlockState::depends_on_entity) {
+                self.replace(cell, state.with_entity(|key| data.get(key)?.integer().ok()))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `size` is that of the file's box.
+    pub fn finish(self, format: impl Into<String>, size: [i64; 3]) -> Contents<'a> {
         let census = self.grid.census();
         let used = self.unknown_blocks.iter().filter(|id| census[id.index()] > 0);
         let mut unknown = BTreeSet::<String>::new();
         unknown.extend(
             used.map(|&id| minecraft::without_properties(&self.grid.block(id).name).into()),
         );
-        Model {
+        let model = Model {
             joins: Joins::Touching,
             format: format.into(),
             game_version: self.version,
             unknown: unknown.into_iter().collect(),
             ..Model::new(self.grid)
-        }
+        };
+        let Self { block_entities, entity_count, has_voids, .. } = self;
+        Contents { model, size, paste_offset: None, block_entities, entity_count, has_voids }
     }
 }

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use kuzure_voxel::Model;
-
 use super::builder::{self, ModelBuilder};
+use super::contents::{self, BlockEntity, Contents};
 use super::nbt::Tag;
 use super::sponge;
 use crate::minecraft::{self, Edition};
@@ -35,7 +34,7 @@ impl HighBits<'_> {
     }
 }
 
-pub(super) fn parse(root: Tag) -> Result<Model, String> {
+pub(super) fn parse(root: Tag) -> Result<Contents, String> {
     let size = sponge::size(root)?;
     let volume = builder::volume(size)?;
     let check_length = |tag: Tag<'_>| match tag.bytes()?.len() {
@@ -55,7 +54,7 @@ pub(super) fn parse(root: Tag) -> Result<Model, String> {
         (None, None) => HighBits::Absent,
     };
 
-    let mut builder = ModelBuilder::new(Edition::Legacy);
+    let mut builder = ModelBuilder::new(Edition::Numbered);
     let mut cache = vec![None; IDS * 16];
     for (index, &low) in blocks.iter().enumerate() {
         let (id, data) = (high.id(index, low), data.map_or(0, |data| data[index] & 15));
@@ -71,7 +70,12 @@ pub(super) fn parse(root: Tag) -> Result<Model, String> {
             builder.place(builder::cell_at(index, size), block)?;
         }
     }
-    Ok(builder.finish("legacy-schematic"))
+    builder.block_entities.extend(BlockEntity::listed(root.get("TileEntities"), [0; 3]));
+    builder.entity_count = contents::count(root.get("Entities"));
+    builder.complete_states()?;
+    let [x, y, z] = sponge::PASTE_OFFSETS.map(|key| root.get(key)?.integer().ok());
+    let paste_offset = x.zip(y).zip(z).map(|((x, y), z)| [x, y, z]);
+    Ok(Contents { paste_offset, ..builder.finish("legacy-schematic", size) })
 }
 
 /// The names that the file gives to ids, as Schematica or MCEdit writes them.

@@ -1,8 +1,7 @@
 //! Litematica's `.litematic` files.
 
-use kuzure_voxel::Model;
-
 use super::builder::{self, MAX_CELLS, ModelBuilder};
+use super::contents::{self, BlockEntity, Contents};
 use super::nbt::Tag;
 
 /// The versions whose regions have the layout of version 5.
@@ -18,7 +17,7 @@ struct SubRegion<'a> {
 }
 
 /// Regions are placed in file order. Their air erases nothing.
-pub(super) fn parse(root: Tag) -> Result<Model, String> {
+pub(super) fn parse(root: Tag) -> Result<Contents, String> {
     let version = root.required("Version")?.integer()?;
     if !VERSIONS.contains(&version) {
         let (first, last) = VERSIONS.into_inner();
@@ -45,16 +44,21 @@ pub(super) fn parse(root: Tag) -> Result<Model, String> {
         [0, 1, 2].map(|axis| regions.iter().map(|region| region.min[axis]).min().unwrap_or(0));
     let mut builder = ModelBuilder::java(root.get("MinecraftDataVersion"));
     regions.iter().try_for_each(|region| place_region(region, origin, &mut builder))?;
-    Ok(builder.finish(format!("litematic {version}")))
+    builder.complete_states()?;
+    let end = |axis: usize| regions.iter().map(|it| it.min[axis] + it.size[axis]).max();
+    let size = [0, 1, 2].map(|axis| end(axis).unwrap_or(0) - origin[axis]);
+    Ok(Contents {
+        paste_offset: Some(origin),
+        ..builder.finish(format!("litematic {version}"), size)
+    })
 }
 
-fn place_region(
-    region: &SubRegion,
+fn place_region<'a>(
+    region: &SubRegion<'a>,
     origin: [i64; 3],
-    builder: &mut ModelBuilder,
+    builder: &mut ModelBuilder<'a>,
 ) -> Result<(), String> {
-    let palette =
-        builder.palette(region.tag.required("BlockStatePalette")?, ["Name", "Properties"])?;
+    let palette = builder.palette(region.tag.required("BlockStatePalette")?)?;
     let bits = palette.0.len().next_power_of_two().ilog2().max(2) as usize;
     let (longs, volume) =
         (region.tag.required("BlockStates")?.longs()?, builder::volume(region.size)?);
@@ -63,6 +67,9 @@ fn place_region(
     if !(needed..=needed + 1).contains(&longs.len()) {
         return Err(builder::mismatch(region.size, longs.len() as u64 * 64 / bits as u64));
     }
+    let corner = [0, 1, 2].map(|axis| region.min[axis] - origin[axis]);
+    builder.block_entities.extend(BlockEntity::listed(region.tag.get("TileEntities"), corner));
+    builder.entity_count += contents::count(region.tag.get("Entities"));
     let (mut longs, mut bit_buffer, mut buffered) = (longs.iter(), 0_u128, 0);
     for index in 0..volume {
         if buffered < bits {
@@ -74,8 +81,7 @@ fn place_region(
         (bit_buffer, buffered) = (bit_buffer >> bits, buffered - bits);
         if block.is_some() {
             let cell = builder::cell_at(index, region.size);
-            builder
-                .place([0, 1, 2].map(|axis| cell[axis] + region.min[axis] - origin[axis]), block)?;
+            builder.place([0, 1, 2].map(|axis| corner[axis] + cell[axis]), block)?;
         }
     }
     Ok(())

@@ -2,10 +2,12 @@
 
 mod bedrock;
 mod builder;
+mod contents;
 mod gzip;
 mod json;
 mod legacy;
 mod litematic;
+mod losses;
 mod materials;
 mod nbt;
 mod sponge;
@@ -14,10 +16,13 @@ mod structure;
 mod vox;
 
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 use kuzure_voxel::Model;
 
 use crate::FileError;
+use contents::Contents;
+pub use losses::losses;
 pub use materials::{apply_materials, find_material};
 use nbt::{ByteOrder, Tag};
 pub use sponge::write as write_schem;
@@ -54,7 +59,7 @@ pub fn parse(name: &str, bytes: &[u8]) -> Result<Model, FileError> {
     } else if bytes.starts_with(vox::MAGIC) || vox::MAGIC.starts_with(bytes) {
         vox::parse(bytes).map_err(named)
     } else if nbt::starts(bytes) {
-        minecraft(bytes).map_err(named)
+        minecraft(bytes).map(|it| Model { source: Some(bytes.into()), ..it.model }).map_err(named)
     } else if json::starts(bytes) || json::has_voxels(bytes) {
         json::parse(name, bytes)
     } else {
@@ -67,21 +72,17 @@ pub fn parse(name: &str, bytes: &[u8]) -> Result<Model, FileError> {
 }
 
 /// Reads any of the formats that are built on NBT.
-fn minecraft(bytes: &[u8]) -> Result<Model, String> {
+fn minecraft(bytes: &[u8]) -> Result<Contents<'_>, String> {
     let root = Tag::root(bytes)?;
     if root.order() == ByteOrder::Little {
         return if root.has("structure") { bedrock::parse(root) } else { Err(UNKNOWN.into()) };
     }
     let root = sponge::schematic(root);
-    let blocks = root.get("Blocks");
     if root.has("Regions") {
         litematic::parse(root)
-    } else if root.has("BlockData")
-        || root.has("Palette")
-        || blocks.is_some_and(|b| b.is_compound())
-    {
-        Ok(Model { source: Some(bytes.into()), ..sponge::parse(root)? })
-    } else if blocks.is_some() {
+    } else if sponge::is_sponge(root) {
+        sponge::parse(root)
+    } else if root.has("Blocks") {
         legacy::parse(root)
     } else if root.has("blocks") {
         structure::parse(root)
@@ -99,11 +100,27 @@ fn damaged(cause: impl std::fmt::Display) -> String {
 /// Writes a model in some format.
 pub type Writer = fn(&Model, &mut dyn std::io::Write) -> std::io::Result<()>;
 
-/// The writer that a path's ending asks for, if it is that of a model.
-pub fn writer(path: &std::path::Path) -> Option<Writer> {
-    match path.extension().filter(|_| !path.to_string_lossy().ends_with(std::path::is_separator))? {
-        vox if vox.eq_ignore_ascii_case("vox") => Some(write_vox),
-        schem if schem.eq_ignore_ascii_case("schem") => Some(write_schem),
-        _ => None,
+/// The formats that are written.
+enum Format {
+    Vox,
+    Sponge,
+}
+
+impl Format {
+    fn of(path: &Path) -> Option<Self> {
+        let is_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+        match path.extension().filter(|_| !is_folder)? {
+            vox if vox.eq_ignore_ascii_case("vox") => Some(Self::Vox),
+            schem if schem.eq_ignore_ascii_case("schem") => Some(Self::Sponge),
+            _ => None,
+        }
     }
+}
+
+/// The writer that a path's ending asks for, if it is that of a model.
+pub fn writer(path: &Path) -> Option<Writer> {
+    Some(match Format::of(path)? {
+        Format::Vox => write_vox,
+        Format::Sponge => write_schem,
+    })
 }

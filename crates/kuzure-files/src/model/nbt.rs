@@ -9,18 +9,21 @@ use super::{TRUNCATED, damaged};
 /// The deepest nesting of lists and compounds, as in the game.
 const MAX_DEPTH: usize = 512;
 
-pub(super) const END: u8 = 0;
-const BYTE: u8 = 1;
+/// The characters that are sure to fit a string in Java's encoding.
+const MAX_CHARACTERS: usize = u16::MAX as usize / 6;
+
+const END: u8 = 0;
+pub(super) const BYTE: u8 = 1;
 pub(super) const SHORT: u8 = 2;
 pub(super) const INT: u8 = 3;
 const LONG: u8 = 4;
 const FLOAT: u8 = 5;
 const DOUBLE: u8 = 6;
 pub(super) const BYTES: u8 = 7;
-const STRING: u8 = 8;
+pub(super) const STRING: u8 = 8;
 pub(super) const LIST: u8 = 9;
 pub(super) const COMPOUND: u8 = 10;
-pub(super) const INTS: u8 = 11;
+const INTS: u8 = 11;
 const LONGS: u8 = 12;
 
 /// Java Edition is big-endian, and Bedrock Edition little-endian.
@@ -204,7 +207,8 @@ impl<'a> Tag<'a> {
         if self.kind != STRING {
             return Err(self.type_error("text"));
         }
-        { self.value }.string().map(String::from_utf8_lossy)
+        let bytes = { self.value }.string()?;
+        Ok(cesu8::from_java_cesu8(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes)))
     }
 
     pub fn bytes(&self) -> Result<&'a [u8], String> {
@@ -257,10 +261,32 @@ pub(super) struct NbtWriter(pub Vec<u8>);
 impl NbtWriter {
     /// Adds a named tag. A compound has no `value` here, and goes on until [`NbtWriter::end`].
     pub fn tag(&mut self, kind: u8, name: &str, value: &[u8]) {
-        let name = &name.as_bytes()[..name.len().min(u16::MAX.into())];
         self.0.push(kind);
-        self.0.extend((name.len() as u16).to_be_bytes());
-        self.0.extend(name.iter().chain(value));
+        self.string(name);
+        self.0.extend(value);
+    }
+
+    /// Adds a string that has no name, as in a list.
+    pub fn string(&mut self, text: &str) {
+        let text: String = text.chars().take(MAX_CHARACTERS).collect();
+        let bytes = cesu8::to_java_cesu8(&text);
+        self.0.extend((bytes.len() as u16).to_be_bytes());
+        self.0.extend(&*bytes);
+    }
+
+    pub fn text(&mut self, name: &str, value: &str) {
+        self.tag(STRING, name, &[]);
+        self.string(value);
+    }
+
+    pub fn triple(&mut self, name: &str, [x, y, z]: [i32; 3]) {
+        self.tag(INTS, name, [3, x, y, z].map(i32::to_be_bytes).as_flattened());
+    }
+
+    /// Starts a list, whose `count` items follow.
+    pub fn list(&mut self, name: &str, kind: u8, count: usize) {
+        self.tag(LIST, name, &[kind]);
+        self.0.extend((count as i32).to_be_bytes());
     }
 
     /// Adds a tag of a big-endian file, byte for byte.

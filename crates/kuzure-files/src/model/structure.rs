@@ -1,12 +1,11 @@
 //! The `.nbt` files of Java Edition's structure blocks.
 
-use kuzure_voxel::Model;
-
 use super::builder::ModelBuilder;
+use super::contents::{self, BlockEntity, Contents};
 use super::damaged;
 use super::nbt::Tag;
 
-pub(super) fn parse(root: Tag) -> Result<Model, String> {
+pub(super) fn parse(root: Tag) -> Result<Contents, String> {
     let size = root.required("size")?.triple()?;
     // Shipwrecks have several palettes, of which the game picks one by chance.
     let list = match root.get("palettes").filter(|_| !root.has("palette")) {
@@ -14,7 +13,7 @@ pub(super) fn parse(root: Tag) -> Result<Model, String> {
         None => root.required("palette")?,
     };
     let mut builder = ModelBuilder::java(root.get("DataVersion"));
-    let palette = builder.palette(list, ["Name", "Properties"])?;
+    let palette = builder.palette(list)?;
     for block in root.required("blocks")?.items()?.1 {
         let cell = block.required("pos")?.triple()?;
         if (0..3).any(|axis| !(0..size[axis]).contains(&cell[axis])) {
@@ -23,6 +22,9 @@ pub(super) fn parse(root: Tag) -> Result<Model, String> {
             return Err(damaged(cause));
         }
         builder.place(cell, palette.get(block.required("state")?.integer()?)?)?;
+        builder.block_entities.extend(block.get("nbt").map(|data| BlockEntity { cell, data }));
     }
-    Ok(builder.finish("structure-nbt"))
+    builder.entity_count = contents::count(root.get("entities"));
+    builder.complete_states()?;
+    Ok(builder.finish("structure-nbt", size))
 }

@@ -146,6 +146,7 @@ impl TryFrom<Model> for Target {
     type Error = JobError;
 
     fn try_from(model: Model) -> Result<Self, JobError> {
+        model.check_span()?;
         let grid = model.inner.solid_grid();
         if grid.is_empty() {
             return Err(JobError::file(FileError::new(model.name(), "it has no solid blocks")));

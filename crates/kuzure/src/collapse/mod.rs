@@ -86,6 +86,7 @@ pub fn collapse(
     progress: &dyn Progress,
 ) -> Result<CollapseReport, JobError> {
     let steps = options.validate()?;
+    model.check_span()?;
     let outputs = CollapseOutputs::prepare(&options.outputs, model)?;
     let collapse = Collapse::new(&model.inner, options.settings.clone(), options.pieces);
     let mut run = CollapseRun::new(collapse.map_err(JobError::new)?);

@@ -92,7 +92,12 @@ impl Model {
         staged.into_iter().try_for_each(Staged::commit).map_err(JobError::file)
     }
 
-    /// Writes the model to a temporary file beside `path`.
+    /// A note for each kind of thing that a file of this name would not keep, such as the materials
+    /// in a `.vox`. A name of any other kind than a model has none.
+    pub fn losses(&self, path: impl AsRef<Path>) -> Vec<String> {
+        kuzure_files::model::losses(&self.inner, path.as_ref())
+    }
+
     /// The bytes that [`save`](Self::save) would write under a name that ends in `.vox` or `.schem`.
     pub fn encode(&self, name: &str) -> Result<Vec<u8>, JobError> {
         let mut bytes = Vec::new();
@@ -101,6 +106,7 @@ impl Model {
         Ok(bytes)
     }
 
+    /// Writes the model to a temporary file beside `path`.
     fn stage(&self, path: &Path) -> Result<Staged, JobError> {
         let write = writer(path)?;
         spare(path, self.inputs()).map_err(JobError::file)?;
@@ -108,6 +114,17 @@ impl Model {
         let written = staged.write(|out| write(&self.inner, out));
         written.map_err(|error| JobError::file(staged.failure(&error)))?;
         Ok(staged)
+    }
+
+    /// Refuses a model whose blocks are too far apart to be bodies of one world.
+    pub(crate) fn check_span(&self) -> Result<(), JobError> {
+        let span =
+            self.inner.solid_bounds().map_or(0, |it| it.size().into_iter().fold(0, i32::max));
+        if span < MAX_SPAN {
+            return Ok(());
+        }
+        let cause = format!("it spans {span} voxels, and what moves must span under {MAX_SPAN}");
+        Err(JobError::file(FileError::new(&self.name, cause)))
     }
 
     /// The source files.
@@ -130,6 +147,9 @@ impl Model {
         &self.notes
     }
 }
+
+/// The span in voxels at which single precision no longer tells a voxel's faces apart.
+const MAX_SPAN: i32 = 1 << 21;
 
 fn writer(path: &Path) -> Result<kuzure_files::model::Writer, JobError> {
     let unknown = "unknown kind of output; end the path in .vox or .schem";

@@ -1,6 +1,8 @@
 //! Sponge `.schem` files: versions 1 to 3 are read. A model from such a file is written in its
-//! version, and any other in version 2, which most tools take.
+//! version, and any other in version 2.
 
+mod encode;
+mod import;
 mod rewrite;
 
 use std::collections::BTreeMap;
@@ -11,11 +13,23 @@ use flate2::write::GzEncoder;
 use kuzure_voxel::{Model, Region};
 
 use super::builder::{self, MAX_CELLS, MAX_PALETTE, ModelBuilder};
+use super::contents::{self, Contents};
 use super::damaged;
-use super::nbt::{BYTES, COMPOUND, END, INTS, LIST, NbtWriter, SHORT, Tag};
-use crate::minecraft::{self, BlockState};
+use super::nbt::Tag;
+use crate::minecraft::BlockState;
 
 const SIDES: [&str; 3] = ["Width", "Height", "Length"];
+
+/// WorldEdit's keys for the offset from the player to the lowest corner.
+pub(super) const PASTE_OFFSETS: [&str; 3] = ["WEOffsetX", "WEOffsetY", "WEOffsetZ"];
+
+pub(super) fn is_sponge(root: Tag) -> bool {
+    let root = schematic(root);
+    let has_blocks = root.has("BlockData")
+        || root.has("Palette")
+        || root.get("Blocks").is_some_and(|blocks| blocks.is_compound());
+    has_blocks && !root.has("Regions")
+}
 
 /// The size of a Sponge or legacy schematic.
 pub(super) fn size(root: Tag) -> Result<[i64; 3], String> {
@@ -36,7 +50,7 @@ fn block_tags(root: Tag) -> Result<(Tag, Tag), String> {
     })
 }
 
-pub(super) fn parse(root: Tag) -> Result<Model, String> {
+pub(super) fn parse(root: Tag) -> Result<Contents, String> {
     let version = root.get("Version").map_or(Ok(1), |tag| tag.integer())?;
     if !(1..=3).contains(&version) {
         return Err(format!(
@@ -71,7 +85,7 @@ pub(super) fn parse(root: Tag) -> Result<Model, String> {
             builder.place(builder::cell_at(position, size), last.1)?;
         }
     }
-    Ok(builder.finish(format!("sponge {version}")))
+    Ok(builder.finish(format!("sponge {version}"), size))
 }
 
 fn varint(data: &mut &[u8]) -> Result<i64, String> {
@@ -95,68 +109,46 @@ fn push_varint(data: &mut Vec<u8>, index: i32) {
     data.push(rest as u8);
 }
 
-/// Writes a model, with all else that its Sponge file held, or else cropped to its bounds. A block
-/// that Minecraft lacks becomes the nearest that it has.
+/// Writes a model, with all that carries over from its Minecraft file, or else cropped to its
+/// bounds. A block that Minecraft lacks becomes the nearest that it has.
 pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
-    let file = match &model.source {
-        Some(source) => {
-            let [region, original] = rewrite::regions(model, source).map_err(io::Error::other)?;
-            if region != original {
-                check_size(region)?;
-            }
-            rewrite::rewrite(model, source).map_err(io::Error::other)?
-        }
-        None => encode(model)?,
-    };
+    let file = uncompressed(model).map_err(io::Error::other)?;
     let mut compressed = GzEncoder::new(out, Compression::default());
     compressed.write_all(&file)?;
     compressed.try_finish()
 }
 
-fn check_size(bounds: Region) -> io::Result<()> {
-    let sides = bounds.size();
-    if bounds.volume() > MAX_CELLS / 4 || sides.iter().any(|&side| side > u16::MAX.into()) {
-        let [x, y, z] = sides;
-        return Err(io::Error::other(format!(
-            "a .schem spells out every cell, and {x} × {y} × {z} is too many; write a .vox"
-        )));
+fn uncompressed(model: &Model) -> Result<Vec<u8>, String> {
+    let Some(source) = &model.source else {
+        let bounds = model.grid.bounds().unwrap_or(Region::of([0; 3]));
+        check_size(bounds)?;
+        return Ok(encode::encode(model, bounds, None, (0, &[])));
+    };
+    let source = import::as_sponge(source)?;
+    let [region, original] = rewrite::regions(model, &source)?;
+    if region != original {
+        check_size(region)?;
     }
-    Ok(())
+    rewrite::rewrite(model, &source)
 }
 
-/// An uncompressed file of version 2.
-fn encode(model: &Model) -> io::Result<Vec<u8>> {
-    let bounds = model.grid.bounds().unwrap_or(Region::of([0; 3]));
-    check_size(bounds)?;
-    let mut palette = BTreeMap::new();
-    palette.insert("minecraft:air".to_string(), 0);
-    let mut index_of = |(block, count)| {
-        let next = palette.len() as i32;
-        if count == 0 { 0 } else { *palette.entry(minecraft::name(block)).or_insert(next) }
+/// Whether a model has left the box of its Sponge file, and that has biomes or entities.
+pub(super) fn loses_surroundings(model: &Model, source: &[u8]) -> bool {
+    let is_lost = |tag: Tag| {
+        tag.name().starts_with("Biome")
+            || tag.name() == "Entities" && contents::count(Some(tag)) > 0
     };
-    let indices: Vec<i32> =
-        model.grid.palette().iter().zip(model.grid.census()).map(&mut index_of).collect();
-    let mut data = Vec::new();
-    for cell in bounds.cells() {
-        push_varint(&mut data, model.grid.get(cell).map_or(0, |id| indices[id.index()]));
-    }
+    rewrite::regions(model, source).is_ok_and(|[region, original]| region != original)
+        && Tag::root(source).is_ok_and(|root| schematic(root).entries().any(is_lost))
+}
 
-    let mut file = NbtWriter::default();
-    file.tag(COMPOUND, "Schematic", &[]);
-    file.int("Version", 2);
-    file.int("DataVersion", model.game_version.unwrap_or(minecraft::VERSION));
-    for (name, side) in SIDES.into_iter().zip(bounds.size()) {
-        file.tag(SHORT, name, &(side as u16).to_be_bytes());
+fn check_size(bounds: Region) -> Result<(), String> {
+    let sides = bounds.size();
+    if sides.iter().any(|&side| side > u16::MAX.into()) || bounds.volume() > MAX_CELLS / 4 {
+        let [x, y, z] = sides;
+        return Err(format!(
+            "a .schem spells out every cell, and {x} × {y} × {z} is too many; write a .vox"
+        ));
     }
-    let [x, y, z] = bounds.min;
-    file.tag(INTS, "Offset", [3, x, y, z].map(i32::to_be_bytes).as_flattened());
-    file.int("PaletteMax", palette.len() as i32);
-    file.tag(COMPOUND, "Palette", &[]);
-    palette.iter().for_each(|(name, &index)| file.int(name, index));
-    file.end();
-    file.tag(LIST, "BlockEntities", &[END, 0, 0, 0, 0]);
-    file.tag(BYTES, "BlockData", &(data.len() as i32).to_be_bytes());
-    file.0.append(&mut data);
-    file.end();
-    Ok(file.0)
+    Ok(())
 }

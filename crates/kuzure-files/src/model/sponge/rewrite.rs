@@ -7,16 +7,18 @@ use std::collections::BTreeMap;
 
 use kuzure_voxel::{Cell, Model, Region};
 
-use super::{SIDES, block_tags, parse, push_varint, schematic, varint};
+use super::{PASTE_OFFSETS, SIDES, block_tags, parse, push_varint, schematic, varint};
 use crate::minecraft;
-use crate::model::nbt::{BYTES, COMPOUND, INTS, LIST, NbtWriter, SHORT, Tag};
+use crate::model::nbt::{BYTES, COMPOUND, NbtWriter, SHORT, Tag};
 
-/// The keys of the offset from the player to the lowest corner, in WorldEdit's metadata.
-const PLAYER_OFFSETS: [&str; 3] = ["WEOffsetX", "WEOffsetY", "WEOffsetZ"];
+/// The data version that WorldEdit assumes of a file that states none: 1.13.2.
+const UNSTATED_VERSION: i32 = 1631;
 
 struct Rewrite<'a> {
     original: Model,
     model: &'a Model,
+    original_states: Vec<String>,
+    states: Vec<String>,
     /// The file's box, grown to hold any block that has left it.
     region: Region,
     has_grown: bool,
@@ -37,8 +39,13 @@ pub(super) fn regions(model: &Model, source: &[u8]) -> Result<[Region; 2], Strin
 /// The uncompressed file.
 pub(super) fn rewrite(model: &Model, source: &[u8]) -> Result<Vec<u8>, String> {
     let (root, [region, original_region]) = (Tag::root(source)?, regions(model, source)?);
+    let original = parse(schematic(root))?.model;
+    let version = original.game_version.unwrap_or(UNSTATED_VERSION);
     let mut rewrite = Rewrite {
-        original: parse(schematic(root))?,
+        // Both alike, since a model of another format is compared with its own import.
+        original_states: states(&original, version, model.game_version.is_some()),
+        states: states(model, version, model.game_version.is_some()),
+        original,
         model,
         region,
         has_grown: region != original_region,
@@ -52,13 +59,20 @@ pub(super) fn rewrite(model: &Model, source: &[u8]) -> Result<Vec<u8>, String> {
     Ok(rewrite.file.0)
 }
 
-fn name_at(model: &Model, cell: Cell) -> Option<&str> {
-    model.grid.get(cell).map(|id| &*model.grid.block(id).name)
+/// The state of each of a model's blocks in a version.
+fn states(model: &Model, version: i32, is_native: bool) -> Vec<String> {
+    model
+        .grid
+        .palette()
+        .iter()
+        .map(|block| minecraft::state_in(block, version, is_native))
+        .collect()
 }
 
 impl Rewrite<'_> {
     fn is_unchanged(&self, cell: Cell) -> bool {
-        name_at(&self.original, cell) == name_at(self.model, cell)
+        let before = self.original.grid.get(cell).map(|id| &self.original_states[id.index()]);
+        before == self.model.grid.get(cell).map(|id| &self.states[id.index()])
     }
 
     fn encode_blocks(&mut self, schematic: Tag, original: Region) -> Result<(), String> {
@@ -71,13 +85,14 @@ impl Rewrite<'_> {
             let old = original.contains(cell).then(|| varint(&mut data)).transpose()?;
             let index = old.filter(|_| self.is_unchanged(cell)).map(|index| index as i32);
             let index = index.unwrap_or_else(|| {
-                let block = self.model.grid.get(cell).map(|id| self.model.grid.block(id));
-                let state = block.map_or_else(|| "minecraft:air".into(), minecraft::name);
-                *indices.entry(state).or_insert_with_key(|state| {
-                    self.new_states.push((state.clone(), self.palette_max));
-                    self.palette_max = self.palette_max.saturating_add(1);
-                    self.palette_max - 1
-                })
+                let state = self.model.grid.get(cell).map(|id| &*self.states[id.index()]);
+                *indices.entry(state.unwrap_or("minecraft:air").into()).or_insert_with_key(
+                    |state| {
+                        self.new_states.push((state.clone(), self.palette_max));
+                        self.palette_max = self.palette_max.saturating_add(1);
+                        self.palette_max - 1
+                    },
+                )
             });
             push_varint(&mut self.data, index);
         }
@@ -119,8 +134,7 @@ impl Rewrite<'_> {
         let cell_of = |entity: &Tag| Some(entity.get("Pos")?.triple().ok()?.map(|at| at as i32));
         let is_kept = |entity: &Tag| cell_of(entity).is_none_or(|cell| self.is_unchanged(cell));
         let kept: Vec<_> = entities.filter(is_kept).collect();
-        self.file.tag(LIST, &list.name(), &[COMPOUND]);
-        self.file.0.extend((kept.len() as i32).to_be_bytes());
+        self.file.list(&list.name(), COMPOUND, kept.len());
         let min = self.region.min;
         for entity in kept {
             for tag in entity.entries() {
@@ -139,7 +153,7 @@ impl Rewrite<'_> {
         let axis_in = |names: [&str; 3]| names.iter().position(|&it| it == name);
         if let Some(axis) = axis_in(SIDES) {
             self.file.tag(SHORT, &name, &(self.region.size()[axis] as u16).to_be_bytes());
-        } else if let Some(axis) = axis_in(PLAYER_OFFSETS) {
+        } else if let Some(axis) = axis_in(PASTE_OFFSETS) {
             self.file.int(&name, (tag.integer()? as i32).wrapping_add(shift[axis]));
         } else if name == "Offset" {
             let offset = tag.triple()?;
@@ -153,7 +167,6 @@ impl Rewrite<'_> {
     }
 
     fn triple(&mut self, name: &str, value: impl Fn(usize) -> i32) {
-        let ints = [3, value(0), value(1), value(2)];
-        self.file.tag(INTS, name, ints.map(i32::to_be_bytes).as_flattened());
+        self.file.triple(name, [0, 1, 2].map(value));
     }
 }

@@ -23,7 +23,12 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Model, String> {
     let chunk_index = ChunkIndex::of(bytes)?;
     let file = dot_vox::load_bytes(bytes).map_err(|_| "the file is damaged")?;
     chunk_index.check_all_read(&file)?;
-    let instances = graph::instances(&file, &chunk_index)?;
+    let mut instances = graph::instances(&file, &chunk_index)?;
+    // Where instances overlap, the last wins in version 150 and the first in 200: opengametools,
+    // issue 40.
+    if file.version >= 200 {
+        instances.reverse();
+    }
     let total: u64 = instances.iter().map(|instance| instance.model.voxels.len() as u64).sum();
     if total > MAX_VOXELS as u64 {
         return Err(format!("the scene has {total} voxels; the limit is {MAX_VOXELS}"));
@@ -54,7 +59,9 @@ fn place(file: &DotVoxData, instances: &[Instance]) -> Result<Grid, String> {
         .filter_map(|(at, default)| {
             let color = file.palette.get(at).unwrap_or(default);
             let block = Block::colored([color.r, color.g, color.b]);
-            grid.define(Block { name: (at + 1).to_string(), ..block })
+            // `IMAP` lists the colours in the order in which MagicaVoxel shows and numbers them.
+            let shown = file.index_map.iter().position(|&stored| usize::from(stored) == at + 1);
+            grid.define(Block { name: (shown.unwrap_or(at) + 1).to_string(), ..block })
         })
         .collect();
     let filled = || instances.iter().filter(|instance| !instance.model.voxels.is_empty());

@@ -83,13 +83,13 @@ fn old_names_become_those_of_today() {
         ((67, 6), "cobblestone_stairs[facing=south,half=top]"),
         ((80, 0), "snow_block"),
         ((159, 8), "light_gray_terracotta"),
-        ((218, 0), "observer"),
+        ((218, 0), "observer[facing=down,powered=false]"),
     ];
     for (id, name) in numbered {
         assert_eq!(listing(&read(&legacy(&[id]).big()))[0].1, name);
     }
     let named = [
-        ("grass[snowy=false]", "grass_block"),
+        ("grass[snowy=false]", "grass_block[snowy=false]"),
         ("grass", "grass"),
         ("wool[color=silver]", "light_gray_wool"),
         ("stone_slab[half=top,variant=quartz]", "quartz_slab[type=top]"),

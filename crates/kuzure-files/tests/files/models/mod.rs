@@ -1,6 +1,7 @@
 //! Voxel files of every format, most of them made here.
 
 mod blocks;
+mod conversion;
 mod fuzz;
 mod json;
 mod minecraft;

@@ -1,6 +1,8 @@
 use kuzure_files::model;
 use kuzure_voxel::Cell;
 
+use super::{listing, read};
+
 fn numbers(numbers: &[u32]) -> Vec<u8> {
     numbers.iter().flat_map(|number| number.to_le_bytes()).collect()
 }
@@ -104,4 +106,31 @@ fn a_file_with_any_byte_changed_is_read_or_refused() {
             Err(error) => assert!(error.to_string().starts_with("a.vox: ")),
         }
     }
+}
+
+#[test]
+fn colours_are_numbered_as_the_editor_shows_them() {
+    let mut shown: Vec<u8> = (1..=255).chain([0]).collect();
+    shown.swap(1, 6);
+    let model = read(&file(&[one_voxel(), chunk("IMAP", &[shown])]));
+    assert_eq!(listing(&model)[0].1, "7");
+}
+
+#[test]
+fn the_last_instance_wins_in_version_150_and_the_first_in_200() {
+    let other =
+        [chunk("SIZE", &[numbers(&[4, 2, 2])]), chunk("XYZI", &[numbers(&[1]), vec![3, 1, 1, 9]])];
+    let shape = |id, model| chunk("nSHP", &[numbers(&[id, 0, 1, model, 0])]);
+    let graph = [
+        transform(0, 1, 0, &[]),
+        group(1, &[2, 4]),
+        transform(2, 3, 0, &[]),
+        shape(3, 0),
+        transform(4, 5, 0, &[]),
+        shape(5, 1),
+    ];
+    let mut bytes = file(&[one_voxel(), other.concat(), graph.concat()]);
+    assert_eq!(listing(&read(&bytes))[0].1, "9");
+    bytes[4] = 200;
+    assert_eq!(listing(&read(&bytes))[0].1, "2");
 }
