@@ -1,12 +1,12 @@
 // Uses the player and the flip book as a person would, and looks at what they show.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 
 import { open } from "./browser.js";
-import { MIXED, run } from "./kuzure.js";
+import { kuzure, MIXED, run } from "./kuzure.js";
 
 const TAKE = ["--seconds", "2", "--fps", "30"];
 const PLAYER = run(MIXED, "take.html", ...TAKE);
@@ -143,4 +143,21 @@ test("the flip book plays, pauses and scrubs", async (t) => {
   const shown = await page.locator("img:visible").evaluateAll((images) =>
     images.map(({ alt, naturalWidth }) => [alt, naturalWidth]));
   assert.deepEqual(shown, [["0008.png", 96]]);
+});
+
+test("a heat map rings its weakest place, and cuts to it", async (t) => {
+  // A long arm in a closed box of steel.
+  const voxels = [];
+  for (let x = -1; x <= 9; x++) for (let y = 0; y <= 6; y++) for (let z = -2; z <= 2; z++) {
+    if (x === -1 || x === 9 || y === 6 || Math.abs(z) === 2) voxels.push([x, y, z, "steel"]);
+    else if (z === 0 && (x === 1 ? y <= 3 : y === 3 && x > 1 && x < 8)) voxels.push([x, y, z, "brick"]);
+  }
+  const [model, map] = ["inside.json", "inside.html"].map((name) => join(dirname(PLAYER), name));
+  writeFileSync(model, JSON.stringify({ voxels }));
+  assert.throws(() => kuzure("check", model, "-o", map));
+  const page = await openPlayer(t, {}, map);
+  await page.waitForSelector("#marker");
+  assert.equal((await look(page)).red, 0);
+  await page.check("#cut");
+  assert.ok((await look(page)).red > 100);
 });

@@ -1,9 +1,13 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 
-import { open, PHONE, waitForText, upload } from "./site.js";
+import { open, PHONE, waitForText, upload, web } from "./site.js";
 
 const post = (height) => Array.from({ length: height }, (_, y) => [0, y, 0, "stone"]);
+const arm = (length) => [...post(4), ...Array.from({ length }, (_, x) => [x + 1, 3, 0, "stone"])];
 const load = (page, voxels) => upload(page, "it.json", JSON.stringify({ voxels }));
 const waitForRest = (page) => page.waitForSelector('#stage[aria-busy="false"]');
 
@@ -17,14 +21,89 @@ test("every built-in building stands", async (t) => {
   }
 });
 
-test("the keyboard cuts a post, whose top falls, and undoes that", async (t) => {
+test("an edit waits for Let go, and undo and redo go all the way", async (t) => {
   const page = await open(t, "stand.html");
   await load(page, post(9));
   await waitForText(page, "#why", /^9 blocks/);
+  assert.equal(await page.textContent("[name=building] :checked"), "it.json");
   await page.locator("canvas").press("Enter");
-  await waitForText(page, "#why", /^4 blocks, \d fallen/);
+  await waitForText(page, "#why", /^8 blocks\. 4 blocks float/);
+  await page.click("#release");
+  await waitForText(page, "#why", /^4 of 8 blocks came down/);
+  await page.keyboard.press("Control+z");
+  await waitForText(page, "#why", /^8 blocks\./);
   await page.keyboard.press("Control+z");
   await waitForText(page, "#why", /^9 blocks\./);
+  await page.keyboard.press("Control+y");
+  await waitForText(page, "#why", /^8 blocks\./);
+});
+
+test("reset undoes any number of edits", async (t) => {
+  const page = await open(t, "stand.html?tool=add");
+  await load(page, post(30));
+  await waitForText(page, "#why", /^30 blocks/);
+  for (let edit = 0; edit < 25; edit++) await page.locator("canvas").press("Enter");
+  await waitForText(page, "#why", /^55 blocks/);
+  await page.click("#reset");
+  await waitForText(page, "#why", /^30 blocks/);
+  assert.ok(await page.isDisabled("#undo"));
+});
+
+test("a double click edits once, and a drag that returns not at all", async (t) => {
+  const page = await open(t, "stand.html?tool=add");
+  await load(page, post(9));
+  await waitForText(page, "#why", /^9 blocks/);
+  await page.hover("canvas");
+  const { x, y, width, height } = await page.locator("canvas").boundingBox();
+  await page.mouse.down();
+  for (const aside of [60, 0]) await page.mouse.move(x + width / 2 + aside, y + height / 2);
+  await page.mouse.up();
+  await page.dblclick("canvas");
+  await waitForText(page, "#why", /^10 blocks/);
+  await page.click("#undo");
+  await waitForText(page, "#why", /^9 blocks/);
+  assert.ok(await page.isDisabled("#undo"));
+});
+
+test("the weakest place is named and marked, and a press cuts to it", async (t) => {
+  const page = await open(t, "stand.html");
+  await load(page, [...arm(7), [0, 0, 3, "stone"]]);
+  await waitForText(page, "#places button", /^1\. \d{3}% in tension at 0,\d,0$/);
+  assert.ok(await page.isVisible("#markers b"));
+  await page.click("#places button");
+  await page.waitForFunction(() => document.querySelector("#depth").value === "3");
+});
+
+const balcony = join(web, "../../shared/faults/files/balcony.schem");
+
+test("a balcony is repaired and downloaded, and the command finds it sound", { skip: !existsSync(balcony) && "there is no ../shared" }, async (t) => {
+  const page = await open(t, "stand.html");
+  await page.setInputFiles("[type=file]", balcony);
+  await waitForText(page, "#verdict", /falls/);
+  const [before] = await waitForText(page, "#why", /^\d+/);
+  await page.click("#repair");
+  await waitForText(page, "#verdict", /^It stands/);
+  assert.ok(Number((await waitForText(page, "#why", /^\d+/))[0]) > Number(before) + 1);
+  const [file] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
+  assert.equal(file.suggestedFilename(), "balcony-edited.schem");
+  const command = ["run", "--quiet", "--package", "kuzure-cli", "--", "check", await file.path(), "--json"];
+  assert.equal(JSON.parse(execFileSync("cargo", command, { cwd: web })).verdict, "sound");
+});
+
+test("a cancel keeps the building and its edits", async (t) => {
+  const page = await open(t, "stand.html?tool=add");
+  await load(page, post(9));
+  await waitForText(page, "#why", /^9 blocks/);
+  await page.locator("canvas").press("Enter");
+  await waitForText(page, "#why", /^10 blocks/);
+  await page.evaluate(() => {
+    document.querySelector("#repair").click();
+    // The call has been made by then, and cannot have been answered.
+    return Promise.resolve().then(() => {}).then(() => document.querySelector("#cancel").click());
+  });
+  await waitForText(page, "#message", /Cancelled/);
+  await page.locator("canvas").press("Enter");
+  await waitForText(page, "#why", /^11 blocks/);
 });
 
 test("on a phone, a tap adds a block and throws a ball", async (t) => {
@@ -41,12 +120,14 @@ test("on a phone, a tap adds a block and throws a ball", async (t) => {
 
 test("a long arm is overloaded and falls by the frame model, and stands by diffusion", async (t) => {
   const page = await open(t, "stand.html?model=diffusion");
-  await load(page, [...post(4), ...Array.from({ length: 7 }, (_, x) => [x + 1, 3, 0, "stone"])]);
+  await load(page, arm(7));
   await waitForText(page, "#why", /^11 blocks\./);
   assert.equal(await page.textContent("#verdict"), "It stands");
   await page.check("[value=frame]");
-  await waitForText(page, "#why", /overloaded. The most loaded is at \d{3}%/);
+  await waitForText(page, "#verdict", /falls/);
   await page.click("#release");
+  // The fall goes on under the model that it began with.
+  await page.check("[value=diffusion]");
   await waitForText(page, "#verdict", /gave way/);
   await waitForRest(page);
 });

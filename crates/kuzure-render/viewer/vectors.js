@@ -1,7 +1,7 @@
 // Vectors as arrays of three numbers.
 
 /** @type {(a: number[], b: number[]) => number} */
-const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 /** @type {(point: number[], direction: number[], scale: number) => number[]} */
 export const addScaled = (point, direction, scale) => point.map((part, axis) => part + direction[axis] * scale);
 /** @type {(value: number, low: number, high: number) => number} */

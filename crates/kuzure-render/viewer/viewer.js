@@ -3,7 +3,7 @@
 /** @import { Body, Stage } from "./clip.js" */
 import { POSE } from "./clip.js";
 import { Renderer } from "./renderer.js";
-import { axesOf, clamp, addScaled } from "./vectors.js";
+import { axesOf, clamp, addScaled, dot } from "./vectors.js";
 
 /** @type {(a: PointerEvent, b: PointerEvent) => number} */
 const pointerDistance = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) || 1;
@@ -34,6 +34,8 @@ export class Viewer {
     this.camera = { ...stage.camera };
     /** CSS pixels at the bottom that controls cover. The view is fitted above them. */
     this.inset = 0;
+    /** Called after each picture. */
+    this.onDraw = () => {};
     this.#gl = gl;
     this.#stage = stage;
     this.#renderer = new Renderer(gl, stage);
@@ -90,14 +92,32 @@ export class Viewer {
    * @param {number} y
    */
   rayAt(x, y) {
-    const { camera, canvas } = this;
-    const [[right, up, back], aspect] = [axesOf(camera), canvas.clientWidth / canvas.clientHeight];
-    const [covered, slope] = [this.#covered(), Math.tan(camera.fov / 2)];
-    const zoom = Math.min(aspect / camera.aspect, 1 - covered) / slope;
+    const { camera } = this;
+    const [[right, up, back], { aspect, covered, zoom }] = [axesOf(camera), this.#lens()];
     const aside = addScaled(back.map((part) => -part), right, ((2 * x - 1) * aspect) / zoom);
     const ray = addScaled(aside, up, (1 - 2 * y - covered) / zoom);
     const direction = ray.map((part) => part / Math.hypot(...ray));
     return { origin: addScaled(camera.target, back, camera.distance), direction };
+  }
+
+  /**
+   * Moves an absolutely positioned element over a point of the scene, or hides it if that is out of view.
+   * @param {HTMLElement} element Its containing block must be the canvas's size.
+   * @param {number[]} point
+   */
+  pin(element, point) {
+    const [{ target, distance }, { aspect, covered, zoom }] = [this.camera, this.#lens()];
+    const [right, up, back] = axesOf(this.camera).map((axis) => dot(axis, addScaled(point, target, -1)));
+    const scale = zoom / (distance - back);
+    const [x, y] = [(1 + (right * scale) / aspect) / 2, (1 - covered - up * scale) / 2];
+    element.hidden = scale <= 0 || Math.min(x, y) < 0 || Math.max(x, y) > 1;
+    Object.assign(element.style, { left: `${100 * x}%`, top: `${100 * y}%` });
+  }
+
+  #lens() {
+    const [aspect, covered] = [this.canvas.clientWidth / this.canvas.clientHeight, this.#covered()];
+    const zoom = Math.min(aspect / this.camera.aspect, 1 - covered) / Math.tan(this.camera.fov / 2);
+    return { aspect, covered, zoom };
   }
 
   #covered() {
@@ -125,6 +145,7 @@ export class Viewer {
     if (!this.#posesUploaded) this.#renderer.setPoses(this.#poses);
     this.#posesUploaded = true;
     this.#renderer.render(this.camera, this.#covered());
+    this.onDraw();
   }
 
   /** Stops listening, and frees the GPU's memory. The canvas cannot be used again. */

@@ -55,9 +55,6 @@ pub const BALL_MIN_GRAVITY: f32 = 1.0;
 
 /// The playground.
 pub mod playground {
-    /// The number of actions that can be undone. Each keeps a copy of the structure and the world.
-    pub const UNDO_DEPTH: usize = 20;
-
     /// The most blocks that a page can draw and break in real time.
     pub const MAX_BLOCKS: usize = 200_000;
 

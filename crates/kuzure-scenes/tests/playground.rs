@@ -3,7 +3,7 @@
 use kuzure_collapse::simulation::Collapse;
 use kuzure_collapse::structure::{Material, StructureSettings};
 use kuzure_rigid::Settings;
-use kuzure_scenes::playground::{Building, Playground, PlaygroundError, Ray};
+use kuzure_scenes::playground::{Building, CellHit, Cut, Playground, PlaygroundError, Ray};
 use kuzure_statics::diffusion::Params;
 use kuzure_voxel::{Cell, MaterialId, Model};
 
@@ -40,25 +40,20 @@ fn cells(playground: &Playground) -> Vec<Cell> {
 }
 
 #[test]
-fn cutting_a_post_drops_its_top_and_undo_restores_it() {
-    let mut playground = post(9);
-    assert!(playground.edit(AT_POST, None).unwrap());
+fn the_top_of_a_cut_post_falls() {
+    let mut playground = playground_of(9, &Vec::from_iter(post_cells(9).filter(|it| it[1] != 4)));
     assert!(playground.step().unwrap());
-    assert_eq!((playground.blocks().count(), playground.fragment_count()), (4, 1));
-    let parts = playground.take_parts().unwrap();
-    assert_eq!(Vec::from_iter(parts.iter().map(|part| part.body)), [0, 0, 0, 0, 1, 1, 1, 1]);
-    assert_eq!(playground.take_parts(), None);
-    playground.undo();
-    assert_eq!((playground.blocks().count(), playground.can_undo()), (9, false));
+    assert_eq!(cells(&playground), Vec::from_iter(post_cells(4)));
 }
 
 #[test]
-fn a_block_is_added_on_the_face_that_is_hit() {
-    let mut playground = post(9);
-    assert!(playground.edit(AT_POST, Some("cheese")).is_err() && !playground.can_undo());
-    assert!(playground.edit(AT_POST, Some("wood")).unwrap());
-    assert!(cells(&playground).contains(&[0, 4, 1]));
-    assert!(!playground.edit(Ray { direction: [0.0, 1.0, 0.0], ..AT_POST }, Some("wood")).unwrap());
+fn a_ray_picks_a_block_and_the_cell_before_it_and_passes_what_is_cut_away() {
+    let hit = CellHit { block: Some([0, 4, 0]), vacancy: Some([0, 4, 1]) };
+    assert_eq!(post(9).pick(AT_POST), Some(hit));
+    let mut wall = playground_of(9, &[[0, 4, 0], [0, 4, 1]]);
+    wall.set_cut(Some(Cut { axis: 2, layer: 0, side: 1 }));
+    assert_eq!(wall.pick(AT_POST), Some(CellHit { vacancy: None, ..hit }));
+    assert_eq!(wall.take_parts().unwrap().len(), 1);
 }
 
 #[test]
@@ -66,7 +61,7 @@ fn the_ball_breaks_a_post() {
     let mut playground = post(9);
     playground.throw(AT_POST).unwrap();
     (0..60).for_each(|_| _ = playground.step().unwrap());
-    assert!(playground.fragment_count() > 0);
+    assert!(cells(&playground).len() < 9);
 }
 
 #[test]

@@ -104,6 +104,19 @@ impl Model {
         Block { name: material.name.to_string(), material: id, ..Block::colored(material.color) }
     }
 
+    /// Fills or empties a cell, which is then no anchor.
+    pub fn set(&mut self, cell: Cell, block: Option<BlockId>) {
+        if let Some(order) = &mut self.order {
+            match (self.grid.get(cell), block) {
+                (None, Some(_)) => order.push(cell),
+                (Some(_), None) => order.retain(|&other| other != cell),
+                _ => {}
+            }
+        }
+        self.anchors.retain(|&anchor| anchor != cell);
+        self.grid.set(cell, block);
+    }
+
     /// The material of a palette entry.
     pub fn material(&self, id: BlockId) -> &Material {
         &self.materials[self.grid.block(id).material]

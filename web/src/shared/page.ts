@@ -74,6 +74,13 @@ export function onFile(callback: (file: Upload) => void): void {
   });
 }
 
+/** Hands a file to the browser to save. */
+export function saveFile(name: string, bytes: Uint8Array): void {
+  const href = URL.createObjectURL(new Blob([bytes as BlobPart]));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 /** Clears a canvas at the screen's resolution, for drawing in CSS pixels. */
 export function clearCanvas(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
   const ratio = Math.min(devicePixelRatio, 2);

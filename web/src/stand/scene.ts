@@ -3,16 +3,16 @@
 import type { Body, Stage } from "../shared/viewer.ts";
 
 const FLOATS_PER_PART = 7;
-/** The code in place of the utilisation of a block that floats. */
-const FLOATING = -1;
+/** The colours of the codes in place of a utilisation: a block floats, would fall, or was just mended. */
+const CODED: Record<number, number[] | undefined> = { [-1]: [196, 92, 214], [-2]: [206, 170, 226], [-3]: [255, 64, 176] };
 
 /** The colours of the command's heat maps, from a thousandth of the strength to all of it. */
 export const HEAT_RAMP = [
   [48, 72, 150], [52, 118, 186], [66, 164, 190], [120, 198, 160], [214, 222, 112], [250, 192, 70], [242, 124, 44],
 ];
 
-function heatColor(utilisation: number): number[] {
-  if (utilisation === FLOATING) return [150, 80, 210];
+function heatColor(utilisation: number): number[] | undefined {
+  if (utilisation < 0) return CODED[utilisation];
   if (utilisation > 1) return [206, 22, 44];
   const position = Math.max(1 + Math.log10(utilisation) / 3, 0) * (HEAT_RAMP.length - 1);
   const low = Math.min(Math.floor(position), HEAT_RAMP.length - 2);
@@ -23,7 +23,7 @@ export function bodiesOf(parts: Float32Array, count: number, voxelSize: number, 
   const bodies: Body[] = Array.from({ length: count }, () => ({ color: [0, 0, 0], parts: [] }));
   for (let at = 0; at < parts.length; at += FLOATS_PER_PART) {
     const [body, x, y, z, rgb, utilisation, radius] = parts.subarray(at, at + FLOATS_PER_PART);
-    const color = byStress && utilisation >= FLOATING ? heatColor(utilisation) : [rgb >> 16, (rgb >> 8) & 255, rgb & 255];
+    const color = (byStress && heatColor(utilisation)) || [rgb >> 16, (rgb >> 8) & 255, rgb & 255];
     const half = radius || voxelSize / 2;
     bodies[body].parts.push({ form: radius ? "ball" : "box", half: [half, half, half], position: [x, y, z], color });
   }

@@ -1,9 +1,9 @@
 import type { AssembleOptions } from "kuzure/unfall";
 
-import { find, onFile, Settings, showError, showMessage, type Upload } from "../shared/page.ts";
+import { find, onFile, saveFile, Settings, showError, showMessage, type Upload } from "../shared/page.ts";
 import { Cancelled, WorkerClient } from "../shared/worker-client.ts";
 import { decodeClip, Player } from "../shared/viewer.ts";
-import type { Api } from "./worker.ts";
+import type { Api, Take } from "./worker.ts";
 
 const settings = new Settings();
 const client = new WorkerClient<Api>(() => new Worker(new URL("worker.ts", import.meta.url), { type: "module" }));
@@ -12,6 +12,7 @@ const dropPrompt = find(".drop span").textContent;
 let player: Player | undefined;
 let file: Upload | undefined;
 let font: Upload | undefined;
+let shown: Take | undefined;
 let latestRequest = 0;
 
 /** The aspect ratio is the same on every screen, so that a link gives the same animation. */
@@ -36,9 +37,11 @@ async function solve(): Promise<void> {
   download.disabled = true;
   showMessage("");
   try {
-    const result = await client.call("solve", file ?? { text: settings.get("text"), font: font?.bytes }, options());
+    const take = { id: request, target: file ?? { text: settings.get("text"), font: font?.bytes }, options: options() };
+    const result = await client.call("solve", take);
     const clip = await decodeClip(result.clip);
     if (request !== latestRequest) return;
+    shown = take;
     player?.dispose();
     player = new Player(find("#stage"), clip);
     find("form p").textContent = `${result.pieces} pieces land at ${result.seconds.toFixed(2)} s, under gravity alone. `
@@ -50,9 +53,7 @@ async function solve(): Promise<void> {
 }
 
 async function save(): Promise<void> {
-  const href = URL.createObjectURL(new Blob([(await client.call("gltf")) as BlobPart], { type: "model/gltf-binary" }));
-  Object.assign(document.createElement("a"), { href, download: "unfall.glb" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  if (shown) saveFile("unfall.glb", await client.call("gltf", shown));
 }
 
 onFile((upload) => {

@@ -2,19 +2,32 @@ import { assemble, type AssembleOptions, type Assembly, init, type Target } from
 
 import { progress, serve } from "../shared/serve.ts";
 
-let last: Assembly | undefined;
+export interface Take {
+  id: number;
+  target: Target;
+  options: AssembleOptions;
+}
+
+let last: { id: number; assembly: Assembly } | undefined;
+
+/** The last take is kept, but a cancel loses it with the worker. */
+function assemblyOf({ id, target, options }: Take): Assembly {
+  if (last?.id === id) return last.assembly;
+  const assembly = assemble(target, { ...options, onProgress: progress });
+  last?.assembly.free();
+  last = { id, assembly };
+  return assembly;
+}
 
 const api = {
   /** The animation as a clip for the viewer, extracted from the HTML player. */
-  solve(target: Target, options: AssembleOptions) {
-    const assembly = assemble(target, { ...options, onProgress: progress });
-    last?.free();
-    last = assembly;
+  solve(take: Take) {
+    const assembly = assemblyOf(take);
     const page = new TextDecoder().decode(assembly.encode("html", 60));
     const [clip] = page.split('id="clip">')[1].split("<", 1);
     return { clip, pieces: assembly.pieces, seconds: assembly.formedFrame * assembly.dt, notes: assembly.notes };
   },
-  gltf: () => last?.encode("glb"),
+  gltf: (take: Take) => assemblyOf(take).encode("glb"),
 };
 
 export type Api = typeof api;

@@ -82,6 +82,8 @@ pub struct HeatMap {
     pub slice: Option<SlicePlane>,
     /// The weakest cell, which gets a callout.
     pub weakest: Option<[i32; 3]>,
+    /// The other cells with its z, which a page shows when it is cut there.
+    pub section: Vec<([i32; 3], Heat)>,
 }
 
 fn ramp_color(step: usize) -> [u8; 3] {
@@ -283,8 +285,16 @@ impl HeatMap {
         let key = |(name, color)| {
             format!("<span><i style=\"background:{}\"></i>{name}</span>", css(color))
         };
+        let origin = self.origin();
+        let centre = |cell| (corner(cell, origin) + Vec3::splat(0.5)).to_array();
+        let weakest = self.weakest.filter(|&cell| is_kept(cell, self.slice));
+        let section = self.section.iter().filter(|(cell, _)| is_kept(*cell, self.slice));
+        let section =
+            section.map(|&(cell, heat)| format!("[{:?},{:?}],", centre(cell), heat.color()));
         let values = [
-            ("color", &*css(self.verdict_color())),
+            ("weakest", &*weakest.map_or("null".into(), |cell| format!("{:?}", centre(cell)))),
+            ("section", &section.collect::<String>()),
+            ("color", &css(self.verdict_color())),
             ("verdict", &escape(&self.verdict)),
             ("why", &escape(&self.reason)),
             ("subject", &escape(&self.subject(shot))),

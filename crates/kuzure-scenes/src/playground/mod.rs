@@ -1,11 +1,9 @@
-//! The rules of the stand-or-fall page: a building to edit, wreck and undo.
+//! The rules of the stand-or-fall page: a building to look into, aim at and let go.
 //!
 //! A block's tag is its colour, as `0xRRGGBB`.
 
 mod parts;
 mod tools;
-
-use std::collections::VecDeque;
 
 use kuzure_collapse::debris::{DebrisConfig, DebrisSystem};
 use kuzure_collapse::erosion::ErosionSchedule;
@@ -17,12 +15,10 @@ use kuzure_statics::diffusion::Params;
 use kuzure_statics::live::LiveStructure;
 use kuzure_voxel::{Cell, Chunks};
 
-pub use parts::{Stress, VisiblePart};
-pub use tools::Ray;
+pub use parts::{Cut, Stress, VisiblePart};
+pub use tools::{CellHit, Ray};
 
-use crate::tuning::playground::{
-    EROSION_ROUND_STEPS, MAX_BLOCKS, MAX_BODIES, STEP_BUDGET, UNDO_DEPTH,
-};
+use crate::tuning::playground::{EROSION_ROUND_STEPS, MAX_BLOCKS, MAX_BODIES, STEP_BUDGET};
 
 /// Why the playground refused a building or an action.
 #[derive(Debug, thiserror::Error)]
@@ -59,22 +55,15 @@ pub struct Building<'a> {
     pub mass: f32,
 }
 
-/// All that an undo restores.
-#[derive(Clone)]
-struct Simulation {
+/// A building with its debris.
+pub struct Playground {
     structure: LiveStructure,
     world: World,
     debris: DebrisSystem,
-}
-
-/// A building with its debris, and its undo history.
-pub struct Playground {
-    simulation: Simulation,
-    /// The most recent first.
-    history: VecDeque<Simulation>,
+    cut: Option<Cut>,
     /// The result of the last stress check.
     stresses: Chunks<Stress>,
-    /// The erosion that is under way. Any other action ends it.
+    /// The erosion that is under way.
     erosion: Option<ErosionSchedule>,
     /// The size in cells and the mass in kilograms of the building at the start.
     size: [i32; 3],
@@ -109,8 +98,10 @@ impl Playground {
         });
         let world = World::new(Settings::default().solver(Solver::Soft))?;
         Ok(Self {
-            simulation: Simulation { structure, world, debris },
-            history: VecDeque::new(),
+            structure,
+            world,
+            debris,
+            cut: None,
             stresses: Chunks::default(),
             erosion: None,
             size,
@@ -121,7 +112,7 @@ impl Playground {
 
     /// The edge of a block, in metres.
     pub fn voxel_size(&self) -> f32 {
-        self.simulation.structure.factory().setup().voxel_size as f32
+        self.structure.factory().setup().voxel_size as f32
     }
 
     /// The size of the building at the start, in metres.
@@ -131,53 +122,25 @@ impl Playground {
 
     /// The building's materials, scale, joins and ground.
     pub fn settings(&self) -> StructureSettings {
-        structure::settings_of(&self.simulation.structure)
+        structure::settings_of(&self.structure)
     }
 
     /// The blocks that stand.
     pub fn blocks(&self) -> impl Iterator<Item = (Cell, Block)> {
-        let voxels = self.simulation.structure.voxels();
+        let voxels = self.structure.voxels();
         voxels.map(|(cell, voxel)| (cell, structure::block_from_voxel(voxel)))
     }
 
-    /// The number of pieces that have fallen.
-    pub fn fragment_count(&self) -> usize {
-        self.simulation.debris.fragments().len()
-    }
-
-    /// Stores a utilisation for each of [`Playground::blocks`], or `None` for one that floats.
-    pub fn set_utilisations(&mut self, utilisations: Vec<Option<f64>>) {
+    /// Sets what the standing blocks are coloured by.
+    pub fn set_stresses(&mut self, stresses: impl IntoIterator<Item = (Cell, Stress)>) {
         (self.stresses, self.is_dirty) = (Chunks::default(), true);
-        for ((cell, _), utilisation) in self.simulation.structure.voxels().zip(utilisations) {
-            let stress = utilisation.map_or(Stress::Floating, |u| Stress::Utilisation(u as f32));
-            self.stresses.set(cell, stress);
-        }
-    }
-
-    /// Saves the present state for [`Playground::undo`].
-    pub fn checkpoint(&mut self) {
-        self.history.truncate(UNDO_DEPTH - 1);
-        self.history.push_front(self.simulation.clone());
-        self.erosion = None;
-    }
-
-    /// Returns to the last checkpoint, if there is one.
-    pub fn undo(&mut self) {
-        if let Some(simulation) = self.history.pop_front() {
-            (self.simulation, self.erosion, self.is_dirty) = (simulation, None, true);
-        }
-    }
-
-    /// Whether there is a checkpoint.
-    pub fn can_undo(&self) -> bool {
-        !self.history.is_empty()
+        stresses.into_iter().for_each(|(cell, stress)| _ = self.stresses.set(cell, stress));
     }
 
     /// Takes a step under the frame model, and returns whether anything still moves.
     pub fn step(&mut self) -> Result<bool, PlaygroundError> {
-        let Simulation { structure, world, debris } = &mut self.simulation;
+        let Self { structure, world, debris, .. } = self;
         let events = debris.step(structure, world, DT, STEP_BUDGET)?;
-        self.erosion = None;
         self.is_dirty |=
             !(events.changed.is_empty() && events.added.is_empty() && events.removed.is_empty());
         let is_solved = structure::report(structure, events.update).solved;
@@ -190,13 +153,13 @@ impl Playground {
             Some(erosion) => erosion,
             None => {
                 let model = structure::model_from_blocks(&self.settings(), self.blocks())?;
-                let world = &self.simulation.world;
+                let world = &self.world;
                 ErosionSchedule::new(&model, Params::default(), world, None, progress)?
             }
         };
         let Some(step) = erosion.next_step() else { return Ok(false) };
         for cell in erosion.take_due(step + EROSION_ROUND_STEPS - 1) {
-            self.simulation.structure.set(cell, None);
+            self.structure.set(cell, None);
         }
         (self.erosion, self.is_dirty) = (Some(erosion), true);
         Ok(true)

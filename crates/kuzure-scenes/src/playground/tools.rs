@@ -1,11 +1,10 @@
-//! What a click does: it adds a block, removes one, or throws the ball.
+//! What a click does: it picks a cell, or throws the ball.
 
-use kuzure_collapse::structure::{self, Block};
 use kuzure_core::math::Vec3;
 use kuzure_rigid::Filter;
 use kuzure_voxel::Cell;
 
-use super::{Playground, PlaygroundError, Simulation, pack_color};
+use super::{Playground, PlaygroundError};
 use crate::ball::WreckingBall;
 use crate::tuning::PLAYGROUND_BALL;
 use crate::tuning::playground::{
@@ -21,39 +20,20 @@ pub struct Ray {
     pub direction: [f32; 3],
 }
 
-struct CellHit {
-    /// The first cell on the ray that is a block or ground.
-    cell: Cell,
-    /// The empty cell before it.
-    previous: Cell,
+/// Where a ray meets the building or the ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CellHit {
+    /// The block, unless it is the ground.
+    pub block: Option<Cell>,
+    /// The cell before it, unless that holds a block that is cut away.
+    pub vacancy: Option<Cell>,
 }
 
 impl Playground {
-    /// Adds a block of the named material on the face that a ray hits, or with `None` removes the
-    /// block that it hits. Returns whether anything changed.
-    pub fn edit(&mut self, ray: Ray, material: Option<&str>) -> Result<bool, PlaygroundError> {
-        let Some(hit) = self.pick(ray) else { return Ok(false) };
-        let (cell, block) = match material {
-            Some(name) => {
-                let settings = self.settings();
-                let material = settings.material(name)?;
-                let color = settings.color(material).map_or(0, pack_color);
-                (hit.previous, Some(Block::from(material).tagged(color)))
-            }
-            None if self.simulation.structure.get(hit.cell).is_some() => (hit.cell, None),
-            None => return Ok(false),
-        };
-        self.checkpoint();
-        structure::set(&mut self.simulation.structure, cell, block)?;
-        self.is_dirty = true;
-        Ok(true)
-    }
-
     /// Throws the ball along a ray, from at most one building's length before what the ray hits.
     pub fn throw(&mut self, Ray { origin, direction }: Ray) -> Result<(), PlaygroundError> {
-        self.checkpoint();
         let length = self.voxel_size() * self.size.into_iter().fold(MIN_LENGTH, i32::max) as f32;
-        let Simulation { structure, world, debris } = &mut self.simulation;
+        let Self { structure, world, debris, .. } = self;
         // A step of no time brings the structure's body up to date for the ray cast.
         debris.step(structure, world, 0.0, STEP_BUDGET)?;
         let (origin, direction) = (Vec3::from(origin), Vec3::from(direction));
@@ -72,10 +52,9 @@ impl Playground {
         Ok(())
     }
 
-    /// Walks the grid along a ray, cell by cell. A ray cast would miss edits, which reach the
-    /// rigid world only with the next step.
-    fn pick(&self, Ray { origin, direction }: Ray) -> Option<CellHit> {
-        let Simulation { structure, debris, .. } = &self.simulation;
+    /// Walks the grid along a ray, cell by cell. A ray cast would hit what is cut away.
+    pub fn pick(&self, Ray { origin, direction }: Ray) -> Option<CellHit> {
+        let Self { structure, debris, .. } = self;
         let placement = debris.placement(structure);
         let start = origin.map(|metres| metres / placement.voxel_size);
         let mut cell = start.map(|cells| cells.floor() as i32);
@@ -88,10 +67,14 @@ impl Playground {
             let axis = (0..3).min_by(|&a, &b| exit_distance(a).total_cmp(&exit_distance(b)))?;
             let previous = cell;
             cell[axis] += if direction[axis] >= 0.0 { 1 } else { -1 };
-            let is_solid = cell[1] < 0 || structure.get(placement.to_grid(cell)).is_some();
+            let is_solid = cell[1] < 0 || self.is_shown(placement.to_grid(cell));
             if previous[1] >= 0 && is_solid {
                 let [cell, previous] = [cell, previous].map(|local| placement.to_grid(local));
-                return Some(CellHit { cell, previous });
+                let block = self.is_shown(cell).then_some(cell);
+                return Some(CellHit {
+                    block,
+                    vacancy: structure.get(previous).is_none().then_some(previous),
+                });
             }
         }
         None

@@ -1,5 +1,6 @@
 //! Worlds, structures, and the playground.
 
+mod design;
 mod playground;
 mod repair;
 mod structure;

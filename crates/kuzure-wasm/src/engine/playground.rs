@@ -1,18 +1,20 @@
 //! The stand-or-fall page's playground, with its data as flat arrays.
 
-use kuzure::{Model, ModelOptions};
-use kuzure_scenes::playground::{self, Building, Ray, Stress, VisiblePart};
-use serde_json::json;
+use kuzure::{CheckOptions, Diffusion, JobError, Model, Progress};
+use kuzure_scenes::playground::{self, Building, Cut, Ray, Stress, VisiblePart};
+use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
-use super::structure::check_model;
+use super::design::Design;
 use super::triple;
 use super::world::pose;
 use crate::with_progress;
 
 /// The codes that take the place of a utilisation.
 const FLOATING: f32 = -1.0;
-const UNKNOWN: f32 = -2.0;
+const FALLING: f32 = -2.0;
+const MENDED: f32 = -3.0;
+const UNKNOWN: f32 = -4.0;
 
 const IDENTITY_POSE: [f32; 7] = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0];
 
@@ -21,16 +23,12 @@ pub struct Playground(playground::Playground);
 
 #[wasm_bindgen]
 impl Playground {
-    /// The building of a voxel file, or without bytes the built-in castle.
+    /// A design, placed where its `original` stands.
     #[wasm_bindgen(constructor)]
-    pub fn new(name: &str, bytes: Option<Vec<u8>>) -> Result<Self, JsError> {
-        let model = match bytes {
-            Some(bytes) => Model::parse(name, &bytes, &ModelOptions::default())?,
-            None => Model::castle(&ModelOptions::default())?,
-        };
-        let info = model.info();
+    pub fn new(design: &Design, original: &Design) -> Result<Self, JsError> {
+        let (model, info) = (&design.model, original.model.info());
         let building = Building {
-            name,
+            name: model.name(),
             settings: model.settings(),
             ground_level: info.ground_level,
             min_cell: info.origin,
@@ -46,41 +44,59 @@ impl Playground {
         [&self.0.extent()[..], &[self.0.voxel_size()]].concat()
     }
 
-    /// Checks the stresses of what stands, and returns the report as JSON.
+    /// Colours the blocks by a check of their design, and returns its report as JSON.
     pub fn check(
         &mut self,
+        design: &Design,
         diffusion: bool,
         listener: Option<js_sys::Function>,
     ) -> Result<String, JsError> {
-        let model = Model::from_blocks(&self.0.settings(), self.0.blocks())?;
-        let (mut report, utilisations) =
-            with_progress(listener, |progress| check_model(&model, diffusion, false, progress))?;
-        self.0.set_utilisations(utilisations);
-        report["blocks"] = json!(self.0.blocks().count());
-        report["pieces"] = json!(self.0.fragment_count());
+        let survey = with_progress(listener, |it| survey(&design.model, diffusion, true, it))?;
+        let mended = design.mended.iter().map(|&cell| (cell, Stress::Mended));
+        self.0.set_stresses(survey.stresses.into_iter().chain(mended));
+        let place = |(cell, utilisation, cause): Place| {
+            let centre = self.0.centre(cell).to_array();
+            json!({ "cell": cell, "centre": centre, "utilisation": utilisation, "cause": cause })
+        };
+        let report = json!({
+            "headline": survey.verdict.0,
+            "reason": survey.verdict.1,
+            "weakest": survey.weakest.into_iter().map(place).collect::<Value>(),
+        });
         Ok(report.to_string())
     }
 
-    pub fn checkpoint(&mut self) {
-        self.0.checkpoint();
-    }
-
-    pub fn undo(&mut self) {
-        self.0.undo();
-    }
-
-    #[wasm_bindgen(js_name = canUndo)]
-    pub fn can_undo(&self) -> bool {
-        self.0.can_undo()
-    }
-
-    pub fn edit(
+    /// Colours what is left standing.
+    pub fn recheck(
         &mut self,
+        diffusion: bool,
+        listener: Option<js_sys::Function>,
+    ) -> Result<(), JsError> {
+        let model = Model::from_blocks(&self.0.settings(), self.0.blocks())?;
+        let survey = with_progress(listener, |it| survey(&model, diffusion, false, it))?;
+        self.0.set_stresses(survey.stresses);
+        Ok(())
+    }
+
+    /// The number of standing blocks.
+    pub fn count(&self) -> usize {
+        self.0.blocks().count()
+    }
+
+    /// Cuts away the layers of an axis beyond one, on the `side` 1 or -1, or nothing if that is 0.
+    pub fn cut(&mut self, axis: usize, layer: i32, side: i32) {
+        self.0.set_cut((side != 0 && axis < 3).then_some(Cut { axis, layer, side }));
+    }
+
+    /// The block that a ray hits, or the empty cell before what it hits.
+    pub fn pick(
+        &self,
         origin: &[f32],
         direction: &[f32],
-        material: Option<String>,
-    ) -> Result<bool, JsError> {
-        Ok(self.0.edit(ray(origin, direction)?, material.as_deref())?)
+        is_adding: bool,
+    ) -> Result<Option<Vec<i32>>, JsError> {
+        let hit = self.0.pick(ray(origin, direction)?);
+        Ok(hit.and_then(|hit| if is_adding { hit.vacancy } else { hit.block }).map(Vec::from))
     }
 
     pub fn throw(&mut self, origin: &[f32], direction: &[f32]) -> Result<(), JsError> {
@@ -102,6 +118,8 @@ impl Playground {
             let utilisation = match stress {
                 Stress::Unknown => UNKNOWN,
                 Stress::Floating => FLOATING,
+                Stress::Falling => FALLING,
+                Stress::Mended => MENDED,
                 Stress::Utilisation(utilisation) => utilisation,
             };
             let [x, y, z] = centre.to_array();
@@ -114,6 +132,52 @@ impl Playground {
     pub fn poses(&self) -> Vec<f32> {
         IDENTITY_POSE.into_iter().chain(self.0.dynamic_bodies().flat_map(pose)).collect()
     }
+}
+
+/// A cell, its utilisation, and the kind of stress.
+type Place = ([i32; 3], f64, String);
+
+/// What the page shows of a check under either model.
+struct Survey {
+    verdict: (&'static str, String),
+    weakest: Vec<Place>,
+    stresses: Vec<([i32; 3], Stress)>,
+}
+
+fn survey(
+    model: &Model,
+    diffusion: bool,
+    settle: bool,
+    progress: &dyn Progress,
+) -> Result<Survey, JobError> {
+    let options = CheckOptions::default().per_voxel(true).settle(settle);
+    let stresses = |utilisations: Option<Vec<Option<f64>>>, falling: &[[i32; 3]]| {
+        let falling = std::collections::BTreeSet::from_iter(falling);
+        let stress = |((cell, ..), utilisation): (([i32; 3], _, _), Option<f64>)| match utilisation
+        {
+            None => (cell, Stress::Floating),
+            Some(..=1.0) if falling.contains(&cell) => (cell, Stress::Falling),
+            Some(utilisation) => (cell, Stress::Utilisation(utilisation as f32)),
+        };
+        model.voxels().into_iter().zip(utilisations.unwrap_or_default()).map(stress).collect()
+    };
+    if diffusion {
+        let report = kuzure::check_diffusion(model, &Diffusion::default(), &options, progress)?;
+        let weakest = report.worst().map(|it| (it.voxel, it.utilisation(), "load".into()));
+        let (overloaded, floating) = (report.overloaded_count, report.trapped_count);
+        let headline = match (report.stands, overloaded) {
+            (true, _) => "It stands",
+            (false, 0) => "Part of it floats",
+            (false, _) => "It is overloaded",
+        };
+        let verdict = (headline, format!("Overloaded: {overloaded}. Floating: {floating}."));
+        let weakest = Vec::from_iter(weakest);
+        return Ok(Survey { verdict, weakest, stresses: stresses(report.utilisation, &[]) });
+    }
+    let report = kuzure::check(model, &options, progress)?;
+    let weakest = report.weakest.iter().map(|it| (it.voxel, it.utilisation, it.cause.to_string()));
+    let (verdict, weakest) = (report.verdict(), weakest.collect());
+    Ok(Survey { verdict, weakest, stresses: stresses(report.utilisation, &report.falling) })
 }
 
 fn ray(origin: &[f32], direction: &[f32]) -> Result<Ray, JsError> {

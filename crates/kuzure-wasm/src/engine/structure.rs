@@ -11,7 +11,7 @@ use super::triple;
 use crate::with_progress;
 
 /// Checks a model. Returns the report, and each voxel's utilisation or `None` if it floats.
-pub fn check_model(
+fn check_model(
     model: &Model,
     diffusion: bool,
     settle: bool,

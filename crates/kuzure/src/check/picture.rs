@@ -59,6 +59,10 @@ pub(super) fn write(
     let is_solid = |cell| cell_states.get(cell) != CellState::Absent;
     let visible =
         cell_states.iter().filter(|&(cell, _)| HeatMap::is_visible(cell, slice, is_solid));
+    let weakest = report.weakest.first().map(|bond| bond.voxel);
+    let section = cell_states.iter().filter(|&(cell, _)| {
+        weakest.is_some_and(|it| it[2] == cell[2]) && !HeatMap::is_visible(cell, slice, is_solid)
+    });
     let (verdict, reason) = report.verdict();
     let map = HeatMap {
         voxels: visible.map(|(cell, state)| (cell, heat(cell, state))).collect(),
@@ -67,7 +71,8 @@ pub(super) fn write(
         verdict: verdict.into(),
         reason,
         slice,
-        weakest: report.weakest.first().map(|bond| bond.voxel),
+        weakest,
+        section: section.map(|(cell, state)| (cell, heat(cell, state))).collect(),
     };
     files.write_heat_map(&map, executor, progress).map_err(JobError::new)
 }

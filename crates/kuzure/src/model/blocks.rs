@@ -1,7 +1,9 @@
 //! Models to and from the blocks of a [`Structure`](crate::Structure).
 
 use kuzure_collapse::structure::{material_from_id, model_from_blocks, settings_of_model};
-use kuzure_voxel::{BlockId, Role};
+use kuzure_files::FileError;
+use kuzure_files::model::find_material;
+use kuzure_voxel::{BlockId, Grid, Role};
 
 use super::Model;
 use crate::{Block, JobError, StructureSettings};
@@ -30,6 +32,32 @@ impl Model {
             materials_file: None,
             notes: Vec::new(),
         })
+    }
+
+    /// Puts a plain block of one of the model's materials in a cell, or empties the cell. All else
+    /// that the model's file holds is kept when it is saved.
+    ///
+    /// ```
+    /// # use kuzure::{Model, ModelOptions};
+    /// let mut model = Model::parse("a.json", br#"{"voxels": [[0, 0, 0, "stone"]]}"#, &ModelOptions::default())?;
+    /// model.set([0, 1, 0], Some("wood"))?;
+    /// assert_eq!(model.info().blocks, 2);
+    /// # Ok::<(), kuzure::JobError>(())
+    /// ```
+    pub fn set(&mut self, cell: [i32; 3], material: Option<&str>) -> Result<(), JobError> {
+        let refusal = |cause: String| JobError::file(FileError::new(&self.name, cause));
+        if cell.iter().any(|at| at.unsigned_abs() > Grid::REACH.unsigned_abs()) {
+            return Err(refusal(format!("the cell {cell:?} is too far out")));
+        }
+        let model = &mut self.inner;
+        let plain = |name| {
+            let id = find_material(&model.materials, name).map_err(&refusal)?;
+            let block = kuzure_voxel::Model::block_of(id, &model.materials[id]);
+            model.grid.intern(block).ok_or_else(|| refusal("its palette is full".into()))
+        };
+        let block = material.map(plain).transpose()?;
+        model.set(cell, block);
+        Ok(())
     }
 
     /// The model's materials, scale, joins and ground.

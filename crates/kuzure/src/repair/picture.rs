@@ -64,18 +64,24 @@ fn map(report: &RepairReport, slice: Option<SlicePlane>) -> HeatMap {
     let is_solid = |cell| model.is_structural(cell);
     let heat = |((cell, _), utilisation): ((Cell, _), &Option<f64>)| {
         let stress = utilisation.map_or(Heat::Floating, |it| Heat::Utilisation(it as f32));
-        let is_visible = is_solid(cell) && HeatMap::is_visible(cell, slice, is_solid);
-        Some((cell, marks.get(&cell).copied().or(is_visible.then_some(stress))?))
+        (cell, marks.get(&cell).copied().unwrap_or(stress))
     };
-    let utilisations = check.utilisation.iter().flatten();
+    let all = model.voxels().into_iter().zip(check.utilisation.iter().flatten()).map(heat);
+    let (voxels, mut section): (_, Vec<_>) =
+        all.filter(|&(cell, _)| is_solid(cell)).partition(|&(cell, _)| {
+            marks.contains_key(&cell) || HeatMap::is_visible(cell, slice, is_solid)
+        });
+    let weakest = check.weakest.first().filter(|_| !check.stands).map(|bond| bond.voxel);
+    section.retain(|(cell, _)| weakest.is_some_and(|it| it[2] == cell[2]));
     let (verdict, reason) = report.summary();
     HeatMap {
-        voxels: model.voxels().into_iter().zip(utilisations).filter_map(heat).collect(),
+        voxels,
         ground: model.ground_level,
         stands: check.stands,
         verdict: verdict.into(),
         reason,
         slice,
-        weakest: check.weakest.first().filter(|_| !check.stands).map(|bond| bond.voxel),
+        weakest,
+        section,
     }
 }
