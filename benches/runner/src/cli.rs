@@ -33,6 +33,8 @@ pub enum Comparison {
     Unfall(Unfall),
     /// Time the stresses of voxel buildings, against faer, pyamg and SciPy
     Statics(crate::statics::Statics),
+    /// Time the check of real buildings, against another build of the command
+    Models(crate::statics::models::Models),
 }
 
 #[derive(Args)]

@@ -27,6 +27,7 @@ fn main() -> ExitCode {
         Comparison::Stacks(options) => stacks::compare(&options),
         Comparison::Unfall(options) => unfall::compare(&options),
         Comparison::Statics(options) => statics::compare(&options),
+        Comparison::Models(options) => statics::models::compare(&options),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -87,11 +87,21 @@ pub const BANDS_PER_LEVEL: usize = 48;
 pub const MIN_BAND_BODIES: usize = 96;
 /// A coupling is strong if it has this fraction of the stiffness of a body's stiffest. The later
 /// thresholds are for levels that the earlier ones would hardly shrink.
-pub const STRENGTH_THRESHOLDS: [f32; 3] = [0.1, 1e-3, 0.0];
+pub const STRENGTH_THRESHOLDS: [f32; 4] = [0.25, 0.03, 1e-3, 0.0];
 /// The largest ratio of coarse to fine bodies before the next threshold is tried.
 pub const MAX_COARSENING_RATIO: f64 = 0.7;
 /// A level with at most this many bodies is solved directly.
 pub const MAX_COARSEST_BODIES: usize = 150;
+
+/// So is one of up to this many, if that is cheap. Thin walls factorise cheaply, and aggregates of
+/// many cells are far too stiff for them.
+pub const MAX_FACTORED_BODIES: usize = 8192;
+
+/// The most neighbours of a body in such a level, on average. A wall has 4, and a solid 6.
+pub const THIN_LEVEL_NEIGHBOURS: f64 = 4.75;
+
+/// The work that this may take, for each body and each visit to the level above.
+pub const COARSE_FACTOR_WORK: u64 = 1000;
 /// All visits to a level in one cycle may together cover this fraction of the finest level's
 /// bodies, which keeps the cost of a cycle linear.
 pub const MAX_CYCLE_COST: f64 = 0.8;

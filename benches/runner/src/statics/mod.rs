@@ -1,6 +1,7 @@
 //! The time to find a building's stresses, against general sparse solvers.
 
 mod buildings;
+pub mod models;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -132,7 +133,10 @@ pub fn compare(options: &Statics) -> Result<()> {
             sort_for_median(&mut runs.iter().map(of).collect::<Vec<_>>()) * 1e3 / count
         };
         for ((solver, _), own) in solvers.iter().zip(&runs).filter(|(_, own)| !own.is_empty()) {
-            let (ms, apart) = (median(own, |run| run.seconds), difference(&runs[0][0], &own[0]));
+            let (ms, apart) = (
+                median(own, |run| run.seconds),
+                difference(&runs[0][0].utilisation, &own[0].utilisation),
+            );
             ensure!(
                 apart <= AGREEMENT,
                 "{name}: {} differs by {apart:e} of the peak",
@@ -181,8 +185,7 @@ fn interleave(
     Ok(runs)
 }
 
-fn difference(ours: &Outcome, theirs: &Outcome) -> f64 {
-    let (ours, theirs) = (&ours.utilisation, &theirs.utilisation);
+fn difference(ours: &[f64], theirs: &[f64]) -> f64 {
     let largest = ours.iter().zip(theirs).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
     let peak = ours.iter().copied().fold(0.0, f64::max);
     if ours.len() == theirs.len() { largest / peak } else { f64::INFINITY }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use bench_harness::statics::{Job, Outcome, serve};
 use kuzure_core::executor::Executor;
 use kuzure_core::lanes::SimdLevel;
-use kuzure_statics::frame::{Frame, Method, Setup, Status};
+use kuzure_statics::frame::{Frame, FrameSettings, Method, Status};
 use kuzure_voxel::{MaterialId, Materials};
 
 fn main() -> Result<()> {
@@ -13,9 +13,9 @@ fn main() -> Result<()> {
 
 fn run(job: &Job) -> Result<Outcome> {
     let simd = job.simd.as_deref().unwrap_or("auto").parse()?;
-    let mut empty = Frame::new(Setup::default());
+    let mut empty = Frame::new(FrameSettings::default());
     let simd_level = SimdLevel::new(simd).context("this processor lacks that SIMD level")?;
-    empty.set_machine(Executor::new(job.threads), simd_level);
+    empty.set_executor(Executor::new(job.threads), simd_level);
     let stone = empty.define(&Materials::default()[MaterialId::STONE]);
     let voxels: Vec<_> = job.cells.iter().map(|&cell| (cell, stone)).collect();
 

@@ -149,11 +149,15 @@ impl Frame {
         let progress = &mut self.solver.progress;
         (progress.estimate, progress.peak, progress.iterations) =
             (estimate, peak.max(estimate), iterations + 1);
+        progress.highest = progress.highest.max(estimate);
         if !estimate.is_finite() || iterations == tuning::MAX_ITERATIONS {
             self.reset_displacements();
             return self.try_direct(tuning::MAX_FACTOR_WORK).unwrap_or_else(|| self.fail());
         }
-        let is_slow = iterations >= tuning::SLOW_ITERATIONS
+        // Past halfway to the tolerance, in digits, going on costs less than it has so far.
+        let is_far = estimate * estimate > self.solver.tolerance * self.solver.progress.highest;
+        let is_slow = is_far
+            && iterations >= tuning::SLOW_ITERATIONS
             && iterations.is_power_of_two()
             && self.solver.method.is_none();
         let max_work = if is_slow { u64::from(iterations) * iterative.iteration_work() } else { 0 };

@@ -47,6 +47,8 @@ pub(super) struct SolveProgress {
     pub estimate: f64,
     /// The highest `estimate` since the true residual was measured.
     pub peak: f64,
+    /// The highest `estimate` of all.
+    pub highest: f64,
     pub iterations: u32,
     pub rebases: u32,
     pub outcome: Option<Status>,

@@ -85,8 +85,21 @@ impl Multigrid {
                 transfer: Transfer::new(aggregates.parents, aggregates.bounds),
                 inner_iterations,
             });
-            if cells.len() <= tuning::MAX_COARSEST_BODIES {
-                let coarsest = factor(context, &coarse, cells.len())?;
+            let is_thin = |bodies| {
+                spring_ends(&coarse, bodies).count() as f64
+                    <= tuning::THIN_LEVEL_NEIGHBOURS * bodies as f64
+            };
+            let limit = match cells.len() {
+                ..=tuning::MAX_COARSEST_BODIES => Some(CostLimit::Unlimited),
+                bodies
+                    if bodies <= tuning::MAX_FACTORED_BODIES && visits > 1 && is_thin(bodies) =>
+                {
+                    Some(CostLimit::Work(tuning::COARSE_FACTOR_WORK * bodies as u64 * visits))
+                }
+                _ => None,
+            };
+            if let Some(order) = limit.and_then(|limit| order(&coarse, cells.len(), limit)) {
+                let coarsest = factor(context, &coarse, &order, cells.len())?;
                 setup_work += coarsest.factor_work();
                 iteration_work += visits * coarsest.solve_work();
                 return Some(Self { grids, coarsest, stiffness, setup_work, iteration_work });
@@ -111,19 +124,28 @@ fn to_origin(scope: &ParallelScope<'_>, cells: &mut [Cell]) {
     });
 }
 
-fn factor(context: SolveContext<'_>, coarse: &CoarseSystem, bodies: usize) -> Option<Ldlt> {
-    let spring_ends = || {
-        (0..bodies).flat_map(|body| {
-            coarse.neighbours_of(body).map(move |neighbour| (body as u32, neighbour))
-        })
-    };
-    let edges = spring_ends()
+fn spring_ends(coarse: &CoarseSystem, bodies: usize) -> impl Iterator<Item = (u32, Neighbour)> {
+    (0..bodies)
+        .flat_map(|body| coarse.neighbours_of(body).map(move |neighbour| (body as u32, neighbour)))
+}
+
+/// The order in which to factorise a level, unless that would cost too much.
+fn order(coarse: &CoarseSystem, bodies: usize, limit: CostLimit) -> Option<EliminationOrder> {
+    let edges = spring_ends(coarse, bodies)
         .filter(|(_, neighbour)| neighbour.other != GROUND)
         .map(|(body, neighbour)| [body, neighbour.other]);
     let mut order = EliminationOrder::default();
-    order.analyse(bodies, edges, CostLimit::Unlimited)?;
-    let mut factor = Ldlt::new(&order);
-    for (body, neighbour) in spring_ends() {
+    order.analyse(bodies, edges, limit).map(|_| order)
+}
+
+fn factor(
+    context: SolveContext<'_>,
+    coarse: &CoarseSystem,
+    order: &EliminationOrder,
+    bodies: usize,
+) -> Option<Ldlt> {
+    let mut factor = Ldlt::new(order);
+    for (body, neighbour) in spring_ends(coarse, bodies) {
         coarse.springs[neighbour.kind as usize].add_to(&mut factor, body, neighbour.other);
     }
     factor.factor(context.simd_level, u64::MAX).ok()?;
