@@ -29,7 +29,7 @@ test("an edit waits for Let go, and undo and redo go all the way", async (t) => 
   await page.locator("canvas").press("Enter");
   await waitForText(page, "#why", /^8 blocks\. 4 blocks float/);
   await page.click("#release");
-  await waitForText(page, "#why", /^4 of 8 blocks came down/);
+  await waitForText(page, "#why", /^4 of 8 solid blocks came down/);
   await page.keyboard.press("Control+z");
   await waitForText(page, "#why", /^8 blocks\./);
   await page.keyboard.press("Control+z");

@@ -93,7 +93,7 @@ async function show(plan: Plan, isRepair = false): Promise<void> {
   current = { plan: isRepair && !isMended && current ? current.plan : plan, view, bounds, blockCount: frame.standing };
   view.show(frame);
   if (isNew) view.color(settings.get("colors") === "stress");
-  setVerdict(report.headline, `${frame.standing} block${frame.standing === 1 ? "" : "s"}. ${report.reason}`);
+  setVerdict(report.headline, `${report.blocks} block${report.blocks === 1 ? "" : "s"}. ${report.reason}`);
   listPlaces(view, report.weakest);
   showControls(current);
   showMessage(isNew || isRepair ? summary : "");
@@ -114,8 +114,8 @@ function showFall(shown: Shown, fall: NonNullable<Shown["fall"]>, frame: Frame):
   const fate = fall.diffusion ? "crumbled" : "came down";
   fall.isMoving = frame.isMoving;
   shown.view.show(frame);
-  if (lost) setVerdict("It gave way", `${lost} of ${shown.blockCount} blocks ${fate}. Undo stands it up again.`);
-  else setVerdict(frame.isMoving ? "Letting go…" : "Nothing fell", `All ${shown.blockCount} blocks are in place.`);
+  if (lost) setVerdict("It gave way", `${lost} of ${shown.blockCount} solid blocks ${fate}. Undo stands it up again.`);
+  else setVerdict(frame.isMoving ? "Letting go…" : "Nothing fell", `All ${shown.blockCount} solid blocks are in place.`);
   showControls(shown);
 }
 

@@ -13,6 +13,8 @@ export interface Place {
 }
 
 export interface Report {
+  /** With the attached ones, as the command counts them. */
+  blocks: number;
   headline: string;
   reason: string;
   weakest: Place[];

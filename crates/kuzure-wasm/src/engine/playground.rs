@@ -59,6 +59,7 @@ impl Playground {
             json!({ "cell": cell, "centre": centre, "utilisation": utilisation, "cause": cause })
         };
         let report = json!({
+            "blocks": design.model.voxels().len(),
             "headline": survey.verdict.0,
             "reason": survey.verdict.1,
             "weakest": survey.weakest.into_iter().map(place).collect::<Value>(),

@@ -70,14 +70,33 @@ pub fn write(model: &Model, out: &mut dyn Write) -> io::Result<()> {
         .try_for_each(|part| out.write_all(part))
 }
 
+/// The palette of a grid from a `.vox`, unless it has too few unused indices for the blocks that
+/// were added since.
+fn own_palette(grid: &Grid) -> Option<(Vec<u8>, [[u8; 3]; COLORS + 1])> {
+    let (blocks, census) = (grid.palette(), grid.census());
+    let number = |at: usize| blocks[at].name.parse().ok().filter(|&index: &u8| index > 0);
+    (0..blocks.len()).find_map(number)?;
+    let used: Vec<_> = (0..blocks.len()).filter(|&at| census[at] > 0).filter_map(number).collect();
+    let mut unused = (1..=u8::MAX).rev().filter(|index| !used.contains(index));
+    let (mut indices, mut colors) = (Vec::new(), [[0; 3]; COLORS + 1]);
+    for (at, block) in blocks.iter().enumerate() {
+        let index = number(at).or_else(|| (census[at] > 0).then(|| unused.next()).flatten());
+        match index {
+            Some(index) => colors[usize::from(index) - 1] = block.color,
+            None if census[at] > 0 => return None,
+            None => {}
+        }
+        indices.push(index.unwrap_or(0));
+    }
+    Some((indices, colors))
+}
+
 /// The index of each of the grid's blocks, and the colour of each index from 1.
 fn palette(grid: &Grid) -> (Vec<u8>, [[u8; 3]; COLORS + 1]) {
-    let (blocks, mut colors) = (grid.palette(), [[0; 3]; COLORS + 1]);
-    let own = blocks.iter().map(|block| block.name.parse().ok().filter(|&index: &u8| index > 0));
-    if let Some(own) = own.collect::<Option<Vec<_>>>() {
-        own.iter().zip(blocks).for_each(|(&at, block)| colors[usize::from(at) - 1] = block.color);
-        return (own, colors);
+    if let Some(own) = own_palette(grid) {
+        return own;
     }
+    let (blocks, mut colors) = (grid.palette(), [[0; 3]; COLORS + 1]);
     let mut counts: BTreeMap<[u8; 3], usize> = BTreeMap::new();
     for (block, count) in blocks.iter().zip(grid.census()) {
         *counts.entry(block.color).or_default() += count;

@@ -74,3 +74,18 @@ fn blocks_far_apart_fit_a_vox_and_are_refused_as_a_schem() {
     assert_eq!(colors(&round_trip(write_vox, &model)), colors(&model));
     assert!(write_schem(&model, &mut io::sink()).unwrap_err().to_string().contains("too many"));
 }
+
+#[test]
+fn a_block_added_to_a_vox_takes_an_unused_index_and_the_others_keep_theirs() {
+    let mut model = read(&super::vox::scene());
+    let wood = Model::block_of(MaterialId::WOOD, &model.materials[MaterialId::WOOD]);
+    let (cell, color) = ([0, 40, 0], wood.color);
+    let wood = model.grid.define(wood);
+    model.set(cell, wood);
+    let saved = round_trip(write_vox, &model);
+    let mut names: Vec<_> = listing(&saved).into_iter().map(|(_, name)| name).collect();
+    names.sort_unstable();
+    names.dedup();
+    assert_eq!(names, ["2", "255"]);
+    assert!(colors(&saved).iter().any(|&(_, it)| it == color));
+}
