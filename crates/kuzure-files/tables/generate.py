@@ -89,13 +89,18 @@ def blocks() -> None:
     write("schemas.txt", "the properties of blocks and their values, from 0", list(schemas))
 
 
+def name_in_1_12(entry: dict[str, Any]) -> str:
+    """The data has light grey by its later name."""
+    return str(entry["name"]).replace("light_gray", "silver")
+
+
 def legacy() -> None:
     tables = load("pc/common/legacy.json")
     by_id: dict[int, dict[int, tuple[str, Properties]]] = defaultdict(dict)
     for key, state in tables["blocks"].items():
         number, data = map(int, key.split(":"))
         by_id[number][data] = parse(state)
-    old_names = {it["id"]: it["name"] for it in load("pc/1.12/blocks.json")}
+    old_names = {it["id"]: name_in_1_12(it) for it in load("pc/1.12/blocks.json")}
     lines = []
     for number, states in sorted(by_id.items()):
         words, last = [str(number), old_names[number]], ""
@@ -124,7 +129,7 @@ def items() -> None:
         number, damage = key.split(":")
         by_id[int(number)].append(f"{damage}={parse(name)[0]}")
     lines = [
-        " ".join([str(it["id"]), it["name"], *by_id[it["id"]]])
+        " ".join([str(it["id"]), name_in_1_12(it), *by_id[it["id"]]])
         for it in load("pc/1.12/items.json")
         if it["id"] in by_id
     ]

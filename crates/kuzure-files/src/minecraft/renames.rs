@@ -102,7 +102,9 @@ pub(crate) fn to_current(state: BlockState, edition: Edition) -> BlockState {
     if state.name.contains(':') || known && !has_legacy_form && !is_bedrock && changed.is_none() {
         return state;
     }
-    match changed.map(String::from).or_else(|| rename(&state.name, variant)) {
+    // People and converters use Bedrock's names elsewhere too.
+    let foreign = || from_bedrock(&state).filter(|_| !known).map(String::from);
+    match changed.map(String::from).or_else(|| rename(&state.name, variant)).or_else(foreign) {
         Some(name) => convert_properties(&state, name, is_bedrock),
         None => state,
     }

@@ -7,7 +7,7 @@ use kuzure_voxel::{MaterialId, Model};
 
 use super::nbt::Nbt::{self, Byte, Bytes, Int, List, Short};
 use super::nbt::{compound, ints, text};
-use super::samples::{bedrock, bedrock_block, legacy, litematic, region, structure};
+use super::samples::{bedrock, bedrock_block, legacy, litematic, region, sponge, structure};
 use super::{listing, read};
 
 /// The uncompressed file.
@@ -131,4 +131,14 @@ fn the_game_s_shapes_and_tools_overrule_names() {
     for (name, class) in classes {
         assert_eq!(kuzure_files::named_block(name), Some(class), "{name}");
     }
+}
+
+#[test]
+fn silver_blocks_and_bedrock_s_names_are_known_in_java_files() {
+    let mapping = compound([("minecraft:silver_shulker_box", Short(227))]);
+    let file = legacy(&[(227, 1)]).with("SchematicaMapping", mapping);
+    assert_eq!(names(&file.big()), ["light_gray_shulker_box[facing=up]"]);
+    let file = sponge([2, 1, 1], &["silver_glazed_terracotta", "trip_wire"], &[0, 1]);
+    let file = file.with("DataVersion", Int(1343));
+    assert_eq!(names(&file.big()), ["light_gray_glazed_terracotta", "tripwire"]);
 }
