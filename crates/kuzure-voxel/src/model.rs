@@ -85,18 +85,14 @@ impl Model {
     /// Metre voxels of built-in materials, in this order, over ground at y = 0. A later voxel
     /// replaces an earlier one in its cell.
     pub fn of(voxels: impl IntoIterator<Item = (Cell, MaterialId)>) -> Self {
-        let mut model = Self::new(Grid::default());
+        let mut model = Self { order: Some(Vec::new()), ..Self::new(Grid::default()) };
         let blocks: Vec<_> = (model.materials.iter())
             .map(|(id, material)| model.grid.define(Self::block_of(id, material)))
             .collect();
-        let mut order = Vec::new();
         for (cell, material) in voxels {
-            if model.grid.get(cell).is_none() {
-                order.push(cell);
-            }
-            model.grid.set(cell, blocks[material.index()]);
+            model.set(cell, blocks[material.index()]);
         }
-        Self { order: Some(order), ..model }
+        model
     }
 
     /// The plain block of a material, with its name and colour.

@@ -82,14 +82,13 @@ pub(crate) fn to_current(state: BlockState, edition: Edition) -> BlockState {
     }
     let variant = VARIANT_KEYS.split(' ').map(|key| state.get(key)).find(|value| !value.is_empty());
     let is_bedrock = edition == Edition::Bedrock;
-    if let Some(name) = from_bedrock(&state).filter(|_| is_bedrock) {
+    if is_bedrock && let Some(name) = from_bedrock(&state) {
         return convert_properties(&state, name.into(), true);
     }
     let changed = match &*state.name {
-        // These four are still names, but of other blocks.
-        "grass" if is_bedrock || !state.get("snowy").is_empty() => Some("grass_block"),
+        // These three are still names, but of other blocks.
+        "grass" if !state.get("snowy").is_empty() => Some("grass_block"),
         "snow" if edition != Edition::Java && state.get("layers").is_empty() => Some("snow_block"),
-        "stone_stairs" if is_bedrock => Some("cobblestone_stairs"),
         "stone_slab" if variant == Some("stone") => Some("smooth_stone_slab"),
         _ => None,
     };
@@ -121,7 +120,7 @@ fn rename(old: &str, variant: Option<&str>) -> Option<String> {
     translate(old).or_else(|| translate(&bare.replace("darkoak", "dark_oak")))
 }
 
-/// Java Edition has a block of its own for a torch, a sign or a skull on a wall.
+/// Java Edition has a block of its own for a torch or a skull on a wall.
 fn on_wall(old: &BlockState, name: &str) -> Option<String> {
     let is_sideways = |key| matches!(old.get(key), "north" | "south" | "east" | "west");
     let (stem, kind) = name.rsplit_once('_').unwrap_or(("", name));
@@ -129,9 +128,6 @@ fn on_wall(old: &BlockState, name: &str) -> Option<String> {
         "torch" => is_sideways("facing") || is_sideways("torch_facing_direction"),
         "skull" | "head" => {
             is_sideways("facing") || matches!(old.get("facing_direction"), "2" | "3" | "4" | "5")
-        }
-        "sign" if old.get("hanging") == "0" => {
-            return Some(name.replace("hanging", "wall_hanging"));
         }
         _ => false,
     };
@@ -142,7 +138,7 @@ fn on_wall(old: &BlockState, name: &str) -> Option<String> {
 fn convert_properties(old: &BlockState, name: String, is_bedrock: bool) -> BlockState {
     let name = on_wall(old, &name).filter(|name| is_known(name)).unwrap_or(name);
     let mut new = BlockState { name, ..old.clone() };
-    let rules = BEDROCK.get(catalogue::name_in(&new.name, i32::MAX)).filter(|_| is_bedrock);
+    let rules = is_bedrock.then(|| BEDROCK.get(catalogue::name_in(&new.name, i32::MAX))).flatten();
     for rule in rules.into_iter().flat_map(|rules| rules.split(' ')) {
         let mut pairs = rule.split(['>', ',']).filter_map(|pair| pair.split_once('='));
         if pairs.next().is_some_and(|(key, value)| old.get(key) == value) {

@@ -14,10 +14,9 @@ use crate::with_progress;
 fn check_model(
     model: &Model,
     diffusion: bool,
-    settle: bool,
     progress: &dyn Progress,
 ) -> Result<(Value, Vec<Option<f64>>), JobError> {
-    let options = CheckOptions::default().per_voxel(true).settle(settle);
+    let options = CheckOptions::default().per_voxel(true).settle(true);
     let (mut verdict, mut falling) = (None, None);
     let (stands, peak, floating, overloaded, penalty, utilisations) = if diffusion {
         let report = kuzure::check_diffusion(model, &Diffusion::default(), &options, progress)?;
@@ -64,7 +63,7 @@ pub fn check(
 ) -> Result<String, JsError> {
     let model = Model::parse(name, bytes, &ModelOptions::default())?;
     let (mut report, utilisations) =
-        with_progress(listener, |progress| check_model(&model, diffusion, true, progress))?;
+        with_progress(listener, |progress| check_model(&model, diffusion, progress))?;
     report["utilisation"] = utilisations.into();
     report["cells"] = model.voxels().into_iter().map(|voxel| json!(voxel.0)).collect();
     Ok(report.to_string())
