@@ -35,6 +35,8 @@ pub enum Comparison {
     Statics(crate::statics::Statics),
     /// Time the check of real buildings, against another build of the command
     Models(crate::statics::models::Models),
+    /// Play a scripted minute of destruction in real buildings, against the first release
+    Game(crate::game::Game),
 }
 
 #[derive(Args)]

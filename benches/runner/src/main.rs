@@ -4,6 +4,7 @@ mod cli;
 mod command;
 mod compile;
 mod engine;
+mod game;
 mod measure;
 mod rounds;
 mod scenes;
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
         Comparison::Stacks(options) => stacks::compare(&options),
         Comparison::Unfall(options) => unfall::compare(&options),
         Comparison::Statics(options) => statics::compare(&options),
+        Comparison::Game(options) => game::compare(&options),
         Comparison::Models(options) => statics::models::compare(&options),
     };
     match result {

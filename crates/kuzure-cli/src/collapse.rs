@@ -45,6 +45,15 @@ pub struct Collapse {
     /// Throw a wrecking ball at it
     #[arg(long)]
     ball: bool,
+    /// Throw the ball at this cell
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point)]
+    ball_at: Option<[f64; 3]>,
+    /// Throw the ball at this speed
+    #[arg(long, value_name = "M_PER_S")]
+    ball_speed: Option<f32>,
+    /// When the damage is done and the ball arrives [default: at once]
+    #[arg(long, value_name = "SECONDS")]
+    hit_at: Option<f64>,
     #[command(flatten)]
     job: JobFlags,
     #[command(flatten)]
@@ -88,6 +97,10 @@ fn corners(text: &str) -> Result<[[i32; 3]; 2], &'static str> {
     corners.ok_or("give whole numbers, such as 3,0,5 or 0,1,0:8,2,8")
 }
 
+fn point(text: &str) -> Result<[f64; 3], &'static str> {
+    numbers(text).ok_or("write three numbers, as in 10,4,10")
+}
+
 fn blast(text: &str) -> Result<[f64; 4], &'static str> {
     numbers(text).ok_or("give a centre and a radius, such as 8,4,8,3.5")
 }
@@ -97,6 +110,9 @@ impl Collapse {
         let model = self.flags.open(&self.input, progress)?;
         crate::model::note_losses(&model, &self.job.output.names(), progress);
         let options = self.job.options().ball(self.ball);
+        let options = apply_flag(options, self.ball_at, CollapseOptions::ball_at);
+        let options = apply_flag(options, self.ball_speed, CollapseOptions::ball_speed);
+        let options = apply_flag(options, self.hit_at, CollapseOptions::hit_at);
         let options = apply_flag(options, self.diffusion.selected(), CollapseOptions::diffusion);
         let options =
             self.remove.iter().fold(options, |options, &[from, to]| options.remove(from, to));
@@ -142,6 +158,7 @@ fn as_json(report: &CollapseReport, output: &OutputFlags) -> Value {
         "voxel_size": report.voxel_size,
         "standing": report.standing,
         "fallen": report.fallen,
+        "displaced": report.displaced,
         "removed": report.removed,
         "pieces": report.pieces,
         "cracked_bonds": report.cracked_bonds,
@@ -160,6 +177,7 @@ fn as_text(report: &CollapseReport, output: &OutputFlags) -> String {
         ("voxels", format!("{} of {} m", report.voxel_count, report.voxel_size)),
         ("standing", with_percent(report.standing)),
         ("fallen", with_percent(report.fallen)),
+        ("displaced", with_percent(report.displaced)),
         ("removed", with_percent(report.removed)),
         ("pieces", report.pieces.to_string()),
         ("cracked", format!("{} bonds", report.cracked_bonds)),

@@ -2,6 +2,7 @@
 //!
 //! This crate promises nothing. Depend on `kuzure` instead.
 
+pub mod checkpoint;
 pub mod debris;
 pub mod erosion;
 pub mod simulation;

@@ -1,5 +1,7 @@
 //! The crate's tuning constants.
 
+use kuzure_voxel::MaterialId;
+
 // Gravity.
 
 /// A world whose gravity is within this fraction of the 9.81 m/s² of statics counts as Earth, where
@@ -12,9 +14,6 @@ pub const MIN_SAND_GRAVITY: f64 = 1.0;
 
 // Impacts.
 
-/// The assumed duration of an impact in seconds, so that peak forces do not depend on the time step.
-pub const IMPACT_TIME: f32 = 0.02;
-
 /// A contact links two bodies into one impact group if its transient impulse exceeds this fraction
 /// of the largest on either body. Resting neighbours then stay out of the group.
 pub const MIN_LINKING_IMPULSE: f32 = 0.02;
@@ -23,7 +22,79 @@ pub const MIN_LINKING_IMPULSE: f32 = 0.02;
 /// voxel's weight. Debris at rest then causes no solves.
 pub const LOAD_TOLERANCE: f64 = 0.1;
 
+// Blows and explosions.
+
+/// Below this speed in m/s a body knocks nothing out, and only loads what it meets.
+pub const MIN_BLOW_SPEED: f32 = 3.0;
+
+/// A body slides along a face if the cosine between its way and the normal is under this.
+pub const MIN_BLOW_SQUARENESS: f32 = 0.1;
+
+/// Knocking a voxel out takes its strength times its volume times this.
+pub const BREAKING_STRAIN: f64 = 0.25;
+
+/// A wall of up to this many voxels is punched through in shear. A thicker one is crushed.
+pub const MAX_PLUG_VOXELS: usize = 2;
+
+/// The most voxels of a fragment that knocks others out.
+pub const MAX_STRIKER_VOXELS: usize = 512;
+
+/// A chip's velocity differs from its striker's by up to this fraction, along each axis.
+pub const CHIP_SCATTER: f32 = 0.1;
+
+/// The mean voxels in a chip of a small crater, in shards of the minimum size.
+pub const CHIP_VOXELS: usize = 4;
+
+/// One blow or crater makes at most a chip for this many of the body limit.
+pub const BODIES_PER_CHIP: usize = 20;
+
+/// The fraction of a crater's chips that fly. The rest become dust.
+pub const FLYING_FRACTION: f32 = 0.6;
+
+/// By default an explosion throws small bodies up to this many times its radius.
+pub const BLAST_FLIGHT: f32 = 5.0;
+
+/// An explosion pushes the bodies within this many times its radius.
+pub const BLAST_THROW_RANGE: f32 = 2.5;
+
+/// It gives its full speed to a body of up to this many kilograms, times the cube of its radius.
+pub const BLAST_THROW_DENSITY: f32 = 500.0;
+
+// The budget, in the units of work of statics.
+
+/// The work of making a fragment's body, and that for each of its voxels.
+pub const BODY_WORK: u64 = 1000;
+pub const BODY_VOXEL_WORK: u64 = 20;
+
+/// The work for a changed cell of the structure's body, and for a test of what is in a body's way.
+pub const RESHAPE_WORK: u64 = 20;
+pub const OBSTACLE_WORK: u64 = 100;
+
+/// Until no cell has changed for this many seconds, utilisations get only one part in
+/// [`BUSY_REVIEW_DIVISOR`] of the budget.
+pub const QUIET_TIME: f32 = 0.5;
+pub const BUSY_REVIEW_DIVISOR: u64 = 8;
+
 // Fragments.
+
+/// The materials that are slipperier than the default surface.
+pub const FRICTIONS: [(MaterialId, f32); 2] = [(MaterialId::ICE, 0.02), (MaterialId::STEEL, 0.4)];
+
+/// A joint holds the nearest voxel within this many cells of its anchor.
+pub const JOINT_REACH: i32 = 2;
+
+/// A fragment of more voxels is never removed to keep to the body limit.
+pub const MAX_EXPENDABLE_VOXELS: usize = 32;
+
+/// A fragment that has slept still counts as resting below this speed, in m/s.
+pub const STILL_SPEED: f32 = 0.1;
+
+/// The most cells that a voxel may move to turn back into one of the structure: if it is alone,
+/// and in a larger piece.
+pub const MAX_LANDING_SHIFT: [f32; 2] = [1.5, 0.9];
+
+/// A heap of more voxels stays as bodies, since landing it would overrun a frame.
+pub const MAX_LANDING_VOXELS: usize = 4096;
 
 /// A fragment is tested for fracture again once its contact forces exceed this multiple of the
 /// load that it has survived.
@@ -58,13 +129,6 @@ pub const REST_STEPS: u64 = 30;
 /// root of the voxel size, as the speed of a fall does.
 pub const REST_SPEED: f32 = 0.3;
 
-/// While bodies move, the structure's loads change in every step, so it is coarsened to about this
-/// many rigid clusters.
-pub const MOVING_CLUSTERS: usize = 300;
-
-/// A blast throws fragments that lie within this many times its radius.
-pub const BLAST_THROW_RANGE: f32 = 2.5;
-
 // Erosion. These set the pace of the animation, and not what is removed.
 
 /// The most steps over which voxels are removed, unless a length is given: 4 s.
@@ -72,3 +136,8 @@ pub const MAX_EROSION_STEPS: u64 = 240;
 
 /// The most steps for one diffusion sweep, so that a short erosion does not drag.
 pub const MAX_STEPS_PER_SWEEP: u64 = 6;
+
+// Meshes.
+
+/// The edge of the cube that stands for an attached block, in voxels.
+pub const ATTACHED_SIZE: f32 = 0.4;

@@ -12,8 +12,10 @@ use kuzure_statics::live::LiveStructure;
 use kuzure_voxel::{Cell, MaterialId, Materials, Region};
 
 const STONE: MaterialId = MaterialId::STONE;
-const CONFIG: DebrisConfig =
-    DebrisConfig { origin: [0; 3], min_shard_voxels: 1, max_bodies: 1000, rest_time: None };
+
+fn config() -> DebrisConfig {
+    DebrisConfig { max_bodies: 1000, rest_time: None, ..DebrisConfig::default() }
+}
 
 struct Fixture {
     structure: LiveStructure,
@@ -53,13 +55,13 @@ impl Fixture {
     }
 
     fn fallen_voxels(&self) -> usize {
-        self.debris.fragments().values().map(|fragment| fragment.piece.voxels.len()).sum()
+        self.debris.fragments().values().map(|fragment| fragment.piece.len()).sum()
     }
 }
 
 #[test]
 fn a_fragment_has_the_mass_and_inertia_of_its_voxels() {
-    let mut fixture = Fixture::new(CONFIG);
+    let mut fixture = Fixture::new(config());
     fixture.fill([4, 9, 0], [4, 9, 0], MaterialId::STEEL);
     fixture.fill([5, 9, 0], [6, 9, 0], MaterialId::WOOD);
     let id = fixture.step(0.0).added[0];
@@ -77,7 +79,7 @@ fn a_fragment_has_the_mass_and_inertia_of_its_voxels() {
 
 #[test]
 fn a_fragment_lands_on_the_standing_structure() {
-    let mut fixture = Fixture::new(CONFIG);
+    let mut fixture = Fixture::new(config());
     fixture.fill([0, 0, 0], [2, 3, 2], STONE);
     fixture.fill([1, 5, 1], [1, 5, 1], MaterialId::WOOD);
     let id = fixture.step(0.0).added[0];
@@ -92,7 +94,7 @@ fn a_fall_breaks_a_fragment_from_high_but_not_from_low_at_any_time_step() {
     // voxel, which crushes it from 33 m/s, a fall of 57 m. Uneven contact forces add bending.
     for dt in [1.0 / 30.0, 1.0 / 60.0, 1.0 / 240.0] {
         for (height, breaks) in [(15, false), (90, true)] {
-            let mut fixture = Fixture::new(CONFIG);
+            let mut fixture = Fixture::new(config());
             fixture.fill([0, height, 0], [0, height + 3, 0], MaterialId::WOOD);
             (0..(5.0 / dt) as usize).for_each(|_| _ = fixture.step(dt));
             assert_eq!(
@@ -107,7 +109,7 @@ fn a_fall_breaks_a_fragment_from_high_but_not_from_low_at_any_time_step() {
 
 #[test]
 fn an_impact_breaks_both_the_fragment_and_what_it_hits() {
-    let mut fixture = Fixture::new(CONFIG);
+    let mut fixture = Fixture::new(config());
     fixture.anchor([0, 9, 0]);
     fixture.fill([1, 9, 0], [4, 9, 0], STONE);
     fixture.fill([4, 20, -4], [4, 20, 4], MaterialId::BRICK);
@@ -122,7 +124,7 @@ fn an_impact_breaks_both_the_fragment_and_what_it_hits() {
 
 #[test]
 fn a_pane_of_glass_does_not_stop_a_cannon_ball() {
-    let mut fixture = Fixture::new(CONFIG);
+    let mut fixture = Fixture::new(config());
     fixture.fill([0, 0, -2], [0, 5, 2], MaterialId::GLASS);
     let ball = Body::sphere(1.5).density(7800.0).at([-4.0, 3.5, 0.5]).velocity([30.0, 0.0, 0.0]);
     let ball = fixture.world.add(ball).unwrap();
@@ -138,7 +140,7 @@ fn a_pane_of_glass_does_not_stop_a_cannon_ball() {
 fn a_body_at_rest_weighs_on_what_carries_it() {
     // An arm of 4 has 145 kN m to spare, which is 4.2 t at its tip.
     for (mass, stands) in [(3000.0, true), (5000.0, false)] {
-        let mut fixture = Fixture::new(CONFIG);
+        let mut fixture = Fixture::new(config());
         fixture.anchor([0, 9, 0]);
         fixture.fill([1, 9, 0], [4, 9, 0], STONE);
         fixture.world.add(Body::cuboid([0.4; 3]).mass(mass).at([4.5, 10.4, 0.5])).unwrap();
@@ -150,7 +152,8 @@ fn a_body_at_rest_weighs_on_what_carries_it() {
 
 #[test]
 fn debris_turns_back_into_voxels_and_keeps_to_its_budget_of_bodies() {
-    let mut fixture = Fixture::new(DebrisConfig { max_bodies: 10, rest_time: Some(0.5), ..CONFIG });
+    let mut fixture =
+        Fixture::new(DebrisConfig { max_bodies: 10, rest_time: Some(0.5), ..config() });
     fixture.fill([0, 12, 0], [5, 14, 2], MaterialId::BRICK);
     (0..15).for_each(|x| fixture.fill([2 * x, 4, 9], [2 * x, 4, 9], STONE));
     for _ in 0..900 {

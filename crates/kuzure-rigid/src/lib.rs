@@ -6,6 +6,7 @@
 // whatever is not inlined into a kernel runs without its instruction set.
 #![allow(clippy::needless_range_loop)]
 
+mod character;
 mod collision;
 mod dynamics;
 mod error;
@@ -18,6 +19,7 @@ mod step;
 mod tuning;
 mod world;
 
+pub use character::Character;
 pub use dynamics::body::Body;
 pub use ids::{BodyId, JointId};
 
@@ -31,6 +33,6 @@ pub use profile::Profile;
 pub use settings::{Auto, Backward, Classic, IslandSolver, Mistake, Settings, Solver};
 pub use solver::correct;
 pub use world::{
-    BodyMut, BodyRef, Contact, ContactPoint, Event, Filter, Hit, Impulse, JointRef, World,
-    executor_of,
+    BodyMut, BodyRef, Contact, ContactPoint, DebugLine, Event, Filter, Hit, Impulse, JointRef,
+    Penetration, World, destruction, executor_of,
 };

@@ -410,3 +410,11 @@ pub const MIN_THREADED_COLLIDERS: usize = 256;
 
 /// The cosine between two normals over which a manifold takes its warm start from the one before.
 pub(crate) const SAME_NORMAL_COSINE: f32 = 0.9;
+
+// Characters.
+
+/// The gap that a character keeps from everything, in metres.
+pub const CHARACTER_SKIN: f32 = 0.005;
+
+/// The most surfaces that a character slides along in a move, or leaves in a step.
+pub const CHARACTER_SLIDES: usize = 4;

@@ -95,8 +95,20 @@ pub fn thrown_at_bodies(world: &World, seed: u64) -> Option<BodySpec> {
     })
 }
 
+/// What a user has chosen of a throw at a building.
+#[derive(Clone, Copy)]
+pub struct BallThrow {
+    /// The point aimed at, in cells.
+    pub at: Option<[f64; 3]>,
+    /// In m/s.
+    pub speed: Option<f32>,
+    /// Chooses the bearing.
+    pub seed: u64,
+}
+
 /// A ball in flight toward the foot of a building's tallest part, if anything breakable stands.
-pub fn thrown_at_building(collapse: &Collapse, seed: u64) -> Option<Body> {
+/// It comes with its time of flight, in seconds.
+pub fn thrown_at_building(collapse: &Collapse, throw: BallThrow) -> Option<(Body, f32)> {
     let (structure, placement) = (collapse.structure(), collapse.placement());
     let breakable = || {
         structure.voxels().filter(|(cell, voxel)| !voxel.anchor && cell[1] >= placement.origin[1])
@@ -125,8 +137,17 @@ pub fn thrown_at_building(collapse: &Collapse, seed: u64) -> Option<Body> {
     let voxel = nearest(breakable().map(|(cell, _)| placement.centre(cell)), foot)?;
     let aim = Vec3 { y: ball.clear_of_ground(voxel.y), ..voxel };
 
-    let turn = BUILDING_BALL.bearing_range * random::fraction(random::hash(0, [seed]));
-    Some(ball.thrown_from_side(&BUILDING_BALL, bounds, aim, BUILDING_BALL.bearing + turn).body())
+    let turn = BUILDING_BALL.bearing_range * random::fraction(random::hash(0, [throw.seed]));
+    let in_world = |cell: [f64; 3]| {
+        Vec3::from(
+            [0, 1, 2].map(|axis| (cell[axis] - f64::from(placement.origin[axis])) as f32 + 0.5),
+        ) * placement.voxel_size
+    };
+    let aim = throw.at.map(in_world).map_or(aim, |at| Vec3 { y: at.y.max(ball.radius), ..at });
+    ball.speed = throw.speed.unwrap_or(ball.speed);
+    let thrown = ball.thrown_from_side(&BUILDING_BALL, bounds, aim, BUILDING_BALL.bearing + turn);
+    let run_up = aim.x - bounds.min.x + BUILDING_BALL.run_up * bounds.size().max_element();
+    Some((thrown.body(), run_up / thrown.speed))
 }
 
 /// The point nearest to a mean position, which itself may be in the air, as between two towers.

@@ -8,6 +8,7 @@ pub mod check;
 pub mod cracking;
 pub mod diffusion;
 pub mod frame;
+pub mod lattice;
 pub mod live;
 mod multigrid;
 mod partition;

@@ -260,3 +260,57 @@ pub const FAILED_MODEL_SLOTS: u64 = 1 << 31;
 pub const SLOTS_PER_PROGRESS_REPORT: usize = 1 << 20;
 /// The strips in one task of a diffusion sweep: about 30 µs of work.
 pub const STRIPS_PER_TASK: usize = 2048;
+
+// Surveys during play.
+
+/// The boxes into which a survey cuts a building. One of no more voxels is solved exactly.
+pub const SURVEY_CLUSTERS: usize = 200;
+
+/// A box is cut at a layer that is this many times narrower than one on each side of it.
+pub const MIN_NARROWING: u32 = 3;
+
+/// A survey's round `n` cracks down to [`CRACK_FRACTION`] of the peak, over one plus `n` times
+/// this. A collapse that goes on then needs few rounds.
+pub const SURVEY_HASTE: f64 = 0.25;
+
+/// After this many rounds a survey gives way to other buildings, and to newer edits.
+pub const MAX_SURVEY_ROUNDS: u32 = 24;
+
+/// The most rounds of cracking under one shock.
+pub const MAX_SHOCK_ROUNDS: u32 = 8;
+
+/// The assumed duration of an impact in seconds, so that peak forces do not depend on the time step.
+pub const IMPACT_TIME: f64 = 0.02;
+
+/// A shock breaks a part off only if its impulse could lift that part by this many voxels.
+pub const MIN_SHOCK_RISE: f64 = 0.2;
+
+/// The most overloaded bonds that a review passes on, and the most that are kept of all reviews.
+pub const WEAK_BONDS_PER_REVIEW: usize = 48;
+pub const MAX_WEAK_BONDS: usize = 1024;
+
+/// The work after which a step of a survey or a review ends.
+pub const SURVEY_STEP_WORK: u64 = 50_000;
+
+/// The work of an edited cell, of a voxel that detaches, and of a bond that breaks.
+pub const EDIT_WORK: u64 = 40;
+pub const CLEAR_WORK: u64 = 16;
+pub const BREAK_WORK: u64 = 80;
+
+/// The work of renewing a tile's bonds, and of visiting one in a search.
+pub const REBOND_WORK: u64 = 300;
+pub const TILE_VISIT_WORK: u64 = 80;
+
+/// The work of cutting a box, and that for each tile in it.
+pub const BOX_WORK: u64 = 200;
+pub const BOX_PART_WORK: u64 = 10;
+
+/// The work of a reduction for each part of a tile, voxel, bond of an interface and cluster.
+pub const GRAPH_NODE_WORK: u64 = 120;
+pub const MASS_WORK: u64 = 4;
+pub const MEMBER_WORK: u64 = 100;
+pub const ORDERING_WORK: u64 = 300;
+
+/// The work of a review for each voxel that it places, and that it reads.
+pub const PLACE_WORK: u64 = 120;
+pub const READ_WORK: u64 = 60;

@@ -1,5 +1,7 @@
 //! A sparse, unbounded array of one value per cell, allocated in chunks.
 
+use std::sync::Arc;
+
 use std::array;
 
 use rustc_hash::FxHashMap;
@@ -15,7 +17,7 @@ const VOLUME: usize = 1 << (3 * BITS);
 /// A value for every cell, `T::default()` until it is set.
 #[derive(Clone, Debug, Default)]
 pub struct Chunks<T> {
-    chunks: FxHashMap<Cell, Box<[T; VOLUME]>>,
+    chunks: FxHashMap<Cell, Arc<[T; VOLUME]>>,
 }
 
 /// A cell's chunk, and its index within that chunk.
@@ -51,6 +53,41 @@ impl<T: Copy + Default + PartialEq> Chunks<T> {
         }
     }
 
+    /// Gives cells the default value, and frees the chunks that this empties.
+    pub fn clear(&mut self, cells: &[Cell]) {
+        let mut touched = Vec::new();
+        for run in cells.chunk_by(|&a, &b| address(a).0 == address(b).0) {
+            let Some(values) = self.chunks.get_mut(&address(run[0]).0) else { continue };
+            let values = Arc::make_mut(values);
+            run.iter().for_each(|&cell| values[address(cell).1] = T::default());
+            touched.push(address(run[0]).0);
+        }
+        touched.sort_unstable();
+        touched.dedup();
+        touched.into_iter().for_each(|chunk| self.trim(chunk.map(|coordinate| coordinate << BITS)));
+    }
+
+    /// The cells whose values `differ` from those in another. It skips the chunks that they share.
+    pub fn differences(&self, other: &Self, differ: impl Fn(T, T) -> bool) -> Vec<Cell> {
+        let mut chunks: Vec<_> = self.chunks.keys().chain(other.chunks.keys()).copied().collect();
+        chunks.sort_unstable();
+        chunks.dedup();
+        let mut cells = Vec::new();
+        for chunk in chunks {
+            let pair = [self, other].map(|chunks| chunks.chunks.get(&chunk));
+            if !matches!(pair, [Some(a), Some(b)] if Arc::ptr_eq(a, b)) {
+                let region =
+                    crate::Region::new(chunk.map(|coordinate| coordinate << BITS), [1 << BITS; 3]);
+                cells.extend(region.cells().filter(|&cell| {
+                    let [a, b] =
+                        pair.map(|values| values.map_or_else(T::default, |it| it[address(cell).1]));
+                    differ(a, b)
+                }));
+            }
+        }
+        cells
+    }
+
     /// The number of allocated chunks of 8³ cells.
     pub fn chunk_count(&self) -> usize {
         self.chunks.len()
@@ -59,7 +96,8 @@ impl<T: Copy + Default + PartialEq> Chunks<T> {
     /// A mutable reference to a cell's value. It allocates the chunk.
     pub fn get_mut(&mut self, cell: Cell) -> &mut T {
         let (chunk, index) = address(cell);
-        &mut self.chunks.entry(chunk).or_insert_with(|| Box::new([T::default(); VOLUME]))[index]
+        let values = self.chunks.entry(chunk).or_insert_with(|| Arc::new([T::default(); VOLUME]));
+        &mut Arc::make_mut(values)[index]
     }
 
     /// All chunks, grouped by x in ascending order, for threads to divide among themselves.

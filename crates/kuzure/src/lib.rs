@@ -60,14 +60,16 @@ mod structure;
 pub use kuzure_core::frames::Surface;
 pub use kuzure_core::shape::{BodyKind, HeightField, Mesh, Part, Shape, Voxels};
 pub use kuzure_rigid::{
-    Auto, Backward, Body, BodyId, BodyMut, BodyRef, Classic, Contact, ContactPoint, Error, Event,
-    Filter, Hit, Impulse, IslandSolver, Joint, JointId, JointKind, JointRef, Mistake, Profile,
-    Settings, Simd, Solver, ThreadPool, UnknownSimd, World, correct,
+    Auto, Backward, Body, BodyId, BodyMut, BodyRef, Character, Classic, Contact, ContactPoint,
+    DebugLine, Error, Event, Filter, Hit, Impulse, IslandSolver, Joint, JointId, JointKind,
+    JointRef, Mistake, Penetration, Profile, Settings, Simd, Solver, ThreadPool, UnknownSimd,
+    World, correct,
 };
 pub use kuzure_voxel::Joins;
 pub use structure::{
-    Block, Debris, DebrisSettings, DebrisUpdate, Material, MaterialProperties, Piece, Structure,
-    StructureError, StructureSettings, StructureState, StructureUpdate,
+    AttachedBlock, Block, BlockKind, BlockMesh, Checkpoint, Debris, DebrisSettings, DebrisUpdate,
+    Explosion, Material, MaterialProperties, Piece, Structure, StructureError, StructureSettings,
+    StructureState, StructureUpdate,
 };
 
 #[cfg(feature = "render")]

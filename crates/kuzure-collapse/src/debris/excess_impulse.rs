@@ -1,7 +1,7 @@
 //! Undoing the part of a contact impulse that a broken body could not have carried.
 //!
-//! The rigid solver treats every body as unbreakable, so a pane of glass stops a cannon ball. If
-//! the pane then breaks at a tenth of that impulse, the velocities of the bodies in the impact are
+//! The rigid solver treats every body as unbreakable, so a thin arm stops a falling block. If
+//! the arm then breaks at a tenth of that impulse, the velocities of the bodies in the impact are
 //! blended nine tenths of the way back to those before the step. One blend factor for the whole
 //! group conserves momentum and adds no energy.
 
@@ -21,10 +21,9 @@ struct SavedVelocity {
 }
 
 /// The velocity of each dynamic body before a step.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct SavedVelocities {
     bodies: Vec<SavedVelocity>,
-    indices: FxHashMap<BodyId, usize>,
 }
 
 /// Totals over bodies that struck each other in one step, in newton seconds.
@@ -38,16 +37,14 @@ struct ImpactGroup {
 }
 
 impl SavedVelocities {
-    pub fn save(&mut self, world: &World) {
+    pub fn of(world: &World) -> Self {
         let dynamic = world.bodies().filter(|body| body.kind() == BodyKind::Dynamic);
-        self.bodies.clear();
-        self.bodies.extend(dynamic.map(|body| SavedVelocity {
+        let saved = dynamic.map(|body| SavedVelocity {
             body: body.id(),
             linear: body.velocity().into(),
             angular: body.angular_velocity().into(),
-        }));
-        self.indices.clear();
-        self.indices.extend(self.bodies.iter().zip(0..).map(|(saved, index)| (saved.body, index)));
+        });
+        Self { bodies: saved.collect() }
     }
 
     /// `excess` gives the fraction of an impact that was beyond the strength of what it struck.
@@ -57,7 +54,9 @@ impl SavedVelocities {
         impacts: &[Impact],
         excess: impl Fn(&Impact) -> f32,
     ) -> Result<(), Error> {
-        let indices = |impact: &Impact| impact.bodies.map(|id| self.indices.get(&id?).copied());
+        let by_body: FxHashMap<_, _> =
+            self.bodies.iter().map(|saved| saved.body).zip(0_usize..).collect();
+        let indices = |impact: &Impact| impact.bodies.map(|id| by_body.get(&id?).copied());
         let mut max_impulse = vec![0.0_f32; self.bodies.len()];
         for impact in impacts {
             for index in indices(impact).into_iter().flatten() {

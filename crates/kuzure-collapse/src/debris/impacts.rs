@@ -1,15 +1,15 @@
-//! The contact impulses of a step, as forces on voxels.
+//! The contact impulses of a step, as steady forces and sudden impulses on voxels.
 
 use std::collections::BTreeMap;
 
 use kuzure_core::math::Vec3;
 use kuzure_rigid::{BodyId, World};
 use kuzure_statics::cracking::Load;
-use kuzure_voxel::{Cell, GridPlacement};
+use kuzure_statics::live::IMPACT_TIME;
+use kuzure_voxel::Cell;
 use rustc_hash::FxHashMap;
 
-use super::fragment::body_pose;
-use crate::tuning::IMPACT_TIME;
+use super::fragment::MovingGrid;
 
 /// The two bodies of a contact. `None` is the ground.
 type BodyPair = [Option<BodyId>; 2];
@@ -19,11 +19,13 @@ type BodyPair = [Option<BodyId>; 2];
 pub(super) struct Impact {
     pub bodies: BodyPair,
     /// For each body with a voxel shape, the cell of that shape that is touched.
-    cells: [Option<Cell>; 2],
+    pub cells: [Option<Cell>; 2],
     point: Vec3,
-    /// The force on the second body, in newtons.
-    force: Vec3,
-    /// The impulse beyond that of the pair's steady force, in newton seconds.
+    /// The direction of the force on the second body.
+    direction: Vec3,
+    /// In newtons.
+    steady_force: f32,
+    /// The impulse beyond that of the steady force, in newton seconds.
     pub transient_impulse: f32,
 }
 
@@ -32,32 +34,42 @@ pub(super) struct Impact {
 pub(super) struct Impacts {
     pub points: Vec<Impact>,
     /// The force between each pair in newtons, low-pass filtered over [`IMPACT_TIME`].
-    steady_forces: FxHashMap<BodyPair, f32>,
+    pub steady_forces: FxHashMap<BodyPair, f32>,
 }
 
 impl Impacts {
-    /// Reads the world's impulses. The part beyond a pair's steady force is spread over
-    /// [`IMPACT_TIME`] in place of `dt`.
+    /// Reads the world's impulses.
     pub fn update(&mut self, world: &World, dt: f32) {
         let mut forces = FxHashMap::<_, f32>::default();
         self.points.clear();
         for contact in world.impulses() {
-            let (bodies, force) = (contact.bodies(), Vec3::from(contact.impulse()) * (1.0 / dt));
-            *forces.entry(bodies).or_default() += force.length();
-            let (cells, point) = (contact.cells(), contact.point().into());
-            self.points.push(Impact { bodies, cells, point, force, transient_impulse: 0.0 });
+            let (bodies, impulse) = (contact.bodies(), Vec3::from(contact.impulse()));
+            let (cells, point, length) =
+                (contact.cells(), contact.point().into(), impulse.length());
+            if length > 0.0 {
+                *forces.entry(bodies).or_default() += length / dt;
+                let direction = impulse * (1.0 / length);
+                self.points.push(Impact {
+                    bodies,
+                    cells,
+                    point,
+                    direction,
+                    steady_force: 0.0,
+                    transient_impulse: length,
+                });
+            }
         }
-        self.points.retain(|impact| forces[&impact.bodies] > 0.0);
         for impact in &mut self.points {
-            let steady = self.steady_forces.get(&impact.bodies).unwrap_or(&0.0);
-            let transient = (1.0 - steady / forces[&impact.bodies]).max(0.0);
-            impact.transient_impulse = transient * impact.force.length() * dt;
-            impact.force = impact.force * (1.0 - transient + transient * dt / IMPACT_TIME);
+            let steady = (self.steady_forces.get(&impact.bodies).unwrap_or(&0.0)
+                / forces[&impact.bodies])
+                .min(1.0);
+            impact.steady_force = steady * impact.transient_impulse / dt;
+            impact.transient_impulse *= 1.0 - steady;
         }
         // Unfiltered, an impact that spans several short steps would count as steady in the second.
         for (pair, force) in &mut forces {
             let steady = self.steady_forces.get(pair).map_or(0.0, |steady| steady.min(*force));
-            *force = steady + (*force - steady) * (dt / IMPACT_TIME).min(1.0);
+            *force = steady + (*force - steady) * (dt / IMPACT_TIME as f32).min(1.0);
         }
         self.steady_forces = forces;
     }
@@ -67,34 +79,36 @@ impl Impacts {
         let mut totals = BTreeMap::new();
         for impact in &self.points {
             for body in (0..2).filter_map(|side| impact.cells[side].and(impact.bodies[side])) {
-                *totals.entry(body).or_default() += impact.force.length();
+                *totals.entry(body).or_default() +=
+                    impact.steady_force + impact.transient_impulse / IMPACT_TIME as f32;
             }
         }
         totals
     }
 
-    /// The loads on some bodies, in each body's frame and by the cells of its shape.
+    /// The steady force and the impulse at each of a body's contacts, along the axes of its cells.
     pub fn loads(
         &self,
-        world: &World,
-        bodies: impl Iterator<Item = BodyId>,
-        voxel_size: f32,
-    ) -> BTreeMap<BodyId, BTreeMap<Cell, Load>> {
-        let shape_grid = GridPlacement { origin: [0; 3], voxel_size };
-        let mut loads: BTreeMap<_, BTreeMap<_, Load>> =
-            bodies.map(|body| (body, BTreeMap::new())).collect();
-        for (impact, side) in self.points.iter().flat_map(|impact| [(impact, 0), (impact, 1)]) {
-            let Some((id, cell)) = impact.bodies[side].zip(impact.cells[side]) else { continue };
-            let (Some(loads), Ok(body)) = (loads.get_mut(&id), world.body(id)) else { continue };
-            let (pose, sign) = (body_pose(&body), [-1.0, 1.0][side]);
-            let to_body = |vector| pose.rotation.inverse().rotate(vector);
-            let arm = to_body(impact.point - pose.position) - shape_grid.centre(cell);
-            let force = to_body(impact.force * sign).to_f64();
+        body: BodyId,
+        grid: MovingGrid,
+    ) -> impl Iterator<Item = (Cell, Load, Load)> {
+        self.points.iter().filter_map(move |impact| {
+            let side = impact.bodies.iter().position(|&other| other == Some(body))?;
+            let cell = grid.placement.to_grid(impact.cells[side]?);
+            let direction = grid.to_local(impact.direction * [-1.0, 1.0][side]).to_f64();
             // A fast body has moved since the contact was found, so clamp the point to its cell.
-            let half = Vec3::splat(0.5 * voxel_size);
-            let torque = arm.max(-half).min(half).to_f64().cross(force);
-            *loads.entry(cell).or_default() += Load { force, torque };
-        }
-        loads
+            let half = Vec3::splat(0.5 * grid.placement.voxel_size);
+            let turn = grid
+                .to_local(impact.point - grid.centre(cell))
+                .max(-half)
+                .min(half)
+                .to_f64()
+                .cross(direction);
+            let load = |size: f32| Load {
+                force: direction * f64::from(size),
+                torque: turn * f64::from(size),
+            };
+            Some((cell, load(impact.steady_force), load(impact.transient_impulse)))
+        })
     }
 }

@@ -1,65 +1,49 @@
 //! The coupling of an editable structure to a rigid world.
+//!
+//! A step resolves blows where they land, steps the world, and then lets the pieces and the
+//! structure answer the contact forces, within a budget.
 
+mod blow;
+mod config;
+mod crumble;
+mod edit;
+mod events;
 mod excess_impulse;
+mod explosion;
 mod fracture;
 mod fragment;
 mod impacts;
+mod joints;
+mod landing;
 mod retire;
+mod saved;
 mod structure_body;
 
 use std::collections::BTreeMap;
 
 use kuzure_core::math::Vec3;
 use kuzure_rigid::{BodyId, Error, World};
-use kuzure_statics::cracking::{Piece, Voxel};
 use kuzure_statics::frame::GRAVITY;
-use kuzure_statics::live::{LiveStructure, Update};
-use kuzure_voxel::{Cell, GridPlacement};
+use kuzure_statics::lattice::Lattice;
+use kuzure_statics::live::{LiveStructure, SurveyBudget, Update};
+use kuzure_voxel::GridPlacement;
 
+pub use config::DebrisConfig;
+pub use events::StepEvents;
+pub use explosion::Explosion;
 pub use fragment::{Fragment, body_pose};
+pub use saved::{SavedDebris, SavedStep};
 
-use crate::tuning::{EARTH_GRAVITY_TOLERANCE, MIN_SAND_GRAVITY, SAND_FALL_CELLS};
+use crate::tuning;
 use excess_impulse::SavedVelocities;
-use fragment::ParentMotion;
+use fragment::MovingGrid;
 use impacts::Impacts;
 use structure_body::StructureBody;
 
-/// The settings of a [`DebrisSystem`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct DebrisConfig {
-    /// The cell whose lowest corner is the origin of the rigid world.
-    pub origin: Cell,
-    /// The approximate minimum number of voxels in a shard.
-    pub min_shard_voxels: usize,
-    /// With this many fragments, impacts split no more of them.
-    pub max_bodies: usize,
-    /// Seconds of sleep after which a fragment turns back into voxels. Unless this is `None`, so do
-    /// the slowest fragments beyond `max_bodies`.
-    pub rest_time: Option<f32>,
-}
-
-/// What happened in a step.
-#[derive(Clone, Debug, Default)]
-pub struct StepEvents {
-    /// What happened in the structure. It lists no pieces, since they have become bodies.
-    pub update: Update,
-    /// The new bodies. None of them is also in `removed`.
-    pub added: Vec<BodyId>,
-    /// The bodies that split, turned back into voxels or were lost.
-    pub removed: Vec<BodyId>,
-    /// The cells of the structure that changed, perhaps with repeats.
-    pub changed: Vec<Cell>,
-    /// The voxels that are back in the structure.
-    pub landed: Vec<(Cell, Voxel)>,
-    /// The voxels that left the loaded chunks, or found no cell to rest in.
-    pub lost: Vec<Voxel>,
-}
-
 /// What the stages of a step work on.
-struct StepContext<'a> {
+struct Scene<'a> {
     structure: &'a mut LiveStructure,
     world: &'a mut World,
-    events: StepEvents,
 }
 
 /// Couples a [`LiveStructure`] to a rigid [`World`]. It must always be given the same two.
@@ -68,17 +52,42 @@ pub struct DebrisSystem {
     config: DebrisConfig,
     fragments: BTreeMap<BodyId, Fragment>,
     structure_body: StructureBody,
+    joints: joints::Attached,
     impacts: Impacts,
-    saved_velocities: SavedVelocities,
     /// The distance in cells that sand is due to move.
     sand_travel: f64,
+    /// The work by which the last step overran its budget.
+    debt: u64,
+    /// Seconds since a cell of the structure last changed.
+    quiet_time: f32,
+    /// Where the player looks from.
+    viewpoint: Option<Vec3>,
+    /// What has happened since the last step ended.
+    events: StepEvents,
 }
 
 impl DebrisSystem {
     /// A system with no fragments.
     pub fn new(config: DebrisConfig) -> Self {
-        let (fragments, structure_body, impacts, saved_velocities) = Default::default();
-        Self { config, fragments, structure_body, impacts, saved_velocities, sand_travel: 0.0 }
+        let (fragments, structure_body, joints, impacts, events) = Default::default();
+        let (sand_travel, debt, quiet_time, viewpoint) = Default::default();
+        Self {
+            config,
+            fragments,
+            structure_body,
+            joints,
+            impacts,
+            sand_travel,
+            debt,
+            quiet_time,
+            viewpoint,
+            events,
+        }
+    }
+
+    /// Its settings.
+    pub fn config(&self) -> &DebrisConfig {
+        &self.config
     }
 
     /// Every fragment, by its body.
@@ -91,13 +100,18 @@ impl DebrisSystem {
         self.structure_body.id
     }
 
-    /// Where the structure's cells lie in the rigid world.
+    /// Where the structure's cells lie in the frame of its body.
     pub fn placement(&self, structure: &LiveStructure) -> GridPlacement {
         let voxel_size = structure.factory().setup().voxel_size as f32;
         GridPlacement { origin: self.config.origin, voxel_size }
     }
 
-    /// Steps the world by `dt` seconds, and solves the structure for about `budget` units of work.
+    /// Of the fragments beyond the body limit, those far from this point go first.
+    pub fn set_viewpoint(&mut self, viewpoint: Option<Vec3>) {
+        self.viewpoint = viewpoint;
+    }
+
+    /// Steps the world by `dt` seconds, and spends about `budget` units of work on what breaks.
     pub fn step(
         &mut self,
         structure: &mut LiveStructure,
@@ -106,22 +120,24 @@ impl DebrisSystem {
         budget: u64,
     ) -> Result<StepEvents, Error> {
         structure.set_gravity(structure_gravity(world));
-        let mut step = StepContext { structure, world, events: StepEvents::default() };
-        self.fragments.retain(|&id, _| step.world.body(id).is_ok());
-        step.structure.solve(budget / 2, &mut step.events.update);
-        self.sync_bodies(&mut step)?;
+        let scene = &mut Scene { structure, world };
+        let allowance = budget - self.debt.min(budget / 2);
+        self.catch_up(scene)?;
         if dt == 0.0 {
-            return Ok(step.events);
+            self.solve_structure(scene, allowance)?;
+        } else {
+            self.resolve_blows(scene, dt, allowance / 4)?;
+            let velocities = SavedVelocities::of(scene.world);
+            scene.world.step(dt)?;
+            self.impacts.update(scene.world, dt);
+            self.fracture(scene, &velocities, allowance)?;
+            self.slump_sand(scene.structure, dt);
+            self.retire(scene, dt)?;
+            self.sync_structure_body(scene)?;
         }
-        self.saved_velocities.save(step.world);
-        step.world.step(dt)?;
-        self.impacts.update(step.world, dt);
-        let budget_left = budget.saturating_sub(step.events.update.work);
-        self.fracture(&mut step, budget_left)?;
-        self.slump_sand(&mut step, dt);
-        self.retire(&mut step, dt)?;
-        self.sync_bodies(&mut step)?;
-        Ok(step.events)
+        self.debt = self.events.update.work.saturating_sub(allowance);
+        self.quiet_time = if self.events.changed.is_empty() { self.quiet_time + dt } else { 0.0 };
+        Ok(std::mem::take(&mut self.events))
     }
 
     /// Makes bodies of the pieces in the `update` of a solve that ran outside [`DebrisSystem::step`].
@@ -131,57 +147,142 @@ impl DebrisSystem {
         world: &mut World,
         update: Update,
     ) -> Result<StepEvents, Error> {
-        let events = StepEvents { update, ..StepEvents::default() };
-        let mut step = StepContext { structure, world, events };
-        self.sync_bodies(&mut step)?;
-        Ok(step.events)
+        let scene = &mut Scene { structure, world };
+        self.events.update = update;
+        self.spawn_solved_pieces(scene)?;
+        self.sync_structure_body(scene)?;
+        Ok(std::mem::take(&mut self.events))
     }
 
-    /// Updates the structure's body, and spawns a fragment for each piece that has broken off.
-    fn sync_bodies(&mut self, step: &mut StepContext) -> Result<(), Error> {
-        let placement = self.placement(step.structure);
-        let changed = self.structure_body.sync_shape(step.structure, step.world, placement)?;
-        step.events.changed.extend(changed);
-        for piece in std::mem::take(&mut step.events.update.pieces) {
-            self.spawn(piece, ParentMotion::at_rest(placement), step)?;
+    /// Takes in what the host has done to the structure, the fragments and the joints.
+    fn catch_up(&mut self, scene: &mut Scene) -> Result<(), Error> {
+        self.structure_body.locate(scene, self.placement(scene.structure));
+        self.fragments.retain(|&id, _| scene.world.body(id).is_ok());
+        self.attach_new_joints(scene)?;
+        self.adopt_edited_fragments(scene)?;
+        self.solve_structure(scene, 0)
+    }
+
+    /// Solves the structure until the step has spent `allowance`, and spawns what comes off.
+    fn solve_structure(&mut self, scene: &mut Scene, allowance: u64) -> Result<(), Error> {
+        let pieces = self.survey(scene.structure, allowance);
+        self.spawn_from_structure(pieces, scene)
+    }
+
+    fn survey(&mut self, structure: &mut LiveStructure, allowance: u64) -> Vec<Lattice> {
+        let update = &mut self.events.update;
+        let work = allowance.saturating_sub(update.work);
+        if !structure.falls() {
+            structure.solve(work, update);
+            return Vec::new();
+        }
+        let review_work = match self.config.reviews {
+            true if self.quiet_time < tuning::QUIET_TIME => work / tuning::BUSY_REVIEW_DIVISOR,
+            true => work,
+            false => 0,
+        };
+        let min_cluster_voxels = self.config.min_shard_voxels;
+        structure.survey(SurveyBudget { work, review_work, min_cluster_voxels }, update)
+    }
+
+    fn spawn_solved_pieces(&mut self, scene: &mut Scene) -> Result<(), Error> {
+        let (joins, grid) =
+            (scene.structure.factory().setup().joins, self.structure_grid(scene.structure));
+        for piece in std::mem::take(&mut self.events.update.pieces) {
+            self.spawn(Lattice::of_piece(joins, &piece), grid, scene)?;
         }
         Ok(())
     }
 
-    fn slump_sand(&mut self, step: &mut StepContext, dt: f32) {
-        let voxel_size = step.structure.factory().setup().voxel_size;
-        let gravity = step.structure.gravity().max(MIN_SAND_GRAVITY);
-        self.sand_travel += f64::from(dt) * (2.0 * gravity * SAND_FALL_CELLS / voxel_size).sqrt();
+    fn spawn_from_structure(
+        &mut self,
+        pieces: Vec<Lattice>,
+        scene: &mut Scene,
+    ) -> Result<(), Error> {
+        let grid = self.structure_grid(scene.structure);
+        pieces.into_iter().try_for_each(|piece| self.spawn(piece, grid, scene).map(drop))?;
+        self.sync_structure_body(scene)
+    }
+
+    fn sync_structure_body(&mut self, scene: &mut Scene) -> Result<(), Error> {
+        if let Some(id) = self.structure_body.id {
+            self.release_joints(id, |cell| scene.structure.get(cell).is_none(), scene.world)?;
+        }
+        let changed =
+            self.structure_body.sync_shape(scene, self.placement(scene.structure), &self.config)?;
+        self.events.update.work += tuning::RESHAPE_WORK * changed.len() as u64;
+        self.events.changed.extend(changed);
+        Ok(())
+    }
+
+    fn structure_grid(&self, structure: &LiveStructure) -> MovingGrid {
+        let (placement, pose) = (self.placement(structure), self.structure_body.pose);
+        MovingGrid {
+            fragment: None,
+            placement,
+            pose,
+            velocity: Vec3::ZERO,
+            angular_velocity: Vec3::ZERO,
+        }
+    }
+
+    /// The grid of the structure's body or of a fragment.
+    fn grid_of(&self, id: BodyId, scene: &Scene) -> Option<MovingGrid> {
+        match self.fragments.get(&id) {
+            Some(fragment) => {
+                Some(MovingGrid::of_body(&scene.world.body(id).ok()?, fragment.placement))
+            }
+            None => {
+                (self.structure_body.id == Some(id)).then(|| self.structure_grid(scene.structure))
+            }
+        }
+    }
+
+    fn slump_sand(&mut self, structure: &mut LiveStructure, dt: f32) {
+        let voxel_size = structure.factory().setup().voxel_size;
+        let gravity = structure.gravity().max(tuning::MIN_SAND_GRAVITY);
+        self.sand_travel +=
+            f64::from(dt) * (2.0 * gravity * tuning::SAND_FALL_CELLS / voxel_size).sqrt();
         while self.sand_travel >= 1.0 {
             self.sand_travel -= 1.0;
-            step.structure.slump(&mut step.events.update);
+            structure.slump(&mut self.events.update);
         }
     }
 
+    /// Gives a piece a body, which takes over the joints at its voxels.
     fn spawn(
         &mut self,
-        piece: Piece,
-        parent: ParentMotion,
-        step: &mut StepContext,
-    ) -> Result<&mut Fragment, Error> {
-        let (fragment, body) = Fragment::new(piece, step.structure.factory(), parent);
-        let id = step.world.add(body)?;
-        step.events.added.push(id);
-        Ok(self.fragments.entry(id).or_insert(fragment))
+        piece: Lattice,
+        parent: MovingGrid,
+        scene: &mut Scene,
+    ) -> Result<BodyId, Error> {
+        self.events.update.work += tuning::BODY_WORK + tuning::BODY_VOXEL_WORK * piece.len() as u64;
+        let (mut fragment, body) =
+            Fragment::new(piece, scene.structure.factory(), &self.config, parent);
+        let id = scene.world.add(body)?;
+        fragment.mass = scene.world.body(id)?.mass();
+        if let Some(from) = parent.fragment.or(self.structure_body.id) {
+            self.move_joints(from, (id, &fragment.piece), scene.world)?;
+        }
+        self.events.add(id, parent.fragment);
+        self.fragments.insert(id, fragment);
+        Ok(id)
     }
 
-    fn despawn(&mut self, id: BodyId, step: &mut StepContext) -> Result<(), Error> {
+    fn despawn(&mut self, id: BodyId, world: &mut World) -> Result<(), Error> {
+        self.release_joints(id, |_| true, world)?;
         self.fragments.remove(&id);
-        match step.events.added.iter().position(|&added| added == id) {
-            Some(index) => _ = step.events.added.remove(index),
-            None => step.events.removed.push(id),
-        }
-        step.world.remove(id)
+        self.events.remove(id);
+        world.remove(id)
     }
 }
 
 /// The magnitude of a world's gravity in m/s², which its structure takes as acting along −y.
 fn structure_gravity(world: &World) -> f64 {
     let gravity = Vec3::from(world.gravity()).to_f64().length();
-    if (gravity / GRAVITY - 1.0).abs() <= EARTH_GRAVITY_TOLERANCE { GRAVITY } else { gravity }
+    if (gravity / GRAVITY - 1.0).abs() <= tuning::EARTH_GRAVITY_TOLERANCE {
+        GRAVITY
+    } else {
+        gravity
+    }
 }

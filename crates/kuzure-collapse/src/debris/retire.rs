@@ -1,71 +1,155 @@
-//! Removing fragments: those that leave the loaded world, and those that turn back into voxels.
+//! Removing fragments: those that leave the loaded world, come to rest, or are past the body limit.
+
+use std::collections::BTreeMap;
 
 use kuzure_core::math::Vec3;
-use kuzure_rigid::{BodyRef, Error};
+use kuzure_core::union_find::UnionFind;
+use kuzure_rigid::{BodyId, Error, Filter};
 use kuzure_statics::cracking::Voxel;
-use kuzure_statics::live::LiveStructure;
-use kuzure_voxel::Cell;
+use kuzure_voxel::{Cell, shifted};
 
-use super::{DebrisConfig, DebrisSystem, StepContext, body_pose};
-use crate::tuning::MAX_LANDING_SEARCH;
+use super::landing::Landing;
+use super::{DebrisSystem, Scene};
+use crate::tuning;
 
 impl DebrisSystem {
-    /// Drops fragments that have fallen out of the loaded chunks. Turns back into voxels those that
-    /// have slept long enough, and the slowest of any beyond the body limit.
-    pub(super) fn retire(&mut self, step: &mut StepContext, dt: f32) -> Result<(), Error> {
-        let DebrisConfig { rest_time, max_bodies, .. } = self.config;
-        let placement = self.placement(step.structure);
-        let is_lost = |body: &BodyRef| {
-            body.velocity()[1] < 0.0
-                && !step.structure.is_loaded(placement.cell_at(body.center_of_mass().into()))
-        };
-        let (mut lost, mut by_activity) = (Vec::new(), Vec::new());
+    pub(super) fn retire(&mut self, scene: &mut Scene, dt: f32) -> Result<(), Error> {
+        let (grid, mut lost, mut has_rested) =
+            (self.structure_grid(scene.structure), Vec::new(), false);
         for (&id, fragment) in &mut self.fragments {
-            let body = step.world.body(id)?;
-            fragment.sleep_time = if body.is_asleep() { fragment.sleep_time + dt } else { 0.0 };
-            if is_lost(&body) {
+            let body = scene.world.body(id)?;
+            // Being woken is no reason to begin the wait again.
+            let is_still = body.is_asleep()
+                || fragment.rest_time > 0.0
+                    && Vec3::from(body.velocity()).length() < tuning::STILL_SPEED;
+            fragment.rest_time = if is_still { fragment.rest_time + dt } else { 0.0 };
+            has_rested |= self
+                .config
+                .rest_time
+                .is_some_and(|time| fragment.rest_time > time && fragment.rest_time - dt <= time);
+            if body.velocity()[1] < 0.0
+                && !scene.structure.is_loaded(grid.cell_at(body.center_of_mass().into()))
+            {
                 lost.push(id);
-            } else if rest_time.is_some() {
-                // Sleepers sort first, the oldest ahead, and then the others by speed.
-                by_activity.push((Vec3::from(body.velocity()).length() - fragment.sleep_time, id));
             }
         }
         for id in lost {
-            let voxels = &self.fragments[&id].piece.voxels;
-            step.events.lost.extend(voxels.iter().map(|&(_, voxel)| voxel));
-            self.despawn(id, step)?;
+            self.events.lost.extend(self.voxels_in_world(id, scene));
+            self.despawn(id, scene.world)?;
         }
+        let Some(rest_time) = self.config.rest_time else { return Ok(()) };
+        if has_rested {
+            self.heaps(scene, rest_time)
+                .into_iter()
+                .try_for_each(|heap| self.land_heap(&heap, scene))?;
+        }
+        self.keep_to_body_limit(scene)
+    }
 
-        by_activity.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut voxels = Vec::new();
-        for (_, id) in by_activity {
-            let fragment = &self.fragments[&id];
-            let has_rested = rest_time.is_some_and(|time| fragment.sleep_time > time);
-            if self.fragments.len() > max_bodies || has_rested {
-                let pose = body_pose(&step.world.body(id)?);
-                voxels.extend(fragment.piece.voxels.iter().map(|&(cell, voxel)| {
-                    (placement.cell_at(pose.transform(fragment.placement.centre(cell))), voxel)
-                }));
-                self.despawn(id, step)?;
+    fn voxels_in_world(&self, id: BodyId, scene: &Scene) -> Vec<(Vec3, Voxel)> {
+        let Some(grid) = self.grid_of(id, scene) else { return Vec::new() };
+        self.fragments[&id].piece.voxels().map(|(cell, voxel)| (grid.centre(cell), voxel)).collect()
+    }
+
+    /// The groups of touching fragments that have all rested, and that have no joint and touch no
+    /// body of the host's. Each lists the lowest first.
+    fn heaps(&self, scene: &Scene, rest_time: f32) -> Vec<Vec<BodyId>> {
+        let ids: Vec<_> = self.fragments.keys().copied().collect();
+        let (mut sets, unready) = (UnionFind::new(ids.len() + 1), ids.len());
+        for (index, (&id, fragment)) in self.fragments.iter().enumerate() {
+            if fragment.rest_time <= rest_time || self.has_joints(id) {
+                sets.union(index, unready);
             }
         }
-        voxels.sort_by_key(|(cell, _)| cell[1]);
-        for (cell, voxel) in voxels {
-            match land(step.structure, cell, voxel) {
-                Some(cell) => step.events.landed.push((cell, voxel)),
-                None => step.events.lost.push(voxel),
+        for contact in scene.world.contacts() {
+            let bodies = contact.bodies().map(|id| id.filter(|_| id != self.structure_body.id));
+            if let [Some(a), Some(b)] =
+                bodies.map(|id| Some(ids.binary_search(&id?).unwrap_or(unready)))
+            {
+                sets.union(a, b);
+            }
+        }
+        let mut heaps = BTreeMap::<_, Vec<_>>::new();
+        ids.iter()
+            .enumerate()
+            .for_each(|(index, &id)| heaps.entry(sets.find(index)).or_default().push(id));
+        heaps.remove(&sets.find(unready));
+        let height =
+            |&id: &BodyId| scene.world.body(id).map_or(0.0, |body| body.center_of_mass()[1]);
+        heaps.values_mut().for_each(|heap| heap.sort_by(|a, b| height(a).total_cmp(&height(b))));
+        heaps.into_values().collect()
+    }
+
+    /// Turns a heap back into voxels, if all of it can keep its shape and its place.
+    fn land_heap(&mut self, heap: &[BodyId], scene: &mut Scene) -> Result<(), Error> {
+        let mut landing = Landing::new(scene.structure, self.structure_grid(scene.structure));
+        let size: usize = heap.iter().map(|id| self.fragments[id].piece.len()).sum();
+        let fits = |id: &BodyId| {
+            self.grid_of(*id, scene)
+                .and_then(|from| landing.add(&self.fragments[id].piece, from))
+                .is_some()
+        };
+        if size <= tuning::MAX_LANDING_VOXELS && heap.iter().all(fits) {
+            let voxels = landing.voxels;
+            voxels.into_iter().for_each(|(cell, voxel)| self.land(cell, voxel, scene));
+            heap.iter().try_for_each(|&id| self.despawn(id, scene.world))?;
+        }
+        Ok(())
+    }
+
+    fn land(&mut self, cell: Cell, voxel: Voxel, scene: &mut Scene) {
+        scene.structure.land(cell, voxel);
+        self.events.landed.push((cell, voxel));
+    }
+
+    /// Removes the fragments that will be missed least: the small, the still and the far.
+    fn keep_to_body_limit(&mut self, scene: &mut Scene) -> Result<(), Error> {
+        let excess = self.fragments.len().saturating_sub(self.config.max_bodies);
+        if excess == 0 {
+            return Ok(());
+        }
+        let mut by_prominence = Vec::new();
+        for (&id, fragment) in &self.fragments {
+            let (body, len) = (scene.world.body(id)?, fragment.piece.len());
+            let distance =
+                self.viewpoint.map_or(0.0, |eye| (eye - body.center_of_mass().into()).length());
+            let motion = 1.0 + Vec3::from(body.velocity()).length().min(1.0);
+            if len <= tuning::MAX_EXPENDABLE_VOXELS && !self.has_joints(id) {
+                by_prominence
+                    .push((len as f32 * motion / (fragment.placement.voxel_size + distance), id));
+            }
+        }
+        by_prominence.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (_, id) in by_prominence.into_iter().take(excess) {
+            let mut voxels = self.voxels_in_world(id, scene);
+            voxels.sort_by(|a, b| a.0.y.total_cmp(&b.0.y));
+            self.despawn(id, scene.world)?;
+            for (position, voxel) in voxels {
+                match self.cell_beneath(position, scene)? {
+                    Some(cell) => self.land(cell, voxel, scene),
+                    None => self.events.lost.push((position, voxel)),
+                }
             }
         }
         Ok(())
     }
-}
 
-/// Puts a voxel in the nearest empty, supported cell of its column, so that rubble never floats.
-/// Returns that cell, if there is one.
-fn land(structure: &mut LiveStructure, [x, y, z]: Cell, voxel: Voxel) -> Option<Cell> {
-    let empty = (y..y + MAX_LANDING_SEARCH).find(|&y| structure.is_air([x, y, z]))?;
-    let supported =
-        (empty - MAX_LANDING_SEARCH..=empty).rev().find(|&y| !structure.is_air([x, y - 1, z]))?;
-    structure.land([x, supported, z], voxel);
-    Some([x, supported, z])
+    /// The free cell on top of the structure or the ground beneath a point, if no body is between.
+    fn cell_beneath(&self, point: Vec3, scene: &Scene) -> Result<Option<Cell>, Error> {
+        let grid = self.structure_grid(scene.structure);
+        let (up, size) = (Vec3::unit(1), grid.placement.voxel_size);
+        let hit = scene.world.cast_ray(
+            point,
+            -up,
+            tuning::MAX_LANDING_SEARCH as f32 * size,
+            Filter::default(),
+        )?;
+        let floor = hit.filter(|hit| hit.body().is_none() || hit.body() == self.structure_body.id);
+        let column = floor.map(|hit| grid.cell_at(Vec3::from(hit.point()) + up * (0.5 * size)));
+        let mut cells = column
+            .into_iter()
+            .flat_map(|cell| (0..tuning::MAX_LANDING_SEARCH).map(move |up| shifted(cell, 1, up)));
+        let free = cells.find(|&cell| scene.structure.is_air(cell));
+        Ok(free.filter(|&cell| !scene.structure.is_air(shifted(cell, 1, -1))))
+    }
 }

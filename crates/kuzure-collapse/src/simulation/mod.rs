@@ -22,7 +22,7 @@ pub use attachments::Attachments;
 pub use damage::{Blast, Damage};
 pub use settling::falling;
 
-use crate::debris::{DebrisConfig, DebrisSystem};
+use crate::debris::{DebrisConfig, DebrisSystem, body_pose};
 use crate::structure::structural_voxels;
 use crate::tuning;
 
@@ -56,7 +56,7 @@ pub struct Totals {
     pub standing: usize,
     /// Voxels in fragments.
     pub fallen: usize,
-    /// Voxels that damage or erosion removed.
+    /// Voxels that damage or erosion removed, or that were crushed.
     pub removed: usize,
     /// The number of fragments.
     pub fragments: usize,
@@ -76,7 +76,8 @@ pub struct Collapse<'a> {
     structure: LiveStructure,
     world: World,
     debris: DebrisSystem,
-    min_shard_voxels: usize,
+    /// The cell that each slumped voxel of sand began in, by the cell that it is in.
+    sand_origins: BTreeMap<Cell, Cell>,
     projectile: Option<BodyId>,
     /// Running sums. [`Collapse::totals`] adds what can be counted from the state.
     totals: Totals,
@@ -112,7 +113,14 @@ impl<'a> Collapse<'a> {
         let middle =
             |axis| bounds.map_or(0, |Region { min, max }| i32::midpoint(min[axis], max[axis]));
         let origin = [middle(0), model.ground_level, middle(2)];
-        let config = DebrisConfig { origin, min_shard_voxels, max_bodies, rest_time: None };
+        let config = DebrisConfig {
+            origin,
+            min_shard_voxels,
+            max_bodies,
+            rest_time: None,
+            reviews: false,
+            ..DebrisConfig::default()
+        };
         Ok(Self {
             model,
             bounds,
@@ -121,7 +129,7 @@ impl<'a> Collapse<'a> {
             structure,
             world,
             debris: DebrisSystem::new(config),
-            min_shard_voxels,
+            sand_origins: BTreeMap::new(),
             projectile: None,
             totals: Totals::default(),
             changed: Vec::new(),
@@ -171,7 +179,7 @@ impl<'a> Collapse<'a> {
     /// The totals so far.
     pub fn totals(&self) -> Totals {
         let fragments = self.debris.fragments();
-        let fallen: usize = fragments.values().map(|fragment| fragment.piece.voxels.len()).sum();
+        let fallen: usize = fragments.values().map(|fragment| fragment.piece.len()).sum();
         Totals {
             standing: self.structure.len() + self.attachments.standing_cells().count(),
             fallen: fallen + self.attachments.fallen_count(),
@@ -179,6 +187,30 @@ impl<'a> Collapse<'a> {
             penalty: self.totals.penalty + self.structure.penalty(),
             ..self.totals
         }
+    }
+
+    /// The voxels that are over a voxel's edge from where they began, with what is attached to them.
+    pub fn displaced(&self) -> usize {
+        let (placement, mut count) = (self.placement(), 0);
+        let is_far = |cell, position: Vec3| {
+            (position - placement.centre(cell)).length() > placement.voxel_size
+        };
+        for (&id, fragment) in self.debris.fragments() {
+            let Ok(pose) = self.world.body(id).map(|body| body_pose(&body)) else { continue };
+            let far = fragment
+                .piece
+                .voxels()
+                .filter(|&(cell, _)| is_far(cell, pose.transform(fragment.placement.centre(cell))));
+            count += far
+                .map(|(cell, _)| 1 + self.attachments.fallen.get(&cell).map_or(0, Vec::len))
+                .sum::<usize>();
+        }
+        count
+            + self
+                .sand_origins
+                .iter()
+                .filter(|&(&now, &origin)| is_far(origin, placement.centre(now)))
+                .count()
     }
 
     /// What still stands as a model, with the original's liquids wherever their cells are free.

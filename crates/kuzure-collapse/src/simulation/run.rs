@@ -7,14 +7,14 @@ use kuzure_core::progress::{Progress, report_progress};
 use kuzure_rigid::{Body, BodyId};
 use kuzure_statics::diffusion::Params;
 use kuzure_statics::frame::Status;
-use kuzure_statics::live::{CrackResolution, Update};
+use kuzure_statics::live::Update;
 use kuzure_statics::penalty::UNSUPPORTED;
 use kuzure_voxel::Cell;
 
 use super::{Collapse, CollapseError, DT, Damage};
 use crate::debris::StepEvents;
 use crate::erosion::ErosionSchedule;
-use crate::tuning::{DEFAULT_MAX_STEPS, MOVING_CLUSTERS, REST_SPEED, REST_STEPS};
+use crate::tuning::{DEFAULT_MAX_STEPS, REST_SPEED, REST_STEPS};
 
 impl Collapse<'_> {
     /// Removes the voxels that the damage covers.
@@ -32,15 +32,30 @@ impl Collapse<'_> {
         self.release(update)
     }
 
-    /// Gives each fragment its velocity from the blasts.
-    pub fn throw_fragments(&mut self, damage: &Damage) -> Result<(), CollapseError> {
+    /// Does the damage, with blasts that throw what they break, and cracks what is overloaded.
+    pub fn hit(&mut self, damage: &Damage, progress: &dyn Progress) -> Result<(), CollapseError> {
         let placement = self.placement();
-        for (&id, fragment) in self.debris.fragments() {
-            let position = self.world.body(id)?.center_of_mass().into();
-            let velocity = damage.blast_velocity(position, fragment.piece.voxels.len(), placement);
-            self.world.body_mut(id)?.set_velocity(velocity)?;
+        self.remove(&Damage { removals: damage.removals.clone(), blasts: Vec::new() });
+        let mut blasts = Vec::new();
+        for blast in &damage.blasts {
+            self.totals.removed += self.attachments.remove_if(|cell| blast.contains(cell));
+            let hit = self.structure.voxels().filter(|&(cell, _)| blast.contains(cell));
+            let (anchors, voxels): (Vec<_>, Vec<_>) = hit.partition(|(_, voxel)| voxel.anchor);
+            anchors.iter().for_each(|&(cell, _)| self.remove_voxel(cell));
+            if !(voxels.is_empty() && anchors.is_empty()) {
+                blasts.push(blast.explosion(placement));
+                self.debris.make_crater(
+                    &mut self.structure,
+                    &mut self.world,
+                    &voxels,
+                    blast.explosion(placement),
+                )?;
+            }
         }
-        Ok(())
+        self.crack(progress)?;
+        Ok(blasts
+            .into_iter()
+            .try_for_each(|blast| self.debris.push_bodies(&mut self.world, blast))?)
     }
 
     /// Adds a body that flies toward +x. The collapse lasts until it stops or has passed the model.
@@ -49,21 +64,26 @@ impl Collapse<'_> {
         Ok(())
     }
 
-    /// Simulates `steps` steps, or else until everything is at rest. Returns the number of steps.
+    /// Simulates `steps` steps, or else until everything is at rest after the step `last_cue`.
+    /// Returns the number of steps. `cue` is given the steps so far, at first and after each.
     pub fn simulate(
         &mut self,
-        steps: Option<u64>,
+        (steps, last_cue): (Option<u64>, u64),
         progress: &dyn Progress,
+        mut cue: impl FnMut(&mut Self, u64) -> Result<(), CollapseError>,
         mut after_step: impl FnMut(&mut Self) -> io::Result<()>,
     ) -> Result<u64, CollapseError> {
-        let max_steps = steps.unwrap_or(DEFAULT_MAX_STEPS);
+        let max_steps = steps.unwrap_or(last_cue + DEFAULT_MAX_STEPS);
+        cue(self, 0)?;
         if max_steps == 0 {
             self.settle()?;
         }
         let mut steps_at_rest = 0;
         for step in 1..=max_steps {
             self.step()?;
-            steps_at_rest = if self.is_at_rest() { steps_at_rest + 1 } else { 0 };
+            cue(self, step)?;
+            steps_at_rest =
+                if step > last_cue && self.is_at_rest() { steps_at_rest + 1 } else { 0 };
             let is_last = step == max_steps || steps.is_none() && steps_at_rest == REST_STEPS;
             if is_last {
                 self.settle()?;
@@ -108,12 +128,6 @@ impl Collapse<'_> {
     }
 
     fn step(&mut self) -> Result<(), CollapseError> {
-        self.structure.set_resolution(CrackResolution {
-            max_voxels: MOVING_CLUSTERS,
-            clusters: MOVING_CLUSTERS,
-            min_cluster_voxels: self.min_shard_voxels,
-            ..CrackResolution::default()
-        });
         let events = self.debris.step(&mut self.structure, &mut self.world, DT, u64::MAX)?;
         self.record(events)
     }
@@ -131,16 +145,40 @@ impl Collapse<'_> {
 
     fn record(&mut self, mut events: StepEvents) -> Result<(), CollapseError> {
         self.totals.cracked_bonds += events.update.cracked;
-        let detached = events.added.iter().flat_map(|id| &self.debris.fragments()[id].piece.voxels);
+        self.totals.removed += events.lost.len();
+        let detached =
+            events.added.iter().flat_map(|id| self.debris.fragments()[id].piece.voxels());
         let slumped = events.update.moves.iter().map(|&(from, _)| from);
-        for cell in detached.map(|&(cell, _)| cell).chain(slumped) {
+        for cell in detached.map(|(cell, _)| cell).chain(slumped) {
             self.attachments.mark_fallen(cell);
+        }
+        for &(from, to) in &events.update.moves {
+            let origin = self.sand_origins.remove(&from).unwrap_or(from);
+            self.sand_origins.extend(to.map(|to| (to, origin)));
+        }
+        if !events.lost.is_empty() {
+            self.drop_unheld_attachments(&events);
         }
         self.changed.append(&mut events.changed);
         match self.structure.status() {
             Status::Failed => Err(CollapseError::NotConverged),
             _ => Ok(()),
         }
+    }
+
+    /// Removes the blocks that were attached to voxels which have been crushed.
+    fn drop_unheld_attachments(&mut self, events: &StepEvents) {
+        for &cell in events.changed.iter().filter(|&&cell| self.structure.get(cell).is_none()) {
+            self.totals.removed += self.attachments.remove_supported_by(cell);
+        }
+        let is_held = |cell: Cell| {
+            let mut fragments = self.debris.fragments().values();
+            self.sand_origins.values().any(|&origin| origin == cell)
+                || fragments.any(|it| it.piece.get(cell).is_some())
+        };
+        let before = self.attachments.fallen_count();
+        self.attachments.fallen.retain(|&cell, _| is_held(cell));
+        self.totals.removed += before - self.attachments.fallen_count();
     }
 
     /// Whether nothing moves, except perhaps a projectile that has passed the model.

@@ -6,7 +6,7 @@ use kuzure_statics::cracking::Voxel;
 use kuzure_statics::live::LiveStructure;
 use kuzure_voxel::{Cell, Grid, Model, Role};
 
-use super::{Block, StructureError, StructureSettings, build, require};
+use super::{Block, Kinds, StructureError, StructureSettings, build, require};
 
 /// The voxels of a model that carry load, each tagged with its index in the palette.
 pub fn structural_voxels(model: &Model) -> impl Iterator<Item = (Cell, Voxel)> {
@@ -25,10 +25,11 @@ pub fn settings_of_model(model: &Model) -> StructureSettings {
 }
 
 /// A structure of a model's load-bearing voxels. Damage that it already has adds no penalty.
-pub fn from_model(model: &Model) -> Result<LiveStructure, StructureError> {
-    let mut structure = build(settings_of_model(model))?;
-    structural_voxels(model).for_each(|(cell, voxel)| structure.inherit(cell, voxel));
-    Ok(structure)
+pub fn from_model(model: &Model) -> Result<(LiveStructure, Kinds), StructureError> {
+    let (mut structure, (kinds, voxels)) =
+        (build(settings_of_model(model))?, Kinds::of_model(model));
+    voxels.into_iter().for_each(|(cell, voxel)| structure.inherit(cell, voxel));
+    Ok((structure, kinds))
 }
 
 /// A model of some blocks, in their order. A later block replaces an earlier one in its cell.

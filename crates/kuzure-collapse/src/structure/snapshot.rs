@@ -13,11 +13,23 @@ use kuzure_statics::live::{LiveStructure, State, StateLists};
 use kuzure_voxel::{Cell, Grid, Joins, Material, Materials};
 use serde::{Deserialize, Serialize};
 
-use super::{MaterialProperties, StructureError, StructureSettings, build, check_reach, require};
+use super::{
+    Kinds, MaterialProperties, StructureError, StructureSettings, build, check_reach, require,
+};
+use crate::debris::SavedDebris;
 
 const MAGIC: &[u8; 8] = b"KUZUBLKS";
 /// The latest version of the format.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
+
+/// What version 3 adds after the gravity.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Extras {
+    /// The kinds of the model that the structure was made from.
+    pub kinds: Kinds,
+    /// Its pieces, which are bodies of a world.
+    pub debris: Option<SavedDebris>,
+}
 
 /// The body of version 1.
 #[derive(Serialize, Deserialize)]
@@ -84,7 +96,7 @@ impl MaterialRecord {
 }
 
 /// A structure's settings and logical state as bytes.
-pub fn encode(structure: &LiveStructure) -> Vec<u8> {
+pub fn encode(structure: &LiveStructure, extras: &Extras) -> Vec<u8> {
     let (factory, state) = (structure.factory(), structure.state().lists());
     let voxel = |(cell, voxel, results): (_, Voxel, _)| {
         (cell, voxel.material.index() as u16, voxel.anchor, voxel.tag, results)
@@ -109,16 +121,54 @@ pub fn encode(structure: &LiveStructure) -> Vec<u8> {
         penalty: state.penalty,
     };
     let mut body = postcard::to_allocvec(&contents).expect("plain data always encodes");
-    let version = if state.gravity == GRAVITY { 1 } else { VERSION };
+    let has_extras = !extras.kinds.is_empty() || extras.debris.is_some();
+    let version = if has_extras { VERSION } else { 1 + u32::from(state.gravity != GRAVITY) };
     if version > 1 {
         body.extend(state.gravity.to_le_bytes());
     }
-    [&MAGIC[..], &version.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body].concat()
+    if has_extras {
+        body.extend(postcard::to_allocvec(extras).expect("plain data always encodes"));
+    }
+    seal(MAGIC, version, &body)
+}
+
+/// A body after its magic bytes, its version and its checksum.
+pub(crate) fn seal(magic: &[u8; 8], version: u32, body: &[u8]) -> Vec<u8> {
+    [magic, &version.to_le_bytes()[..], &crc32fast::hash(body).to_le_bytes(), body].concat()
+}
+
+/// The version and the body of a snapshot of a kind.
+pub(crate) fn unseal<'a>(
+    bytes: &'a [u8],
+    (magic, kind): (&[u8; 8], &str),
+    latest: u32,
+) -> Result<(u32, &'a [u8]), StructureError> {
+    require(bytes.starts_with(magic), || format!("this is no snapshot of a Kuzure {kind}"))?;
+    let (version, rest) = bytes[magic.len()..].split_first_chunk().ok_or_else(corrupt)?;
+    let (checksum, body) = rest.split_first_chunk().ok_or_else(corrupt)?;
+    let version = u32::from_le_bytes(*version);
+    require((1..=latest).contains(&version), || {
+        format!("the snapshot is of version {version}, and this release reads up to {latest}")
+    })?;
+    (crc32fast::hash(body) == u32::from_le_bytes(*checksum))
+        .then_some((version, body))
+        .ok_or_else(corrupt)
 }
 
 /// The structure of a snapshot of any version. `base` gives only the threads.
-pub fn decode(bytes: &[u8], base: StructureSettings) -> Result<LiveStructure, StructureError> {
-    let (contents, gravity) = parse(bytes)?;
+pub fn decode(
+    bytes: &[u8],
+    base: StructureSettings,
+) -> Result<(LiveStructure, Extras), StructureError> {
+    let (contents, gravity, extras) = parse(bytes)?;
+    Ok((structure_of(contents, gravity, base)?, extras))
+}
+
+fn structure_of(
+    contents: Contents,
+    gravity: f64,
+    base: StructureSettings,
+) -> Result<LiveStructure, StructureError> {
     let mut settings = base
         .voxel_size(contents.voxel_size)
         .joins(if contents.joins_touching { Joins::Touching } else { Joins::Faces })
@@ -158,25 +208,20 @@ pub fn decode(bytes: &[u8], base: StructureSettings) -> Result<LiveStructure, St
 }
 
 /// Checks the header, and returns the contents and the magnitude of gravity.
-fn parse(bytes: &[u8]) -> Result<(Contents, f64), StructureError> {
-    require(bytes.starts_with(MAGIC), || "this is no snapshot of a Kuzure structure".into())?;
-    let (version, rest) = bytes[MAGIC.len()..].split_first_chunk().ok_or_else(corrupt)?;
-    let (checksum, body) = rest.split_first_chunk().ok_or_else(corrupt)?;
-    let version = u32::from_le_bytes(*version);
-    require((1..=VERSION).contains(&version), || {
-        format!("the snapshot is of version {version}, and this release reads up to {VERSION}")
-    })?;
-    let is_intact = crc32fast::hash(body) == u32::from_le_bytes(*checksum);
-    let decoded = is_intact.then(|| postcard::take_from_bytes(body).ok()).flatten();
-    let (contents, rest) = decoded.ok_or_else(corrupt)?;
-    let gravity = match version {
-        1 => GRAVITY,
-        _ => f64::from_le_bytes(rest.try_into().map_err(|_| corrupt())?),
-    };
-    (gravity >= 0.0).then_some((contents, gravity)).ok_or_else(corrupt)
+fn parse(bytes: &[u8]) -> Result<(Contents, f64, Extras), StructureError> {
+    let (version, body) = unseal(bytes, (MAGIC, "structure"), VERSION)?;
+    let (contents, rest) = postcard::take_from_bytes(body).map_err(|_| corrupt())?;
+    let (gravity, extras) = match version {
+        1 => Ok((GRAVITY, Extras::default())),
+        2 => postcard::from_bytes(rest).map(|gravity| (gravity, Extras::default())),
+        _ => postcard::from_bytes(rest),
+    }
+    .map_err(|_| corrupt())?;
+    (gravity >= 0.0).then_some((contents, gravity, extras)).ok_or_else(corrupt)
 }
 
-fn corrupt() -> StructureError {
+/// The error for bytes that are damaged.
+pub fn corrupt() -> StructureError {
     StructureError::Invalid("the snapshot is damaged or cut short".into())
 }
 
@@ -189,8 +234,8 @@ mod tests {
         for (gravity, version) in [(GRAVITY, 1), (1.62, 2)] {
             let mut structure = build(StructureSettings::default()).unwrap();
             structure.set_gravity(gravity);
-            let bytes = encode(&structure);
-            let restored = decode(&bytes, StructureSettings::default()).unwrap();
+            let bytes = encode(&structure, &Extras::default());
+            let restored = decode(&bytes, StructureSettings::default()).unwrap().0;
             assert_eq!((restored.gravity(), bytes[MAGIC.len()]), (gravity, version));
         }
     }

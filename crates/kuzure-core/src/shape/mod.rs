@@ -10,6 +10,7 @@ pub use terrain::{HeightField, Mesh};
 pub use voxel_boxes::{BoxMerger, VoxelBox};
 pub use voxels::{Voxels, chunks, chunks_around, for_each_voxel_box};
 
+use crate::frames::Surface;
 use crate::math::{Aabb, Pose, Quat, Vec3};
 
 /// The shape of a body, around the body's origin. Lengths are in metres.
@@ -60,6 +61,7 @@ pub struct Part {
     position: [f32; 3],
     rotation: [f32; 4],
     color: Option<[u8; 3]>,
+    surface: Option<Surface>,
 }
 
 impl Shape {
@@ -97,7 +99,23 @@ impl Shape {
 impl Part {
     /// A part at the compound's origin.
     pub fn new(shape: Shape) -> Self {
-        Self { shape, position: [0.0; 3], rotation: Quat::IDENTITY.into(), color: None }
+        Self {
+            shape,
+            position: [0.0; 3],
+            rotation: Quat::IDENTITY.into(),
+            color: None,
+            surface: None,
+        }
+    }
+
+    /// Gives it a friction and a restitution of its own, in place of its body's.
+    pub fn with_surface(self, surface: Surface) -> Self {
+        Self { surface: Some(surface), ..self }
+    }
+
+    /// Its own friction and restitution, if it has them.
+    pub fn surface(&self) -> Option<Surface> {
+        self.surface
     }
 
     /// Places the part's centre, in the compound's frame.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::voxel_boxes::{BoxMerger, VoxelBox, face_mask};
+use crate::frames::Surface;
 
 /// Cells along the edge of a chunk, the unit in which cells are stored and merged.
 const SIDE: i32 = 8;
@@ -17,6 +18,7 @@ const SIDE: i32 = 8;
 pub struct Voxels {
     size: f32,
     chunks: Arc<BTreeMap<[i32; 3], Chunk>>,
+    surfaces: Arc<BTreeMap<[i32; 3], Surface>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -60,7 +62,7 @@ fn address(cell: [i32; 3]) -> ([i32; 3], [i32; 3]) {
 impl Voxels {
     /// An empty shape. `size` is the edge of a cell, in metres.
     pub fn new(size: f32) -> Self {
-        Self { size, chunks: Arc::default() }
+        Self { size, chunks: Arc::default(), surfaces: Arc::default() }
     }
 
     /// The edge of a cell, in metres.
@@ -97,6 +99,25 @@ impl Voxels {
         }
     }
 
+    /// A cell's own friction and restitution, if it has them.
+    pub fn surface(&self, cell: [i32; 3]) -> Option<Surface> {
+        self.surfaces.get(&cell).copied()
+    }
+
+    /// Gives a cell a friction and a restitution of its own, or with `None` those of its body.
+    pub fn set_surface(&mut self, cell: [i32; 3], surface: Option<Surface>) {
+        match surface {
+            _ if self.surface(cell) == surface => {}
+            Some(surface) => _ = Arc::make_mut(&mut self.surfaces).insert(cell, surface),
+            None => _ = Arc::make_mut(&mut self.surfaces).remove(&cell),
+        }
+    }
+
+    /// Each cell that has a surface of its own, sorted.
+    pub fn surfaces(&self) -> impl Iterator<Item = ([i32; 3], Surface)> {
+        self.surfaces.iter().map(|(&cell, &surface)| (cell, surface))
+    }
+
     /// Each filled cell and its weight, in an order that depends only on where the cells are.
     pub fn cells(&self) -> impl Iterator<Item = ([i32; 3], f32)> {
         self.chunks.iter().flat_map(|(key, chunk)| {
@@ -120,6 +141,7 @@ pub fn chunks_around(cell: [i32; 3]) -> impl Iterator<Item = [i32; 3]> {
 pub fn for_each_voxel_box(voxels: &Voxels, key: [i32; 3], mut visit: impl FnMut(VoxelBox)) {
     let Some(chunk) = voxels.chunks.get(&key) else { return };
     let adjacent: [_; 6] = array::from_fn(|face| voxels.chunks.get(&neighbour(key, face)));
+    let in_shape = |local: [i32; 3]| array::from_fn(|axis| SIDE * key[axis] + local[axis]);
     let mut merger = BoxMerger::default();
     for cell in chunk.cells() {
         let covered = face_mask(|face| {
@@ -128,10 +150,9 @@ pub fn for_each_voxel_box(voxels: &Voxels, key: [i32; 3], mut visit: impl FnMut(
                 if (0..SIDE).contains(&next[face / 2]) { Some(chunk) } else { adjacent[face] };
             owner.is_some_and(|owner| owner.contains(address(next).1))
         });
-        merger.insert(cell, (), covered);
+        merger.insert(cell, voxels.surface(in_shape(cell)), covered);
     }
-    let in_shape = |local: [i32; 3]| array::from_fn(|axis| SIDE * key[axis] + local[axis]);
-    for (merged, ()) in chunk.cells().filter_map(|cell| merger.take_box(cell)) {
+    for (merged, _) in chunk.cells().filter_map(|cell| merger.take_box(cell)) {
         visit(VoxelBox { first: in_shape(merged.first), last: in_shape(merged.last), ..merged });
     }
 }

@@ -120,6 +120,11 @@ impl Colliders {
         }
     }
 
+    pub fn set_surface(&mut self, collider: u32, surface: Surface) {
+        let properties = &mut self.world[collider as usize].properties;
+        (properties.friction, properties.restitution) = (surface.friction, surface.restitution);
+    }
+
     /// Grows the arrays to `count` colliders, of which those in `free` stay unused.
     pub fn reserve(&mut self, count: usize, free: &[u32]) {
         self.world.resize(count, self.world[0]);

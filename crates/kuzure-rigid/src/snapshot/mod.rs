@@ -17,7 +17,7 @@ use crate::world::World;
 const MAGIC: &[u8; 8] = b"KUZUSNAP";
 
 /// The version of [`stable_state`].
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Names the layout of [`solver_state`]. The last number changes with it, between releases too.
 const ENGINE: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
@@ -90,7 +90,7 @@ fn unseal(bytes: &[u8]) -> Result<Contents, Error> {
     let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
     let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
     let version = u32::from_le_bytes(*version);
-    if version != VERSION {
+    if !(1..=VERSION).contains(&version) {
         let cause = format!(
             "its format is version {version}, and this release reads up to {VERSION}; upgrade Kuzure"
         );

@@ -1,6 +1,7 @@
 //! Shapes in a snapshot. A shape is a list in which each compound comes before its parts, so that
 //! decoding does not recurse.
 
+use kuzure_core::frames::Surface;
 use kuzure_core::shape::{HeightField, Mesh, Part, Shape, Voxels};
 use serde::{Deserialize, Serialize};
 
@@ -22,9 +23,27 @@ pub(super) enum Item {
     Voxels(f32, Vec<([i32; 3], f32)>),
     /// The position and rotation of each part.
     Compound(Vec<([f32; 3], [f32; 4])>),
+    /// Since version 2: the friction and restitution of cells of the voxels that follow.
+    CellSurfaces(Vec<([i32; 3], [f32; 2])>),
+    /// Since version 2: those of each part of the compound that follows.
+    PartSurfaces(Vec<Option<[f32; 2]>>),
 }
 
 pub(super) fn write(shape: &Shape, items: &mut Vec<Item>) {
+    let pair = |surface: Surface| [surface.friction, surface.restitution];
+    match shape {
+        Shape::Voxels(voxels) if voxels.surfaces().next().is_some() => {
+            items.push(Item::CellSurfaces(
+                voxels.surfaces().map(|(cell, it)| (cell, pair(it))).collect(),
+            ));
+        }
+        Shape::Compound(parts) if parts.iter().any(|part| part.surface().is_some()) => {
+            items.push(Item::PartSurfaces(
+                parts.iter().map(|part| part.surface().map(pair)).collect(),
+            ));
+        }
+        _ => {}
+    }
     items.push(match shape {
         Shape::Cuboid { half_extents } => Item::Cuboid(*half_extents),
         Shape::Sphere { radius } => Item::Sphere(*radius),
@@ -48,7 +67,15 @@ pub(super) fn write(shape: &Shape, items: &mut Vec<Item>) {
 
 pub(super) fn read(items: &mut impl Iterator<Item = Item>, depth: u32) -> Result<Shape, Error> {
     ensure(depth <= MAX_NESTING)?;
-    Ok(match items.next().ok_or_else(damaged)? {
+    let surface = |[friction, restitution]: [f32; 2]| Surface::new(friction, restitution);
+    let (mut item, mut cell_surfaces, mut part_surfaces) = (items.next(), Vec::new(), Vec::new());
+    match item {
+        Some(Item::CellSurfaces(surfaces)) => (cell_surfaces, item) = (surfaces, items.next()),
+        Some(Item::PartSurfaces(surfaces)) => (part_surfaces, item) = (surfaces, items.next()),
+        _ => {}
+    }
+    Ok(match item.ok_or_else(damaged)? {
+        Item::CellSurfaces(_) | Item::PartSurfaces(_) => return Err(damaged()),
         Item::Cuboid(half_extents) => Shape::cuboid(half_extents),
         Item::Sphere(radius) => Shape::sphere(radius),
         Item::Capsule(half_height, radius) => Shape::capsule(half_height, radius),
@@ -61,11 +88,21 @@ pub(super) fn read(items: &mut impl Iterator<Item = Item>, depth: u32) -> Result
         Item::Voxels(size, cells) => {
             let mut voxels = Voxels::new(size);
             cells.into_iter().for_each(|(cell, weight)| voxels.set(cell, weight));
+            cell_surfaces
+                .into_iter()
+                .for_each(|(cell, it)| voxels.set_surface(cell, Some(surface(it))));
             Shape::Voxels(voxels)
         }
         Item::Compound(poses) => {
+            let mut surfaces = part_surfaces.into_iter();
             let part = |(position, rotation)| {
-                Ok(Part::new(read(items, depth + 1)?).at(position).rotated(rotation))
+                let part = Part::new(read(items, depth + 1)?).at(position).rotated(rotation);
+                Ok(surfaces
+                    .next()
+                    .flatten()
+                    .map(surface)
+                    .into_iter()
+                    .fold(part, Part::with_surface))
             };
             Shape::compound(poses.into_iter().map(part).collect::<Result<Vec<_>, Error>>()?)
         }

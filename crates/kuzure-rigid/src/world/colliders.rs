@@ -4,6 +4,7 @@ use kuzure_core::math::Pose;
 use kuzure_core::shape::{self, Shape};
 
 use super::World;
+use crate::dynamics::body;
 use crate::dynamics::body::{Bodies, BuiltBody};
 use crate::dynamics::collider::Colliders;
 use crate::dynamics::joint::Joints;
@@ -19,9 +20,14 @@ impl World {
     ) {
         let voxels =
             if let Shape::Voxels(voxels) = &info.shape { Some(voxels.clone()) } else { None };
+        let mut surfaces = body::part_surfaces(&info.shape).into_iter();
+        self.previous.forget(body);
         self.bodies.insert(body, info, state);
         for (convex, pose) in parts {
-            self.add_collider(body, convex, &pose, 0);
+            let collider = self.add_collider(body, convex, &pose, 0);
+            if let Some(surface) = surfaces.next().flatten() {
+                self.colliders.set_surface(collider, surface);
+            }
         }
         voxels.iter().flat_map(shape::chunks).for_each(|chunk| self.refit_chunk(body, chunk));
         if !(is_asleep && self.settings.sleep) {

@@ -45,6 +45,8 @@ impl World {
         self.collider_update.invalidate();
         // Rounding can make two fat AABBs overlap that were apart.
         self.complete_all_pairs();
+        self.total_shift += origin.to_f64();
+        self.previous.0.iter_mut().for_each(|(_, pose)| pose.position -= origin);
         Ok(())
     }
 

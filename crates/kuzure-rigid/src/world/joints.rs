@@ -164,7 +164,7 @@ impl World {
 
     /// Brings sleep and pairs up to date after a change to the joints between two bodies. Two that were
     /// added asleep stay so.
-    fn on_joints_changed(&mut self, ends: [u32; 2]) {
+    pub(super) fn on_joints_changed(&mut self, ends: [u32; 2]) {
         self.graph.changed = true;
         if !ends.iter().all(|&body| self.bodies.has_never_woken(body)) {
             ends.into_iter().for_each(|body| self.keep_awake(body));

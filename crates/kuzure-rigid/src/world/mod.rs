@@ -3,10 +3,13 @@
 mod backward;
 mod colliders;
 mod continuous;
+mod debug_lines;
+pub mod destruction;
 mod edit;
 mod events;
 mod global;
 mod impulses;
+mod interpolation;
 mod joints;
 mod overflow;
 mod query;
@@ -19,12 +22,14 @@ mod voxels;
 use kuzure_core::executor::Executor;
 use kuzure_core::frames::Surface;
 use kuzure_core::lanes::{Simd, SimdLevel};
+use kuzure_core::math::Vec3;
 
+pub use debug_lines::DebugLine;
 pub use edit::BodyMut;
 pub use events::Event;
 pub use impulses::Impulse;
 pub use joints::JointRef;
-pub use query::{Filter, Hit};
+pub use query::{Filter, Hit, Penetration};
 pub(crate) use sleep::SleepHistory;
 pub use view::{BodyRef, Contact, ContactPoint};
 
@@ -82,6 +87,8 @@ pub struct World {
 
     // From here on all is cache or scratch space.
     pub(crate) collider_update: ColliderUpdate,
+    previous: interpolation::PreviousPoses,
+    total_shift: Vec3<f64>,
     narrow: NarrowPhase,
     islands: Islands,
     impacts: ImpactSolver,
@@ -138,6 +145,8 @@ impl World {
             longest_substep: 0.0,
             backward_steps: 0,
             collider_update: ColliderUpdate::default(),
+            previous: Default::default(),
+            total_shift: Vec3::splat(0.0),
             narrow: NarrowPhase::default(),
             islands: Islands::default(),
             impacts: ImpactSolver::default(),

@@ -94,6 +94,20 @@ pub(super) struct CastHit {
     pub normal: Vec3,
 }
 
+/// How deep a shape is in a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Penetration {
+    /// `None` is the ground.
+    pub body: Option<BodyId>,
+    /// How far the shape must move along the normal to leave the part that it is deepest in, in metres.
+    pub depth: f32,
+    /// It points out of the body.
+    pub normal: [f32; 3],
+    /// A point on the body's surface.
+    pub point: [f32; 3],
+}
+
 impl World {
     /// The first thing within `length` metres along a ray. `direction` may have any length but 0.
     ///
@@ -189,6 +203,33 @@ impl World {
         Ok(found)
     }
 
+    /// The [overlaps](Self::overlaps) of a shape with their depths and normals, the deepest first.
+    pub fn penetrations(
+        &self,
+        shape: &Shape,
+        (position, rotation): (impl Into<[f32; 3]>, impl Into<[f32; 4]>),
+        filter: Filter,
+    ) -> Result<Vec<Penetration>, Error> {
+        let mut found = Vec::new();
+        for (part, pose) in posed_parts(shape, position.into(), rotation.into())? {
+            part.for_each_convex(&|_| true, |convex| {
+                let bounds = convex.bounds(&pose);
+                self.for_each_near(
+                    |other| other.overlaps(&bounds),
+                    |collider| {
+                        if self.sees(filter, self.colliders.owners[collider as usize]) {
+                            found.extend(self.penetration(collider, convex, &pose));
+                        }
+                    },
+                );
+            });
+        }
+        found.sort_by(|a, b| a.body.cmp(&b.body).then(b.depth.total_cmp(&a.depth)));
+        found.dedup_by_key(|penetration| penetration.body);
+        found.sort_by(|a, b| b.depth.total_cmp(&a.depth));
+        Ok(found)
+    }
+
     fn sees(&self, filter: Filter, body: u32) -> bool {
         let properties = &self.bodies.infos[body as usize].properties;
         properties.layers & filter.layers != 0
@@ -257,7 +298,7 @@ impl World {
                 |other| other.overlaps(&bounds),
                 |collider| {
                     let body = self.colliders.owners[collider as usize];
-                    if wanted(body) && self.is_overlapping(collider, convex, pose) {
+                    if wanted(body) && self.penetration(collider, convex, pose).is_some() {
                         found(body);
                     }
                 },
@@ -265,12 +306,23 @@ impl World {
         });
     }
 
-    fn is_overlapping(&self, collider: u32, convex: Convex<'_>, pose: &Pose) -> bool {
-        if collider == GROUND {
-            return self.lowest_point(convex, pose).y <= 0.0;
-        }
-        let (other, frame) = self.colliders.current_shape(collider, &self.bodies.states);
-        query::overlap(&other, convex, &frame.inverse().compose(pose), self.simd_level).is_some()
+    fn penetration(&self, collider: u32, convex: Convex<'_>, pose: &Pose) -> Option<Penetration> {
+        let (gap, normal, point) = if collider == GROUND {
+            let lowest = Some(self.lowest_point(convex, pose)).filter(|lowest| lowest.y <= 0.0)?;
+            (lowest.y, UP, Vec3 { y: 0.0, ..lowest })
+        } else {
+            let (other, frame) = self.colliders.current_shape(collider, &self.bodies.states);
+            let closest =
+                query::overlap(&other, convex, &frame.inverse().compose(pose), self.simd_level)?;
+            (closest.gap, frame.rotation.rotate(closest.normal), frame.transform(closest.point))
+        };
+        let body = self.bodies.id(self.colliders.owners[collider as usize]);
+        Some(Penetration {
+            body,
+            depth: (-gap).max(0.0),
+            normal: normal.into(),
+            point: point.into(),
+        })
     }
 
     /// The nearest hit on a wanted collider whose bounds a moving box crosses. A tie goes to the
@@ -302,7 +354,7 @@ impl World {
     }
 
     /// Calls `found` with each collider whose box passes a test, some perhaps twice.
-    fn for_each_near(&self, test: impl Fn(&Aabb) -> bool, mut found: impl FnMut(u32)) {
+    pub(super) fn for_each_near(&self, test: impl Fn(&Aabb) -> bool, mut found: impl FnMut(u32)) {
         self.broad.visit(&test, &mut found);
         let strays = self.collider_update.escaped(&self.bodies, &self.colliders, &self.broad.boxes);
         strays.iter().filter(|(_, bounds)| test(bounds)).for_each(|&(collider, _)| found(collider));

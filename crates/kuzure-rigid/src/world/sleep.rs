@@ -124,6 +124,7 @@ impl World {
 
     /// Makes sure that the next step sees a body which was just moved, and wakes what it touched.
     pub(super) fn mark_teleported(&mut self, body: u32) {
+        self.previous.forget(body);
         let mut collider = self.bodies.infos[body as usize].first_collider;
         while collider != NONE {
             self.wake_touching(collider);

@@ -88,6 +88,7 @@ impl World {
     /// Clears the last step's events, and starts the sums of impulses if any body reports them.
     pub(super) fn begin_events(&mut self, dt: f32) {
         (self.last_dt, self.steps) = (dt, self.steps + 1);
+        self.remember_poses();
         self.events.list.clear();
         self.graph.extra_impulses.clear();
         if self.bodies.reporting > 0 {

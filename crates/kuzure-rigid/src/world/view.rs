@@ -12,9 +12,9 @@ use kuzure_geometry::contact::ShapeContact;
 /// A body in a world. Vectors are along the world's axes.
 #[derive(Clone, Copy, Debug)]
 pub struct BodyRef<'a> {
-    world: &'a World,
+    pub(super) world: &'a World,
     id: BodyId,
-    index: u32,
+    pub(super) index: u32,
 }
 
 impl<'a> BodyRef<'a> {

@@ -26,8 +26,13 @@ impl World {
             self.colliders.shift(info.first_collider, centre - info.centre);
             self.keep_awake(body);
         }
-        let mut chunks: Vec<_> =
-            cells.iter().flat_map(|&(cell, _)| shape::chunks_around(cell)).collect();
+        let mut chunks = Vec::new();
+        for chunk in cells.iter().flat_map(|&(cell, _)| shape::chunks_around(cell)) {
+            // Cells mostly come in runs, so this keeps the list short.
+            if !chunks.iter().rev().take(8).any(|&recent| recent == chunk) {
+                chunks.push(chunk);
+            }
+        }
         chunks.sort_unstable();
         chunks.dedup();
         chunks.into_iter().for_each(|chunk| self.refit_chunk(body, chunk));
@@ -51,6 +56,13 @@ impl World {
         for voxel_box in wanted {
             let (part, pose) = voxel_box.primitive(size);
             kept.push((voxel_box, self.add_collider(body, part.into(), &pose, voxel_box.covered)));
+        }
+        let info = &self.bodies.infos[body as usize];
+        if let Shape::Voxels(voxels) = &info.shape {
+            for &(voxel_box, collider) in &kept {
+                let surface = voxels.surface(voxel_box.first).unwrap_or(info.properties.surface);
+                self.colliders.set_surface(collider, surface);
+            }
         }
         if !kept.is_empty() {
             self.colliders.voxel_boxes.insert((body, chunk), kept);

@@ -4,7 +4,7 @@ mod recorder;
 
 use std::io;
 
-use kuzure_collapse::simulation::{Collapse, CollapseError, Damage};
+use kuzure_collapse::simulation::{Collapse, CollapseError, DT, Damage};
 use kuzure_core::frames::Recording;
 use kuzure_core::progress::Progress;
 use kuzure_statics::diffusion::Params;
@@ -19,6 +19,12 @@ pub struct Trigger {
     pub damage: Damage,
     /// Whether to throw the wrecking ball.
     pub ball: bool,
+    /// The point that the ball is aimed at, in cells.
+    pub ball_at: Option<[f64; 3]>,
+    /// In m/s.
+    pub ball_speed: Option<f32>,
+    /// When the damage is done and the ball arrives, in seconds.
+    pub hit_at: f64,
     /// Chooses the ball's bearing.
     pub seed: u64,
 }
@@ -54,15 +60,22 @@ impl<'a> CollapseRun<'a> {
         progress: &dyn Progress,
     ) -> Result<u64, CollapseError> {
         let Self { collapse, recorder } = self;
-        collapse.remove(&trigger.damage);
-        collapse.crack(progress)?;
-        collapse.throw_fragments(&trigger.damage)?;
-        if trigger.ball
-            && let Some(ball) = ball::thrown_at_building(collapse, trigger.seed)
-        {
-            collapse.add_projectile(ball)?;
-        }
-        collapse.simulate(steps, progress, |collapse| record_frame(recorder, collapse))
+        let step_at = |seconds: f64| (seconds / f64::from(DT)).round() as u64;
+        let (hit, mut ball) = (step_at(trigger.hit_at), None);
+        let cue = |collapse: &mut Collapse, step| {
+            match step {
+                _ if step == hit => collapse.hit(&trigger.damage, progress)?,
+                0 => collapse.crack(progress)?,
+                _ => {}
+            }
+            if step == 0 && trigger.ball {
+                let Trigger { ball_at: at, ball_speed: speed, seed, .. } = *trigger;
+                ball = ball::thrown_at_building(collapse, ball::BallThrow { at, speed, seed });
+            }
+            let thrown = ball.take_if(|(_, flight)| step + step_at(f64::from(*flight)) >= hit);
+            thrown.map_or(Ok(()), |(body, _)| collapse.add_projectile(body))
+        };
+        collapse.simulate((steps, hit), progress, cue, |collapse| record_frame(recorder, collapse))
     }
 
     /// Applies the damage and erodes by the diffusion model. Returns the number of steps.

@@ -81,7 +81,7 @@ impl Recorder {
                 name: Some(ball::NAME.into()),
             };
         };
-        let cells: Vec<_> = fragment.piece.voxels.iter().map(|&(cell, _)| cell).collect();
+        let cells: Vec<_> = fragment.piece.voxels().map(|(cell, _)| cell).collect();
         let source = FragmentVoxels { collapse, fragment };
         self.film.fragment_actor(&source, &cells, fragment.placement, body.mass())
     }

@@ -67,7 +67,7 @@ impl WindowTracker {
 
     /// Continues from what [`Self::save`] returned.
     pub fn restore(saved: SavedWindow, rules: WindowRules) -> Result<Self, Error> {
-        let structure =
+        let (structure, _) =
             snapshot::decode(&saved.structure, StructureSettings::default()).map_err(invalid)?;
         Ok(Self::of(structure, rules, saved.window, saved.accounts))
     }
@@ -85,7 +85,7 @@ impl WindowTracker {
 
     /// The state, without the rules.
     pub fn save(&self) -> SavedWindow {
-        let structure = snapshot::encode(self.ledger.structure());
+        let structure = snapshot::encode(self.ledger.structure(), &snapshot::Extras::default());
         SavedWindow { structure, window: self.window, accounts: self.ledger.accounts().clone() }
     }
 

@@ -95,6 +95,7 @@ impl Playground {
             min_shard_voxels: 1 + structure.len() / (3 * MAX_BODIES),
             max_bodies: MAX_BODIES,
             rest_time: None,
+            ..DebrisConfig::default()
         });
         let world = World::new(Settings::default().solver(Solver::Soft))?;
         Ok(Self {

@@ -86,7 +86,7 @@ impl Playground {
         }
         for (index, body) in (1..).zip(self.dynamic_bodies()) {
             if let Some(fragment) = debris.fragments().get(&body.id()) {
-                for &(cell, voxel) in &fragment.piece.voxels {
+                for (cell, voxel) in fragment.piece.voxels() {
                     if is_exposed(cell, |next| fragment.piece.get(next).is_some()) {
                         let centre = fragment.placement.centre(cell);
                         parts.push(block(index, centre, voxel.tag, Stress::Unknown));

@@ -32,6 +32,16 @@ impl BrokenBonds {
         self.0.is_empty()
     }
 
+    /// Each counts twice.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// `keep` must not depend on the order of a bond's ends.
+    pub fn retain(&mut self, keep: impl Fn(&Link) -> bool) {
+        self.0.retain(|link, _| keep(link));
+    }
+
     pub fn get(&self, cells: Link) -> Option<BondFailure> {
         self.0.get(&cells).copied()
     }

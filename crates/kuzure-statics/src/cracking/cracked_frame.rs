@@ -98,6 +98,8 @@ impl CrackedFrame {
 }
 
 impl CrackModel for CrackedFrame {
+    type Bond = Bond;
+
     const MAX_CONTACT_ITERATIONS: u32 = tuning::VOXEL_CONTACT_ITERATIONS;
 
     fn solve(&mut self, budget: u64) -> Status {

@@ -2,10 +2,10 @@
 
 use kuzure_core::executor::Executor;
 use kuzure_core::lanes::SimdLevel;
-use kuzure_voxel::{Cell, Materials};
+use kuzure_voxel::{Cell, MaterialId, Materials};
 
 use super::Voxel;
-use crate::frame::{Frame, FrameMaterial, FrameSettings};
+use crate::frame::{Frame, FrameMaterial, FrameSettings, SectionMaterial};
 
 /// What all the frames of one world share.
 #[derive(Clone, Debug)]
@@ -14,8 +14,7 @@ pub struct FrameFactory {
     frame_materials: Vec<FrameMaterial>,
     /// An empty frame with the materials and the ground.
     grounded_template: Frame,
-    /// The same with no ground.
-    free_template: Frame,
+    section_materials: Vec<SectionMaterial>,
     pub(crate) simd_level: SimdLevel,
 }
 
@@ -27,15 +26,15 @@ impl FrameFactory {
         executor: &Executor,
         simd_level: SimdLevel,
     ) -> Self {
-        let mut frame_materials = Vec::new();
-        let [free_template, grounded_template] = [None, setup.ground].map(|ground| {
-            let mut frame = Frame::new(FrameSettings { ground, ..setup });
-            frame.set_executor(executor.clone(), simd_level);
-            frame_materials =
-                materials.iter().map(|(_, material)| frame.define(material)).collect();
-            frame
-        });
-        Self { materials, frame_materials, grounded_template, free_template, simd_level }
+        let mut frame = Frame::new(setup);
+        frame.set_executor(executor.clone(), simd_level);
+        let frame_materials =
+            materials.iter().map(|(_, material)| frame.define(material)).collect();
+        let section_materials = materials
+            .iter()
+            .map(|(_, material)| SectionMaterial::new(material, setup.strength))
+            .collect();
+        Self { materials, frame_materials, grounded_template: frame, section_materials, simd_level }
     }
 
     /// The settings of its frames.
@@ -66,20 +65,16 @@ impl FrameFactory {
         }
     }
 
+    /// `None` is the ground, or an anchor.
+    pub(crate) fn section_material(&self, material: Option<MaterialId>) -> &SectionMaterial {
+        material.map_or(&SectionMaterial::RIGID, |id| &self.section_materials[id.index()])
+    }
+
     /// A frame of these voxels that stands on the ground.
     pub(crate) fn grounded_frame(&self, voxels: impl Iterator<Item = (Cell, Voxel)>) -> Frame {
-        self.fill(&self.grounded_template, voxels)
-    }
-
-    /// A frame of these voxels with no ground.
-    pub(crate) fn free_frame(&self, voxels: impl Iterator<Item = (Cell, Voxel)>) -> Frame {
-        self.fill(&self.free_template, voxels)
-    }
-
-    fn fill(&self, template: &Frame, voxels: impl Iterator<Item = (Cell, Voxel)>) -> Frame {
         let voxels: Vec<_> =
             voxels.map(|(cell, voxel)| (cell, self.frame_material(voxel))).collect();
-        let frame = template.clone();
+        let frame = self.grounded_template.clone();
         if voxels.is_empty() { frame } else { frame.with_voxels(&voxels) }
     }
 }

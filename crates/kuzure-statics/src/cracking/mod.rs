@@ -16,12 +16,14 @@ use rustc_hash::FxHashMap;
 
 pub use broken_bonds::{BondFailure, Link};
 pub(crate) use broken_bonds::{BrokenBonds, cell_pair};
-pub(crate) use clusters::{ClusterMode, ClusterPlan, Clusters};
+pub(crate) use clusters::{
+    Cluster, ClusterMode, ClusterPlan, Clusters, Interface, InterfaceBond, cell_centre,
+};
 pub(crate) use cracked_frame::CrackedFrame;
 pub use factory::FrameFactory;
-pub use piece::{Piece, PieceFragments, Voxel};
+pub use piece::{Piece, Voxel};
 
-use crate::frame::{Bond, Status, TIE};
+use crate::frame::{Status, TIE};
 
 /// A force in newtons on a voxel's centre, and a torque in newton metres.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -40,6 +42,8 @@ impl std::ops::AddAssign for Load {
 
 /// An elastic system whose bonds can crack.
 pub(crate) trait CrackModel {
+    type Bond;
+
     /// The most solves in the active-set search for the closed corners of cracks.
     const MAX_CONTACT_ITERATIONS: u32;
 
@@ -49,15 +53,15 @@ pub(crate) trait CrackModel {
     fn update_contacts(&mut self) -> bool;
 
     /// Removes and returns the cracks that slide, crush or open. The caller cuts them in the frame.
-    fn cut_failed_cracks(&mut self) -> Vec<Bond>;
+    fn cut_failed_cracks(&mut self) -> Vec<Self::Bond>;
 }
 
 /// The result of one step of the search for equilibrium.
-pub(crate) enum EquilibriumStep {
+pub(crate) enum EquilibriumStep<B> {
     Searching,
     Failed,
     /// These cracks failed, so the search starts again.
-    CracksFailed(Vec<Bond>),
+    CracksFailed(Vec<B>),
     Found,
 }
 
@@ -67,7 +71,7 @@ pub(crate) fn step_equilibrium<M: CrackModel>(
     model: &mut M,
     iterations: &mut u32,
     budget: u64,
-) -> EquilibriumStep {
+) -> EquilibriumStep<M::Bond> {
     match model.solve(budget) {
         Status::Converged => {}
         Status::Unfinished => return EquilibriumStep::Searching,

@@ -1,13 +1,10 @@
-//! A detached piece, and how impacts break it further.
+//! A detached piece.
 
 use kuzure_core::union_find::UnionFind;
 use kuzure_voxel::{Cell, MaterialId};
 
-use super::broken_bonds::{Link, cell_pair};
-use super::clusters::{ClusterMode, ClusterPlan, Clusters};
-use super::{CrackModel, FrameFactory, Load};
-use crate::frame::{Bond, Frame, Node, Status};
-use crate::tuning;
+use super::Link;
+use crate::frame::{Bond, Frame, Node};
 
 /// What fills a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,17 +30,6 @@ pub struct Piece {
     pub voxels: Vec<(Cell, Voxel)>,
     /// The bonds within it that are broken.
     pub cuts: Vec<Link>,
-}
-
-/// The fragments of a piece after an impact.
-#[derive(Clone, Debug)]
-pub struct PieceFragments {
-    /// There may be only one, with more cuts than before.
-    pub pieces: Vec<Piece>,
-    /// The bonds that broke.
-    pub cracked: usize,
-    /// The fraction of the impact that the piece carried before the first bond broke.
-    pub borne: f64,
 }
 
 impl Piece {
@@ -97,60 +83,5 @@ impl Piece {
             }
         }
         pieces
-    }
-
-    /// Breaks the piece under loads that its own inertia balances, or returns `None` if it carries
-    /// them. The loads are along the axes of its cells. Clusters have about `min_voxels` voxels or
-    /// more.
-    ///
-    /// Cracks carry nothing here: between fragments, rigid-body contacts take over.
-    pub fn shatter(
-        &self,
-        factory: &FrameFactory,
-        loads: &[(Cell, Load)],
-        min_voxels: usize,
-    ) -> Option<PieceFragments> {
-        let mut frame = factory.free_frame(self.voxels.iter().copied());
-        for &[from, to] in &self.cuts {
-            let offset = [0, 1, 2].map(|axis| (to[axis] - from[axis]) as i8);
-            let bond = frame.node_at(from).map(|node| Bond { node, step: offset });
-            bond.filter(|&bond| frame.has(bond)).into_iter().for_each(|bond| frame.cut(bond));
-        }
-        let loads: Vec<_> =
-            loads.iter().filter_map(|&(cell, load)| Some((frame.node_at(cell)?, load))).collect();
-        let focus = loads.iter().map(|load| load.0).collect();
-        let plan = ClusterPlan {
-            boxes: tuning::IMPACT_BOXES,
-            min_voxels,
-            focus,
-            ..ClusterPlan::default()
-        };
-        let mut clusters = Clusters::new(&frame, &plan, ClusterMode::FreeBody, factory.simd_level);
-        clusters.set_loads(&frame, loads.into_iter());
-
-        let (mut broken, mut peak) = (Vec::new(), None);
-        for _ in 0..tuning::MAX_IMPACT_ROUNDS {
-            let solved = clusters.solve(u64::MAX) == Status::Converged;
-            let stressed = if solved { clusters.stressed(1.0) } else { Vec::new() };
-            peak.get_or_insert(stressed.iter().fold(1.0, |peak, interface| interface.1.max(peak)));
-            let cracked = clusters.crack_worst(stressed, tuning::IMPACT_CRACK_FRACTION);
-            if cracked.is_empty() {
-                break;
-            }
-            clusters.cut_cracks();
-            broken.extend(cracked);
-        }
-        let peak = peak.filter(|_| !broken.is_empty())?;
-        broken.iter().for_each(|&bond| frame.cut(bond));
-        let cuts =
-            self.cuts.iter().copied().chain(broken.iter().map(|&bond| cell_pair(&frame, bond)));
-        let pieces = Self::from_components(
-            &frame,
-            &frame.nodes().collect::<Vec<_>>(),
-            |_| true,
-            cuts,
-            |cell| self.get(cell),
-        );
-        Some(PieceFragments { pieces, cracked: broken.len(), borne: 1.0 / peak })
     }
 }

@@ -13,7 +13,7 @@ mod iterative;
 mod kinds;
 mod loads;
 mod model;
-mod offset;
+pub(crate) mod offset;
 mod results;
 mod section;
 mod solve;

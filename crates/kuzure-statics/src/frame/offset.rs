@@ -6,22 +6,22 @@ use kuzure_voxel::{Cell, Joins};
 pub type Offset = [i8; 3];
 
 /// The index of the zero offset. Lower indices lead to lower cells.
-pub(super) const ZERO_INDEX: usize = 13;
+pub(crate) const ZERO_INDEX: usize = 13;
 
 /// Offsets are indexed in the lexicographic order of the cells that they lead to.
 #[inline(always)]
-pub(super) const fn index([x, y, z]: Offset) -> usize {
+pub(crate) const fn index([x, y, z]: Offset) -> usize {
     (9 * x + 3 * y + z + 13) as usize
 }
 
 #[inline(always)]
-pub(super) const fn from_index(index: usize) -> Offset {
+pub(crate) const fn from_index(index: usize) -> Offset {
     [(index / 9) as i8 - 1, (index / 3 % 3) as i8 - 1, (index % 3) as i8 - 1]
 }
 
 /// The opposite offset.
 #[inline]
-pub(super) fn reversed([x, y, z]: Offset) -> Offset {
+pub(crate) fn reversed([x, y, z]: Offset) -> Offset {
     [-x, -y, -z]
 }
 
@@ -32,7 +32,7 @@ pub fn beyond(cell: Cell, offset: Offset) -> Cell {
 }
 
 /// For each offset, the cells in the box that it spans, without its two ends.
-const BETWEEN: [u32; 27] = {
+pub(crate) const BETWEEN: [u32; 27] = {
     let mut between = [0; 27];
     let mut pair = 0;
     while pair < 27 * 8 {
@@ -49,7 +49,7 @@ const FACES: u32 = 1 << 4 | 1 << 10 | 1 << 12 | 1 << 14 | 1 << 16 | 1 << 22;
 
 /// The indices of the offsets in a mask.
 #[inline(always)]
-pub(super) fn indices_in(mut mask: u32) -> impl Iterator<Item = usize> {
+pub(crate) fn indices_in(mut mask: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let first = mask.trailing_zeros() as usize;
         mask &= mask.wrapping_sub(1);
@@ -58,14 +58,14 @@ pub(super) fn indices_in(mut mask: u32) -> impl Iterator<Item = usize> {
 }
 
 /// The offsets along which there can be a bond.
-pub(super) fn candidates(joins: Joins) -> u32 {
+pub(crate) fn candidates(joins: Joins) -> u32 {
     if joins == Joins::Faces { FACES } else { (1 << 27) - 1 - (1 << ZERO_INDEX) }
 }
 
 /// Those of the occupied neighbours that get a bond: all across a face, and those across an edge
 /// or a corner with nothing between.
 #[inline(always)]
-pub(super) fn bonded(occupied: u32) -> u32 {
+pub(crate) fn bonded(occupied: u32) -> u32 {
     let diagonals = indices_in(occupied & !FACES & !(1 << ZERO_INDEX));
     diagonals.fold(occupied & FACES, |mask, target| {
         mask | u32::from(occupied & BETWEEN[target] == 0) << target

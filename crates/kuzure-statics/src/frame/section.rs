@@ -97,8 +97,19 @@ pub struct Section {
 impl Section {
     /// The section of the bond along an offset. `voxel_size` is in metres.
     pub fn new(a: &SectionMaterial, b: &SectionMaterial, offset: Offset, voxel_size: f64) -> Self {
+        Self::wide(a, b, offset, voxel_size, 1.0)
+    }
+
+    /// The section of a square of such bonds, `width` of them a side.
+    pub fn wide(
+        a: &SectionMaterial,
+        b: &SectionMaterial,
+        offset: Offset,
+        voxel_size: f64,
+        width: f64,
+    ) -> Self {
         let axes_crossed = offset.iter().filter(|&&component| component != 0).count();
-        let side = tuning::SECTION_SIDES[axes_crossed - 1] * voxel_size;
+        let side = tuning::SECTION_SIDES[axes_crossed - 1] * voxel_size * width;
         let area = side * side;
         let [e, g] =
             [0, 1].map(|index| 2.0 / (voxel_size * (a.compliances[index] + b.compliances[index])));

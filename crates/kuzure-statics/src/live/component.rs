@@ -7,8 +7,8 @@ use kuzure_voxel::Cell;
 use super::state::{CellRecord, State};
 use super::{CrackResolution, Update};
 use crate::cracking::{
-    BondFailure, ClusterMode, ClusterPlan, Clusters, CrackedFrame, EquilibriumStep, Load, Piece,
-    cell_pair, is_overloaded, step_equilibrium,
+    BondFailure, ClusterPlan, Clusters, CrackedFrame, EquilibriumStep, Load, Piece, cell_pair,
+    is_overloaded, step_equilibrium,
 };
 use crate::frame::{Bond, Frame, FrameMaterial, Node, Status};
 use crate::penalty::{ONSET, OVERLOADED, UNSUPPORTED, damage};
@@ -162,8 +162,7 @@ impl Component {
             weak,
             cracks: state.broken_bonds.in_frame(frame).into_iter().map(|(bond, _)| bond).collect(),
         };
-        let mut clusters =
-            Clusters::new(frame, &plan, ClusterMode::Grounded, state.factory.simd_level);
+        let mut clusters = Clusters::new(frame, &plan, state.factory.simd_level);
         // Unsupported voxels remain in the frame if nothing falls.
         clusters.take_unsupported();
         (self.clusters, self.loads_changed) = (Some(clusters), true);

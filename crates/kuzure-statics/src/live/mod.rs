@@ -10,14 +10,17 @@ mod preview;
 mod sand;
 mod saved;
 mod state;
+mod surveyor;
 
 use std::sync::Arc;
 
 use kuzure_voxel::Cell;
 
+pub use crate::tuning::IMPACT_TIME;
 pub use sand::Move;
 pub use saved::StateLists;
-pub use state::{CHUNK, State};
+pub use state::{CHUNK, REACH, State};
+pub use surveyor::{SavedSurveyor, SurveyBudget};
 
 use crate::cracking::{BondFailure, FrameFactory, Link, Load, Piece, Voxel};
 use crate::frame::Status;
@@ -25,6 +28,7 @@ use crate::penalty::UNSUPPORTED;
 use crate::tuning;
 use components::Components;
 use state::{CellRecord, CellRole, DirtyFlags};
+use surveyor::Surveyor;
 
 /// The resolution at which cracking is simulated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +80,8 @@ pub struct Update {
 pub struct LiveStructure {
     state: State,
     components: Components,
+    /// What stands in for the components during play.
+    surveyor: Option<Box<Surveyor>>,
     resolution: CrackResolution,
     /// The cells that have changed, once [`LiveStructure::take_changes`] has been called.
     changed_cells: Option<Vec<Cell>>,
@@ -86,6 +92,7 @@ impl From<State> for LiveStructure {
         Self {
             state,
             components: Components::default(),
+            surveyor: None,
             resolution: CrackResolution::default(),
             changed_cells: None,
         }
@@ -103,7 +110,9 @@ impl LiveStructure {
     /// rounding.
     pub fn state(&self) -> State {
         let mut state = self.state.clone();
-        for (cell, is_charged) in self.components.unfinished() {
+        for (cell, is_charged) in
+            self.components.unfinished().chain(self.surveyor.iter().flat_map(|it| it.unfinished()))
+        {
             state.mark_dirty(cell, DirtyFlags { is_edited: true, is_charged });
         }
         state
@@ -112,13 +121,9 @@ impl LiveStructure {
     /// Returns to an earlier state. Keeps the resolution, and records the cells that change.
     pub fn restore(&mut self, state: State) {
         if let Some(changed_cells) = &mut self.changed_cells {
-            let occupied =
-                self.state.records.iter().chain(state.records.iter()).map(|(cell, _)| cell);
-            let voxel = |state: &State, cell| state.records.get(cell).voxel;
-            changed_cells
-                .extend(occupied.filter(|&cell| voxel(&self.state, cell) != voxel(&state, cell)));
+            changed_cells.extend(self.state.differences(&state));
         }
-        (self.state, self.components) = (state, Components::default());
+        (self.state, self.components, self.surveyor) = (state, Components::default(), None);
     }
 
     /// The structure's configuration.
@@ -152,7 +157,7 @@ impl LiveStructure {
                 state.mark_dirty(cell, DirtyFlags { is_edited: true, is_charged: false });
             }
         }
-        (self.state, self.components) = (state, Components::default());
+        (self.state, self.components, self.surveyor) = (state, Components::default(), None);
     }
 
     /// Sets the resolution of later cracking.
@@ -267,11 +272,31 @@ impl LiveStructure {
         changes.unwrap_or_else(|| self.voxels().map(|(cell, _)| cell).collect())
     }
 
+    /// The changes that [`LiveStructure::take_changes`] would return, once it has been called.
+    pub fn pending_changes(&self) -> Option<&[Cell]> {
+        self.changed_cells.as_deref()
+    }
+
+    /// Replaces those.
+    pub fn set_pending_changes(&mut self, cells: Option<Vec<Cell>>) {
+        self.changed_cells = cells;
+    }
+
+    /// The cells in which another structure has another voxel. Where one is a clone of the other,
+    /// it costs only what has changed since.
+    pub fn differences(&self, other: &Self) -> Vec<Cell> {
+        self.state.differences(&other.state)
+    }
+
     /// Whether the solvers have caught up with every edit. Sand may still be moving.
     pub fn status(&self) -> Status {
-        if !self.state.dirty.is_empty() || self.components.is_busy() {
+        let surveyor = self.surveyor.as_ref();
+        if !self.state.dirty.is_empty()
+            || self.components.is_busy()
+            || surveyor.is_some_and(|it| it.is_busy())
+        {
             Status::Unfinished
-        } else if self.components.has_failed() {
+        } else if self.components.has_failed() || surveyor.is_some_and(|it| it.has_failed()) {
             Status::Failed
         } else {
             Status::Converged
@@ -285,6 +310,9 @@ impl LiveStructure {
 
     /// Solves and cracks until it has caught up or spent `budget`, which it may overrun by a step.
     pub fn solve(&mut self, budget: u64, update: &mut Update) {
+        if self.surveyor.is_some() {
+            (self.state, self.surveyor) = (self.state(), None);
+        }
         let (penalty, old_pieces) = (self.penalty(), update.pieces.len());
         let end = update.work.saturating_add(budget.max(1));
         while update.work < end && self.status() == Status::Unfinished {

@@ -13,6 +13,9 @@ use crate::frame::GRAVITY;
 /// The edge, in cells, of the chunks that an endless world loads and unloads.
 pub const CHUNK: i32 = 16;
 
+/// How far from the origin a cell may lie, along each axis.
+pub const REACH: i32 = kuzure_voxel::Grid::REACH;
+
 /// The anchor that stands in for a cell that is not loaded.
 const UNLOADED: Voxel = Voxel { material: MaterialId::STONE, anchor: true, tag: 0 };
 
@@ -121,6 +124,11 @@ impl State {
         }
     }
 
+    /// The cells in which another state has another voxel.
+    pub(super) fn differences(&self, other: &Self) -> Vec<Cell> {
+        self.records.differences(&other.records, |a, b| a.voxel != b.voxel)
+    }
+
     pub(super) fn is_loaded(&self, cell: Cell) -> bool {
         self.loaded.as_ref().is_none_or(|loaded| loaded.contains(&chunk_of(cell)))
     }
@@ -201,6 +209,22 @@ impl State {
             self.wake_sand(cell, is_charged);
         }
         before
+    }
+
+    /// Empties cells that hold voxels, as [`Self::replace_record`] would where there is no sand.
+    pub(super) fn clear_without_sand(&mut self, cells: &[Cell]) {
+        self.records.clear(cells);
+        self.len -= cells.len();
+        if cells.len() < self.broken_bonds.len() + self.loads.len() {
+            for cell in cells {
+                self.broken_bonds.remove_at(*cell);
+                self.loads.remove(cell);
+            }
+        } else {
+            let cells: FxHashSet<_> = cells.iter().collect();
+            self.broken_bonds.retain(|link| !link.iter().any(|cell| cells.contains(cell)));
+            self.loads.retain(|cell, _| !cells.contains(cell));
+        }
     }
 
     /// Raises a voxel's damage to at least `damage`.

@@ -1,6 +1,8 @@
 use kuzure_core::math::Vec3;
 use kuzure_statics::cracking::{BondFailure, Load, Piece};
+use kuzure_statics::lattice::Lattice;
 use kuzure_statics::live::CrackResolution;
+use kuzure_voxel::Joins;
 
 use super::*;
 
@@ -145,11 +147,16 @@ fn a_free_beam_struck_at_its_middle_breaks_when_its_inertia_bends_it_too_far() {
     let strike = |load_factor: f64| {
         let force = Vec3::new(0.0, 0.5 * load_factor * (2e6 / 6.0) / moment_per_force, 0.0);
         let loads = [9, 10].map(|x| ([x, 0, 0], Load { force, ..Load::default() }));
-        beam.shatter(&factory(FrameSettings::default()), &loads, 1)
+        Lattice::of_piece(Joins::Faces, &beam).shatter(
+            &factory(FrameSettings::default()),
+            &loads,
+            (96, 1),
+            &mut 0,
+        )
     };
     assert!(strike(0.97).is_none());
     let shards = strike(1.25).expect("it breaks");
     assert!((shards.borne - 0.8).abs() < 0.01, "{}", shards.borne);
-    assert!(shards.pieces.len() >= 2);
-    assert_eq!(shards.pieces.iter().map(|piece| piece.voxels.len()).sum::<usize>(), 20);
+    assert!(shards.shards.len() >= 2);
+    assert_eq!(shards.shards.iter().map(Lattice::len).sum::<usize>(), 20);
 }

@@ -29,6 +29,8 @@ pub struct CollapseReport {
     pub standing: usize,
     /// The voxels that broke off.
     pub fallen: usize,
+    /// The voxels that ended over a voxel's edge from where they began.
+    pub displaced: usize,
     /// The voxels that the damage removed.
     pub removed: usize,
     /// The rigid bodies that the fallen voxels ended as.
@@ -53,6 +55,7 @@ impl CollapseReport {
             voxel_size: model.voxel_size,
             standing: totals.standing,
             fallen: totals.fallen,
+            displaced: collapse.displaced(),
             removed: totals.removed,
             pieces: totals.fragments,
             cracked_bonds: totals.cracked_bonds,

@@ -64,6 +64,24 @@ impl CollapseOptions {
         self
     }
 
+    /// Throws the ball, at a point in cells.
+    pub fn ball_at(mut self, point: [f64; 3]) -> Self {
+        self.trigger.ball_at = Some(point);
+        self.ball(true)
+    }
+
+    /// Throws the ball, at a speed in m/s.
+    pub fn ball_speed(mut self, speed: f32) -> Self {
+        self.trigger.ball_speed = Some(speed);
+        self.ball(true)
+    }
+
+    /// The second at which the damage is done and the ball arrives. The default is at once.
+    pub fn hit_at(mut self, seconds: f64) -> Self {
+        self.trigger.hit_at = seconds;
+        self
+    }
+
     /// Varies the ball's direction.
     pub fn seed(mut self, seed: u64) -> Self {
         self.trigger.seed = seed;
@@ -111,6 +129,20 @@ impl CollapseOptions {
             if !centre.iter().chain([radius]).all(|value| value.abs() <= 1e9) || *radius < 0.0 {
                 return refuse("a blast needs a finite centre, and a radius of 0 or more".into());
             }
+        }
+        let Trigger { ball_at, ball_speed, hit_at, .. } = self.trigger;
+        if !ball_at.iter().flatten().all(|value| value.abs() <= f64::from(Grid::REACH)) {
+            return refuse("the ball must be aimed at a finite point".into());
+        }
+        if let Some(speed) = ball_speed.filter(|speed| !(1.0..=1000.0).contains(speed)) {
+            return refuse(format!("the ball's speed must be from 1 to 1000 m/s, not {speed}"));
+        }
+        let end = self.seconds.unwrap_or(MAX_STEPS as f64 * f64::from(DT));
+        if hit_at != 0.0 && !(0.0..=end).contains(&hit_at) {
+            return refuse(format!("the hit must come from 0 to {end:.2} s, not at {hit_at}"));
+        }
+        if self.diffusion.is_some() && hit_at != 0.0 {
+            return refuse("the diffusion model has no clock, so it cannot time a hit".into());
         }
         let Some(seconds) = self.seconds else { return Ok(None) };
         match (seconds / f64::from(DT)).round() as u64 {

@@ -26,6 +26,7 @@ pub(crate) struct BuiltBody {
 impl Body {
     pub(crate) fn build(self, planar: bool) -> Result<BuiltBody, Error> {
         check_shape(&self.shape)?;
+        super::surfaces::own_surfaces(&self.shape).into_iter().try_for_each(error::surface)?;
         self.properties.check()?;
         let position = error::vector("position", self.position)?;
         let pose = PackedPose { position, radius: 0.0, rotation: error::rotation(self.rotation)? };

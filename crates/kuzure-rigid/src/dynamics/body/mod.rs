@@ -7,6 +7,7 @@ mod definition;
 mod hold;
 mod state;
 mod store;
+mod surfaces;
 
 pub(crate) use build::{BuiltBody, voxel_mass};
 pub(crate) use check::{MAX_NESTING, check_cell, check_shape, collider_shapes};
@@ -17,3 +18,4 @@ pub(crate) use hold::{Hold, HoldState};
 pub(crate) use state::{Activity, BodyState, ExternalForce, MassMatrix, SpatialVec};
 
 pub(crate) use store::{Bodies, BodyInfo, GROUND};
+pub(crate) use surfaces::part_surfaces;

@@ -82,11 +82,16 @@ impl Joints {
     }
 
     pub fn remove(&mut self, index: u32) {
+        self.unlink(index);
+        self.slots.free(index);
+    }
+
+    /// Takes a joint off its bodies, and keeps its slot.
+    pub fn unlink(&mut self, index: u32) {
         for body in self.states[index as usize].bodies {
             self.by_body.remove(&(body, index));
         }
         self.awake.remove(index as usize);
-        self.slots.free(index);
     }
 
     pub fn index(&self, id: JointId) -> Result<u32, Error> {

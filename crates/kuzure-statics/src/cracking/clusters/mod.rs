@@ -5,20 +5,23 @@
 
 mod bisect;
 mod build;
+mod cluster;
 mod interface;
 
 use kuzure_core::lanes::SimdLevel;
-use kuzure_core::math::{Sym3, Vec3};
+use kuzure_core::math::Vec3;
 use kuzure_core::union_find::UnionFind;
 use kuzure_sparse::{CostLimit, EliminationOrder, Ldlt, Mat6, NotPositiveDefinite, Vec6};
+use kuzure_voxel::Cell;
 
 pub(crate) use build::ClusterPlan;
+pub(crate) use cluster::{Cluster, cell_centre};
+pub(crate) use interface::{Interface, InterfaceBond};
 
 use super::{CrackModel, Load, is_overloaded, select_worst};
 use crate::frame::{Bond, Frame, Node, Status};
 use crate::spring::{GROUND, displacement_at, force_about_centre, force_transfer};
 use crate::tuning;
-use interface::Interface;
 
 /// What balances the loads on the clusters.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,23 +32,13 @@ pub(crate) enum ClusterMode {
     FreeBody,
 }
 
-/// Voxels that move as one rigid body.
+/// Clusters of `N`, which are joined by bonds of `B`.
 #[derive(Clone)]
-struct Cluster {
-    /// Empty once the cluster has detached.
-    nodes: Vec<Node>,
-    /// The centre of mass, in cells.
-    centre: Vec3<f64>,
-    mass: f64,
-    inertia: Sym3<f64>,
-    load: Vec6,
-}
-
-#[derive(Clone)]
-pub(crate) struct Clusters {
-    clusters: Vec<Cluster>,
+pub(crate) struct Clusters<N = Node, B = Bond> {
+    clusters: Vec<Cluster<N>>,
+    /// The cluster of each node, if they were made from a frame.
     cluster_of: Vec<u32>,
-    interfaces: Vec<Interface>,
+    interfaces: Vec<Interface<B>>,
     /// The interfaces whose stiffness has changed since the factorisation was updated.
     dirty_interfaces: Vec<usize>,
     factor: Ldlt,
@@ -57,26 +50,43 @@ pub(crate) struct Clusters {
 }
 
 impl Clusters {
-    /// Partitions a frame.
-    pub fn new(
-        frame: &Frame,
-        plan: &ClusterPlan,
+    /// Partitions a frame that stands on the ground.
+    pub fn new(frame: &Frame, plan: &ClusterPlan, simd_level: SimdLevel) -> Self {
+        let (clusters, cluster_of) = build::clusters(frame, plan);
+        let interfaces = build::interfaces(frame, plan, &clusters, &cluster_of);
+        let (parts, voxel_size) = ((clusters, interfaces), frame.setup().voxel_size);
+        let model =
+            Self::assembled(parts, ClusterMode::Grounded, frame.gravity(), voxel_size, simd_level);
+        Self {
+            cluster_of,
+            work: model.work + tuning::CLUSTER_VOXEL_WORK * frame.len() as u64,
+            ..model
+        }
+    }
+
+    /// Replaces every load but the weights.
+    pub fn set_loads(&mut self, frame: &Frame, loads: impl Iterator<Item = (Node, Load)>) {
+        self.clusters.iter_mut().for_each(|cluster| cluster.load = Vec6::ZERO);
+        for (node, load) in loads {
+            self.add_load(self.cluster_of[node.index()], frame.cell(node), load);
+        }
+    }
+}
+
+impl<N, B: Copy> Clusters<N, B> {
+    pub fn assembled(
+        (clusters, interfaces): (Vec<Cluster<N>>, Vec<Interface<B>>),
         mode: ClusterMode,
+        gravity: [f64; 3],
+        voxel_size: f64,
         simd_level: SimdLevel,
     ) -> Self {
-        let (clusters, cluster_of) = build::clusters(frame, plan);
-        let mut interfaces = build::interfaces(frame, plan, &clusters, &cluster_of);
-        interfaces
-            .iter_mut()
-            .for_each(|interface| interface.factored_stiffness = interface.stiffness());
         let edges =
             interfaces.iter().map(|interface| interface.clusters).filter(|&[_, b]| b != GROUND);
         let mut order = EliminationOrder::default();
         order.analyse(clusters.len(), edges, CostLimit::Unlimited).expect("there is no limit");
         let factor = Ldlt::new(&order);
-        let (voxel_size, work) =
-            (frame.setup().voxel_size, tuning::CLUSTER_VOXEL_WORK * frame.len() as u64);
-        let (dirty_interfaces, gravity) = (Vec::new(), frame.gravity());
+        let (cluster_of, dirty_interfaces, work) = Default::default();
         let mut model = Self {
             clusters,
             cluster_of,
@@ -99,15 +109,12 @@ impl Clusters {
         detached as f64 > tuning::MAX_DETACHED_FRACTION * self.clusters.len() as f64
     }
 
-    /// Replaces every load but the weights.
-    pub fn set_loads(&mut self, frame: &Frame, loads: impl Iterator<Item = (Node, Load)>) {
-        self.clusters.iter_mut().for_each(|cluster| cluster.load = Vec6::ZERO);
-        for (node, Load { force, torque }) in loads {
-            let cluster = &mut self.clusters[self.cluster_of[node.index()] as usize];
-            let arm = (build::centre(frame.cell(node)) - cluster.centre) * self.voxel_size;
-            let load = Vec6::new(force.to_array(), torque.to_array());
-            cluster.load += force_about_centre(load, arm.to_array());
-        }
+    /// Adds a load on one of a cluster's cells.
+    pub fn add_load(&mut self, cluster: u32, cell: Cell, Load { force, torque }: Load) {
+        let cluster = &mut self.clusters[cluster as usize];
+        let arm = (cell_centre(cell) - cluster.centre) * self.voxel_size;
+        let load = Vec6::new(force.to_array(), torque.to_array());
+        cluster.load += force_about_centre(load, arm.to_array());
     }
 
     /// The interfaces whose utilisation is above `threshold`, with that utilisation.
@@ -118,12 +125,12 @@ impl Clusters {
         utilisations.filter(|&(_, utilisation)| utilisation > threshold).collect()
     }
 
-    pub fn bonds(&self, interface: usize) -> impl Iterator<Item = Bond> {
+    pub fn bonds(&self, interface: usize) -> impl Iterator<Item = B> {
         self.interfaces[interface].members.iter().map(|member| member.bond)
     }
 
     /// Of [stressed](Self::stressed) interfaces, cracks the worst of each connected component.
-    pub fn crack_worst(&mut self, mut stressed: Vec<(usize, f64)>, fraction: f64) -> Vec<Bond> {
+    pub fn crack_worst(&mut self, mut stressed: Vec<(usize, f64)>, fraction: f64) -> Vec<B> {
         stressed.retain(|&(_, utilisation)| is_overloaded(utilisation));
         let mut components = self.components();
         let chosen = select_worst(&stressed, fraction, |interface| {
@@ -134,7 +141,7 @@ impl Clusters {
     }
 
     /// Removes the cracked bonds of each interface for which `should_cut` holds, and returns them.
-    fn cut_cracks_where(&mut self, should_cut: impl Fn(&Interface) -> bool) -> Vec<Bond> {
+    fn cut_cracks_where(&mut self, should_cut: impl Fn(&Interface<B>) -> bool) -> Vec<B> {
         let mut cut = Vec::new();
         for (index, interface) in self.interfaces.iter_mut().enumerate() {
             if interface.has_cracks && should_cut(interface) {
@@ -145,12 +152,12 @@ impl Clusters {
         cut
     }
 
-    pub fn cut_cracks(&mut self) {
-        self.cut_cracks_where(|_| true);
+    pub fn cut_cracks(&mut self) -> Vec<B> {
+        self.cut_cracks_where(|_| true)
     }
 
     /// Removes and returns the voxels with no load path to the ground.
-    pub fn take_unsupported(&mut self) -> Vec<Node> {
+    pub fn take_unsupported(&mut self) -> Vec<N> {
         let (mut components, mut supported) = (self.components(), vec![false; self.clusters.len()]);
         for interface in self
             .interfaces
@@ -186,7 +193,7 @@ impl Clusters {
     }
 
     /// The clusters of an interface, each with the matrix that transfers its force to their centre.
-    fn ends(interface: &Interface) -> Vec<(u32, Mat6)> {
+    fn ends(interface: &Interface<B>) -> Vec<(u32, Mat6)> {
         let transfers = [force_transfer(interface.arms[0]), -force_transfer(interface.arms[1])];
         interface
             .clusters
@@ -248,7 +255,9 @@ impl Clusters {
     }
 }
 
-impl CrackModel for Clusters {
+impl<N, B: Copy> CrackModel for Clusters<N, B> {
+    type Bond = B;
+
     const MAX_CONTACT_ITERATIONS: u32 = tuning::CLUSTER_CONTACT_ITERATIONS;
 
     fn solve(&mut self, budget: u64) -> Status {
@@ -262,7 +271,7 @@ impl CrackModel for Clusters {
         if !self.factor.is_factored() {
             return Status::Unfinished;
         }
-        let load = |cluster: &Cluster| match cluster.nodes.is_empty() {
+        let load = |cluster: &Cluster<N>| match cluster.nodes.is_empty() {
             true => Vec6::ZERO,
             false if self.mode == ClusterMode::FreeBody => cluster.load,
             false => {
@@ -295,7 +304,7 @@ impl CrackModel for Clusters {
         !self.dirty_interfaces.is_empty()
     }
 
-    fn cut_failed_cracks(&mut self) -> Vec<Bond> {
+    fn cut_failed_cracks(&mut self) -> Vec<B> {
         let voxel_size = self.voxel_size;
         self.cut_cracks_where(|interface| interface.fails(voxel_size))
     }
