@@ -70,10 +70,16 @@ pub const BODY_VOXEL_WORK: u64 = 20;
 pub const RESHAPE_WORK: u64 = 20;
 pub const OBSTACLE_WORK: u64 = 100;
 
-/// Until no cell has changed for this many seconds, utilisations get only one part in
-/// [`BUSY_REVIEW_DIVISOR`] of the budget.
+/// A structure takes up changing loads in every step if the budget has this much for each voxel.
+pub const PROMPT_LOAD_WORK: u64 = 2000;
+
+/// Otherwise it does so at this interval, in seconds.
+pub const LOAD_INTERVAL: f32 = 0.25;
+
+/// Until no cell has changed for this many seconds, utilisations are worked on only for the last
+/// [`REVIEW_TIME`] seconds of each such interval.
 pub const QUIET_TIME: f32 = 0.5;
-pub const BUSY_REVIEW_DIVISOR: u64 = 8;
+pub const REVIEW_TIME: f32 = 0.02;
 
 // Fragments.
 
@@ -86,8 +92,23 @@ pub const JOINT_REACH: i32 = 2;
 /// A fragment of more voxels is never removed to keep to the body limit.
 pub const MAX_EXPENDABLE_VOXELS: usize = 32;
 
-/// A fragment that has slept still counts as resting below this speed, in m/s.
-pub const STILL_SPEED: f32 = 0.1;
+/// A fragment lies still while no point of it moves by more than this many voxels.
+pub const STILL_MOVEMENT: f32 = 0.08;
+
+/// Rubble is pinned once it has lain still for this many seconds, and is slower than [`STILL_SPEED`].
+pub const PINNING_TIME: f32 = 0.3;
+
+/// In m/s, for metre voxels. It scales with the square root of the voxel size.
+pub const STILL_SPEED: f32 = 0.2;
+
+/// A knock frees pinned rubble if it would give it this speed, in m/s.
+pub const FREEING_SPEED: f32 = 2.0;
+
+/// Rubble may rest on whatever is within this many voxels of it.
+pub const RUBBLE_MARGIN: f32 = 0.15;
+
+/// The seconds for which a piece that has rested keeps trying to turn back into voxels.
+pub const LANDING_WINDOW: f32 = 2.5;
 
 /// The most cells that a voxel may move to turn back into one of the structure: if it is alone,
 /// and in a larger piece.

@@ -459,7 +459,7 @@ fn an_explosion_throws_chips_and_pushes_bodies() {
     let mut game = Game::wall(Material::BRICK, 2);
     let body = game.add(Body::cuboid([0.1; 3]).at([-0.6, 1.5, 0.0]));
     game.explode([0.0, 1.5, 0.0], 0.5);
-    game.run(20);
+    game.run(25);
     let is_far = |&piece: &BodyId| (game.position(piece)[0].abs()) > 0.4;
     let (far, speed) = (game.debris.bodies().filter(is_far).count(), game.speed(body));
     assert!(far >= 3 && speed < -2.0, "{far} {speed}");

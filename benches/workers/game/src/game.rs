@@ -80,10 +80,12 @@ impl Game {
         (self.random >> 40) as f32 / (1 << 24) as f32
     }
 
-    /// The centre of a cell that had a block at first. Both builds get the same ones.
+    /// The centre of a cell that had a block at first, or of the next block below if that is gone.
     fn target(&mut self) -> [f32; 3] {
         let index = (self.fraction() * self.cells.len() as f32) as usize;
-        self.cells[index.min(self.cells.len() - 1)].map(|at| (at as f32 + 0.5) * self.voxel_size)
+        let [x, top, z] = self.cells[index.min(self.cells.len() - 1)];
+        let y = (self.ground..=top).rev().find(|&y| self.structure.get([x, y, z]).is_some());
+        [x, y.unwrap_or(self.ground), z].map(|at| (at as f32 + 0.5) * self.voxel_size)
     }
 
     fn shoot(&mut self) -> Result<()> {

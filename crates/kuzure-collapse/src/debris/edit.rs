@@ -1,7 +1,7 @@
 //! Taking voxels out of the structure and out of fragments alike.
 
 use kuzure_core::math::Vec3;
-use kuzure_rigid::{BodyId, Error, Filter, Shape, World};
+use kuzure_rigid::{BodyId, BodyKind, Error, Filter, Shape, World};
 use kuzure_statics::cracking::Voxel;
 use kuzure_statics::lattice::Lattice;
 use kuzure_statics::live::LiveStructure;
@@ -156,6 +156,7 @@ impl DebrisSystem {
         for (&id, fragment) in &mut self.fragments {
             let body = scene.world.body(id)?;
             if let Shape::Voxels(shape) = body.shape()
+                && body.kind() == BodyKind::Dynamic
                 && std::mem::replace(&mut fragment.mass, body.mass()) != body.mass()
             {
                 let is_gone = |&(cell, _): &(Cell, Voxel)| {

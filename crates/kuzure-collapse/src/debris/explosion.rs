@@ -87,12 +87,16 @@ impl DebrisSystem {
         let count = (voxels.len() / (tuning::CHIP_VOXELS * self.config.min_shard_voxels))
             .min(self.max_chips());
         let chips = crumble(voxels, count, scene.structure.factory().setup().joins);
-        let mut rng = Rng::new(random::hash(0, explosion.centre.to_array().map(|at| u64::from(at.to_bits()))));
+        let mut rng = Rng::new(random::hash(
+            0,
+            explosion.centre.to_array().map(|at| u64::from(at.to_bits())),
+        ));
         let mut random = || Vec3::from([(); 3].map(|()| rng.between(-1.0, 1.0)));
         // A chip's open faces, and the sum of their normals, of which those away from the blast count most.
         let mut opening = |chip: &Lattice| {
             let bias = random() * 0.1;
-            let faces = chip.voxels().flat_map(|(cell, _)| face_neighbours(cell).map(|next| (cell, next)));
+            let faces =
+                chip.voxels().flat_map(|(cell, _)| face_neighbours(cell).map(|next| (cell, next)));
             let is_open = |&(_, next): &(Cell, Cell)| self.is_open(grid, next, scene.structure);
             faces.filter(is_open).fold((0, Vec3::ZERO), |(faces, sum), (cell, next)| {
                 let normal = grid.centre(next) - grid.centre(cell);
@@ -138,20 +142,28 @@ impl DebrisSystem {
     }
 
     /// Pushes the dynamic bodies near an explosion outward, and the heavy ones less.
-    pub fn push_bodies(&self, world: &mut World, explosion: Explosion) -> Result<(), Error> {
+    pub fn push_bodies(&mut self, world: &mut World, explosion: Explosion) -> Result<(), Error> {
         let Explosion { centre, radius, speed } = explosion;
+        let heaviest = tuning::BLAST_THROW_DENSITY * radius * radius * radius;
         let range = Shape::sphere(tuning::BLAST_THROW_RANGE * radius);
         for id in world
             .overlaps(&range, (centre, [0.0, 0.0, 0.0, 1.0]), Filter::default())?
             .into_iter()
             .flatten()
         {
+            if self
+                .fragments
+                .get(&id)
+                .is_some_and(|it| it.mass * tuning::FREEING_SPEED < heaviest * speed)
+            {
+                self.free(id, world)?;
+            }
             let body = world.body(id)?;
             let position = Vec3::from(body.center_of_mass());
             let falloff = (tuning::BLAST_THROW_RANGE - (position - centre).length() / radius)
                 / (tuning::BLAST_THROW_RANGE - 1.0);
             if body.kind() == BodyKind::Dynamic && falloff > 0.0 {
-                let mass = body.mass().min(tuning::BLAST_THROW_DENSITY * radius * radius * radius);
+                let mass = body.mass().min(heaviest);
                 world.body_mut(id)?.apply_impulse(
                     explosion.outward(position) * (mass * speed * falloff.min(1.0)),
                 )?;

@@ -10,6 +10,7 @@ use kuzure_statics::lattice::Shattering;
 use kuzure_statics::live::IMPACT_TIME;
 
 use super::excess_impulse::SavedVelocities;
+use super::fragment::Pin;
 use super::impacts::Impact;
 use super::{DebrisSystem, Scene};
 use crate::tuning;
@@ -25,7 +26,7 @@ impl DebrisSystem {
     ) -> Result<(), Error> {
         let half = allowance.saturating_sub(self.events.update.work) / 2;
         let broken = self.shatter_fragments(scene, half);
-        self.load_structure(scene);
+        self.load_structure(scene, allowance);
         let reserve = self.events.update.work.saturating_add(half / 2);
         let pieces = self.survey(scene.structure, allowance.max(reserve));
 
@@ -53,7 +54,8 @@ impl DebrisSystem {
         self.spawn_from_structure(pieces, scene)
     }
 
-    fn load_structure(&mut self, scene: &mut Scene) {
+    /// A large structure takes up its loads only now and then, since each change costs a survey.
+    fn load_structure(&mut self, scene: &mut Scene, allowance: u64) {
         let (mut steady, mut shock) = (BTreeMap::<_, Load>::new(), BTreeMap::<_, Load>::new());
         if let Some(id) = self.structure_body.id {
             let grid = self.structure_grid(scene.structure);
@@ -61,11 +63,10 @@ impl DebrisSystem {
                 *steady.entry(cell).or_default() += force;
                 *shock.entry(cell).or_default() += impulse;
             }
-            for (cell, load) in self.joint_loads(id, grid, scene.world) {
+            for (cell, load) in self.joint_loads(id, grid, scene.world).chain(self.rubble_loads()) {
                 *steady.entry(cell).or_default() += load;
             }
         }
-        self.structure_body.apply_loads(scene.structure, &steady);
         let structure = &scene.structure;
         let is_felt = |&(cell, load): &(_, Load)| {
             let mass =
@@ -74,6 +75,15 @@ impl DebrisSystem {
         };
         let shock = shock.into_iter().filter(is_felt).collect();
         scene.structure.shock(shock);
+        if self.load_wait <= 0.0
+            || scene.structure.len() as u64 <= allowance / tuning::PROMPT_LOAD_WORK
+        {
+            self.structure_body.apply_loads(scene.structure, &steady);
+            scene.structure.release_shock();
+        }
+        if self.load_wait <= 0.0 {
+            self.load_wait = tuning::LOAD_INTERVAL;
+        }
     }
 
     /// Tests the fragments whose loads have risen, the most loaded first, for `allowance` of work.
@@ -85,9 +95,11 @@ impl DebrisSystem {
         }
         let mut to_test: Vec<_> = forces.into_iter().collect();
         to_test.retain(|(id, force)| {
-            self.fragments
-                .get_mut(id)
-                .is_some_and(|it| it.can_split(min_voxels) && it.needs_test(*force))
+            self.fragments.get_mut(id).is_some_and(|it| {
+                it.can_split(min_voxels)
+                    && !matches!(it.pin, Pin::Pinned(_))
+                    && it.needs_test(*force)
+            })
         });
         to_test.sort_by(|a, b| b.1.total_cmp(&a.1));
 

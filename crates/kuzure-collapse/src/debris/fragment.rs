@@ -6,7 +6,7 @@ use kuzure_core::math::{Pose, Vec3};
 use kuzure_core::random;
 use kuzure_core::shape::Voxels;
 use kuzure_rigid::{Body, BodyId, BodyRef, Shape};
-use kuzure_statics::cracking::FrameFactory;
+use kuzure_statics::cracking::{FrameFactory, Load};
 use kuzure_statics::lattice::Lattice;
 use kuzure_voxel::{Cell, GridPlacement};
 
@@ -28,6 +28,19 @@ pub struct Fragment {
     pub(super) size_factor: usize,
     /// Seconds for which it has lain still.
     pub(super) rest_time: f32,
+    /// Where it has lain for that long.
+    pub(super) rest_pose: Pose,
+    pub(super) pin: Pin,
+}
+
+/// Whether a fragment is held in place as rubble.
+#[derive(Clone, Debug)]
+pub(super) enum Pin {
+    Free,
+    /// Its body is static. These are the loads that it put on the structure when it was pinned.
+    Pinned(Arc<[(Cell, Load)]>),
+    /// It is free again but has not moved yet, so pinned rubble may rest on it.
+    Freed,
 }
 
 /// Where the cells of the structure or of a fragment are, and how they move.
@@ -95,10 +108,14 @@ impl Fragment {
             moment += parent.placement.centre(cell).to_f64() * density;
         }
         let arm = parent.pose.rotation.rotate((moment * (1.0 / density_sum)).to_f32());
+        let rest_pose = Pose {
+            position: parent.pose.transform(parent.placement.corner(origin)),
+            ..parent.pose
+        };
         let body = Body::new(Shape::Voxels(voxels))
             .density(1.0)
             .report_contacts(true)
-            .at(parent.pose.transform(parent.placement.corner(origin)))
+            .at(rest_pose.position)
             .rotated(parent.pose.rotation)
             .velocity(parent.velocity + parent.angular_velocity.cross(arm))
             .angular_velocity(parent.angular_velocity);
@@ -111,6 +128,8 @@ impl Fragment {
                 survived_load: 0.0,
                 size_factor: 1,
                 rest_time: 0.0,
+                rest_pose,
+                pin: Pin::Free,
             },
             body,
         )

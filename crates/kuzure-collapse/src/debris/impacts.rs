@@ -92,7 +92,19 @@ impl Impacts {
         body: BodyId,
         grid: MovingGrid,
     ) -> impl Iterator<Item = (Cell, Load, Load)> {
-        self.points.iter().filter_map(move |impact| {
+        self.loads_from(body, grid, None)
+    }
+
+    /// The same, but only from another body, if one is given.
+    pub fn loads_from(
+        &self,
+        body: BodyId,
+        grid: MovingGrid,
+        other: Option<BodyId>,
+    ) -> impl Iterator<Item = (Cell, Load, Load)> {
+        let points =
+            self.points.iter().filter(move |it| other.is_none() || it.bodies.contains(&other));
+        points.filter_map(move |impact| {
             let side = impact.bodies.iter().position(|&other| other == Some(body))?;
             let cell = grid.placement.to_grid(impact.cells[side]?);
             let direction = grid.to_local(impact.direction * [-1.0, 1.0][side]).to_f64();

@@ -32,6 +32,7 @@ impl DebrisSystem {
         }
         for (key, cell) in found {
             self.joints.insert(key, cell);
+            self.free(key.0, scene.world)?;
             // A joint stops its two bodies colliding, which would open the whole building to a door.
             scene.world.redefine_joint(key.1, |joint| joint.collide(true))?;
         }

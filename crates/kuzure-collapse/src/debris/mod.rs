@@ -16,6 +16,7 @@ mod impacts;
 mod joints;
 mod landing;
 mod retire;
+mod rubble;
 mod saved;
 mod structure_body;
 
@@ -60,6 +61,8 @@ pub struct DebrisSystem {
     debt: u64,
     /// Seconds since a cell of the structure last changed.
     quiet_time: f32,
+    /// Seconds until the structure is next given the loads of its contacts.
+    load_wait: f32,
     /// Where the player looks from.
     viewpoint: Option<Vec3>,
     /// What has happened since the last step ended.
@@ -70,7 +73,7 @@ impl DebrisSystem {
     /// A system with no fragments.
     pub fn new(config: DebrisConfig) -> Self {
         let (fragments, structure_body, joints, impacts, events) = Default::default();
-        let (sand_travel, debt, quiet_time, viewpoint) = Default::default();
+        let (sand_travel, debt, quiet_time, load_wait, viewpoint) = Default::default();
         Self {
             config,
             fragments,
@@ -80,6 +83,7 @@ impl DebrisSystem {
             sand_travel,
             debt,
             quiet_time,
+            load_wait,
             viewpoint,
             events,
         }
@@ -126,12 +130,15 @@ impl DebrisSystem {
         if dt == 0.0 {
             self.solve_structure(scene, allowance)?;
         } else {
+            self.free_rubble_ahead(scene.world, dt)?;
             self.resolve_blows(scene, dt, allowance / 4)?;
             let velocities = SavedVelocities::of(scene.world);
             scene.world.step(dt)?;
             self.impacts.update(scene.world, dt);
+            self.load_wait -= dt;
             self.fracture(scene, &velocities, allowance)?;
             self.slump_sand(scene.structure, dt);
+            self.settle_rubble(scene, dt)?;
             self.retire(scene, dt)?;
             self.sync_structure_body(scene)?;
         }
@@ -176,11 +183,10 @@ impl DebrisSystem {
             structure.solve(work, update);
             return Vec::new();
         }
-        let review_work = match self.config.reviews {
-            true if self.quiet_time < tuning::QUIET_TIME => work / tuning::BUSY_REVIEW_DIVISOR,
-            true => work,
-            false => 0,
-        };
+        // During play, utilisations get only a moment before each change of the loads.
+        let is_due = self.quiet_time >= tuning::QUIET_TIME
+            || self.load_wait > 0.0 && self.load_wait < tuning::REVIEW_TIME;
+        let review_work = if self.config.reviews && is_due { work } else { 0 };
         let min_cluster_voxels = self.config.min_shard_voxels;
         structure.survey(SurveyBudget { work, review_work, min_cluster_voxels }, update)
     }
@@ -211,6 +217,7 @@ impl DebrisSystem {
         let changed =
             self.structure_body.sync_shape(scene, self.placement(scene.structure), &self.config)?;
         self.events.update.work += tuning::RESHAPE_WORK * changed.len() as u64;
+        self.free_rubble_at(&changed, scene)?;
         self.events.changed.extend(changed);
         Ok(())
     }
@@ -271,6 +278,9 @@ impl DebrisSystem {
 
     fn despawn(&mut self, id: BodyId, world: &mut World) -> Result<(), Error> {
         self.release_joints(id, |_| true, world)?;
+        if !matches!(self.fragments[&id].pin, fragment::Pin::Free) {
+            self.free_rubble_on(id, world)?;
+        }
         self.fragments.remove(&id);
         self.events.remove(id);
         world.remove(id)

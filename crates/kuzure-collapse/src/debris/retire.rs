@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use kuzure_core::math::Vec3;
 use kuzure_core::union_find::UnionFind;
-use kuzure_rigid::{BodyId, Error, Filter};
+use kuzure_rigid::{BodyId, Error, Filter, Shape};
 use kuzure_statics::cracking::Voxel;
 use kuzure_voxel::{Cell, shifted};
 
+use super::fragment::Pin;
 use super::landing::Landing;
 use super::{DebrisSystem, Scene};
 use crate::tuning;
@@ -16,17 +17,16 @@ impl DebrisSystem {
     pub(super) fn retire(&mut self, scene: &mut Scene, dt: f32) -> Result<(), Error> {
         let (grid, mut lost, mut has_rested) =
             (self.structure_grid(scene.structure), Vec::new(), false);
-        for (&id, fragment) in &mut self.fragments {
+        for (&id, fragment) in &self.fragments {
             let body = scene.world.body(id)?;
-            // Being woken is no reason to begin the wait again.
-            let is_still = body.is_asleep()
-                || fragment.rest_time > 0.0
-                    && Vec3::from(body.velocity()).length() < tuning::STILL_SPEED;
-            fragment.rest_time = if is_still { fragment.rest_time + dt } else { 0.0 };
-            has_rested |= self
-                .config
-                .rest_time
-                .is_some_and(|time| fragment.rest_time > time && fragment.rest_time - dt <= time);
+            // A heap is tried when one of its pieces has rested long enough, and each second for a while.
+            let is_due = |time: f32| {
+                fragment.rest_time > time
+                    && (fragment.rest_time - time) % 1.0 <= dt
+                    && fragment.rest_time < time + tuning::LANDING_WINDOW
+            };
+            has_rested |= !matches!(fragment.pin, Pin::Pinned(_))
+                && self.config.rest_time.is_some_and(is_due);
             if body.velocity()[1] < 0.0
                 && !scene.structure.is_loaded(grid.cell_at(body.center_of_mass().into()))
             {
@@ -52,12 +52,15 @@ impl DebrisSystem {
     }
 
     /// The groups of touching fragments that have all rested, and that have no joint and touch no
-    /// body of the host's. Each lists the lowest first.
+    /// pinned rubble or body of the host's. Each lists the lowest first.
     fn heaps(&self, scene: &Scene, rest_time: f32) -> Vec<Vec<BodyId>> {
         let ids: Vec<_> = self.fragments.keys().copied().collect();
         let (mut sets, unready) = (UnionFind::new(ids.len() + 1), ids.len());
         for (index, (&id, fragment)) in self.fragments.iter().enumerate() {
-            if fragment.rest_time <= rest_time || self.has_joints(id) {
+            if fragment.rest_time <= rest_time
+                || !matches!(fragment.pin, Pin::Free)
+                || self.has_joints(id)
+            {
                 sets.union(index, unready);
             }
         }
@@ -134,7 +137,7 @@ impl DebrisSystem {
         Ok(())
     }
 
-    /// The free cell on top of the structure or the ground beneath a point, if no body is between.
+    /// The free cell on top of the structure or the ground beneath a point, if no body is in the way.
     fn cell_beneath(&self, point: Vec3, scene: &Scene) -> Result<Option<Cell>, Error> {
         let grid = self.structure_grid(scene.structure);
         let (up, size) = (Vec3::unit(1), grid.placement.voxel_size);
@@ -150,6 +153,11 @@ impl DebrisSystem {
             .into_iter()
             .flat_map(|cell| (0..tuning::MAX_LANDING_SEARCH).map(move |up| shifted(cell, 1, up)));
         let free = cells.find(|&cell| scene.structure.is_air(cell));
-        Ok(free.filter(|&cell| !scene.structure.is_air(shifted(cell, 1, -1))))
+        let Some(cell) = free.filter(|&cell| !scene.structure.is_air(shifted(cell, 1, -1))) else {
+            return Ok(None);
+        };
+        let (cube, pose) =
+            (Shape::cuboid([0.45 * size; 3]), (grid.centre(cell), grid.pose.rotation));
+        Ok(scene.world.overlaps(&cube, pose, Filter::default())?.is_empty().then_some(cell))
     }
 }

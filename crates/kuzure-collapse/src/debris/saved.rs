@@ -10,6 +10,7 @@ use kuzure_statics::live::{REACH, Update};
 use kuzure_voxel::{Cell, GridPlacement};
 use serde::{Deserialize, Serialize};
 
+use super::fragment::Pin;
 use super::{DebrisConfig, DebrisSystem, Fragment, StepEvents};
 use crate::tuning::SHARD_SIZE_FACTORS;
 
@@ -18,7 +19,7 @@ use crate::tuning::SHARD_SIZE_FACTORS;
 pub struct SavedDebris {
     structure_body: Option<u64>,
     pose: ([f32; 3], [f32; 4]),
-    loads: Vec<(Cell, [[f64; 3]; 2])>,
+    loads: Vec<SavedLoad>,
     fragments: Vec<SavedFragment>,
     /// The body, the joint, whether it is the second end, and the cell.
     joints: Vec<(u64, u64, bool, Option<Cell>)>,
@@ -33,6 +34,32 @@ struct SavedFragment {
     survived_load: f32,
     size_factor: usize,
     rest_time: f32,
+    rest_pose: ([f32; 3], [f32; 4]),
+    /// Its loads on the structure, if it is pinned.
+    pinned: Option<Vec<SavedLoad>>,
+    is_freed: bool,
+}
+
+/// A force and a torque on a cell.
+type SavedLoad = (Cell, [[f64; 3]; 2]);
+
+fn save_load((&cell, load): (&Cell, &Load)) -> SavedLoad {
+    (cell, [load.force.to_array(), load.torque.to_array()])
+}
+
+/// Those of some saved loads that make sense.
+fn loads<T: FromIterator<(Cell, Load)>>(saved: Vec<SavedLoad>) -> T {
+    let is_valid = |(cell, load): &SavedLoad| {
+        is_near(cell) && load.as_flattened().iter().all(|it| it.is_finite())
+    };
+    let load = |(cell, [force, torque]): SavedLoad| {
+        (cell, Load { force: force.into(), torque: torque.into() })
+    };
+    saved.into_iter().filter(is_valid).map(load).collect()
+}
+
+fn is_near(cell: &Cell) -> bool {
+    cell.iter().all(|at| (-REACH..=REACH).contains(at))
 }
 
 /// The rest of a [`DebrisSystem`]: its settings, and what it carries from step to step.
@@ -47,6 +74,7 @@ pub struct SavedStep {
     sand_travel: f64,
     debt: u64,
     quiet_time: f32,
+    load_wait: f32,
     viewpoint: Option<[f32; 3]>,
     /// What the edits since the last step have spent, changed and lost.
     work: u64,
@@ -67,6 +95,13 @@ impl DebrisSystem {
             survived_load: it.survived_load,
             size_factor: it.size_factor,
             rest_time: it.rest_time,
+            rest_pose: (it.rest_pose.position.into(), it.rest_pose.rotation.into()),
+            pinned: if let Pin::Pinned(loads) = &it.pin {
+                Some(loads.iter().map(|(cell, load)| save_load((cell, load))).collect())
+            } else {
+                None
+            },
+            is_freed: matches!(it.pin, Pin::Freed),
         };
         let joints = self.joints.iter().map(|(&(body, joint, side), &cell)| {
             (body.to_bits(), joint.to_bits(), side == 1, cell)
@@ -74,11 +109,7 @@ impl DebrisSystem {
         SavedDebris {
             structure_body: body.id.map(BodyId::to_bits),
             pose: (pose.position.into(), pose.rotation.into()),
-            loads: body
-                .loads
-                .iter()
-                .map(|(&cell, it)| (cell, [it.force.to_array(), it.torque.to_array()]))
-                .collect(),
+            loads: body.loads.iter().map(save_load).collect(),
             fragments: self.fragments.iter().map(fragment).collect(),
             joints: joints.collect(),
         }
@@ -102,7 +133,6 @@ impl DebrisSystem {
             Shape::Voxels(voxels) if voxels.size() == voxel_size => Some(voxels),
             _ => None,
         };
-        let is_near = |cell: &Cell| cell.iter().all(|at| (-REACH..=REACH).contains(at));
         let fragment = |it: SavedFragment| {
             let (shape, piece) =
                 (shape_of(it.body)?, it.piece.load(factory.setup().joins, factory.materials())?);
@@ -111,6 +141,11 @@ impl DebrisSystem {
                 shape.cells().all(|(cell, _)| piece.get(placement.to_grid(cell)).is_some())
                     && piece.is_connected();
             let SavedFragment { mass, survived_load, size_factor, rest_time, .. } = it;
+            let rest_pose =
+                Pose { position: it.rest_pose.0.into(), rotation: it.rest_pose.1.into() };
+            let pin = it.pinned.map_or(if it.is_freed { Pin::Freed } else { Pin::Free }, |saved| {
+                Pin::Pinned(loads(saved))
+            });
             let fragment = Fragment {
                 piece: Arc::new(piece),
                 placement,
@@ -118,6 +153,8 @@ impl DebrisSystem {
                 survived_load,
                 size_factor,
                 rest_time,
+                rest_pose,
+                pin,
             };
             (is_same && SHARD_SIZE_FACTORS.contains(&size_factor))
                 .then_some((BodyId::from_bits(it.body), fragment))
@@ -128,11 +165,7 @@ impl DebrisSystem {
         self.structure_body.id = id.filter(|id| !self.fragments.contains_key(id));
         self.structure_body.pose =
             Pose { position: saved.pose.0.into(), rotation: saved.pose.1.into() };
-        let load = |(cell, [force, torque]): (Cell, [[f64; 3]; 2])| {
-            (cell, Load { force: force.into(), torque: torque.into() })
-        };
-        self.structure_body.loads =
-            saved.loads.into_iter().filter(|it| is_near(&it.0)).map(load).collect();
+        self.structure_body.loads = loads(saved.loads);
         let end = |(body, joint, side, cell): (u64, u64, bool, Option<Cell>)| {
             let (body, joint, side) =
                 (BodyId::from_bits(body), JointId::from_bits(joint), usize::from(side));
@@ -171,6 +204,7 @@ impl DebrisSystem {
             sand_travel: self.sand_travel,
             debt: self.debt,
             quiet_time: self.quiet_time,
+            load_wait: self.load_wait,
             viewpoint: self.viewpoint.map(Into::into),
             work: self.events.update.work,
             peak: self.events.update.peak,
@@ -214,6 +248,7 @@ impl DebrisSystem {
             sand_travel: Some(saved.sand_travel).filter(|travel| (0.0..1.0).contains(travel))?,
             debt: saved.debt,
             quiet_time: saved.quiet_time,
+            load_wait: saved.load_wait,
             viewpoint: saved.viewpoint.map(Into::into),
             events,
             ..Self::new(config)

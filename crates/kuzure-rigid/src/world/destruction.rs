@@ -1,9 +1,10 @@
 //! What destruction needs of a world, beyond its public interface.
 
 use kuzure_core::frames::Surface;
-use kuzure_core::math::{Pose, Vec3};
+use kuzure_core::math::{Aabb, Pose, Vec3};
 use kuzure_core::shape::{BodyKind, Shape, VoxelBox};
 use kuzure_geometry::query;
+use kuzure_geometry::shape::Convex;
 
 use super::World;
 use crate::dynamics::joint::JointState;
@@ -186,4 +187,53 @@ pub fn total_shift(world: &World) -> Vec3<f64> {
 pub fn check_blast(radius: f32, speed: f32) -> Result<(), Error> {
     error::between("radius", radius, 0.0, MAX_MAGNITUDE)?;
     error::between("speed", speed, 0.0, MAX_MAGNITUDE).map(drop)
+}
+
+/// The bodies that have a collider whose bounds meet a box, sorted.
+pub fn bodies_in(world: &World, bounds: Aabb) -> Vec<BodyId> {
+    let mut found = Vec::new();
+    world.for_each_near(
+        |other| other.overlaps(&bounds),
+        |collider| {
+            found.extend(world.bodies.id(world.colliders.owners[collider as usize]));
+        },
+    );
+    found.sort_unstable();
+    found.dedup();
+    found
+}
+
+/// The static bodies that a body, grown by `margin`, would meet in a move, sorted.
+pub fn neighbours(
+    world: &World,
+    id: BodyId,
+    travel: Vec3,
+    margin: f32,
+) -> Result<Vec<BodyId>, Error> {
+    let (body, mut found) = (world.bodies.index(id)?, Vec::new());
+    let (direction, length) = way(travel, 1.0);
+    for own in world.colliders.list(world.bodies.infos[body as usize].first_collider) {
+        let (shape, pose) = world.colliders.current_shape(own, &world.bodies.states);
+        shape.for_each_convex(&|_| true, |convex| {
+            let convex = Convex { radius: convex.radius + margin, ..convex };
+            let start = convex.bounds(&pose);
+            world.for_each_near(
+                |bounds| bounds.is_crossed(&start, direction, length),
+                |other| {
+                    let owner = world.colliders.owners[other as usize];
+                    let is_new = |other: &BodyId| *other != id && !found.contains(other);
+                    let other_id = world
+                        .bodies
+                        .id(owner)
+                        .filter(is_new)
+                        .filter(|_| world.bodies.kinds[owner as usize] == BodyKind::Static);
+                    found.extend(other_id.filter(|_| {
+                        world.cast_against(other, convex, &pose, direction, length).is_some()
+                    }));
+                },
+            );
+        });
+    }
+    found.sort_unstable();
+    Ok(found)
 }

@@ -51,6 +51,8 @@ pub(super) struct Step {
 }
 
 pub(super) trait Solver {
+    const TAKES_SHOCK: bool;
+
     fn new(building: &Building) -> Self;
 
     fn advance(&mut self, building: &Building, factory: &FrameFactory, step: &mut Step);

@@ -98,8 +98,14 @@ impl LiveStructure {
         impulses.retain(|&(cell, _)| surveyor.lattice.get(cell).is_some());
         surveyor.shock.retain(|&(cell, _)| surveyor.lattice.get(cell).is_some());
         if total(&impulses) > total(&surveyor.shock) {
-            surveyor.to_survey.add(&parts_of(impulses.iter().map(|&(cell, _)| cell)), true);
             surveyor.shock = impulses;
+        }
+    }
+
+    /// Calls for a survey of the shock that is waiting, if no edit has yet.
+    pub fn release_shock(&mut self) {
+        if let Some(surveyor) = &mut self.surveyor {
+            surveyor.to_survey.add(&parts_of(surveyor.shock.iter().map(|&(cell, _)| cell)), true);
         }
     }
 }
@@ -146,7 +152,7 @@ impl Surveyor {
             *slot(self).1 = backlog;
             let Some((parts, is_charged)) = next else { return false };
             work.update.work += tuning::TILE_VISIT_WORK * parts.len() as u64;
-            *slot(self).0 = Some(Job::new(self.building(&parts, is_charged, work)));
+            *slot(self).0 = Some(Job::new(self.building::<S>(&parts, is_charged, work)));
             return true;
         };
         if let Some(step) = job.next(&work.state.factory) {
@@ -157,7 +163,7 @@ impl Surveyor {
         true
     }
 
-    fn building(&mut self, parts: &[Part], is_charged: bool, work: &Work) -> Building {
+    fn building<S: Solver>(&mut self, parts: &[Part], is_charged: bool, work: &Work) -> Building {
         let lattice = self.lattice.copy(parts);
         let holds = |cell: Cell| lattice.get(cell).is_some();
         self.has_failed = false;
@@ -168,8 +174,10 @@ impl Surveyor {
                 .map(|(&cell, &load)| (cell, load))
                 .filter(|it| holds(it.0))
                 .collect(),
-            // A review begins only when no survey waits, and so no shock.
-            shock: self.shock.extract_if(.., |&mut (cell, _)| holds(cell)).collect(),
+            shock: self
+                .shock
+                .extract_if(.., |&mut (cell, _)| S::TAKES_SHOCK && holds(cell))
+                .collect(),
             weak: self.weak.iter().copied().filter(|link| holds(link[0])).collect(),
             gravity: work.state.gravity,
             clusters: tuning::SURVEY_CLUSTERS,

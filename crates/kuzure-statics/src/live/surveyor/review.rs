@@ -26,6 +26,8 @@ pub(super) struct Review {
 }
 
 impl Solver for Review {
+    const TAKES_SHOCK: bool = false;
+
     fn new(building: &Building) -> Self {
         let parts = building.lattice.parts();
         Self { frame: None, parts, stage: Stage::Placing, done: 0, overloaded: Vec::new() }

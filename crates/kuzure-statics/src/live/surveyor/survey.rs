@@ -34,6 +34,8 @@ fn links(patches: impl IntoIterator<Item = Patch>) -> Vec<Link> {
 }
 
 impl Solver for Survey {
+    const TAKES_SHOCK: bool = true;
+
     fn new(building: &Building) -> Self {
         let reduction = Reduction::new(ReductionPlan {
             boxes: building.clusters,
