@@ -18,6 +18,10 @@ pub const MIN_SAND_GRAVITY: f64 = 1.0;
 /// of the largest on either body. Resting neighbours then stay out of the group.
 pub const MIN_LINKING_IMPULSE: f32 = 0.02;
 
+/// A fragment presses steadily with at most this many times its weight. Any more comes from its being
+/// wedged between rigid bodies, and a real one would give a little.
+pub const MAX_STEADY_WEIGHTS: f32 = 6.0;
+
 /// A contact load on the structure is updated once it changes by this fraction of itself plus its
 /// voxel's weight. Debris at rest then causes no solves.
 pub const LOAD_TOLERANCE: f64 = 0.1;
@@ -92,11 +96,20 @@ pub const JOINT_REACH: i32 = 2;
 /// A fragment of more voxels is never removed to keep to the body limit.
 pub const MAX_EXPENDABLE_VOXELS: usize = 32;
 
+/// At that limit, a moving fragment is missed as much as a still one of this many times its size.
+pub const MOVING_PROMINENCE: f32 = 4.0;
+
 /// A fragment lies still while no point of it moves by more than this many voxels.
 pub const STILL_MOVEMENT: f32 = 0.08;
 
+/// A larger piece is never pinned, since that would cost more than it saves.
+pub const MAX_RUBBLE_VOXELS: usize = 512;
+
 /// Rubble is pinned once it has lain still for this many seconds, and is slower than [`STILL_SPEED`].
 pub const PINNING_TIME: f32 = 0.3;
+
+/// Any other fragment that stays awake in one place for this many seconds is wedged, and is pinned too.
+pub const TREMBLING_TIME: f32 = 1.5;
 
 /// In m/s, for metre voxels. It scales with the square root of the voxel size.
 pub const STILL_SPEED: f32 = 0.2;
@@ -115,7 +128,7 @@ pub const LANDING_WINDOW: f32 = 2.5;
 pub const MAX_LANDING_SHIFT: [f32; 2] = [1.5, 0.9];
 
 /// A heap of more voxels stays as bodies, since landing it would overrun a frame.
-pub const MAX_LANDING_VOXELS: usize = 4096;
+pub const MAX_LANDING_VOXELS: usize = 2048;
 
 /// A fragment is tested for fracture again once its contact forces exceed this multiple of the
 /// load that it has survived.

@@ -314,3 +314,6 @@ pub const ORDERING_WORK: u64 = 300;
 /// The work of a review for each voxel that it places, and that it reads.
 pub const PLACE_WORK: u64 = 120;
 pub const READ_WORK: u64 = 60;
+
+/// A review of more voxels uses the multigrid solver.
+pub const MAX_DIRECT_REVIEW_VOXELS: usize = 600;

@@ -30,7 +30,7 @@ fn generate() -> HashMap<Cell, u32> {
     square(0, 15, 0).map(|cell| (cell, GRASS)).chain(hut).collect()
 }
 
-/// Plays for a minute. Returns the game's blocks, and the number that were mined or fell out of its world.
+/// Plays for a minute. Returns the game's blocks, and the number that were mined, lost or left as rubble.
 fn play() -> Result<(HashMap<Cell, u32>, usize), Box<dyn Error>> {
     let (mut blocks, mut lost) = (generate(), 0);
     let mut structure =
@@ -55,7 +55,8 @@ fn play() -> Result<(HashMap<Cell, u32>, usize), Box<dyn Error>> {
             println!("frame {frame}: a piece of {} blocks is loose", debris.blocks(body).count());
         }
     }
-    Ok((blocks, lost))
+    let rubble: usize = debris.bodies().map(|body| debris.blocks(body).count()).sum();
+    Ok((blocks, lost + rubble))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -112,7 +112,7 @@ impl Game {
                             .velocity([80.0, 0.0, 0.0]),
                     )
                 }
-                6 if frame % 4 == 0 => self.explode(at, 1.5),
+                6 if frame.is_multiple_of(4) => self.explode(at, 1.5),
                 _ => {}
             }
             self.step();
@@ -275,7 +275,9 @@ fn a_new_debris_takes_over_a_restored_world_and_structure() {
     loaded.step();
     assert!(loaded.debris.bodies().len() > 0 && loaded.debris.ruin() == game.debris.ruin());
     loaded.play(40..60);
-    assert_eq!(loaded.world.bodies().filter(|body| body.kind() == BodyKind::Static).count(), 1);
+    let no_pieces =
+        loaded.world.bodies().filter(|body| loaded.debris.blocks(body.id()).next().is_none());
+    assert_eq!(no_pieces.filter(|body| body.kind() == BodyKind::Static).count(), 1);
     assert_eq!(loaded.blocks(), 1680);
 }
 
@@ -486,4 +488,30 @@ fn a_mesh_has_the_area_and_the_volume_of_its_blocks() {
     }
     assert_eq!((area, volume), (0.25 * 196.0, 0.125 * 143.0));
     assert!(mesh.indices.len() / 3 < 196);
+}
+
+#[cfg(feature = "files")]
+#[test]
+fn blocks_keep_their_kinds_and_attachments_through_a_blast_and_a_snapshot() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/models/smallhouse_v2.schem");
+    let Ok(model) = kuzure::Model::open(path, &kuzure::ModelOptions::default(), &()) else {
+        return eprintln!("skipped: there is no {path}");
+    };
+    let mut game =
+        Game::of((Structure::from_model(&model).unwrap(), World::default(), Debris::default()));
+    let mut blocks =
+        game.debris.dig(&mut game.structure, &mut game.world, [10.0, 4.0, 10.0], 8.0).unwrap();
+    let (structure, _, debris) =
+        Checkpoint::restore(&game.checkpoint().snapshot(), Settings::default()).unwrap().resume();
+    assert!(debris.bodies().len() > 0);
+    blocks.extend(
+        debris
+            .bodies()
+            .flat_map(|body| debris.blocks(body))
+            .chain(structure.blocks())
+            .map(|it| it.1),
+    );
+    let kinds: Vec<_> = blocks.iter().map(|&block| structure.kind(block).unwrap()).collect();
+    assert_eq!(kinds.iter().map(|kind| 1 + kind.attached.len()).sum::<usize>(), 3201);
+    assert!(kinds.iter().any(|kind| kind.name.contains("spruce") && kind.color != kinds[0].color));
 }

@@ -35,13 +35,26 @@ fn what_stands_is_left_alone() {
 #[test]
 fn each_kind_of_damage_brings_a_table_down() {
     let dir = table();
-    for (damage, removed) in [("--remove -1,0,0:4,0,0", 2), ("--blast 2,2,0,2.1", 2), ("--ball", 0)]
+    // The two blocks in the blast fly as chips, and so count as fallen.
+    for (damage, removed) in [("--remove -1,0,0:4,0,0", 2), ("--blast 2,2,0,2.1", 0), ("--ball", 0)]
     {
         let report = collapse(&dir, &format!("table.json {damage}"));
         assert_eq!(count(&report, "removed"), removed, "{damage}");
         assert!(count(&report, "fallen") >= 25, "{damage}: {report}");
         assert!(report["penalty"].as_f64().unwrap() >= 2.0 * count(&report, "fallen") as f64);
     }
+}
+
+#[test]
+fn the_hit_comes_when_and_where_it_is_told_to() {
+    let dir = table();
+    let displaced =
+        |flags: &str| count(&collapse(&dir, &format!("table.json {flags}")), "displaced");
+    assert!(displaced("--remove -9,0,-9:9,1,9 --steps 60") >= 25);
+    assert_eq!(displaced("--remove -9,0,-9:9,1,9 --steps 60 --hit-at 0.9"), 0);
+    assert!(displaced("--ball-speed 40 --hit-at 1 --steps 90") > 0);
+    assert_eq!(displaced("--ball-speed 40 --hit-at 1 --steps 50 --strength 2"), 0);
+    assert_eq!(displaced("--ball-at 2,40,2 --ball-speed 40 --strength 2"), 0);
 }
 
 #[test]

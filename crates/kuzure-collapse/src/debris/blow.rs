@@ -9,13 +9,13 @@ use kuzure_core::math::Vec3;
 use kuzure_core::random::{self, Rng};
 use kuzure_rigid::destruction::{self, Obstacle};
 use kuzure_rigid::{BodyId, BodyKind, Error};
-use kuzure_statics::cracking::Voxel;
+use kuzure_statics::cracking::{FrameFactory, Voxel};
 use kuzure_statics::live::LiveStructure;
 use kuzure_voxel::{Cell, shifted};
 
 use super::crumble::crumble;
 use super::fragment::MovingGrid;
-use super::{DebrisSystem, Scene};
+use super::{DebrisSystem, Fragment, Scene};
 use crate::tuning;
 
 /// A body that may break something in this step.
@@ -41,6 +41,15 @@ fn next_cell(grid: MovingGrid, cell: Cell, direction: Vec3) -> Cell {
     let local = grid.to_local(direction).to_array();
     let axis = (0..3).max_by(|&a, &b| local[a].abs().total_cmp(&local[b].abs())).unwrap_or(0);
     shifted(cell, axis, local[axis].signum() as i32)
+}
+
+/// The energy in joules that punches a voxel out of a thin wall, or else crushes it.
+pub(super) fn breaking_energy(factory: &FrameFactory, voxel: Voxel, is_thin: bool) -> f32 {
+    let material = &factory.materials()[voxel.material];
+    let crushing = (material.shear_strength * material.compressive_strength).sqrt();
+    let stress =
+        factory.setup().strength * if is_thin { material.shear_strength } else { crushing };
+    (tuning::BREAKING_STRAIN * stress * factory.mass(voxel) / material.density) as f32
 }
 
 impl DebrisSystem {
@@ -71,13 +80,12 @@ impl DebrisSystem {
                 continue;
             }
             let materials = scene.structure.factory().materials();
-            let strongest = piece.map(|it| {
+            let hardness = piece.map(|it| {
                 it.voxels().fold(0.0, |most, (_, voxel)| {
                     materials[voxel.material].shear_strength.max(most)
                 })
             });
-            let hardness =
-                strongest.map(|strength| strength * scene.structure.factory().setup().strength);
+
             self.strike(
                 Striker { id, mass, velocity: body.velocity().into(), hardness },
                 scene,
@@ -103,15 +111,11 @@ impl DebrisSystem {
         });
         let is_thin = behind
             .skip(1)
-            .take(tuning::MAX_PLUG_VOXELS)
+            .take(if striker.hardness.is_some() { 1 } else { tuning::MAX_PLUG_VOXELS })
             .any(|cell| self.is_open(grid, cell, structure));
-        let material = &factory.materials()[voxel.material];
-        let crushing = (material.shear_strength * material.compressive_strength).sqrt();
-        let stress =
-            factory.setup().strength * if is_thin { material.shear_strength } else { crushing };
-        let volume = factory.mass(voxel) / material.density;
-        let can_break = striker.hardness.is_none_or(|hardness| is_thin && stress < hardness);
-        can_break.then_some((tuning::BREAKING_STRAIN * stress * volume) as f32)
+        let strength = factory.materials()[voxel.material].shear_strength;
+        let can_break = striker.hardness.is_none_or(|hardness| is_thin && strength < hardness);
+        can_break.then(|| breaking_energy(factory, voxel, is_thin))
     }
 
     fn strike(&mut self, mut striker: Striker, scene: &mut Scene, dt: f32) -> Result<(), Error> {
@@ -172,6 +176,13 @@ impl DebrisSystem {
                 continue;
             }
             let (id, grid) = (body?, grid?);
+            // A light chip is swept along, and shields nothing behind it.
+            let is_chip = |it: &Fragment| {
+                it.piece.len() <= tuning::MAX_EXPENDABLE_VOXELS && it.mass < 0.1 * striker.mass
+            };
+            if self.fragments.get(&id).is_some_and(is_chip) {
+                continue;
+            }
             let cell = grid.placement.to_grid(cell?);
             let is_gone = |cell| {
                 broken.contains_key(&(id, cell))

@@ -10,6 +10,9 @@ use kuzure_voxel::{Cell, Region};
 use super::fragment::MovingGrid;
 use super::{DebrisSystem, Scene};
 
+/// Some voxels of the structure or of a fragment.
+type GridVoxels = (MovingGrid, Vec<(Cell, Voxel)>);
+
 impl DebrisSystem {
     /// Removes the voxels whose centres are in a ball, anchors aside, and returns them.
     pub fn dig(
@@ -71,7 +74,7 @@ impl DebrisSystem {
         centre: Vec3,
         radius: f32,
         scene: &Scene,
-    ) -> Result<Vec<(MovingGrid, Vec<(Cell, Voxel)>)>, Error> {
+    ) -> Result<Vec<GridVoxels>, Error> {
         let near = scene.world.overlaps(
             &Shape::sphere(radius),
             (centre, [0.0, 0.0, 0.0, 1.0]),

@@ -47,6 +47,19 @@ impl SavedVelocities {
         Self { bodies: saved.collect() }
     }
 
+    fn get(&self, body: BodyId) -> Option<&SavedVelocity> {
+        self.bodies.iter().find(|saved| saved.body == body)
+    }
+
+    pub fn linear(&self, body: BodyId) -> Option<Vec3> {
+        Some(self.get(body)?.linear)
+    }
+
+    pub fn restore_spin(&self, world: &mut World, body: BodyId) -> Result<(), Error> {
+        self.get(body)
+            .map_or(Ok(()), |saved| world.body_mut(body)?.set_angular_velocity(saved.angular))
+    }
+
     /// `excess` gives the fraction of an impact that was beyond the strength of what it struck.
     pub fn undo_excess(
         &self,
@@ -86,13 +99,14 @@ impl SavedVelocities {
             }
         }
         for (index, saved) in self.bodies.iter().enumerate() {
-            let (body, group) = (world.body(saved.body)?, &mut groups[sets.find(index)]);
+            let Ok(body) = world.body(saved.body) else { continue };
+            let group = &mut groups[sets.find(index)];
             let change = body.mass() * (Vec3::from(body.velocity()) - saved.linear).length();
             group.max_momentum_change = group.max_momentum_change.max(change);
         }
         for (index, saved) in self.bodies.iter().enumerate() {
             let group = groups[sets.find(index)];
-            if group.excess_impulse > 0.0 {
+            if group.excess_impulse > 0.0 && world.body(saved.body).is_ok() {
                 let total = group.breaking_impulse.max(group.max_momentum_change);
                 saved.blend_into(world, group.excess_impulse / total)?;
             }

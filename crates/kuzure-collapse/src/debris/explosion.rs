@@ -162,7 +162,11 @@ impl DebrisSystem {
             let position = Vec3::from(body.center_of_mass());
             let falloff = (tuning::BLAST_THROW_RANGE - (position - centre).length() / radius)
                 / (tuning::BLAST_THROW_RANGE - 1.0);
-            if body.kind() == BodyKind::Dynamic && falloff > 0.0 {
+            // The crater's own chips have been thrown already, and a push would jam them in its rim.
+            let is_chip = self.fragments.contains_key(&id)
+                && (position - centre).length() < radius
+                && Vec3::from(body.velocity()).length() > 0.25 * speed;
+            if body.kind() == BodyKind::Dynamic && falloff > 0.0 && !is_chip {
                 let mass = body.mass().min(heaviest);
                 world.body_mut(id)?.apply_impulse(
                     explosion.outward(position) * (mass * speed * falloff.min(1.0)),

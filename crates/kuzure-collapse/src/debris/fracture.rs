@@ -12,7 +12,7 @@ use kuzure_statics::live::IMPACT_TIME;
 use super::excess_impulse::SavedVelocities;
 use super::fragment::Pin;
 use super::impacts::Impact;
-use super::{DebrisSystem, Scene};
+use super::{DebrisSystem, Scene, is_small};
 use crate::tuning;
 
 impl DebrisSystem {
@@ -24,6 +24,18 @@ impl DebrisSystem {
         velocities: &SavedVelocities,
         allowance: u64,
     ) -> Result<(), Error> {
+        let gravity = scene.structure.gravity() as f32;
+        self.impacts.limit_steady_forces(|pair| {
+            let masses = pair.map(|id| id.and_then(|id| self.fragments.get(&id)).map(|it| it.mass));
+            let is_debris =
+                |side: usize| masses[side].is_some() || pair[side] == self.structure_body.id;
+            let heaviest = masses
+                .into_iter()
+                .flatten()
+                .reduce(f32::max)
+                .filter(|_| is_debris(0) && is_debris(1));
+            heaviest.map_or(f32::INFINITY, |mass| tuning::MAX_STEADY_WEIGHTS * gravity * mass)
+        });
         let half = allowance.saturating_sub(self.events.update.work) / 2;
         let broken = self.shatter_fragments(scene, half);
         self.load_structure(scene, allowance);
@@ -75,9 +87,7 @@ impl DebrisSystem {
         };
         let shock = shock.into_iter().filter(is_felt).collect();
         scene.structure.shock(shock);
-        if self.load_wait <= 0.0
-            || scene.structure.len() as u64 <= allowance / tuning::PROMPT_LOAD_WORK
-        {
+        if self.load_wait <= 0.0 || is_small(scene.structure, allowance) {
             self.structure_body.apply_loads(scene.structure, &steady);
             scene.structure.release_shock();
         }

@@ -74,6 +74,16 @@ impl Impacts {
         self.steady_forces = forces;
     }
 
+    /// Scales down the steady force of each pair to its `limit`, in newtons.
+    pub fn limit_steady_forces(&mut self, limit: impl Fn(BodyPair) -> f32) {
+        for points in self.points.chunk_by_mut(|a, b| a.bodies == b.bodies) {
+            let (force, limit) = (self.steady_forces[&points[0].bodies], limit(points[0].bodies));
+            if force > limit {
+                points.iter_mut().for_each(|point| point.steady_force *= limit / force);
+            }
+        }
+    }
+
     /// For each body with a voxel shape, the sum of the magnitudes of its contact forces.
     pub fn total_forces(&self) -> BTreeMap<BodyId, f32> {
         let mut totals = BTreeMap::new();

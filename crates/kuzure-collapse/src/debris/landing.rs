@@ -10,6 +10,13 @@ use rustc_hash::FxHashSet;
 use super::fragment::MovingGrid;
 use crate::tuning::MAX_LANDING_SHIFT;
 
+/// Whether a voxel on top of a cell would be held: by the ground, or by a voxel that is no sand.
+pub(super) fn is_support(structure: &LiveStructure, cell: Cell) -> bool {
+    let is_firm =
+        |voxel: Voxel| voxel.anchor || !structure.factory().materials()[voxel.material].loose;
+    structure.get(cell).map_or_else(|| !structure.is_air(cell), is_firm)
+}
+
 /// The voxels of a heap, in the cells that they would take.
 pub(super) struct Landing<'a> {
     structure: &'a LiveStructure,
@@ -25,6 +32,10 @@ impl<'a> Landing<'a> {
 
     fn is_free(&self, cell: Cell) -> bool {
         self.structure.is_air(cell) && !self.taken.contains(&cell)
+    }
+
+    fn supports(&self, cell: Cell) -> bool {
+        self.taken.contains(&cell) || is_support(self.structure, cell)
     }
 
     /// Adds a piece, turned square and moved to the nearest cells where it has room and support.
@@ -57,7 +68,7 @@ impl<'a> Landing<'a> {
             voxels
                 .iter()
                 .all(|it| shift(it.0, start).length() <= limit && self.is_free(place(it.0, start)))
-                && voxels.iter().any(|it| !self.is_free(shifted(place(it.0, start), 1, -1)))
+                && voxels.iter().any(|it| self.supports(shifted(place(it.0, start), 1, -1)))
         };
         let start = starts.into_iter().find(fits)?;
         for (cell, voxel) in voxels {

@@ -6,6 +6,7 @@
 mod blow;
 mod config;
 mod crumble;
+mod crush;
 mod edit;
 mod events;
 mod excess_impulse;
@@ -23,7 +24,7 @@ mod structure_body;
 use std::collections::BTreeMap;
 
 use kuzure_core::math::Vec3;
-use kuzure_rigid::{BodyId, Error, World};
+use kuzure_rigid::{BodyId, Error, World, destruction};
 use kuzure_statics::frame::GRAVITY;
 use kuzure_statics::lattice::Lattice;
 use kuzure_statics::live::{LiveStructure, SurveyBudget, Update};
@@ -131,10 +132,11 @@ impl DebrisSystem {
             self.solve_structure(scene, allowance)?;
         } else {
             self.free_rubble_ahead(scene.world, dt)?;
-            self.resolve_blows(scene, dt, allowance / 4)?;
+            self.resolve_blows(scene, dt, allowance / 8)?;
             let velocities = SavedVelocities::of(scene.world);
-            scene.world.step(dt)?;
+            destruction::step_with_debris(scene.world, dt, self.fragments.keys().copied())?;
             self.impacts.update(scene.world, dt);
+            self.crush_trapped(scene, &velocities)?;
             self.load_wait -= dt;
             self.fracture(scene, &velocities, allowance)?;
             self.slump_sand(scene.structure, dt);
@@ -184,7 +186,8 @@ impl DebrisSystem {
             return Vec::new();
         }
         // During play, utilisations get only a moment before each change of the loads.
-        let is_due = self.quiet_time >= tuning::QUIET_TIME
+        let is_due = is_small(structure, allowance)
+            || self.quiet_time >= tuning::QUIET_TIME
             || self.load_wait > 0.0 && self.load_wait < tuning::REVIEW_TIME;
         let review_work = if self.config.reviews && is_due { work } else { 0 };
         let min_cluster_voxels = self.config.min_shard_voxels;
@@ -285,6 +288,11 @@ impl DebrisSystem {
         self.events.remove(id);
         world.remove(id)
     }
+}
+
+/// Whether a step can afford to solve a structure after every change.
+fn is_small(structure: &LiveStructure, allowance: u64) -> bool {
+    structure.len() as u64 <= allowance / tuning::PROMPT_LOAD_WORK
 }
 
 /// The magnitude of a world's gravity in m/s², which its structure takes as acting along −y.

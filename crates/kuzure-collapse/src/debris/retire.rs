@@ -9,7 +9,7 @@ use kuzure_statics::cracking::Voxel;
 use kuzure_voxel::{Cell, shifted};
 
 use super::fragment::Pin;
-use super::landing::Landing;
+use super::landing::{Landing, is_support};
 use super::{DebrisSystem, Scene};
 use crate::tuning;
 
@@ -17,16 +17,22 @@ impl DebrisSystem {
     pub(super) fn retire(&mut self, scene: &mut Scene, dt: f32) -> Result<(), Error> {
         let (grid, mut lost, mut has_rested) =
             (self.structure_grid(scene.structure), Vec::new(), false);
+        // Landings wait for the structure's next loads, so that one survey takes up both.
+        let (mut rubble, is_turn) = (Vec::new(), self.load_wait <= dt);
         for (&id, fragment) in &self.fragments {
             let body = scene.world.body(id)?;
             // A heap is tried when one of its pieces has rested long enough, and each second for a while.
             let is_due = |time: f32| {
-                fragment.rest_time > time
-                    && (fragment.rest_time - time) % 1.0 <= dt
+                is_turn
+                    && fragment.rest_time > time
+                    && (fragment.rest_time - time) % 1.0 <= tuning::LOAD_INTERVAL + dt
                     && fragment.rest_time < time + tuning::LANDING_WINDOW
             };
-            has_rested |= !matches!(fragment.pin, Pin::Pinned(_))
-                && self.config.rest_time.is_some_and(is_due);
+            match fragment.pin {
+                _ if !self.config.rest_time.is_some_and(is_due) => {}
+                Pin::Pinned(_) => rubble.push((body.position()[1], id)),
+                _ => has_rested = true,
+            }
             if body.velocity()[1] < 0.0
                 && !scene.structure.is_loaded(grid.cell_at(body.center_of_mass().into()))
             {
@@ -38,6 +44,12 @@ impl DebrisSystem {
             self.despawn(id, scene.world)?;
         }
         let Some(rest_time) = self.config.rest_time else { return Ok(()) };
+        rubble.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (_, id) in
+            rubble.into_iter().filter(|(_, id)| scene.world.body(*id).is_ok()).collect::<Vec<_>>()
+        {
+            self.land_heap(&[id], scene)?;
+        }
         if has_rested {
             self.heaps(scene, rest_time)
                 .into_iter()
@@ -92,12 +104,37 @@ impl DebrisSystem {
                 .and_then(|from| landing.add(&self.fragments[id].piece, from))
                 .is_some()
         };
-        if size <= tuning::MAX_LANDING_VOXELS && heap.iter().all(fits) {
+        if size <= tuning::MAX_LANDING_VOXELS
+            && heap.iter().all(fits)
+            && self.is_clear(heap, &landing, scene)
+        {
             let voxels = landing.voxels;
             voxels.into_iter().for_each(|(cell, voxel)| self.land(cell, voxel, scene));
-            heap.iter().try_for_each(|&id| self.despawn(id, scene.world))?;
+            for &id in heap {
+                // Its blocks take over whatever rested on it.
+                self.fragments.entry(id).and_modify(|fragment| fragment.pin = Pin::Free);
+                self.despawn(id, scene.world)?;
+            }
         }
         Ok(())
+    }
+
+    /// Whether the cells that a heap would take hold no other body that could be pushed out of them.
+    fn is_clear(&self, heap: &[BodyId], landing: &Landing, scene: &Scene) -> bool {
+        let grid = self.structure_grid(scene.structure);
+        let cube = Shape::cuboid([0.4 * grid.placement.voxel_size; 3]);
+        let is_fixed = |id: &BodyId| {
+            heap.contains(id)
+                || self.fragments.get(id).is_some_and(|it| matches!(it.pin, Pin::Pinned(_)))
+        };
+        landing.voxels.iter().all(|&(cell, _)| {
+            let found = scene.world.overlaps(
+                &cube,
+                (grid.centre(cell), grid.pose.rotation),
+                Filter::default(),
+            );
+            found.is_ok_and(|found| found.iter().flatten().all(is_fixed))
+        })
     }
 
     fn land(&mut self, cell: Cell, voxel: Voxel, scene: &mut Scene) {
@@ -116,7 +153,11 @@ impl DebrisSystem {
             let (body, len) = (scene.world.body(id)?, fragment.piece.len());
             let distance =
                 self.viewpoint.map_or(0.0, |eye| (eye - body.center_of_mass().into()).length());
-            let motion = 1.0 + Vec3::from(body.velocity()).length().min(1.0);
+            let motion = if fragment.rest_time > tuning::PINNING_TIME {
+                1.0
+            } else {
+                tuning::MOVING_PROMINENCE
+            };
             if len <= tuning::MAX_EXPENDABLE_VOXELS && !self.has_joints(id) {
                 by_prominence
                     .push((len as f32 * motion / (fragment.placement.voxel_size + distance), id));
@@ -126,9 +167,12 @@ impl DebrisSystem {
         for (_, id) in by_prominence.into_iter().take(excess) {
             let mut voxels = self.voxels_in_world(id, scene);
             voxels.sort_by(|a, b| a.0.y.total_cmp(&b.0.y));
+            let piece = self.fragments[&id].piece.clone();
             self.despawn(id, scene.world)?;
             for (position, voxel) in voxels {
-                match self.cell_beneath(position, scene)? {
+                // Put back where it broke off, it would only break off again.
+                match self.cell_beneath(position, scene)?.filter(|&cell| piece.get(cell).is_none())
+                {
                     Some(cell) => self.land(cell, voxel, scene),
                     None => self.events.lost.push((position, voxel)),
                 }
@@ -137,7 +181,7 @@ impl DebrisSystem {
         Ok(())
     }
 
-    /// The free cell on top of the structure or the ground beneath a point, if no body is in the way.
+    /// The free cell on top of the structure or the ground beneath a point, unless a host's body is in the way or any body is in that cell.
     fn cell_beneath(&self, point: Vec3, scene: &Scene) -> Result<Option<Cell>, Error> {
         let grid = self.structure_grid(scene.structure);
         let (up, size) = (Vec3::unit(1), grid.placement.voxel_size);
@@ -147,13 +191,19 @@ impl DebrisSystem {
             tuning::MAX_LANDING_SEARCH as f32 * size,
             Filter::default(),
         )?;
-        let floor = hit.filter(|hit| hit.body().is_none() || hit.body() == self.structure_body.id);
-        let column = floor.map(|hit| grid.cell_at(Vec3::from(hit.point()) + up * (0.5 * size)));
-        let mut cells = column
-            .into_iter()
-            .flat_map(|cell| (0..tuning::MAX_LANDING_SEARCH).map(move |up| shifted(cell, 1, up)));
-        let free = cells.find(|&cell| scene.structure.is_air(cell));
-        let Some(cell) = free.filter(|&cell| !scene.structure.is_air(shifted(cell, 1, -1))) else {
+        let is_debris = |id| Some(id) == self.structure_body.id || self.fragments.contains_key(&id);
+        let floor = hit.filter(|hit| hit.body().is_none_or(is_debris));
+        let start = floor.map(|hit| grid.cell_at(Vec3::from(hit.point()) + up * (0.5 * size)));
+        let column = |cell, sign| {
+            (0..tuning::MAX_LANDING_SEARCH).map(move |steps| shifted(cell, 1, sign * steps))
+        };
+        let free =
+            start.and_then(|cell| column(cell, 1).find(|&cell| scene.structure.is_air(cell)));
+        let lowest = free.and_then(|cell| {
+            column(cell, -1).find(|&cell| !scene.structure.is_air(shifted(cell, 1, -1)))
+        });
+        let Some(cell) = lowest.filter(|&cell| is_support(scene.structure, shifted(cell, 1, -1)))
+        else {
             return Ok(None);
         };
         let (cube, pose) =

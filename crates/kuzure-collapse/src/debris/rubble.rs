@@ -26,9 +26,10 @@ impl DebrisSystem {
         // For each fragment that is pressed: whether by another fragment, and whether by the host.
         let mut pressed = BTreeMap::<_, [bool; 2]>::new();
         for [own, other] in self.impacts.steady_forces.keys().flat_map(|&[a, b]| [[a, b], [b, a]]) {
-            if let Some((own, other)) = own.zip(other.filter(|_| other != self.structure_body.id)) {
-                pressed.entry(own).or_default()
-                    [usize::from(!self.fragments.contains_key(&other))] = true;
+            if let Some(by) = own.map(|own| pressed.entry(own).or_default())
+                && let Some(other) = other.filter(|_| other != self.structure_body.id)
+            {
+                by[usize::from(!self.fragments.contains_key(&other))] = true;
             }
         }
         let (mut still, mut vacated) = (Vec::new(), Vec::new());
@@ -47,11 +48,16 @@ impl DebrisSystem {
                     vacated.push(id);
                 }
                 (fragment.rest_pose, fragment.rest_time) = (pose, 0.0);
-            } else if fragment.rest_time > tuning::PINNING_TIME
-                && pressed.get(&id) == Some(&[true, false])
-                && Vec3::from(body.velocity()).length() < tuning::STILL_SPEED * size.sqrt()
-            {
-                still.push(id);
+            } else if let Some(&[is_in_heap, false]) = pressed.get(&id) {
+                let is_slow =
+                    Vec3::from(body.velocity()).length() < tuning::STILL_SPEED * size.sqrt();
+                let wait = if is_in_heap && is_slow {
+                    tuning::PINNING_TIME
+                } else {
+                    tuning::TREMBLING_TIME
+                };
+                let is_small = fragment.piece.len() <= tuning::MAX_RUBBLE_VOXELS;
+                still.extend((fragment.rest_time > wait && is_small).then_some(id));
             }
         }
         for id in still {

@@ -237,3 +237,16 @@ pub fn neighbours(
     found.sort_unstable();
     Ok(found)
 }
+
+/// Steps a world in which some bodies are debris. An island that is mostly debris gets the soft solver.
+pub fn step_with_debris(
+    world: &mut World,
+    dt: f32,
+    debris: impl Iterator<Item = BodyId>,
+) -> Result<(), Error> {
+    *world.planner.debris() =
+        debris.filter_map(|id| Some(world.bodies.index(id).ok()? as usize)).collect();
+    let result = world.step(dt);
+    *world.planner.debris() = Default::default();
+    result
+}

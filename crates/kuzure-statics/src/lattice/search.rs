@@ -24,21 +24,16 @@ impl Lattice {
             if seed & left == 0 {
                 continue;
             }
-            let cells = tile.flood(seed & left, left, BondSet::to_voxels);
+            let cells = tile.flood(seed & left, left, BondSet::joining);
             *reached.entry(key).or_default() |= cells;
             if stop((key, cells), &tile.bonds) {
                 return (reached, true);
             }
             let first = stack.len();
             for set in &tile.bonds {
-                mask::for_each_moved(
-                    key,
-                    cells & set.to_voxels(),
-                    set.offset,
-                    &mut |next, ends| {
-                        stack.extend((next != key).then_some((next, ends)));
-                    },
-                );
+                mask::for_each_moved(key, cells & set.joining(), set.offset, &mut |next, ends| {
+                    stack.extend((next != key).then_some((next, ends)));
+                });
             }
             stack[first..].sort_by_key(|(next, _)| -next[1]);
         }
@@ -60,7 +55,7 @@ impl Lattice {
                     mask::bits(cells & tile.filled & !cells_in(&supported, key)).next()
             {
                 let (reached, is_supported) = self.gather((key, bit), |(key, cells), bonds| {
-                    bonds.iter().fold(cells_in(&supported, key), |held, set| held | set.to_ground())
+                    bonds.iter().fold(cells_in(&supported, key), |held, set| held | set.grounding())
                         & cells
                         != 0
                 });

@@ -19,12 +19,12 @@ pub(crate) struct BondSet {
 
 impl BondSet {
     /// The bonds that carry load to another voxel.
-    pub fn to_voxels(&self) -> u64 {
+    pub fn joining(&self) -> u64 {
         self.all & !self.cut & !self.fixed
     }
 
     /// The bonds that carry load to the ground or to an anchor.
-    pub fn to_ground(&self) -> u64 {
+    pub fn grounding(&self) -> u64 {
         self.fixed & !self.cut
     }
 

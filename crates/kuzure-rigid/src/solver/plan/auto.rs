@@ -3,6 +3,7 @@
 //! What an island requests depends on that island alone. Only when the budget cannot meet every
 //! request does one island affect another.
 
+use fixedbitset::FixedBitSet;
 use kuzure_core::random;
 use kuzure_sparse::{CostLimit, EliminationOrder};
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,8 @@ enum IslandState {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct AutoPlanner {
+    /// The bodies that are debris, during a step that has any.
+    pub debris: FixedBitSet,
     pub state: AutoState,
     requests: Vec<SolverRequest>,
     /// The islands that change their state in this step.
@@ -99,8 +102,18 @@ impl AutoPlanner {
                 actions[island] = Action::Rest;
                 continue;
             }
-            let estimate = self.estimate_if_due(range, &census, context);
-            let state = next_state(range, &census, estimate.as_ref());
+            // Nobody needs the statics of a heap of debris, and they are the dearest to find.
+            let members = &context.islands.bodies[range.bodies.clone()];
+            let is_heap = !self.debris.is_empty()
+                && 2 * members.iter().filter(|&&body| self.debris.contains(body as usize)).count()
+                    >= members.len();
+            let estimate =
+                if is_heap { None } else { self.estimate_if_due(range, &census, context) };
+            let state = if is_heap {
+                IslandState::Loose
+            } else {
+                next_state(range, &census, estimate.as_ref())
+            };
             self.transitions.extend((state != census.state).then_some((island, state)));
             let mut request =
                 SolverRequest { iteration: None, factor: 1, size: range.work() as u64, island };

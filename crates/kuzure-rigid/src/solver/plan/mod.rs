@@ -153,6 +153,11 @@ impl IslandViewer {
 }
 
 impl Planner {
+    /// The bodies that are debris. It is empty between steps.
+    pub fn debris(&mut self) -> &mut fixedbitset::FixedBitSet {
+        &mut self.auto.debris
+    }
+
     pub fn cache(&self) -> AutoState {
         self.auto.state.clone()
     }

@@ -36,7 +36,7 @@ impl Graph {
     pub fn new(lattice: &Lattice, boxes: &[Vec<Part>], weak: &[Link], work: &mut u64) -> Self {
         let weak = weak_masks(weak);
         let holding = |key: Cell, set: &BondSet| {
-            set.to_voxels() & !set.cracked & !weak.get(&(key, set.offset)).copied().unwrap_or(0)
+            set.joining() & !set.cracked & !weak.get(&(key, set.offset)).copied().unwrap_or(0)
         };
 
         // A node is a connected part of a tile within a box.
@@ -56,14 +56,14 @@ impl Graph {
         let (mut sets, mut patches) = (UnionFind::new(nodes.len()), Vec::new());
         for (own, &(own_box, key, cells)) in (0..).zip(&nodes) {
             for set in &lattice.tiles[&key].bonds {
-                let (offset, fixed) = (set.offset, cells & set.to_ground());
+                let (offset, fixed) = (set.offset, cells & set.grounding());
                 let grounded = Patch { clusters: [own, GROUND], key, cells: fixed, offset };
                 patches.extend((fixed != 0).then_some(grounded));
                 if offset < [0; 3] {
                     continue;
                 }
                 let firm = cells & holding(key, set);
-                for (bonds, is_firm) in [(firm, true), (cells & set.to_voxels() & !firm, false)] {
+                for (bonds, is_firm) in [(firm, true), (cells & set.joining() & !firm, false)] {
                     mask::for_each_moved(key, bonds, offset, &mut |key, ends| {
                         for &(cells, other) in owners.get(&key).into_iter().flatten() {
                             let (cells, offset) = (cells & ends, offset::reversed(offset));

@@ -4,7 +4,7 @@ use kuzure_voxel::Cell;
 
 use super::job::{Building, Finding, Solver, Step};
 use crate::cracking::{FrameFactory, Link, cell_pair, is_overloaded};
-use crate::frame::{Bond, Frame, FrameMaterial, Status, beyond};
+use crate::frame::{Bond, Frame, FrameMaterial, Method, Status, beyond};
 use crate::lattice::{Part, Tile, mask};
 use crate::tuning;
 
@@ -64,6 +64,9 @@ impl Solver for Review {
         match self.stage {
             Stage::Placing => self.stage = Stage::Cutting,
             Stage::Cutting => {
+                // Ordering a large frame for the direct solver is one long step.
+                let is_large = frame.len() > tuning::MAX_DIRECT_REVIEW_VOXELS;
+                frame.set_method(is_large.then_some(Method::Multigrid));
                 frame.set_gravity([0.0, -building.gravity, 0.0]);
                 for &(cell, load) in &building.loads {
                     if let Some(node) = frame.node_at(cell) {
