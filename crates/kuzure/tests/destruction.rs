@@ -499,8 +499,8 @@ fn blocks_keep_their_kinds_and_attachments_through_a_blast_and_a_snapshot() {
     };
     let mut game =
         Game::of((Structure::from_model(&model).unwrap(), World::default(), Debris::default()));
-    let mut blocks =
-        game.debris.dig(&mut game.structure, &mut game.world, [10.0, 4.0, 10.0], 8.0).unwrap();
+    game.explode([10.0, 4.0, 10.0], 8.0);
+    let mut blocks = game.step().lost;
     let (structure, _, debris) =
         Checkpoint::restore(&game.checkpoint().snapshot(), Settings::default()).unwrap().resume();
     assert!(debris.bodies().len() > 0);
