@@ -52,8 +52,9 @@ fn the_hit_comes_when_and_where_it_is_told_to() {
         |flags: &str| count(&collapse(&dir, &format!("table.json {flags}")), "displaced");
     assert!(displaced("--remove -9,0,-9:9,1,9 --steps 60") >= 25);
     assert_eq!(displaced("--remove -9,0,-9:9,1,9 --steps 60 --hit-at 0.9"), 0);
-    assert!(displaced("--ball-speed 40 --hit-at 1 --steps 90") > 0);
-    assert_eq!(displaced("--ball-speed 40 --hit-at 1 --steps 50 --strength 2"), 0);
+    let after =
+        |steps| displaced(&format!("--ball-speed 40 --hit-at 1 --strength 2 --steps {steps}"));
+    assert!(after(60) < 10 && after(120) > after(60), "{} {}", after(60), after(120));
     assert_eq!(displaced("--ball-at 2,40,2 --ball-speed 40 --strength 2"), 0);
 }
 

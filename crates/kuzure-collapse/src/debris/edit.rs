@@ -116,6 +116,9 @@ impl DebrisSystem {
         scene: &mut Scene,
     ) -> Result<(), Error> {
         for (chip, [linear, angular]) in chips {
+            for (cell, _) in chip.voxels().filter(|_| grid.fragment.is_none()) {
+                scene.structure.charge_fall(cell, &mut self.events.update);
+            }
             let id = self.spawn(chip, grid, scene)?;
             let mut body = scene.world.body_mut(id)?;
             body.set_velocity(linear)?;

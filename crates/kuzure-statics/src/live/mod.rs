@@ -231,6 +231,14 @@ impl LiveStructure {
         );
     }
 
+    /// Gives a voxel that is about to be knocked loose the damage of having no support.
+    pub fn charge_fall(&mut self, cell: Cell, update: &mut Update) {
+        let penalty = self.penalty();
+        self.state.raise_damage(cell, UNSUPPORTED, true);
+        update.penalty += self.penalty() - penalty;
+        update.loose += 1;
+    }
+
     fn edit(&mut self, cell: Cell, record: CellRecord, is_charged: bool) -> Option<Voxel> {
         debug_assert!(self.state.is_loaded(cell));
         if record.voxel.is_none() && self.get(cell).is_none() {
