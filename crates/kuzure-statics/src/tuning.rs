@@ -283,7 +283,7 @@ pub const MAX_SHOCK_ROUNDS: u32 = 8;
 pub const IMPACT_TIME: f64 = 0.02;
 
 /// A shock breaks a part off only if its impulse could lift that part by this many voxels.
-pub const MIN_SHOCK_RISE: f64 = 0.2;
+pub const MIN_SHOCK_RISE: f64 = 0.1;
 
 /// The most overloaded bonds that a review passes on, and the most that are kept of all reviews.
 pub const WEAK_BONDS_PER_REVIEW: usize = 48;
