@@ -38,9 +38,8 @@ struct Wound {
 
 /// The next cell along the axis that is nearest to a direction in world space.
 fn next_cell(grid: MovingGrid, cell: Cell, direction: Vec3) -> Cell {
-    let local = grid.to_local(direction).to_array();
-    let axis = (0..3).max_by(|&a, &b| local[a].abs().total_cmp(&local[b].abs())).unwrap_or(0);
-    shifted(cell, axis, local[axis].signum() as i32)
+    let (axis, sign) = grid.nearest_axis(direction);
+    shifted(cell, axis, sign)
 }
 
 /// The energy in joules that punches a voxel out of a thin wall, or else crushes it.

@@ -21,8 +21,6 @@ pub struct StepEvents {
     pub changed: Vec<Cell>,
     /// Further cells that the host must draw again, after a rollback.
     pub redrawn: Vec<Cell>,
-    /// The voxels that are back in the structure.
-    pub landed: Vec<(Cell, Voxel)>,
     /// The voxels that are gone, and where: crushed, out of the loaded chunks or past the body limit.
     pub lost: Vec<(Vec3, Voxel)>,
     /// The joints that were removed because their voxel is gone.

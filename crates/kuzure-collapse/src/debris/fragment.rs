@@ -78,6 +78,13 @@ impl MovingGrid {
         self.placement.cell_at(self.pose.inverse().transform(point))
     }
 
+    /// The axis of the cells that is nearest to a direction in world space, and its sign along that.
+    pub fn nearest_axis(&self, direction: Vec3) -> (usize, i32) {
+        let local = self.to_local(direction).to_array();
+        let axis = (0..3).max_by(|&a, &b| local[a].abs().total_cmp(&local[b].abs())).unwrap_or(0);
+        (axis, local[axis].signum() as i32)
+    }
+
     /// A direction in world space, along the axes of the cells.
     pub fn to_local(self, direction: Vec3) -> Vec3 {
         self.pose.rotation.inverse().rotate(direction)

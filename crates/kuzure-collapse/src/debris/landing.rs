@@ -43,12 +43,8 @@ impl<'a> Landing<'a> {
     pub fn add(&mut self, piece: &Lattice, from: MovingGrid) -> Option<()> {
         let voxels: Vec<_> = piece.voxels().collect();
         let (first, size) = (voxels.first()?.0, self.grid.placement.voxel_size);
-        let axes = [0, 1, 2].map(|axis| {
-            let along = self.grid.to_local(from.pose.rotation.rotate(Vec3::unit(axis))).to_array();
-            let nearest =
-                (0..3).max_by(|&a, &b| along[a].abs().total_cmp(&along[b].abs())).unwrap_or(0);
-            (nearest, along[nearest].signum() as i32)
-        });
+        let axes = [0, 1, 2]
+            .map(|axis| self.grid.nearest_axis(from.pose.rotation.rotate(Vec3::unit(axis))));
         let start = self.grid.cell_at(from.centre(first));
         let place = |cell: Cell, start: Cell| {
             (0..3).fold(start, |at, axis| {

@@ -45,9 +45,7 @@ impl DebrisSystem {
         }
         let Some(rest_time) = self.config.rest_time else { return Ok(()) };
         rubble.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for (_, id) in
-            rubble.into_iter().filter(|(_, id)| scene.world.body(*id).is_ok()).collect::<Vec<_>>()
-        {
+        for (_, id) in rubble {
             self.land_heap(&[id], scene)?;
         }
         if has_rested {
@@ -109,7 +107,7 @@ impl DebrisSystem {
             && self.is_clear(heap, &landing, scene)
         {
             let voxels = landing.voxels;
-            voxels.into_iter().for_each(|(cell, voxel)| self.land(cell, voxel, scene));
+            voxels.into_iter().for_each(|(cell, voxel)| scene.structure.land(cell, voxel));
             for &id in heap {
                 // Its blocks take over whatever rested on it.
                 self.fragments.entry(id).and_modify(|fragment| fragment.pin = Pin::Free);
@@ -135,11 +133,6 @@ impl DebrisSystem {
             );
             found.is_ok_and(|found| found.iter().flatten().all(is_fixed))
         })
-    }
-
-    fn land(&mut self, cell: Cell, voxel: Voxel, scene: &mut Scene) {
-        scene.structure.land(cell, voxel);
-        self.events.landed.push((cell, voxel));
     }
 
     /// Removes the fragments that will be missed least: the small, the still and the far.
@@ -173,7 +166,7 @@ impl DebrisSystem {
                 // Put back where it broke off, it would only break off again.
                 match self.cell_beneath(position, scene)?.filter(|&cell| piece.get(cell).is_none())
                 {
-                    Some(cell) => self.land(cell, voxel, scene),
+                    Some(cell) => scene.structure.land(cell, voxel),
                     None => self.events.lost.push((position, voxel)),
                 }
             }

@@ -44,7 +44,7 @@ struct SavedFragment {
 type SavedLoad = (Cell, [[f64; 3]; 2]);
 
 fn save_load((&cell, load): (&Cell, &Load)) -> SavedLoad {
-    (cell, [load.force.to_array(), load.torque.to_array()])
+    (cell, (*load).into())
 }
 
 /// Those of some saved loads that make sense.
@@ -52,9 +52,7 @@ fn loads<T: FromIterator<(Cell, Load)>>(saved: Vec<SavedLoad>) -> T {
     let is_valid = |(cell, load): &SavedLoad| {
         is_near(cell) && load.as_flattened().iter().all(|it| it.is_finite())
     };
-    let load = |(cell, [force, torque]): SavedLoad| {
-        (cell, Load { force: force.into(), torque: torque.into() })
-    };
+    let load = |(cell, [force, torque]): SavedLoad| (cell, Load::from([force, torque]));
     saved.into_iter().filter(is_valid).map(load).collect()
 }
 

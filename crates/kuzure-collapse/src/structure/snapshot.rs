@@ -102,7 +102,7 @@ pub fn encode(structure: &LiveStructure, extras: &Extras) -> Vec<u8> {
         (cell, voxel.material.index() as u16, voxel.anchor, voxel.tag, results)
     };
     let broken_bond = |(cells, kind)| (cells, kind == BondFailure::Cut);
-    let load = |(cell, load): (_, Load)| (cell, [load.force.to_array(), load.torque.to_array()]);
+    let load = |(cell, load): (_, Load)| (cell, load.into());
     let contents = Contents {
         voxel_size: factory.setup().voxel_size,
         joins_touching: factory.setup().joins == Joins::Touching,
@@ -188,9 +188,7 @@ fn structure_of(
     };
     let broken_bond =
         |(cells, is_cut)| (cells, if is_cut { BondFailure::Cut } else { BondFailure::Cracked });
-    let load = |(cell, [force, torque]): (_, [[f64; 3]; 2])| {
-        (cell, Load { force: force.into(), torque: torque.into() })
-    };
+    let load = |(cell, [force, torque]): (_, [[f64; 3]; 2])| (cell, Load::from([force, torque]));
     let state = StateLists {
         falls: contents.falls,
         gravity,

@@ -33,6 +33,18 @@ pub struct Load {
     pub torque: Vec3<f64>,
 }
 
+impl From<Load> for [[f64; 3]; 2] {
+    fn from(load: Load) -> Self {
+        [load.force.to_array(), load.torque.to_array()]
+    }
+}
+
+impl From<[[f64; 3]; 2]> for Load {
+    fn from([force, torque]: [[f64; 3]; 2]) -> Self {
+        Self { force: force.into(), torque: torque.into() }
+    }
+}
+
 impl std::ops::AddAssign for Load {
     fn add_assign(&mut self, other: Self) {
         self.force += other.force;

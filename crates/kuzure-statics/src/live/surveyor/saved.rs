@@ -43,7 +43,7 @@ struct SavedJob {
 }
 
 fn save_loads<'a>(loads: impl Iterator<Item = (&'a Cell, &'a Load)>) -> SavedLoads {
-    loads.map(|(&cell, load)| (cell, [load.force.to_array(), load.torque.to_array()])).collect()
+    loads.map(|(&cell, load)| (cell, (*load).into())).collect()
 }
 
 fn save_list(loads: &[(Cell, Load)]) -> SavedLoads {
@@ -53,7 +53,7 @@ fn save_list(loads: &[(Cell, Load)]) -> SavedLoads {
 fn load_loads<T: FromIterator<(Cell, Load)>>(loads: SavedLoads) -> Option<T> {
     let load = |(cell, [force, torque]): (Cell, [[f64; 3]; 2])| {
         let is_finite = force.iter().chain(&torque).all(|number| number.is_finite());
-        is_finite.then_some((cell, Load { force: force.into(), torque: torque.into() }))
+        is_finite.then_some((cell, Load::from([force, torque])))
     };
     loads.into_iter().map(load).collect()
 }
