@@ -280,6 +280,7 @@ fn level(vector: Vec3) -> Vec3 {
 fn velocity_at(world: &World, hit: Hit) -> Vec3 {
     hit.body().and_then(|id| world.body(id).ok()).map_or(Vec3::ZERO, |body| {
         let arm = Vec3::from(hit.point()) - body.center_of_mass().into();
-        Vec3::from(body.velocity()) + Vec3::from(body.angular_velocity()).cross(arm)
+        let belt = body.surface_velocity_along(hit.normal().into());
+        Vec3::from(body.velocity()) + Vec3::from(body.angular_velocity()).cross(arm) + belt
     })
 }

@@ -1,6 +1,10 @@
 //! The character controller, and the queries and aids that a game uses beside it.
 
-use kuzure_rigid::{Body, BodyKind, Character, Filter, Part, Settings, Shape, Surface, World};
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use kuzure_rigid::{
+    Body, BodyKind, Character, Classic, Filter, Part, Settings, Shape, Solver, Surface, World,
+};
 
 const DT: f32 = 1.0 / 60.0;
 
@@ -111,4 +115,54 @@ fn the_debug_lines_of_a_box_are_its_edges() {
         .flat_map(|line| (0..3).map(|axis| (line.ends[0][axis] - line.ends[1][axis]).abs()))
         .sum();
     assert_eq!((lines.len(), length), (12, 48.0));
+}
+
+fn belt(velocity: [f32; 3]) -> Body {
+    let slab = Body::new(Shape::cuboid([20.0, 0.5, 20.0])).kind(BodyKind::Kinematic);
+    slab.at([0.0, 0.5, 0.0]).surface_velocity(velocity)
+}
+
+#[test]
+fn a_belt_carries_a_stack_at_its_own_speed_in_every_solver() {
+    let solvers =
+        [Solver::default(), Solver::Soft, Solver::Exact, Solver::Classic(Classic::default())];
+    for (solver, speed) in solvers.into_iter().flat_map(|it| [(it, 0.01), (it, 1.5)]) {
+        let mut world = World::new(Settings::default().solver(solver)).unwrap();
+        // A quarter turn takes its x to the world's −z. What points out of a face does not count.
+        let turn = [0.0, FRAC_1_SQRT_2, 0.0, FRAC_1_SQRT_2];
+        let belt = world.add(belt([speed, 3.0, 0.0]).rotated(turn)).unwrap();
+        let crates = [1.25, 1.75].map(|y| {
+            world.add(Body::new(Shape::cuboid([0.5, 0.25, 0.5])).at([0.0, y, 0.0])).unwrap()
+        });
+        (0..120).for_each(|_| world.step(DT).unwrap());
+        let mut world = World::restore(&world.snapshot(), Settings::default()).unwrap();
+        (0..120).for_each(|_| world.step(DT).unwrap());
+        for (body, y) in crates.map(|id| world.body(id).unwrap()).into_iter().zip([1.25, 1.75]) {
+            let travel = -body.position()[2] / (4.0 * speed);
+            assert!((0.9..1.1).contains(&travel), "{solver:?} at {speed}: {travel}");
+            assert!((body.position()[1] - y).abs() < 0.05);
+        }
+        assert_eq!(world.body(belt).unwrap().position(), [0.0, 0.5, 0.0]);
+    }
+}
+
+#[test]
+fn a_belt_that_starts_wakes_its_load_and_one_that_stops_lets_it_sleep() {
+    let mut world = World::default();
+    let belt = world.add(belt([0.0; 3])).unwrap();
+    let load = world.add(Body::new(Shape::cuboid([0.5; 3])).at([0.0, 1.5, 0.0])).unwrap();
+    let mut player = Character::new([0.0, 1.0, 3.0]);
+    for speed in [0.0, 1.0, 0.0] {
+        world
+            .body_mut(belt)
+            .unwrap()
+            .redefine(|it| it.surface_velocity([speed, 0.0, 0.0]))
+            .unwrap();
+        walk(&mut world, &mut player, 0.0, 120);
+        let load = world.body(load).unwrap();
+        assert!((load.velocity()[0] - speed).abs() < 1e-3 && load.is_asleep() == (speed == 0.0));
+    }
+    assert!((player.position()[0] - 2.0).abs() < 0.05);
+    let refused = world.add(Body::new(Shape::sphere(1.0)).surface_velocity([1.0, 0.0, 0.0]));
+    assert!(refused.unwrap_err().to_string().contains("kinematic"));
 }

@@ -6,7 +6,7 @@ use kuzure_core::shape::BodyKind;
 use super::{BodySpec, Weight, shape};
 use crate::document::{Field, ParseError, Value};
 
-const KEYS: [&str; 23] = [
+const KEYS: [&str; 24] = [
     "shape",
     "kind",
     "position",
@@ -23,6 +23,7 @@ const KEYS: [&str; 23] = [
     "gravity_scale",
     "layers",
     "mask",
+    "surface_velocity",
     "sensor",
     "report_contacts",
     "asleep",
@@ -83,6 +84,7 @@ fn apply(body: &mut BodySpec, table: &Field) -> Result<(), ParseError> {
             "gravity_scale" => body.gravity_scale = field.number()?,
             "layers" => body.layers = field.unsigned(0, u32::MAX)?,
             "mask" => body.mask = field.unsigned(0, u32::MAX)?,
+            "surface_velocity" => field.vector(&mut body.surface_velocity, Field::number)?,
             "sensor" => body.sensor = field.boolean()?,
             "report_contacts" => body.report_contacts = field.boolean()?,
             "asleep" => body.asleep = field.boolean()?,

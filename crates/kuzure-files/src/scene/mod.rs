@@ -111,6 +111,8 @@ pub struct BodySpec {
     pub mask: u32,
     /// Whether it only reports what overlaps it.
     pub sensor: bool,
+    /// The velocity at which its surface slides, in its own frame.
+    pub surface_velocity: [f32; 3],
     /// Whether its contacts make events.
     pub report_contacts: bool,
     /// Whether it starts asleep.
@@ -159,6 +161,7 @@ impl BodySpec {
             gravity_scale: 1.0,
             layers: 1,
             mask: u32::MAX,
+            surface_velocity: [0.0; 3],
             sensor: false,
             report_contacts: false,
             asleep: false,

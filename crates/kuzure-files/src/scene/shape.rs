@@ -187,9 +187,13 @@ fn voxels(size: f32, cells: &Field) -> Result<Shape, ParseError> {
 
 fn part(table: &Field) -> Result<Part, ParseError> {
     let (mut shape, mut position, mut orientation) = (None, [0.0; 3], [0.0, 0.0, 0.0, 1.0]);
-    let mut color = None;
-    for (key, field) in table.table(&["shape", "position", "rotation", "color"])? {
+    let (mut color, mut own_surface) = (None, None);
+    let keys = ["shape", "position", "rotation", "color", "friction", "restitution"];
+    for (key, field) in table.table(&keys)? {
         match key {
+            "friction" | "restitution" => {
+                super::body::surface(own_surface.get_or_insert_default(), key, &field)?
+            }
             "color" => color = Some(field.color()?),
             "shape" => shape = Some(read(None, &field)?),
             "position" => field.vector(&mut position, Field::number)?,
@@ -197,7 +201,9 @@ fn part(table: &Field) -> Result<Part, ParseError> {
         }
     }
     let shape = shape.ok_or_else(|| table.error("needs a `shape`"))?;
-    Ok(color.into_iter().fold(Part::new(shape).at(position).rotated(orientation), Part::colored))
+    let part =
+        color.into_iter().fold(Part::new(shape).at(position).rotated(orientation), Part::colored);
+    Ok(own_surface.into_iter().fold(part, Part::with_surface))
 }
 
 /// Sets a quaternion, which may have any length but 0.

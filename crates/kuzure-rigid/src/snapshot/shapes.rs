@@ -27,6 +27,8 @@ pub(super) enum Item {
     CellSurfaces(Vec<([i32; 3], [f32; 2])>),
     /// Since version 2: those of each part of the compound that follows.
     PartSurfaces(Vec<Option<[f32; 2]>>),
+    /// Since version 2. It follows the whole shape of a body that has one.
+    SurfaceVelocity([f32; 3]),
 }
 
 pub(super) fn write(shape: &Shape, items: &mut Vec<Item>) {
@@ -75,7 +77,9 @@ pub(super) fn read(items: &mut impl Iterator<Item = Item>, depth: u32) -> Result
         _ => {}
     }
     Ok(match item.ok_or_else(damaged)? {
-        Item::CellSurfaces(_) | Item::PartSurfaces(_) => return Err(damaged()),
+        Item::CellSurfaces(_) | Item::PartSurfaces(_) | Item::SurfaceVelocity(_) => {
+            return Err(damaged());
+        }
         Item::Cuboid(half_extents) => Shape::cuboid(half_extents),
         Item::Sphere(radius) => Shape::sphere(radius),
         Item::Capsule(half_height, radius) => Shape::capsule(half_height, radius),

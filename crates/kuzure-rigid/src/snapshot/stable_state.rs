@@ -223,6 +223,7 @@ impl BodyRecord {
             (Body::of(info, &world.bodies.states[index as usize]), info.properties);
         let mut shape = Vec::new();
         shapes::write(&info.shape, &mut shape);
+        shape.extend(info.is_belt().then_some(Item::SurfaceVelocity(properties.surface_velocity)));
         Self {
             shape,
             kind: code(&BODY_KINDS, info.kind),
@@ -247,6 +248,10 @@ impl BodyRecord {
     }
 
     fn body(self) -> Result<Body, Error> {
+        let surface_velocity = match self.shape.last() {
+            Some(&Item::SurfaceVelocity(velocity)) => velocity,
+            _ => [0.0; 3],
+        };
         let properties = BodyProperties {
             surface: Surface::new(self.friction, self.restitution),
             lock_rotation: self.lock_rotation,
@@ -257,6 +262,7 @@ impl BodyRecord {
             mask: self.mask,
             is_sensor: self.is_sensor,
             reports_contacts: self.reports_contacts,
+            surface_velocity,
             user_data: self.user_data,
         };
         // A body may have flown further than one could be put.

@@ -257,6 +257,22 @@ impl SolverSet {
             let bodies = &self.bodies[range.clone()];
             with_lanes!(context.step.simd_level, lanes => load_rows(lanes, range.start, bodies, context, twists, inv_mass));
         });
+        if self.first_dynamic > 1 {
+            self.load_belts(context);
+        }
+    }
+
+    /// Each contact has its own copy of a kinematic body, which can so move along that contact.
+    fn load_belts(&mut self, context: SolverContext<'_>) {
+        for entry in &self.contacts {
+            let slot = entry.slots[0].min(entry.slots[1]) as usize;
+            let body = self.bodies[slot] as usize;
+            if slot < self.first_dynamic && context.infos[body].is_belt() {
+                let (state, normal) =
+                    (context.states.get(body), context.manifold(entry).plane.normal);
+                self.velocity[slot].linear += context.infos[body].surface_velocity(state, normal);
+            }
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! A read-only view of one island.
 
-use crate::dynamics::body::BodyState;
+use crate::dynamics::body::{BodyInfo, BodyState};
 use crate::dynamics::contact::{ContactGraph, Manifold};
 use crate::dynamics::island::{IslandContact, KINEMATIC};
 use crate::step::StepContext;
@@ -12,6 +12,7 @@ pub(crate) struct IslandView<'a> {
     pub contacts: &'a [IslandContact],
 
     pub all_states: &'a [BodyState],
+    pub all_infos: &'a [BodyInfo],
     pub graph: &'a ContactGraph,
     pub step: &'a StepContext,
 }
@@ -33,5 +34,13 @@ impl<'a> IslandView<'a> {
     /// The same as indices into `bodies`, for those that are dynamic.
     pub fn local_bodies(&self, entry: &IslandContact) -> [Option<usize>; 2] {
         entry.slots.map(|slot| (slot < KINEMATIC).then_some(slot as usize))
+    }
+
+    /// Whether a contact is with a body from outside that moves, or whose surface does.
+    pub fn is_driven(&self, entry: &IslandContact) -> bool {
+        let ends = self.graph.edges[entry.contact as usize].bodies.map(|body| body as usize);
+        ends.into_iter().zip(self.local_bodies(entry)).any(|(body, member)| {
+            member.is_none() && self.all_infos[body].moves(&self.all_states[body])
+        })
     }
 }

@@ -158,9 +158,7 @@ impl World {
             }
         }
         for slot in self.islands.kinematic.bodies.clone() {
-            if self.bodies.states[self.islands.bodies[slot] as usize].velocity
-                == SpatialVec::default()
-            {
+            if !self.bodies.moves(self.islands.bodies[slot]) {
                 self.put_to_sleep(&IslandRange {
                     bodies: slot..slot + 1,
                     ..IslandRange::default()
@@ -189,7 +187,7 @@ impl World {
         let contacts = self.islands.contacts[island.contacts.clone()].iter();
         let mut kinematics = contacts.flat_map(|entry| {
             let side = entry.slots.iter().position(|&slot| slot == KINEMATIC)?;
-            Some(&states[self.graph.edges[entry.contact as usize].bodies[side] as usize])
+            Some(self.graph.edges[entry.contact as usize].bodies[side])
         });
         let joints = self.islands.joints[island.joints.clone()].iter();
         let mut ends = joints.flat_map(|entry| self.joints.states[entry.joint as usize].bodies);
@@ -198,7 +196,7 @@ impl World {
                 self.bodies.is_dynamic(end)
                     || states[end as usize].velocity == SpatialVec::default()
             })
-            && kinematics.all(|kinematic| kinematic.velocity == SpatialVec::default())
+            && kinematics.all(|kinematic| !self.bodies.moves(kinematic))
     }
 
     fn put_to_sleep(&mut self, island: &IslandRange) {

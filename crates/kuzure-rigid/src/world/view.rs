@@ -99,6 +99,11 @@ impl<'a> BodyRef<'a> {
         self.info().properties.surface.restitution
     }
 
+    /// The velocity at which a face with this normal slides over it.
+    pub(crate) fn surface_velocity_along(&self, normal: Vec3) -> Vec3 {
+        self.info().surface_velocity(self.state(), normal)
+    }
+
     /// See [`Body::user_data`].
     pub fn user_data(&self) -> u64 {
         self.info().properties.user_data

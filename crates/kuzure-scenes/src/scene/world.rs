@@ -68,6 +68,7 @@ fn body(spec: &BodySpec) -> Body {
         .gravity_scale(spec.gravity_scale)
         .layers(spec.layers)
         .mask(spec.mask)
+        .surface_velocity(spec.surface_velocity)
         .sensor(spec.sensor)
         .report_contacts(spec.report_contacts)
         .asleep(spec.asleep)

@@ -28,6 +28,10 @@ impl Body {
         check_shape(&self.shape)?;
         super::surfaces::own_surfaces(&self.shape).into_iter().try_for_each(error::surface)?;
         self.properties.check()?;
+        let belt = error::vector("surface_velocity", self.properties.surface_velocity)?;
+        if belt != Vec3::ZERO && self.kind != BodyKind::Kinematic {
+            return Err(error::invalid("surface_velocity", "needs a kinematic body"));
+        }
         let position = error::vector("position", self.position)?;
         let pose = PackedPose { position, radius: 0.0, rotation: error::rotation(self.rotation)? };
         let velocity = SpatialVec::new(

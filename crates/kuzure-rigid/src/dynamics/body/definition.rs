@@ -47,6 +47,8 @@ pub(crate) struct BodyProperties {
     pub is_sensor: bool,
     pub reports_contacts: bool,
     pub user_data: u64,
+    /// In the body's own frame.
+    pub surface_velocity: [f32; 3],
 }
 
 impl Default for BodyProperties {
@@ -62,6 +64,7 @@ impl Default for BodyProperties {
             is_sensor: false,
             reports_contacts: false,
             user_data: 0,
+            surface_velocity: [0.0; 3],
         }
     }
 }
@@ -204,6 +207,14 @@ impl Body {
     /// Any number that the caller wants kept with it.
     pub fn user_data(mut self, user_data: u64) -> Self {
         self.properties.user_data = user_data;
+        self
+    }
+
+    /// Makes a kinematic body a conveyor belt: its surface slides at this velocity, in m/s and in the
+    /// body's own frame, while the body stays where it is. Only the part along each face counts.
+    #[doc(alias = "conveyor", alias = "tangent_velocity")]
+    pub fn surface_velocity(mut self, velocity: impl Into<[f32; 3]>) -> Self {
+        self.properties.surface_velocity = velocity.into();
         self
     }
 

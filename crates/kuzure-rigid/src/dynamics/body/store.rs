@@ -36,6 +36,22 @@ pub(crate) struct BodyInfo {
 }
 
 impl BodyInfo {
+    /// Whether its surface slides.
+    pub fn is_belt(&self) -> bool {
+        self.properties.surface_velocity != [0.0; 3]
+    }
+
+    /// Whether it or its surface moves.
+    pub fn moves(&self, state: &BodyState) -> bool {
+        state.velocity != SpatialVec::default() || self.is_belt()
+    }
+
+    /// The velocity at which a face with this normal slides over the body, in world space.
+    pub fn surface_velocity(&self, state: &BodyState, normal: Vec3) -> Vec3 {
+        let velocity = state.pose.rotation.rotate(self.properties.surface_velocity.into());
+        velocity - normal * velocity.dot(normal)
+    }
+
     /// The part of a velocity that the body is free to have.
     pub fn allowed_velocity(&self, mut velocity: SpatialVec, planar: bool) -> SpatialVec {
         if planar {
@@ -221,6 +237,11 @@ impl Bodies {
     #[inline]
     pub fn is_awake(&self, body: u32) -> bool {
         self.awake.contains(body as usize)
+    }
+
+    /// Whether a body or its surface moves.
+    pub fn moves(&self, body: u32) -> bool {
+        self.infos[body as usize].moves(&self.states[body as usize])
     }
 }
 

@@ -7,7 +7,7 @@ use kuzure_core::math::Vec3;
 
 use super::contact_law::ContactLaw;
 use super::depenetration::is_deep;
-use crate::dynamics::body::{BodyState, SpatialVec};
+use crate::dynamics::body::BodyState;
 use crate::dynamics::contact::{ContactFrame, Manifold};
 use crate::solver::view::IslandView;
 use crate::tuning::{EQUILIBRIUM_SPEED, EQUILIBRIUM_TOLERANCE};
@@ -55,13 +55,7 @@ impl EquilibriumCheck {
         for entry in island.contacts {
             let ([a, b], manifold) = (island.states_of(entry), island.manifold(entry));
             let (axes, members) = (manifold.frame(), island.local_bodies(entry));
-            let is_driven = |state: &BodyState, member: Option<usize>| {
-                member.is_none() && state.velocity != SpatialVec::default()
-            };
-            if is_driven(a, members[0])
-                || is_driven(b, members[1])
-                || !satisfies_law(&law, manifold, &axes, [a, b], step.dt)
-            {
+            if island.is_driven(entry) || !satisfies_law(&law, manifold, &axes, [a, b], step.dt) {
                 return false;
             }
             let (force, couple) = wrench(manifold, &axes);

@@ -92,9 +92,10 @@ impl NetworkBuilder {
             contact.carried = (slope.abs() > MIN_SUPPORT_COSINE).then_some(u8::from(slope < 0.0));
             network.constraints.push(contact);
 
-            let kinematic =
-                entry.slots.iter().position(|&slot| slot == KINEMATIC).map(|side| states[side]);
-            let is_driven = kinematic.is_some_and(|it| it.velocity != SpatialVec::default()) && {
+            let kinematic = entry.slots.iter().position(|&slot| slot == KINEMATIC);
+            let ends = context.edges[entry.contact as usize].bodies;
+            let moves = |side: usize| context.infos[ends[side] as usize].moves(&states[side]);
+            let is_driven = kinematic.is_some_and(moves) && {
                 let motion =
                     frame.normal_motion(states[0].velocity, states[1].velocity) * context.step.dt;
                 (0..4).any(|point| {

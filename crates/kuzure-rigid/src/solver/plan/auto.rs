@@ -402,7 +402,7 @@ fn is_driven(range: &IslandRange, context: PlanContext<'_>) -> bool {
         && contacts
             .flat_map(|entry| graph.edges[entry.contact as usize].bodies)
             .chain(jointed.flat_map(|entry| joints.states[entry.joint as usize].bodies))
-            .any(|body| bodies.states[body as usize].velocity != Default::default())
+            .any(|body| bodies.moves(body))
 }
 
 /// Whether a stack would sag too far under `soft`, or so far that it could tip. One that has had help

@@ -146,6 +146,7 @@ impl IslandViewer {
             bodies: &self.bodies,
             contacts: &self.contacts,
             all_states: &bodies.states,
+            all_infos: &bodies.infos,
             graph,
             step,
         }
