@@ -1,6 +1,6 @@
 import { defineConfig } from "vite";
 
-const input = ["index", "unfall", "stand", "lab"].map((page) => `${page}.html`);
+const input = ["index", "unfall", "stand", "wreck", "lab"].map((page) => `${page}.html`);
 
 export default defineConfig({
   base: "./",

@@ -12,7 +12,19 @@ export type Shape =
   | { type: "mesh"; vertices: readonly Vector[]; triangles: readonly Vector[] }
   | { type: "height_field"; heights: readonly (readonly number[])[]; spacing?: number | [number, number] }
   | { type: "voxels"; size?: number; cells: readonly (Vector | readonly [...Vector, weight: number])[] }
-  | { type: "compound"; parts: readonly { shape: Shape; position?: Vector; rotation?: Quaternion }[] };
+  | { type: "compound"; parts: readonly Part[] };
+
+export interface PosedShape {
+  shape: Shape;
+  position?: Vector;
+  rotation?: Quaternion;
+}
+
+/** A part with a friction or a restitution of its own has the default of the other, not its body's. */
+export interface Part extends PosedShape {
+  friction?: number;
+  restitution?: number;
+}
 
 export interface Body {
   shape: Shape;
@@ -34,6 +46,12 @@ export interface Body {
   /** One bit a layer. Two bodies collide if each is in the other's `mask`. */
   layers?: number;
   mask?: number;
+  /** Makes a kinematic body a conveyor belt. It is in m/s, in the body's own frame. */
+  surface_velocity?: Vector;
+  /** It reports overlaps as events, and does not collide. */
+  sensor?: boolean;
+  /** Its contacts make events and impulses. */
+  report_contacts?: boolean;
   asleep?: boolean;
   /** What the scene's joints call it. */
   name?: string;

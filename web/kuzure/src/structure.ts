@@ -1,6 +1,7 @@
 import * as wasm from "../wasm/engine.js";
 import type { Progress } from "./load.js";
-import type { Vector } from "./scene.js";
+import { known, native, toCell } from "./native.js";
+import type { Color, Vector } from "./scene.js";
 
 /** The keys of a structure file. Voxels at y = 0 stand on the ground. */
 export interface Building {
@@ -93,14 +94,26 @@ export interface StructureUpdate {
   penalty: number;
 }
 
-function toCell(cell: Vector): Int32Array {
-  if (cell.every((part) => part === (part | 0))) return Int32Array.from(cell);
-  throw new RangeError(`cell must be whole numbers, not ${cell.join(", ")}`);
+export interface Block {
+  material: string;
+  /** Whether it is fixed and unbreakable. */
+  anchor: boolean;
+  /** A number of one's own, below 2³¹, that stays with the block. Higher ones stand for the kinds of a model. */
+  tag: number;
+}
+
+/** What a block was in its model. Colours are sRGB bytes. */
+export interface BlockKind {
+  name: string;
+  color: Color;
+  /** The torches and the like that hang on it, by their cells relative to its own. */
+  attached: { offset: Vector; name: string; color: Color }[];
 }
 
 /** Blocks that can be placed and removed, and that break where they are overloaded. */
 export class Structure {
-  #inner: wasm.Structure;
+  /** @internal */
+  [native]: wasm.Structure;
 
   /**
    * `voxelSize` is in metres. `groundLevel` is the layer that stands on rigid ground, or `null` if only anchors give
@@ -108,63 +121,97 @@ export class Structure {
    */
   constructor(options: { voxelSize?: number; groundLevel?: number | null; falls?: boolean } = {}) {
     const { voxelSize = 1, groundLevel = 0, falls = true } = options;
-    this.#inner = new wasm.Structure(voxelSize, groundLevel, falls);
+    this[native] = new wasm.Structure(voxelSize, groundLevel, falls);
   }
 
   /** The structure of a `snapshot`, from any platform. */
   static restore(snapshot: Uint8Array): Structure {
-    const [inner, structure] = [wasm.Structure.restore(snapshot), new Structure()];
+    return Structure.#wrap(wasm.Structure.restore(snapshot));
+  }
+
+  /** The blocks of a building, or of the bytes of any voxel file, with their kinds. `voxelSize` is in metres. */
+  static fromModel(building: Building | Uint8Array, options: { voxelSize?: number } = {}): Structure {
+    return Structure.#wrap(wasm.Structure.from_model(toBytes(building), known(options, ["voxelSize"]).voxelSize));
+  }
+
+  static #wrap(inner: wasm.Structure): Structure {
+    const structure = new Structure();
     structure.free();
-    structure.#inner = inner;
+    structure[native] = inner;
     return structure;
   }
 
   /** The settings and the logical state as bytes, which every later release can `restore`. */
   snapshot(): Uint8Array {
-    return this.#inner.snapshot();
+    return this[native].snapshot();
   }
 
   /** Places a block; nothing is solved until `solve` or `settle`. An anchor is fixed and unbreakable. */
-  place(cell: Vector, material = "stone", { anchor = false } = {}): void {
-    this.#inner.set(toCell(cell), material, anchor);
+  place(cell: Vector, material = "stone", { anchor = false, tag = 0 } = {}): void {
+    this[native].set(toCell(cell), material, anchor, tag);
   }
 
   remove(cell: Vector): void {
-    this.#inner.set(toCell(cell), null, false);
+    this[native].set(toCell(cell), null, false, 0);
+  }
+
+  /** The block in a cell, if there is one. */
+  get(cell: Vector): Block | undefined {
+    return this[native].get(toCell(cell));
+  }
+
+  /** Three numbers for each block. */
+  cells(): Int32Array {
+    return this[native].cells();
+  }
+
+  /** The number of blocks. */
+  get size(): number {
+    return this[native].size();
+  }
+
+  /** What a block was in the model, unless it was placed later. */
+  kind(block: Block): BlockKind | undefined {
+    return this[native].kind(block.tag);
+  }
+
+  /** Sets the external force on a block, in newtons. It replaces any earlier one. */
+  setLoad(cell: Vector, force: Vector): void {
+    this[native].set_load(toCell(cell), Float64Array.from(force));
   }
 
   /** Solves until nothing is left to crack, fall or slump. */
   settle(): StructureUpdate {
-    return JSON.parse(this.#inner.solve());
+    return JSON.parse(this[native].solve());
   }
 
   /** Solves within a budget, in units of work of about 5 ns. */
   solve(budget: number): StructureUpdate {
-    return JSON.parse(this.#inner.solve(Math.min(Math.max(budget, 0), 2 ** 31)));
+    return JSON.parse(this[native].solve(Math.min(Math.max(budget, 0), 2 ** 31)));
   }
 
   /** Predicts the result of filling a cell, or of emptying it with `null`. */
   preview(cell: Vector, material: string | null = "stone"): StructureUpdate {
-    return JSON.parse(this.#inner.preview(toCell(cell), material));
+    return JSON.parse(this[native].preview(toCell(cell), material));
   }
 
   /** A block's stress over its strength, when it was last solved. */
   utilisation(cell: Vector): number {
-    return this.#inner.utilisation(toCell(cell));
+    return this[native].utilisation(toCell(cell));
   }
 
   /** A block's damage: 0 up to a utilisation of 0.8, 1 from 1, and 2 once it has floated. */
   damage(cell: Vector): number {
-    return this.#inner.damage(toCell(cell));
+    return this[native].damage(toCell(cell));
   }
 
   /** All the damage that edits have caused, each block's times its volume. It never decreases. */
   get penalty(): number {
-    return this.#inner.penalty();
+    return this[native].penalty();
   }
 
   /** Frees its WebAssembly memory without waiting for garbage collection. */
   free(): void {
-    this.#inner.free();
+    this[native].free();
   }
 }

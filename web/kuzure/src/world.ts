@@ -1,49 +1,33 @@
 import * as wasm from "../wasm/engine.js";
-import type { Body, Quaternion, Scene, Vector } from "./scene.js";
+import { floats, known, native, vector } from "./native.js";
+import type { BodyId, BodyState, Contact, DebugLines, Hit, Impulse } from "./reports.js";
+import type { JointId, JointState, Penetration, Profile, WorldEvent } from "./reports.js";
+import type { Body, Joint, PosedShape, Quaternion, Scene, Vector } from "./scene.js";
 
-/** A body's handle. It is never reused for a later body. */
-export type BodyId = bigint;
-
-export interface BodyState {
-  /** In metres. */
-  position: Vector;
-  rotation: Quaternion;
-  /** In m/s. */
-  velocity: Vector;
-  /** In rad/s. */
-  angularVelocity: Vector;
-  /** In kilograms, and 0 unless it is dynamic. */
-  mass: number;
-  asleep: boolean;
+/** The bodies that a query sees: by default, all but sensors. */
+export interface Filter {
+  /** One bit a layer. */
+  layers?: number;
+  except?: BodyId;
+  sensors?: boolean;
 }
 
-export interface Hit {
-  /** `undefined` for the ground. */
-  body: BodyId | undefined;
-  distance: number;
-  point: Vector;
-  normal: Vector;
-}
+const CHANGEABLE = [
+  "kind", "friction", "restitution", "surface_velocity", "gravity_scale", "layers", "mask", "report_contacts",
+] as const;
 
-/** Where the time of a world's steps went, in milliseconds. */
-export interface Profile {
-  steps: number;
-  /** The mean time per step of each stage. */
-  stageMs: Record<string, number>;
-  /** The mean time per step in work that only one thread can do. */
-  serialMs: number;
-  slowestStepMs: number;
-}
-
+/** @internal */
+export const checked = (filter: Filter): Filter => known(filter, ["layers", "except", "sensors"]);
+const asScene = ({ shape, position, rotation }: PosedShape) => JSON.stringify({ bodies: [{ shape, position, rotation }] });
 const parse = (scene: Scene) => new wasm.World("scene.json", new TextEncoder().encode(JSON.stringify(scene)));
-const vector = (all: ArrayLike<number>, at: number): Vector => [all[at], all[at + 1], all[at + 2]];
 
 /** Rigid bodies. It gives the same bits as Kuzure does on any other platform. */
 export class World {
-  #inner: wasm.World;
+  /** @internal */
+  [native]: wasm.World;
 
   constructor(scene: Scene = {}) {
-    this.#inner = parse(scene);
+    this[native] = parse(scene);
   }
 
   /** A built-in scene by its name; or, with its bytes, a scene file or a voxel model as bricks. */
@@ -58,41 +42,44 @@ export class World {
 
   #replace(inner: wasm.World): this {
     this.free();
-    this.#inner = inner;
+    this[native] = inner;
     return this;
   }
 
   /** The whole world as bytes, which every later release can `restore`. */
   snapshot(): Uint8Array {
-    return this.#inner.snapshot();
+    return this[native].snapshot();
   }
 
   add(body: Body): BodyId {
-    return this.#inner.add(parse({ bodies: [body] }))[0];
+    return this[native].add(parse({ bodies: [body] }))[0];
   }
 
   remove(id: BodyId): void {
-    this.#inner.remove(id);
+    this[native].remove(id);
   }
 
   /** Takes steps of `dt` seconds. */
   step(dt = 1 / 60, steps = 1): void {
     if (!Number.isInteger(steps) || steps < 0) throw new RangeError("steps must be a whole number");
-    this.#inner.step(dt, steps);
+    this[native].step(dt, steps);
   }
 
   /** Every body, in the order of `poses`. */
   ids(): BigUint64Array {
-    return this.#inner.ids();
+    return this[native].ids();
   }
 
-  /** Seven numbers a body: its position, and its rotation as a quaternion. */
-  poses(): Float32Array {
-    return this.#inner.poses();
+  /**
+   * Seven numbers for each of some bodies, or of all: its position, and its rotation as a quaternion. With a
+   * `fraction` from 0 to 1, they are those part of the way through the last step, for drawing between fixed steps.
+   */
+  poses({ ids, fraction }: { ids?: Iterable<BodyId>; fraction?: number } = {}): Float32Array {
+    return this[native].poses(ids && BigUint64Array.from(ids), fraction);
   }
 
   body(id: BodyId): BodyState {
-    const all = this.#inner.body(id);
+    const all = this[native].body(id);
     return {
       position: vector(all, 0),
       rotation: [...vector(all, 3), all[6]],
@@ -103,8 +90,8 @@ export class World {
     };
   }
 
-  #modify(method: string, id: BodyId, value: Vector, rotation: readonly number[] = []): void {
-    this.#inner.modify_body(method, id, Float32Array.from(value), Float32Array.from(rotation));
+  #modify(method: string, id: BodyId, value: Vector, second: readonly number[] = []): void {
+    this[native].modify_body(method, id, floats(value), floats(second));
   }
 
   /** Teleports a body. Without a rotation, it keeps its own. */
@@ -122,9 +109,9 @@ export class World {
     this.#modify("setAngularVelocity", id, angularVelocity);
   }
 
-  /** In newtons, for the next step. */
-  applyForce(id: BodyId, force: Vector): void {
-    this.#modify("applyForce", id, force);
+  /** In newtons, for the next step, at the centre of mass or at a point in world space. */
+  applyForce(id: BodyId, force: Vector, point?: Vector): void {
+    this.#modify("applyForce", id, force, point);
   }
 
   /** In newton metres, for the next step. */
@@ -132,37 +119,104 @@ export class World {
     this.#modify("applyTorque", id, torque);
   }
 
-  /** In newton seconds. */
-  applyImpulse(id: BodyId, impulse: Vector): void {
-    this.#modify("applyImpulse", id, impulse);
+  /** In newton seconds, at the centre of mass or at a point in world space. */
+  applyImpulse(id: BodyId, impulse: Vector, point?: Vector): void {
+    this.#modify("applyImpulse", id, impulse, point);
+  }
+
+  /** Changes some keys of a body. It keeps its id, its motion and its joints. */
+  redefine(id: BodyId, changes: Pick<Body, (typeof CHANGEABLE)[number]>): void {
+    this[native].redefine(id, known(changes, CHANGEABLE));
+  }
+
+  /** Makes a point the new origin, to keep precision far from the old one. */
+  shiftOrigin(origin: Vector): void {
+    this[native].shift_origin(floats(origin));
+  }
+
+  /** Joins two bodies, or one to the world. Anchors and axes are in world space, at the bodies' present poses. */
+  addJoint(joint: Omit<Joint, "bodies"> & { bodies: readonly BodyId[] }): JointId {
+    const bodies = joint.bodies.map(() => ({ shape: { type: "sphere", radius: 1 } }));
+    const scene = { bodies, joints: [{ ...joint, bodies: [...bodies.keys()] }] };
+    return this[native].add_joint(JSON.stringify(scene), BigUint64Array.from(joint.bodies));
+  }
+
+  removeJoint(id: JointId): void {
+    this[native].remove_joint(id);
+  }
+
+  /** Drives a joint at a speed in m/s or rad/s, with at most a strength in N or N·m. */
+  setMotor(id: JointId, { speed, strength }: { speed: number; strength: number }): void {
+    this[native].set_motor(id, speed, strength);
+  }
+
+  /** Every joint. Those of a scene come in its order. */
+  jointIds(): BigUint64Array {
+    return this[native].joint_ids();
+  }
+
+  joint(id: JointId): JointState {
+    return this[native].joint(id);
+  }
+
+  /** What happened in the last call of `step`, in order. Only bodies with `report_contacts` report contacts. */
+  events(): WorldEvent[] {
+    return this[native].events();
+  }
+
+  /** Every pair of shapes that touch. */
+  contacts(): Contact[] {
+    return this[native].contacts();
+  }
+
+  /** The impulses of the last step on bodies with `report_contacts`, for damage and sound. */
+  impulses(): Impulse[] {
+    return this[native].impulses();
+  }
+
+  /** The outline of every collider, the normal of every point of contact, and the anchors of every joint. */
+  debugLines(): DebugLines {
+    return this[native].debug_lines();
   }
 
   /** The first hit of a ray, within a length in metres. */
-  castRay(origin: Vector, direction: Vector, length = 1e4): Hit | undefined {
-    const hit = this.#inner.cast_ray(Float32Array.from(origin), Float32Array.from(direction), length);
-    if (!hit) return undefined;
-    const body = (BigInt(hit[0]) << 32n) | BigInt(hit[1]);
-    return { body: body || undefined, distance: hit[2], point: vector(hit, 3), normal: vector(hit, 6) };
+  castRay(origin: Vector, direction: Vector, length = 1e4, filter: Filter = {}): Hit | undefined {
+    return this[native].cast_ray(floats(origin), floats(direction), length, checked(filter));
+  }
+
+  /** The first hit of a shape that moves without turning, within a length in metres. */
+  castShape(shape: PosedShape, direction: Vector, length = 1e4, filter: Filter = {}): Hit | undefined {
+    return this[native].cast_shape(asScene(shape), floats(direction), length, checked(filter));
+  }
+
+  /** The bodies that a shape overlaps. The ground is `undefined`. */
+  overlaps(shape: PosedShape, filter: Filter = {}): (BodyId | undefined)[] {
+    return this[native].overlaps(asScene(shape), checked(filter));
+  }
+
+  /** How deep a shape is in each thing that it overlaps, and the way out. */
+  penetrations(shape: PosedShape, filter: Filter = {}): Penetration[] {
+    return this[native].penetrations(asScene(shape), checked(filter));
   }
 
   /** Starts a new profile of the steps, or discards it. It does not affect results. */
   setProfiling(profiling: boolean): void {
-    this.#inner.set_profiling(profiling);
+    this[native].set_profiling(profiling);
   }
 
   /** The times of the steps since profiling began, if it is on. */
   profile(): Profile | undefined {
-    const json = this.#inner.profile();
+    const json = this[native].profile();
     return json === undefined ? undefined : JSON.parse(json);
   }
 
   /** A hash of the state in 16 hexadecimal digits, as `kuzure run --json` prints it. */
   stateHash(): string {
-    return this.#inner.state_hash();
+    return this[native].state_hash();
   }
 
   /** Frees its WebAssembly memory without waiting for garbage collection. */
   free(): void {
-    this.#inner.free();
+    this[native].free();
   }
 }

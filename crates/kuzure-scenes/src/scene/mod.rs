@@ -12,7 +12,7 @@ use kuzure_voxel::Model;
 
 use crate::Error;
 pub use bricks::ModelReport;
-pub use world::build_world;
+pub use world::{build_joint, build_world};
 
 /// The most pieces that may be asked for.
 const MAX_PIECES: usize = 1_000_000;

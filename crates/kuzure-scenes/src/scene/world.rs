@@ -29,7 +29,7 @@ pub fn build_world(
     }
     for (index, joint_spec) in spec.joints.iter().enumerate() {
         let located = |cause: String| FileError::new(name, format!("`joints.{index}`: {cause}"));
-        let joint = joint(joint_spec, &spec.bodies, &ids)
+        let joint = build_joint(joint_spec, &spec.bodies, &ids)
             .ok_or_else(|| located("one of its bodies has gone".into()))?;
         world
             .add_joint(joint.user_data(index as u64))
@@ -79,8 +79,8 @@ fn body(spec: &BodySpec) -> Body {
     }
 }
 
-/// `None` if one of the joint's bodies does not exist.
-fn joint(spec: &JointSpec, bodies: &[BodySpec], ids: &[BodyId]) -> Option<Joint> {
+/// A joint of a scene whose bodies have these ids, or `None` if one of its own has gone.
+pub fn build_joint(spec: &JointSpec, bodies: &[BodySpec], ids: &[BodyId]) -> Option<Joint> {
     let [a, b] =
         spec.bodies.map(|end| end.map_or(Some(None), |index| ids.get(index).copied().map(Some)));
     let (a, b) = (a?, b?);

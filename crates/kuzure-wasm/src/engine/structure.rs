@@ -1,13 +1,14 @@
 //! The stress check, and the editable structure.
 
 use kuzure::{
-    Block, CheckOptions, Diffusion, JobError, Model, ModelOptions, Progress, StructureSettings,
-    StructureUpdate,
+    Block, CheckOptions, Diffusion, JobError, Material, Model, ModelOptions, Progress,
+    StructureSettings, StructureUpdate,
 };
+use serde::Serialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
-use super::triple;
+use super::{to_js, triple};
 use crate::with_progress;
 
 /// Checks a model. Returns the report, and each voxel's utilisation or `None` if it floats.
@@ -71,11 +72,41 @@ pub fn check(
 
 #[wasm_bindgen]
 pub struct Structure {
-    inner: kuzure::Structure,
-    settings: StructureSettings,
+    pub(super) inner: kuzure::Structure,
+    pub(super) settings: StructureSettings,
+}
+
+#[derive(Serialize)]
+pub struct BlockFields<'a> {
+    material: &'a str,
+    anchor: bool,
+    tag: u32,
+}
+
+#[derive(Serialize)]
+struct AttachedFields<'a> {
+    offset: [i32; 3],
+    name: &'a str,
+    color: [u8; 3],
+}
+
+#[derive(Serialize)]
+struct KindFields<'a> {
+    name: &'a str,
+    color: [u8; 3],
+    attached: Vec<AttachedFields<'a>>,
 }
 
 impl Structure {
+    pub(super) fn fields(&self, block: Block) -> BlockFields<'_> {
+        let name = self.settings.materials().find(|&(material, _)| material == block.material());
+        BlockFields {
+            material: name.map_or("", |(_, name)| name),
+            anchor: block.is_anchor(),
+            tag: block.tag(),
+        }
+    }
+
     fn block(&self, material: Option<String>, anchor: bool) -> Result<Option<Block>, JsError> {
         let material = material.map(|name| self.settings.material(&name)).transpose()?;
         Ok(material.map(if anchor { Block::anchor } else { Block::from }))
@@ -91,14 +122,49 @@ impl Structure {
         Ok(Self { inner: kuzure::Structure::new(settings.clone())?, settings })
     }
 
+    pub fn from_model(bytes: &[u8], voxel_size: Option<f64>) -> Result<Self, JsError> {
+        let options =
+            voxel_size.into_iter().fold(ModelOptions::default(), ModelOptions::voxel_size);
+        let inner = kuzure::Structure::from_model(&Model::parse("building", bytes, &options)?)?;
+        Ok(Self { settings: inner.settings(), inner })
+    }
+
+    pub fn get(&self, cell: &[i32]) -> Result<JsValue, JsError> {
+        to_js(&self.inner.get(triple("cell", cell)?).map(|block| self.fields(block)))
+    }
+
+    pub fn cells(&self) -> Vec<i32> {
+        self.inner.blocks().flat_map(|(cell, _)| cell).collect()
+    }
+
+    pub fn size(&self) -> usize {
+        self.inner.len()
+    }
+
+    pub fn kind(&self, tag: u32) -> Result<JsValue, JsError> {
+        to_js(&self.inner.kind(Block::from(Material::STONE).tagged(tag)).map(|kind| {
+            let attached = kind.attached.iter().map(|it| AttachedFields {
+                offset: it.offset,
+                name: &it.name,
+                color: it.color,
+            });
+            KindFields { name: &kind.name, color: kind.color, attached: attached.collect() }
+        }))
+    }
+
+    pub fn set_load(&mut self, cell: &[i32], force: &[f64]) -> Result<(), JsError> {
+        Ok(self.inner.set_load(triple("cell", cell)?, triple("force", force)?)?)
+    }
+
     pub fn set(
         &mut self,
         cell: &[i32],
         material: Option<String>,
         anchor: bool,
+        tag: u32,
     ) -> Result<(), JsError> {
         match self.block(material, anchor)? {
-            Some(block) => self.inner.place(triple("cell", cell)?, block)?,
+            Some(block) => self.inner.place(triple("cell", cell)?, block.tagged(tag))?,
             None => self.inner.remove(triple("cell", cell)?)?,
         };
         Ok(())
@@ -138,7 +204,7 @@ impl Structure {
     }
 }
 
-fn update_to_json(update: &StructureUpdate) -> String {
+pub fn update_to_json(update: &StructureUpdate) -> String {
     let cells =
         |piece: &kuzure::Piece| piece.blocks().map(|block| json!(block.0)).collect::<Value>();
     json!({

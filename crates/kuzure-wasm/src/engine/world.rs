@@ -1,12 +1,53 @@
 //! A world, whose bodies come as the JSON of a scene file.
 
-use kuzure::{BodyId, Filter, Scene, SceneOptions, Settings};
+use kuzure::{Body, BodyId, BodyKind, Event, Scene, SceneOptions, Settings};
+use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
-use super::triple;
+use super::{from_js, triple};
 
+/// A world, and the events of all the steps of the last call.
 #[wasm_bindgen]
-pub struct World(kuzure::World);
+pub struct World(pub(super) kuzure::World, pub(super) Vec<Event>);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Dynamic,
+    Static,
+    Kinematic,
+}
+
+/// The keys of a body that can be changed in a running world.
+#[derive(Deserialize)]
+struct Changes {
+    kind: Option<Kind>,
+    friction: Option<f32>,
+    restitution: Option<f32>,
+    surface_velocity: Option<[f32; 3]>,
+    gravity_scale: Option<f32>,
+    layers: Option<u32>,
+    mask: Option<u32>,
+    report_contacts: Option<bool>,
+}
+
+impl Changes {
+    fn apply(self, body: Body) -> Body {
+        let kind = self.kind.map(|kind| match kind {
+            Kind::Dynamic => BodyKind::Dynamic,
+            Kind::Static => BodyKind::Static,
+            Kind::Kinematic => BodyKind::Kinematic,
+        });
+        let body = kind.into_iter().fold(body, Body::kind);
+        let body = self.friction.into_iter().fold(body, Body::friction);
+        let body = self.restitution.into_iter().fold(body, Body::restitution);
+        let body = self.surface_velocity.into_iter().fold(body, Body::surface_velocity);
+        let body = self.gravity_scale.into_iter().fold(body, Body::gravity_scale);
+        let body = self.layers.into_iter().fold(body, Body::layers);
+        let body = self.mask.into_iter().fold(body, Body::mask);
+        self.report_contacts.into_iter().fold(body, Body::report_contacts)
+    }
+}
 
 /// A body's position and quaternion, as seven numbers.
 pub fn pose(body: kuzure::BodyRef) -> impl Iterator<Item = f32> {
@@ -23,11 +64,11 @@ impl World {
             Some(bytes) => Scene::parse(name, &bytes, &options, &())?,
             None => Scene::built_in(name, &options, &())?,
         };
-        Ok(Self(scene.world(Settings::default())?.0))
+        Ok(Self(scene.world(Settings::default())?.0, Vec::new()))
     }
 
     pub fn restore(bytes: &[u8]) -> Result<Self, JsError> {
-        Ok(Self(kuzure::World::restore(bytes, Settings::default())?))
+        Ok(Self(kuzure::World::restore(bytes, Settings::default())?, Vec::new()))
     }
 
     pub fn snapshot(&self) -> Vec<u8> {
@@ -44,15 +85,38 @@ impl World {
     }
 
     pub fn step(&mut self, dt: f32, steps: u32) -> Result<(), JsError> {
-        Ok((0..steps).try_for_each(|_| self.0.step(dt))?)
+        self.1.clear();
+        for _ in 0..steps {
+            self.0.step(dt)?;
+            self.1.extend(self.0.events());
+        }
+        Ok(())
+    }
+
+    pub fn redefine(&mut self, id: u64, changes: JsValue) -> Result<(), JsError> {
+        let changes: Changes = from_js("changes", changes)?;
+        Ok(self.0.body_mut(BodyId::from_bits(id))?.redefine(|body| changes.apply(body))?)
+    }
+
+    pub fn shift_origin(&mut self, origin: &[f32]) -> Result<(), JsError> {
+        Ok(self.0.shift_origin(triple("origin", origin)?)?)
     }
 
     pub fn ids(&self) -> Vec<u64> {
         self.0.bodies().map(|body| body.id().to_bits()).collect()
     }
 
-    pub fn poses(&self) -> Vec<f32> {
-        self.0.bodies().flat_map(pose).collect()
+    /// The poses of some bodies or of all, at a fraction of the last step.
+    pub fn poses(&self, ids: Option<Vec<u64>>, fraction: Option<f32>) -> Result<Vec<f32>, JsError> {
+        let mut poses = Vec::new();
+        for id in ids.unwrap_or_else(|| self.ids()) {
+            let body = self.0.body(BodyId::from_bits(id))?;
+            match fraction.map(|fraction| body.interpolated_pose(fraction)) {
+                Some((position, rotation)) => poses.extend(position.into_iter().chain(rotation)),
+                None => poses.extend(pose(body)),
+            }
+        }
+        Ok(poses)
     }
 
     /// Pose, velocity, angular velocity, mass, and 1 if it is asleep.
@@ -63,42 +127,25 @@ impl World {
         Ok(pose(body).chain(motion).chain(scalars).collect())
     }
 
-    /// Calls the body method of this JavaScript name. Only `setPose` uses `rotation`.
+    /// Calls the body method of this JavaScript name. `second` is a rotation, a point or empty.
     pub fn modify_body(
         &mut self,
         method: &str,
         id: u64,
         vector: &[f32],
-        rotation: &[f32],
+        second: &[f32],
     ) -> Result<(), JsError> {
         let (mut body, vector) = (self.0.body_mut(BodyId::from_bits(id))?, triple(method, vector)?);
         Ok(match method {
-            "setPose" => body.set_pose(vector, <[f32; 4]>::try_from(rotation)?),
+            "setPose" => body.set_pose(vector, <[f32; 4]>::try_from(second)?),
             "setVelocity" => body.set_velocity(vector),
             "setAngularVelocity" => body.set_angular_velocity(vector),
-            "applyForce" => body.apply_force(vector),
+            "applyForce" if second.is_empty() => body.apply_force(vector),
+            "applyForce" => body.apply_force_at(vector, triple("point", second)?),
             "applyTorque" => body.apply_torque(vector),
-            _ => body.apply_impulse(vector),
+            _ if second.is_empty() => body.apply_impulse(vector),
+            _ => body.apply_impulse_at(vector, triple("point", second)?),
         }?)
-    }
-
-    /// The high and low 32 bits of the body's id, and the distance, point and normal.
-    pub fn cast_ray(
-        &self,
-        origin: &[f32],
-        direction: &[f32],
-        length: f32,
-    ) -> Result<Option<Vec<f64>>, JsError> {
-        let (origin, direction) = (triple("origin", origin)?, triple("direction", direction)?);
-        Ok(self.0.cast_ray(origin, direction, length, Filter::default())?.map(|hit| {
-            let id = hit.body().map_or(0, BodyId::to_bits);
-            let numbers = [hit.distance()].into_iter().chain(hit.point()).chain(hit.normal());
-            [(id >> 32) as u32, id as u32]
-                .map(f64::from)
-                .into_iter()
-                .chain(numbers.map(f64::from))
-                .collect()
-        }))
     }
 
     pub fn set_profiling(&mut self, profiling: bool) {
