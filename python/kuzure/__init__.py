@@ -7,14 +7,18 @@ version 0.
 
 from . import _native
 from ._animation import Animation, Assembly, assemble
+from ._character import Character
 from ._check import Bonds, CheckReport, Sensitivities, check, check_batch
+from ._debris import BlockMesh, Blocks, Checkpoint, Debris, DebrisUpdate
 from ._diffusion import Diffusion
 from ._materials import Material
 from ._model import Model, read
+from ._queries import Filter, Hits, Penetrations
 from ._repair import Change, RepairReport, repair
-from ._shapes import Box, Capsule, Cylinder, HeightField, Hull, Mesh, Sphere
-from ._structure import Structure, StructureUpdate
-from ._world import Contacts, Event, Hits, Profile, World
+from ._reports import Contacts, DebugLines, Event, Impulses, Joints, Profile
+from ._shapes import Box, Capsule, Compound, Cylinder, HeightField, Hull, Mesh, Part, Sphere
+from ._structure import AttachedBlock, BlockKind, Structure, StructureUpdate
+from ._world import World
 from .envs import (
     BuildEnv,
     BuildVectorEnv,
@@ -29,25 +33,40 @@ __version__ = _native.VERSION
 __all__ = [
     "Animation",
     "Assembly",
+    "AttachedBlock",
+    "BlockKind",
+    "BlockMesh",
+    "Blocks",
     "Bonds",
     "Box",
     "BuildEnv",
     "BuildVectorEnv",
     "Capsule",
     "Change",
+    "Character",
     "CheckReport",
+    "Checkpoint",
+    "Compound",
     "ConstructionEnv",
     "ConstructionVectorEnv",
     "Contacts",
     "Cylinder",
+    "Debris",
+    "DebrisUpdate",
+    "DebugLines",
     "Diffusion",
     "Event",
+    "Filter",
     "HeightField",
     "Hits",
     "Hull",
+    "Impulses",
+    "Joints",
     "Material",
     "Mesh",
     "Model",
+    "Part",
+    "Penetrations",
     "Plan",
     "Profile",
     "RepairReport",

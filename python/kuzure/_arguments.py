@@ -21,6 +21,9 @@ T = TypeVar("T", bound=np.generic)
 
 # The largest absolute coordinate of a cell.
 MAX_COORDINATE = 1 << 26
+ZERO = (0.0, 0.0, 0.0)
+IDENTITY = (0.0, 0.0, 0.0, 1.0)
+EVERY_LAYER = 2**32 - 1
 
 
 def array(name: str, value: object, dtype: type[T]) -> NDArray[T]:
@@ -83,6 +86,13 @@ def cells(name: str, value: object) -> Cells:
     return values
 
 
+def cell(name: str, value: object) -> list[int]:
+    values = cells(name, value)
+    if len(values) != 1:
+        raise ValueError(f"{name} must be one cell, not {len(values)}")
+    return [int(part) for part in values[0]]
+
+
 def integer(name: str, value: object, low: int = 0, high: int = 2**63 - 1) -> int:
     if not isinstance(value, numbers.Integral):
         raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
@@ -128,3 +138,24 @@ def snapshot(value: object) -> bytes:
     if not isinstance(value, bytes):
         raise TypeError(f"snapshot must be bytes, not {type(value).__name__}")
     return value
+
+
+def floats(name: str, value: ArrayLike | None, width: int = 3) -> Floats:
+    return rows(name, value, width, np.float32)
+
+
+def ids(value: ArrayLike, name: str = "ids") -> Ids:
+    return rows(name, value, 0, np.uint64)
+
+
+def one_id(name: str, value: ArrayLike) -> int:
+    """An id on its own, or in an array such as `World.add` returns."""
+    values = ids(value, name)
+    if len(values) != 1:
+        raise ValueError(f"{name} must be one id, not {len(values)}")
+    return int(values[0, 0])
+
+
+def compute_options(count: int | None, simd: str) -> tuple[int | None, str]:
+    known = ("auto", "scalar", "sse2", "sse4.2", "avx2", "avx512", "neon")
+    return threads(count), choice("simd", simd, known)

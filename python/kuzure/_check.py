@@ -101,7 +101,7 @@ class CheckReport:
         return self.stands
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_model": _native.Structure.from_model(self._model()).snapshot()}
+        return vars(self) | {"_model": _native.Structure.from_model(self._model()).snapshot(False)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _model=lambda: _native.Structure.restore(state["_model"]).model())

@@ -35,6 +35,24 @@ class StructureUpdate:
         return self.solved and not self.cracked_bonds and not self.unsupported
 
 
+@dataclass(frozen=True)
+class AttachedBlock:
+    """A torch or the like, by its cell relative to that of the block that it hangs on."""
+
+    offset: list[int]
+    name: str
+    color: tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class BlockKind:
+    """What a block was in its model. Colours are sRGB bytes."""
+
+    name: str
+    color: tuple[int, int, int]
+    attached: list[AttachedBlock]
+
+
 class Structure:
     """Blocks that can be placed and removed, and that break where they are overloaded.
 
@@ -47,6 +65,8 @@ class Structure:
         falls: With False nothing breaks or moves, and failures show only in the penalty.
         voxel_size, joins, strength: As for `check`.
     """
+
+    _has_debris = False
 
     def __init__(
         self,
@@ -88,13 +108,15 @@ class Structure:
 
     def snapshot(self) -> bytes:
         """The structure as bytes, without its solver state, which every later release can `restore`."""
-        return self._native.snapshot()
+        return self._native.snapshot(not self._has_debris)
 
     def to_model(self) -> Model:
         """Its blocks, to check, save or assemble."""
         return Model(self._native.model())
 
-    def _rows(self, cells: ArrayLike, material: str | ArrayLike, anchor: ArrayLike) -> args.Cells:
+    def _rows(
+        self, cells: ArrayLike, material: str | ArrayLike, anchor: ArrayLike, tag: ArrayLike = 0
+    ) -> args.Cells:
         if isinstance(material, str):
             indices = np.array([[self._native.rules().find(material)]])
         else:
@@ -106,14 +128,22 @@ class Structure:
             cells=args.cells("cells", cells),
             material=indices,
             anchor=args.rows("anchor", anchor, 0, np.int32).astype(bool),
-            tag=np.zeros((1, 1)),
+            tag=args.rows("tag", tag, 0, np.uint32).view(np.int32),
         )
 
     def place(
-        self, cells: ArrayLike, material: str | ArrayLike = "stone", *, anchor: ArrayLike = False
+        self,
+        cells: ArrayLike,
+        material: str | ArrayLike = "stone",
+        *,
+        anchor: ArrayLike = False,
+        tag: ArrayLike = 0,
     ) -> None:
-        """Fills cells with a named material, or with one id or an id each. Anchors never break."""
-        self._native.set(self._rows(cells, material, anchor))
+        """Fills cells with a named material, or with one id or an id each. Anchors never break.
+
+        A `tag` is a number of one's own, below 2³¹, that stays with its block.
+        """
+        self._native.set(self._rows(cells, material, anchor, tag))
 
     def remove(self, cells: ArrayLike) -> None:
         """Empties cells."""
@@ -154,6 +184,18 @@ class Structure:
         names = np.array([*self._native.rules().names(), "air"])
         return np.asarray(names[self._native.get(self._cells_or_all(cells))[:, 3]])
 
+    def tags(self, cells: ArrayLike | None = None) -> NDArray[np.uint32]:
+        """The tag of the block in each of some cells, or of all `cells`. That of air is 0."""
+        return self._native.get(self._cells_or_all(cells))[:, 5].astype(np.uint32)
+
+    def kind(self, tag: int) -> BlockKind | None:
+        """What the blocks with a tag were in the model, unless they were placed later."""
+        fields = self._native.kind(args.integer("tag", tag, 0, 2**32 - 1))
+        if fields is None:
+            return None
+        name, color, attached = fields
+        return BlockKind(name, color, [AttachedBlock(*it) for it in attached])
+
     def utilisation(self, cells: ArrayLike | None = None) -> args.Floats:
         """Stress divided by strength in each of some cells, or of all `cells`, when last solved."""
         return self._native.read(self._cells_or_all(cells), False)
@@ -175,7 +217,7 @@ class Structure:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Structure":
         copy = object.__new__(type(self))
-        vars(copy).update(vars(self), _native=self._native.copy())
+        vars(copy).update(vars(self), _native=self._native.copy(), _has_debris=False)
         return copy
 
     def __copy__(self) -> "Structure":

@@ -1,6 +1,5 @@
 """Rigid bodies."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,68 +8,14 @@ from numpy.typing import ArrayLike, NDArray
 from . import _arguments as args
 from . import _native, _shapes
 from ._animation import Animation
+from ._arguments import EVERY_LAYER, IDENTITY, ZERO
+from ._queries import Queries
+from ._reports import Contacts, DebugLines, Event, Impulses, Joints, Profile
 
-ZERO = (0.0, 0.0, 0.0)
-IDENTITY = (0.0, 0.0, 0.0, 1.0)
-EVERY_LAYER = 2**32 - 1
-
-
-@dataclass(frozen=True, eq=False)
-class Hits:
-    """The first hit of each ray. A miss has infinite distance. Misses and the ground have body 0."""
-
-    body: args.Ids
-    distance: args.Floats
-    point: args.Floats
-    normal: args.Floats
+KINDS = ("dynamic", "static", "kinematic")
 
 
-@dataclass(frozen=True, eq=False)
-class Contacts:
-    """Each point of contact. The normal points to the second body, and the force acts on it."""
-
-    bodies: args.Ids
-    position: args.Floats
-    normal: args.Floats
-    force: args.Floats
-
-
-@dataclass(frozen=True)
-class Profile:
-    """Where the time of a world's steps went, in milliseconds."""
-
-    steps: int
-    stage_ms: dict[str, float]
-    """The mean time per step of each stage."""
-    serial_ms: float
-    """The mean time per step in work that only one thread can do."""
-    slowest_step_ms: float
-
-
-@dataclass(frozen=True)
-class Event:
-    """Something that happened in a step."""
-
-    type: str
-    """contact_began, contact_ended, sensor_entered, sensor_left, joint_broke or set_aside."""
-    ids: tuple[int, int]
-    """Its bodies, a sensor first, or its joint. 0 is the ground, or nothing."""
-
-
-def _floats(name: str, value: ArrayLike | None, width: int = 3) -> args.Floats:
-    return args.rows(name, value, width, np.float32)
-
-
-def _ids(value: ArrayLike, name: str = "ids") -> args.Ids:
-    return args.rows(name, value, 0, np.uint64)
-
-
-def _compute_options(threads: int | None, simd: str) -> tuple[int | None, str]:
-    known = ("auto", "scalar", "sse2", "sse4.2", "avx2", "avx512", "neon")
-    return args.threads(threads), args.choice("simd", simd, known)
-
-
-class World:
+class World(Queries):
     """Rigid bodies, which are added, read and pushed many at a time.
 
     Wherever a call takes a value for each body, it also takes one for all. Rotations are quaternions
@@ -96,7 +41,7 @@ class World:
         simd: str = "auto",
     ) -> None:
         surface = (0.6, 0.0) if ground is True else ground or None
-        self._compute_options = _compute_options(threads, simd)
+        self._compute_options = args.compute_options(threads, simd)
         self._native = _native.World(
             args.vector("gravity", gravity),
             (bool(planar), bool(sleep)),
@@ -155,6 +100,7 @@ class World:
         linear_damping: ArrayLike = 0.0,
         angular_damping: ArrayLike = 0.0,
         gravity_scale: ArrayLike = 1.0,
+        surface_velocity: ArrayLike = ZERO,
         lock_rotation: bool = False,
         sensor: bool = False,
         report_contacts: bool = False,
@@ -166,7 +112,7 @@ class World:
         The options are the keys of a body in a scene file. `density` is in kg/m³, and a `mass` in
         kilograms takes its place. Dampings are rates per second.
         """
-        shape_kind, sizes, shared, triangles = _shapes.unpack(shape)
+        shape_kind, sizes, *shared = _shapes.unpack(shape)
         numbers = {
             **({"density": density} if mass is None else {"mass": mass}),
             "friction": friction,
@@ -177,15 +123,16 @@ class World:
         }
         table = args.columns(
             np.float32,
-            position=_floats("position", position),
-            rotation=_floats("rotation", rotation, 4),
-            velocity=_floats("velocity", velocity),
-            angular_velocity=_floats("angular_velocity", angular_velocity),
-            **{name: _floats(name, value, 0) for name, value in numbers.items()},
+            position=args.floats("position", position),
+            rotation=args.floats("rotation", rotation, 4),
+            velocity=args.floats("velocity", velocity),
+            angular_velocity=args.floats("angular_velocity", angular_velocity),
+            **{name: args.floats(name, value, 0) for name, value in numbers.items()},
+            surface_velocity=args.floats("surface_velocity", surface_velocity),
             shape=sizes,
         )
         body_options = {
-            "kind": args.choice("kind", kind, ("dynamic", "static", "kinematic")),
+            "kind": args.choice("kind", kind, KINDS),
             "by_mass": mass is not None,
             "lock_rotation": bool(lock_rotation),
             "sensor": bool(sensor),
@@ -193,7 +140,7 @@ class World:
             "layers": args.integer("layers", layers, 0, EVERY_LAYER),
             "mask": args.integer("mask", mask, 0, EVERY_LAYER),
         }
-        shapes = (shape_kind, table[:, -3:].copy(), shared, triangles)
+        shapes = (shape_kind, table[:, -3:].copy(), *shared)
         return self._native.add(shapes, table[:, :-3].copy(), body_options)
 
     def add_joints(
@@ -228,9 +175,9 @@ class World:
         if (kind == "distance") != (anchor_b is not None):
             raise ValueError("anchor_b is needed for a distance joint, and for no other")
         second = {"axis": axis} if anchor_b is None else {"anchor_b": anchor_b}
-        ends = {"a": _ids(0 if a is None else a, "a"), "b": _ids(b, "b")}
+        ends = {"a": args.ids(0 if a is None else a, "a"), "b": args.ids(b, "b")}
         vectors = {
-            name: _floats(name, value) for name, value in {"anchor": anchor, **second}.items()
+            name: args.floats(name, value) for name, value in {"anchor": anchor, **second}.items()
         }
         frames = args.columns(np.float32, **ends, **vectors)[:, 2:].copy()
         bodies = args.columns(np.uint64, **ends, anchor=frames[:, :0])
@@ -254,11 +201,11 @@ class World:
 
     def remove(self, ids: ArrayLike) -> None:
         """Removes bodies, with their joints."""
-        self._native.remove(_ids(ids).ravel())
+        self._native.remove(args.ids(ids).ravel())
 
     def remove_joints(self, ids: ArrayLike) -> None:
         """Removes joints."""
-        self._native.remove_joints(_ids(ids).ravel())
+        self._native.remove_joints(args.ids(ids).ravel())
 
     def step(self, dt: float = 1 / 60, steps: int = 1) -> None:
         """Takes steps of `dt` seconds."""
@@ -280,7 +227,9 @@ class World:
         return self._native.ids()
 
     def _read(self, ids: ArrayLike | None, columns: slice | int) -> args.Floats:
-        return self._native.states(None if ids is None else _ids(ids).ravel())[:, columns].copy()
+        return self._native.states(None if ids is None else args.ids(ids).ravel())[
+            :, columns
+        ].copy()
 
     def positions(self, ids: ArrayLike | None = None) -> args.Floats:
         """The positions of some bodies or of all, in metres, of shape (n, 3)."""
@@ -311,9 +260,9 @@ class World:
         return self._read(ids, 15).astype(bool)
 
     def _apply(self, method: str, ids: ArrayLike, **values: ArrayLike | None) -> None:
-        bodies = _ids(ids)
+        bodies = args.ids(ids)
         tables = {
-            name: _floats(name, value, 4 if name == "rotation" else 3)
+            name: args.floats(name, value, 4 if name == "rotation" else 3)
             for name, value in values.items()
             if value is not None or name != "point"
         }
@@ -349,16 +298,72 @@ class World:
         """Applies impulses in newton seconds, at the centre of mass or a world point."""
         self._apply("apply_impulse", ids, impulse=impulse, point=point)
 
-    def cast_rays(self, origin: ArrayLike, direction: ArrayLike, length: ArrayLike = 1e4) -> Hits:
-        """The first hit of each ray, within a length in metres."""
-        rays = args.columns(
-            np.float32,
-            origin=_floats("origin", origin),
-            direction=_floats("direction", direction),
-            length=_floats("length", length, 0),
-        )
-        bodies, hits = self._native.cast_rays(rays)
-        return Hits(bodies, hits[:, 0], hits[:, 1:4], hits[:, 4:])
+    def redefine(
+        self,
+        ids: ArrayLike,
+        *,
+        kind: str | None = None,
+        friction: float | None = None,
+        restitution: float | None = None,
+        surface_velocity: ArrayLike | None = None,
+        gravity_scale: float | None = None,
+        layers: int | None = None,
+        mask: int | None = None,
+        report_contacts: bool | None = None,
+    ) -> None:
+        """Changes some options of bodies, which keep their ids, their motion and their joints."""
+        numbers = {"friction": friction, "restitution": restitution, "gravity_scale": gravity_scale}
+        bits = {"layers": layers, "mask": mask}
+        belt = surface_velocity
+        changes = {
+            "kind": None if kind is None else args.choice("kind", kind, KINDS),
+            "surface_velocity": None if belt is None else args.vector("surface_velocity", belt),
+            "report_contacts": None if report_contacts is None else bool(report_contacts),
+            **{name: it if it is None else args.number(name, it) for name, it in numbers.items()},
+            **{
+                name: it if it is None else args.integer(name, it, 0, EVERY_LAYER)
+                for name, it in bits.items()
+            },
+        }
+        self._native.redefine(args.ids(ids).ravel(), changes)
+
+    def shift_origin(self, origin: ArrayLike) -> None:
+        """Makes a point the new origin, to keep precision far from the old one."""
+        self._native.shift_origin(args.vector("origin", origin))
+
+    def interpolated_poses(
+        self, fraction: float, ids: ArrayLike | None = None
+    ) -> tuple[args.Floats, args.Floats]:
+        """Positions and rotations a fraction of the way through the last step, for drawing."""
+        bodies = self.ids if ids is None else args.ids(ids).ravel()
+        poses = self._native.poses(bodies, args.number("fraction", fraction, 0, 1))
+        return poses[:, :3], poses[:, 3:]
+
+    def joints(self, ids: ArrayLike | None = None) -> Joints:
+        """The state of some joints, or of all."""
+        ends, rows = self._native.joints(None if ids is None else args.ids(ids).ravel().tolist())
+        anchors = rows[:, :6].reshape(-1, 2, 3)
+        return Joints(ends[:, 0], ends[:, 1:], anchors, rows[:, 12], rows[:, 6:9], rows[:, 9:12])
+
+    def set_motor(self, ids: ArrayLike, speed: ArrayLike, strength: ArrayLike) -> None:
+        """Drives joints at a speed in m/s or rad/s, with at most a strength in N or N·m."""
+        joints = args.ids(ids)
+        numbers = {
+            "speed": args.floats("speed", speed, 0),
+            "strength": args.floats("strength", strength, 0),
+        }
+        motors = args.columns(np.float32, ids=joints[:, :0], **numbers)
+        self._native.set_motors(np.resize(joints, len(motors)).tolist(), motors)
+
+    def impulses(self) -> Impulses:
+        """The impulses of the last step on bodies with `report_contacts`, for damage and sound."""
+        bodies, points = self._native.impulses()
+        return Impulses(bodies, points[:, :3], points[:, 3:6], points[:, 6:])
+
+    def debug_lines(self) -> DebugLines:
+        """The outline of every collider, the normal of every contact, and the anchors of every joint."""
+        ends, colors = self._native.debug_lines()
+        return DebugLines(ends.reshape(-1, 2, 3), colors)
 
     def contacts(self) -> Contacts:
         """Every point at which bodies touch, with its force in newtons."""

@@ -94,10 +94,12 @@ test("a shot goes through glass, and every block is accounted for", () => {
   const shot = debris.world.add({ shape: ball(0.2), position: [1.5, 1.5, 2], velocity: [0, 0, -60], mass: 50 });
   const updates = play(debris, 20);
   assert.deepEqual(updates[0].changedChunks.filter((chunk) => debris.chunkMesh(chunk).indices.length).length, 4);
-  assert.ok(debris.world.body(shot).position[2] < -5);
+  assert.ok(debris.world.body(shot).position[2] < -5 && debris.structure.size < 745);
+  debris.explode([1.5, 0.5, 0], 1);
+  updates.push(...play(debris, 20));
   const inPieces = [...debris.bodies()].flatMap((id) => debris.blocks(id)).length;
   const lost = updates.flatMap((update) => update.lost);
-  assert.ok(debris.structure.size < 745);
+  assert.equal(lost[0].block.material, "glass");
   assert.equal(debris.structure.size + inPieces + lost.length, 750);
 });
 

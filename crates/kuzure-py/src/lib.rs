@@ -3,6 +3,7 @@
 
 mod animation;
 mod check;
+mod debris;
 mod diffusion;
 mod learning;
 mod model;
@@ -24,6 +25,8 @@ mod _native {
     #[pymodule_export]
     use crate::check::check;
     #[pymodule_export]
+    use crate::debris::{Checkpoint, Debris};
+    #[pymodule_export]
     use crate::learning::{Episodes, Sites, Window, construction_tasks, tasks};
     #[pymodule_export]
     use crate::model::Model;
@@ -33,6 +36,10 @@ mod _native {
     use crate::structure::{Rules, Structure};
     #[pymodule_export]
     use crate::world::World;
+    #[pymodule_export]
+    use crate::world::character::Character;
+    #[pymodule_export]
+    use crate::world::query::{cast, overlaps, penetrations};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -14,6 +14,11 @@ const WORK_PER_SLICE: u64 = 4_000_000;
 
 pub type Row = [i32; 6];
 
+type Color = (u8, u8, u8);
+
+/// The offset, the name and the colour of what hangs on a block.
+type Attached<'a> = ([i32; 3], &'a str, Color);
+
 /// The settings of a structure or a model.
 #[pyclass(module = "kuzure._native")]
 pub struct Rules(pub StructureSettings);
@@ -101,10 +106,13 @@ impl Structure {
             .map_err(value_error)
     }
 
-    /// Also drops the solver state, which a snapshot lacks, so the original and a restored copy give the same bits.
-    fn snapshot(&mut self) -> PyResult<Vec<u8>> {
+    /// If it `restarts`, it drops the solver state, which a snapshot lacks, so the original and a
+    /// restored copy give the same bits. That must not happen under a `Debris`.
+    fn snapshot(&mut self, restarts: bool) -> PyResult<Vec<u8>> {
         let bytes = self.0.snapshot();
-        *self = Self::restore(&bytes)?;
+        if restarts {
+            *self = Self::restore(&bytes)?;
+        }
         Ok(bytes)
     }
 
@@ -163,6 +171,12 @@ impl Structure {
         Ok(PyArray1::from_iter(py, rows(&cells)?.iter().map(|&cell| read(&self.0, cell))))
     }
 
+    fn kind(&self, tag: u32) -> Option<(&str, Color, Vec<Attached<'_>>)> {
+        let kind = self.0.kind(Block::from(Material::STONE).tagged(tag))?;
+        let attached = kind.attached.iter().map(|it| (it.offset, &*it.name, it.color.into()));
+        Some((&kind.name, kind.color.into(), attached.collect()))
+    }
+
     fn penalty(&self) -> f64 {
         self.0.penalty()
     }
@@ -201,7 +215,7 @@ pub fn solve_interruptibly(
     })
 }
 
-fn to_dict<'py>(py: Python<'py>, update: &StructureUpdate) -> PyResult<Bound<'py, PyDict>> {
+pub fn to_dict<'py>(py: Python<'py>, update: &StructureUpdate) -> PyResult<Bound<'py, PyDict>> {
     let cells = |piece: &kuzure::Piece| table(py, piece.blocks().map(|(cell, _)| cell).collect());
     let dict = PyDict::new(py);
     dict.set_item("solved", update.solved)?;

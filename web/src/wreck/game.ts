@@ -1,4 +1,4 @@
-// The game itself: a building, a player with three tools, and ten seconds to rewind. It draws nothing.
+// The game itself: a building, a player with three tools, and eight seconds to rewind. It draws nothing.
 
 import { type BodyId, Character, Checkpoint, Debris, type DebrisUpdate, type Shape, Structure, type Vector, World } from "kuzure";
 import { Euler, Vector3 } from "three";
@@ -12,8 +12,10 @@ const JUMPING_SPEED = 5;
 /** The steps between two uses of a tool that is held. */
 const PAUSES = { dig: 12, shoot: 15, blast: 45 };
 const MAX_BALLS = 24;
-const STEPS_PER_MOMENT = 4;
-const MAX_MOMENTS = 10 / DT / STEPS_PER_MOMENT;
+/** A checkpoint of a wreck takes about 2 MB, so not every step is kept. */
+const STEPS_PER_MOMENT = 10;
+const MAX_MOMENTS = 48;
+const STEPS_PER_REWIND = 3;
 const BALL = { shape: { type: "sphere", radius: 0.16 }, color: 0x2b2e36 } as const;
 const DOOR = { shape: { type: "box", half_extents: [0.55, 1.07, 0.03] }, color: 0x2f6f62 } as const;
 /** The player is not held up by its own shots. */
@@ -74,12 +76,14 @@ export class Game {
     return eye.setY(eye.y + EYE_HEIGHT);
   }
 
-  step({ walk, jumps, uses, rewinds }: Intent): DebrisUpdate {
-    if (rewinds) this.#rewind();
-    else if (this.#steps > 0 && this.#steps % STEPS_PER_MOMENT === 1) this.#remember();
+  /** While it rewinds, the world waits at each moment, and there is no update. */
+  step({ walk, jumps, uses, rewinds }: Intent): DebrisUpdate | undefined {
+    const waits = rewinds && this.#steps % STEPS_PER_REWIND !== 0;
+    if (rewinds && !waits) this.#rewind();
+    if (!rewinds && this.#steps % STEPS_PER_MOMENT === 1) this.#remember();
     if (--this.#pause <= 0 && uses && !rewinds) this.#use(uses);
     this.debris.setViewpoint(this.eye().toArray());
-    const update = this.debris.step(DT);
+    const update = waits ? undefined : this.debris.step(DT);
     if (this.#steps++ === 0 && this.#site.doorway) this.#hangDoor(this.#site.doorway);
 
     const velocity = new Vector3(walk[0], 0, walk[1]).clampLength(0, 1).multiplyScalar(WALKING_SPEED);

@@ -11,7 +11,7 @@ import { View } from "./view.ts";
 /** A machine that cannot keep up plays more slowly. */
 const MAX_STEPS_PER_FRAME = 4;
 /** About three seconds of play. */
-const REWIND_STEPS = 45;
+const REWIND_STEPS = 54;
 
 const settings = new Settings();
 const canvas = find<HTMLCanvasElement>("canvas");
@@ -62,7 +62,7 @@ function play(view: View): void {
         const began = performance.now();
         const update = game.step(controls.read(settings.get("tool") as Tool));
         stepMs += (performance.now() - began - stepMs) / 20;
-        view.follow(game, update);
+        if (update) view.follow(game, update);
       }
       view.draw(game, lag / DT, settings.get("show") === "colliders");
       showFigures(game, stepMs);

@@ -1,12 +1,11 @@
 //! Adds many bodies or joints at once. After an error, none has been added.
 
-use kuzure::{Body, BodyId, BodyKind, HeightField, Joint, JointId, Mesh, Shape, World};
+use kuzure::{Body, BodyId, BodyKind, Joint, JointId, World};
 use pyo3::prelude::*;
 
-use crate::support::{Table, rows, value_error};
+use crate::support::value_error;
 
-/// A kind of shape; three sizes for each body; and the numbers and triangles that they all share.
-pub type Shapes<'py> = (String, Table<'py, f32>, Table<'py, f32>, Table<'py, u32>);
+use super::shapes::Shapes;
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -33,36 +32,54 @@ pub struct JointOptions {
     collide: bool,
 }
 
-/// A row of `states` is position, rotation, velocity, angular velocity, density or mass, friction,
-/// restitution, the two dampings and the gravity scale.
-pub fn bodies(
-    world: &mut World,
-    (shape_kind, sizes, shared, triangles): &Shapes,
-    states: &[[f32; 19]],
-    body_options: &BodyOptions,
-) -> PyResult<Vec<u64>> {
-    let common = match &**shape_kind {
-        "hull" => Some(Shape::hull(rows::<_, 3>(shared)?.iter().copied())),
-        "mesh" => Some(Shape::Mesh(Mesh::new(rows(shared)?, rows(triangles)?))),
-        _ => None,
-    };
-    let (heights, columns) = (shared.as_slice()?, shared.as_array().ncols());
-    let shape = |[a, b, c]: [f32; 3]| match &**shape_kind {
-        "box" => Shape::cuboid([a, b, c]),
-        "sphere" => Shape::sphere(a),
-        "capsule" => Shape::capsule(a, b),
-        "cylinder" => Shape::cylinder(a, b),
-        _ => Shape::HeightField(HeightField::new(heights, columns, [a, b])),
-    };
-    let kind = match &*body_options.kind {
+pub fn body_kind(name: &str) -> BodyKind {
+    match name {
         "static" => BodyKind::Static,
         "kinematic" => BodyKind::Kinematic,
         _ => BodyKind::Dynamic,
-    };
-    let body = |(&size, state): (&[f32; 3], &[f32; 19])| {
+    }
+}
+
+/// What is to change of a body.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Changes {
+    kind: Option<String>,
+    friction: Option<f32>,
+    restitution: Option<f32>,
+    surface_velocity: Option<[f32; 3]>,
+    gravity_scale: Option<f32>,
+    layers: Option<u32>,
+    mask: Option<u32>,
+    report_contacts: Option<bool>,
+}
+
+impl Changes {
+    pub fn apply(&self, body: Body) -> Body {
+        let body = self.kind.as_deref().map(body_kind).into_iter().fold(body, Body::kind);
+        let body = self.friction.into_iter().fold(body, Body::friction);
+        let body = self.restitution.into_iter().fold(body, Body::restitution);
+        let body = self.surface_velocity.into_iter().fold(body, Body::surface_velocity);
+        let body = self.gravity_scale.into_iter().fold(body, Body::gravity_scale);
+        let body = self.layers.into_iter().fold(body, Body::layers);
+        let body = self.mask.into_iter().fold(body, Body::mask);
+        self.report_contacts.into_iter().fold(body, Body::report_contacts)
+    }
+}
+
+/// A row of `states` is position, rotation, velocity, angular velocity, density or mass, friction,
+/// restitution, the two dampings, the gravity scale and the surface velocity.
+pub fn bodies(
+    world: &mut World,
+    shapes: &Shapes,
+    states: &[[f32; 22]],
+    body_options: &BodyOptions,
+) -> PyResult<Vec<u64>> {
+    let kind = body_kind(&body_options.kind);
+    let body = |(shape, state): (_, &[f32; 22])| {
         let vector = |first: usize| [state[first], state[first + 1], state[first + 2]];
-        let [.., weight, friction, restitution, linear, angular, gravity_scale] = *state;
-        let body = Body::new(common.clone().unwrap_or_else(|| shape(size))).kind(kind);
+        let [.., weight, friction, restitution, linear, angular, gravity_scale, _, _, _] = *state;
+        let body = Body::new(shape).kind(kind);
         let body = if body_options.by_mass { body.mass(weight) } else { body.density(weight) };
         body.at(vector(0))
             .rotated([state[3], state[4], state[5], state[6]])
@@ -73,13 +90,14 @@ pub fn bodies(
             .linear_damping(linear)
             .angular_damping(angular)
             .gravity_scale(gravity_scale)
+            .surface_velocity(vector(19))
             .lock_rotation(body_options.lock_rotation)
             .sensor(body_options.sensor)
             .report_contacts(body_options.report_contacts)
             .layers(body_options.layers)
             .mask(body_options.mask)
     };
-    let bodies = rows(sizes)?.iter().zip(states).map(body);
+    let bodies = shapes.each()?.zip(states).map(body);
     let undo = |world: &mut World, id| _ = world.remove(BodyId::from_bits(id));
     all_or_none(world, "body", bodies, |world, body| world.add(body).map(BodyId::to_bits), undo)
 }

@@ -1,12 +1,14 @@
 //! A world, many bodies at a time. An id of 0 is no body.
 
 mod add;
+pub mod character;
+pub mod query;
+mod shapes;
 
 use std::path::PathBuf;
 
 use kuzure::{
-    BodyId, BodyMut, Classic, Error, Event, Filter, JointId, Scene, SceneOptions, Settings, Solver,
-    Surface,
+    BodyId, BodyMut, Classic, Error, Event, JointId, Scene, SceneOptions, Settings, Solver, Surface,
 };
 use numpy::{PyArray1, PyArray2, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -15,24 +17,25 @@ use crate::animation::Animation;
 use crate::support::{Table, interruptible, rows, table, value_error};
 
 type Ids<'py> = PyReadonlyArray1<'py, u64>;
+type IdTable<'py> = Bound<'py, PyArray2<u64>>;
 type Floats<'py> = Bound<'py, PyArray2<f32>>;
 
 /// Threads and the SIMD path.
-type ComputeOptions = (Option<usize>, String);
+pub type ComputeOptions = (Option<usize>, String);
 
 /// The steps, the time of each stage, the serial time and the slowest step.
 type ProfileFields = (u64, Vec<(&'static str, f64)>, f64, f64);
 
 /// A world, and the events of all the steps of the last call.
 #[pyclass(module = "kuzure._native")]
-pub struct World(kuzure::World, Vec<Event>);
+pub struct World(pub kuzure::World, pub Vec<Event>);
 
-fn settings((threads, simd): ComputeOptions) -> PyResult<Settings> {
+pub fn settings((threads, simd): ComputeOptions) -> PyResult<Settings> {
     let settings = Settings::default().simd(simd.parse().map_err(value_error)?);
     Ok(threads.into_iter().fold(settings, Settings::threads))
 }
 
-fn bits(body: Option<BodyId>) -> u64 {
+pub fn bits(body: Option<BodyId>) -> u64 {
     body.map_or(0, BodyId::to_bits)
 }
 
@@ -116,7 +119,7 @@ impl World {
     fn add<'py>(
         &mut self,
         py: Python<'py>,
-        shapes: add::Shapes<'py>,
+        shapes: shapes::Shapes<'py>,
         states: Table<f32>,
         body_options: add::BodyOptions,
     ) -> PyResult<Bound<'py, PyArray1<u64>>> {
@@ -210,31 +213,76 @@ impl World {
         pairs.try_for_each(|(id, row)| apply(self.0.body_mut(id)?, row)).map_err(value_error)
     }
 
-    /// For each origin, direction and length: the body, and the distance, point and normal.
-    fn cast_rays<'py>(
+    /// Changes some bodies. After an error, none has been changed.
+    fn redefine(&mut self, ids: Ids, changes: add::Changes) -> PyResult<()> {
+        let ids = self.body_ids(&ids)?;
+        let mut backup = (ids.len() > 1).then(|| self.0.clone());
+        let change = |id| self.0.body_mut(id)?.redefine(|body| changes.apply(body));
+        ids.into_iter().try_for_each(change).map_err(|error| {
+            backup.iter_mut().for_each(|backup| std::mem::swap(&mut self.0, backup));
+            value_error(error)
+        })
+    }
+
+    fn shift_origin(&mut self, origin: [f32; 3]) -> PyResult<()> {
+        self.0.shift_origin(origin).map_err(value_error)
+    }
+
+    /// Each body's position and rotation, a fraction of the way through the last step.
+    fn poses<'py>(&self, py: Python<'py>, ids: Ids, fraction: f32) -> PyResult<Floats<'py>> {
+        let bodies = self.body_ids(&ids)?.into_iter().flat_map(|id| self.0.body(id));
+        let poses = bodies.map(|body| body.interpolated_pose(fraction));
+        table(py, poses.map(|([x, y, z], [i, j, k, w])| [x, y, z, i, j, k, w]).collect())
+    }
+
+    /// For each joint: its id and its bodies; and its two anchors, force, torque and position.
+    fn joints<'py>(
         &self,
         py: Python<'py>,
-        rays: Table<f32>,
-    ) -> PyResult<(Bound<'py, PyArray1<u64>>, Floats<'py>)> {
-        let cast = |&[x, y, z, dx, dy, dz, length]: &[f32; 7]| {
-            let hit = self.0.cast_ray([x, y, z], [dx, dy, dz], length, Filter::default())?;
-            let miss =
-                (0, [f32::INFINITY, f32::NAN, f32::NAN, f32::NAN, f32::NAN, f32::NAN, f32::NAN]);
-            Ok::<_, Error>(hit.map_or(miss, |hit| {
-                let ([x, y, z], [nx, ny, nz]) = (hit.point(), hit.normal());
-                (bits(hit.body()), [hit.distance(), x, y, z, nx, ny, nz])
-            }))
+        ids: Option<Vec<u64>>,
+    ) -> PyResult<(IdTable<'py>, Floats<'py>)> {
+        let ids = ids.unwrap_or_else(|| self.0.joints().map(|it| it.id().to_bits()).collect());
+        let (mut ends, mut numbers) = (Vec::new(), Vec::new());
+        for id in ids {
+            let joint = self.0.joint(JointId::from_bits(id)).map_err(value_error)?;
+            let ([a, b], [from, to], mut row) =
+                (joint.bodies().map(bits), joint.anchors(), [joint.position(); 13]);
+            row[..12].copy_from_slice([from, to, joint.force(), joint.torque()].as_flattened());
+            ends.push([id, a, b]);
+            numbers.push(row);
+        }
+        Ok((table(py, ends)?, table(py, numbers)?))
+    }
+
+    fn set_motors(&mut self, ids: Vec<u64>, motors: Table<f32>) -> PyResult<()> {
+        let drive = |(id, &[speed, strength]): (u64, &[f32; 2])| {
+            self.0.redefine_joint(JointId::from_bits(id), |joint| joint.motor(speed, strength))
         };
-        let rays = rows(&rays)?;
-        let (bodies, hits) = interruptible(py, |progress| {
-            let batches = rays.chunks(1024).take_while(|_| progress.report("", 0, 0));
-            batches.flatten().map(cast).collect::<Result<(Vec<_>, Vec<_>), _>>()
-        })?;
-        Ok((PyArray1::from_vec(py, bodies), table(py, hits)?))
+        ids.into_iter().zip(rows(&motors)?).try_for_each(drive).map_err(value_error)
+    }
+
+    /// For each point that reports: the bodies, and the position, normal and impulse.
+    fn impulses<'py>(&self, py: Python<'py>) -> PyResult<(IdTable<'py>, Floats<'py>)> {
+        let fields = |it: kuzure::Impulse| {
+            let ([x, y, z], [nx, ny, nz], [i, j, k]) = (it.point(), it.normal(), it.impulse());
+            (it.bodies().map(bits), [x, y, z, nx, ny, nz, i, j, k])
+        };
+        let (bodies, points) = self.0.impulses().map(fields).unzip();
+        Ok((table(py, bodies)?, table(py, points)?))
+    }
+
+    /// Two rows of ends for each line, and one of colour.
+    fn debug_lines<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Floats<'py>, Bound<'py, PyArray2<u8>>)> {
+        let lines = self.0.debug_lines();
+        let ends = table(py, lines.iter().flat_map(|line| line.ends).collect())?;
+        Ok((ends, table(py, lines.iter().map(|line| line.color).collect())?))
     }
 
     /// For each point of contact: the bodies, and the position, normal and force.
-    fn contacts<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyArray2<u64>>, Floats<'py>)> {
+    fn contacts<'py>(&self, py: Python<'py>) -> PyResult<(IdTable<'py>, Floats<'py>)> {
         let (mut bodies, mut points) = (Vec::new(), Vec::new());
         for contact in self.0.contacts() {
             for point in contact.points() {
