@@ -110,6 +110,8 @@ def assemble(
     *,
     text: str | None = None,
     font: args.PathLike | None = None,
+    weight: float | None = None,
+    face: int = 0,
     ending: str = "rest",
     pieces: int | None = None,
     planar: bool = False,
@@ -136,6 +138,8 @@ def assemble(
     arguments: dict[str, Any] = {
         "text": text,
         "font": None if font is None else args.source("font", font),
+        "weight": None if weight is None else args.number("weight", weight, 1, 1000),
+        "face": args.integer("face", face, 0, 2**32 - 1),
         "path": None if isinstance(target, Model | None) else args.source("target", target),
         "model": target._native if isinstance(target, Model) else None,
         "ending": args.choice("ending", ending, ("rest", "instant", "pile")),

@@ -29,6 +29,12 @@ pub struct Assemble {
     /// A TTF, OTF or TTC file for the text [default: DejaVu Sans Bold]
     #[arg(long, value_name = "FILE", conflicts_with = "input")]
     font: Option<PathBuf>,
+    /// The weight of a variable font, from 1 to 1000 [default: 700]
+    #[arg(long, conflicts_with = "input")]
+    weight: Option<f32>,
+    /// Which face of a TTC file, from 0 [default: 0]
+    #[arg(long, value_name = "N", requires = "font")]
+    face: Option<u32>,
     /// rest: land and stay; instant: form the target for a moment, then fall; pile: settle in a bin
     #[arg(long, default_value = "rest")]
     ending: Ending,
@@ -94,6 +100,8 @@ impl Assemble {
         let options = apply_flag(options, self.lift, AssembleOptions::lift);
         let options = apply_flag(options, self.land_at, AssembleOptions::land_at);
         let options = apply_flag(options, self.hold, AssembleOptions::hold);
+        let options = apply_flag(options, self.weight, AssembleOptions::weight);
+        let options = apply_flag(options, self.face, AssembleOptions::face);
         let options = apply_flag(options, self.color, AssembleOptions::color);
         let options = apply_flag(options, self.filler_color, AssembleOptions::filler_color);
         let options = apply_flag(options, self.prop_color, AssembleOptions::prop_color);

@@ -82,6 +82,8 @@ impl Animation {
 pub struct AssembleArguments {
     text: Option<String>,
     font: Option<PathBuf>,
+    weight: Option<f32>,
+    face: u32,
     path: Option<PathBuf>,
     model: Option<Py<Model>>,
     ending: String,
@@ -117,6 +119,10 @@ pub fn assemble(
         let options = arguments.lift.into_iter().fold(options, AssembleOptions::lift);
         let options =
             arguments.filler_color.into_iter().fold(options, AssembleOptions::filler_color);
+        let options = arguments
+            .weight
+            .into_iter()
+            .fold(options.face(arguments.face), AssembleOptions::weight);
         let options = arguments.prop_color.into_iter().fold(options, AssembleOptions::prop_color);
         let options = options
             .planar(arguments.planar)

@@ -131,8 +131,8 @@ pub const ALPHABET_SIZES: [usize; 3] = [8, 18, 200];
 /// The same for kana, kanji and hangul, which have more strokes.
 pub const IDEOGRAPH_SIZES: [usize; 3] = [12, 22, 200];
 
-/// The coverage, out of 255, from which a cell is part of a glyph. Under half keeps thin strokes.
-pub const MIN_GLYPH_COVERAGE: u8 = 104;
+/// The coverage from which a cell is part of a glyph. Under half keeps thin strokes.
+pub const MIN_GLYPH_COVERAGE: f32 = 0.407;
 
 // Tiling artwork.
 
@@ -198,3 +198,18 @@ pub const PILE_BORDER: f32 = 1.2;
 
 /// The colour of the bin's walls.
 pub const BIN_COLOR: Color = [176, 184, 198];
+
+/// The weight of a variable font, unless another is chosen. Bold letters need the fewest pieces.
+pub const DEFAULT_WEIGHT: f32 = 700.0;
+
+/// The least coverage of a cell on a line that is thinner than a cell.
+pub const MIN_LINE_COVERAGE: f32 = 0.08;
+
+/// The coverage from which a cell lies in a solid shape, so that those beside it are its edge.
+pub const SOLID_COVERAGE: f32 = 0.8;
+
+/// The most notes on what could not be read of one SVG.
+pub const MAX_SVG_NOTES: usize = 5;
+
+/// The colour distance within which a pixel is the paper, not a line on it: 48 in each channel.
+pub const PAPER_DISTANCE: u32 = 7 * 48 * 48;

@@ -38,6 +38,8 @@ impl Assembly {
         let options = apply_if_set(options, &json["pieces"], AssembleOptions::pieces)?;
         let options = apply_if_set(options, &json["lift"], AssembleOptions::lift)?;
         let options = apply_if_set(options, &json["landAt"], AssembleOptions::land_at)?;
+        let options = apply_if_set(options, &json["weight"], AssembleOptions::weight)?;
+        let options = apply_if_set(options, &json["face"], AssembleOptions::face)?;
         let options = apply_if_set(options, &json["fillerColor"], AssembleOptions::filler_color)?;
         let options = apply_if_set(options, &json["propColor"], AssembleOptions::prop_color)?;
         let report = with_progress(listener, |progress| {

@@ -29,6 +29,10 @@ export interface AssembleOptions {
   color?: Color;
   fillerColor?: Color;
   propColor?: Color;
+  /** The weight of a variable font, 700 by default. */
+  weight?: number;
+  /** Which face of a TTC font, from 0. */
+  face?: number;
   /** The size of pictures, in pixels. Pieces start outside a view of this shape. */
   size?: readonly [number, number];
   onProgress?: Progress;

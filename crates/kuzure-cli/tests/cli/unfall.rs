@@ -186,7 +186,8 @@ fn what_cannot_land_gets_status_2_and_its_cause() {
     dir.write("blank.svg", r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 1"/>"#);
     let cases = [
         ("--text=", "the text is empty"),
-        ("--text 崩", "no glyph for `崩`"),
+        ("--text \u{d7ff}", "no glyph for"),
+        ("--text a --weight 0", "weight must be from 1 to 1000"),
         ("--text a --font scene.toml", "no TTF or OTF"),
         ("blank.svg", "blank.svg: the image is blank"),
         ("--text HELLO --pieces 9", "too small to show the target; allow at least"),

@@ -9,9 +9,10 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::picture::{Picture, if_opaque};
 use crate::error::{Error, invalid};
+use crate::piece::Color;
 use crate::tuning::MAX_PIXELS;
 
-fn check_size([width, height]: [usize; 2]) -> Result<(), Error> {
+pub(super) fn check_size([width, height]: [usize; 2]) -> Result<(), Error> {
     if width as u64 * height as u64 > MAX_PIXELS {
         return Err(invalid(format!(
             "{width}x{height} is over the limit of {MAX_PIXELS} pixels; scale the image down"
@@ -29,7 +30,10 @@ pub(super) fn png(bytes: &[u8]) -> Result<Picture, Error> {
     let mut data = vec![0; reader.output_buffer_size().unwrap_or(0)];
     let frame = reader.next_frame(&mut data).map_err(damaged)?;
     let channels = frame.color_type.samples();
-    Ok(Picture::new([frame.width, frame.height].map(|side| side as usize), |x, y| {
+    // The orientation may follow the pixels. Damage there does not spoil them.
+    _ = reader.finish();
+    let size = [frame.width, frame.height].map(|side| side as usize);
+    Ok(upright(size, reader.info().exif_metadata.as_deref(), |x, y| {
         match data[y * frame.line_size + x * channels..][..channels] {
             [grey] => Some([grey; 3]),
             [grey, alpha] => if_opaque([grey; 3], alpha),
@@ -47,17 +51,29 @@ pub(super) fn jpeg(bytes: &[u8]) -> Result<Picture, Error> {
     decoder.decode_headers().map_err(damaged)?;
     let (width, height) = decoder.output_dimensions().unwrap_or_default();
     check_size([width, height])?;
+    // Cameras pad their headers, which is harmless. Pixels that are missing are not.
+    decoder.set_options(options.set_strict_mode(true));
     let data = decoder.decode().map_err(damaged)?;
 
     // Cameras store the sensor's rows as they are, with the orientation in an EXIF tag.
-    let orientation = decoder.exif().and_then(|raw| orientation(raw)).unwrap_or(1);
+    let pixel = |x, y| data.get(3 * (y * width + x)..)?.first_chunk().copied();
+    Ok(upright([width, height], decoder.exif().map(Vec::as_slice), pixel))
+}
+
+/// A picture, turned and mirrored as its Exif data says.
+fn upright(
+    [width, height]: [usize; 2],
+    exif: Option<&[u8]>,
+    pixel: impl Fn(usize, usize) -> Option<Color>,
+) -> Picture {
+    let orientation = exif.and_then(orientation).unwrap_or(1);
     let transposed = matches!(orientation, 5..=8);
-    Ok(Picture::new(if transposed { [height, width] } else { [width, height] }, |x, y| {
+    Picture::new(if transposed { [height, width] } else { [width, height] }, |x, y| {
         let (x, y) = if transposed { (y, x) } else { (x, y) };
         let x = if matches!(orientation, 2 | 3 | 7 | 8) { width - 1 - x } else { x };
         let y = if matches!(orientation, 3 | 4 | 6 | 7) { height - 1 - y } else { y };
-        data.get(3 * (y * width + x)..)?.first_chunk().copied()
-    }))
+        pixel(x, y)
+    })
 }
 
 fn orientation(raw: &[u8]) -> Option<u32> {

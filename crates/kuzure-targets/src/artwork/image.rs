@@ -18,14 +18,18 @@ pub fn is_image(name: &str, bytes: &[u8]) -> bool {
         || endings.iter().any(|ending| name.ends_with(ending))
 }
 
-/// Reads a PNG, JPEG or SVG that is not blank.
-pub fn read_image(bytes: &[u8]) -> Result<Picture, Error> {
+/// Reads a PNG, JPEG or SVG that is not blank. The notes name what could not be drawn.
+pub fn read_image(bytes: &[u8]) -> Result<(Picture, Vec<String>), Error> {
+    let mut notes = Vec::new();
     let picture = match bytes {
         [] => Err(invalid("the file is empty")),
         _ if bytes.starts_with(PNG) => bitmap::png(bytes),
         _ if bytes.starts_with(JPEG) => bitmap::jpeg(bytes),
-        _ if svg::is_markup(bytes) => svg::read(bytes),
+        _ if svg::is_markup(bytes) => svg::read(bytes, &mut notes),
         _ => Err(invalid("this is no PNG, JPEG or plain SVG; save the image as one of those")),
     };
-    picture?.into_artwork()
+    match picture?.into_artwork() {
+        Err(error) if !notes.is_empty() => Err(invalid(format!("{error}; {}", notes.join("; ")))),
+        artwork => Ok((artwork?, notes)),
+    }
 }

@@ -6,7 +6,7 @@ use crate::error::{Error, invalid};
 use crate::piece::Color;
 use crate::tuning::{
     DARK_FILLER, FLAT_FILL_FRACTION, LIGHT_FILLER, MAX_SAMPLES, MIN_COVERAGE, MIN_IMAGE_DETAIL,
-    PREFERRED_IMAGE_CELLS,
+    MIN_LINE_COVERAGE, PAPER_DISTANCE, PREFERRED_IMAGE_CELLS, SOLID_COVERAGE,
 };
 
 /// The range of resolutions at which artwork can be drawn. The unit depends on the artwork.
@@ -70,6 +70,21 @@ impl Picture {
     /// The most representative colour of a rectangle whose corners are given in pixels. It is
     /// always the colour of one of the pixels.
     pub fn sample(&self, min: [f32; 2], max: [f32; 2]) -> Option<Color> {
+        self.survey(min, max, None)
+            .filter(|&(coverage, _)| coverage >= MIN_COVERAGE)
+            .map(|(_, color)| color)
+    }
+
+    /// The colour that it is drawn on, if all four corners have about the same.
+    fn paper(&self) -> Option<Color> {
+        let ([right, bottom], paper) =
+            (self.size.map(|side| side.saturating_sub(1)), self.get(0, 0)?);
+        let corners = [(right, 0), (0, bottom), (right, bottom)].map(|(x, y)| self.get(x, y));
+        corners.iter().all(|corner| corner.is_some_and(|it| is_like(it, paper))).then_some(paper)
+    }
+
+    /// The share of an area that is opaque and unlike the `paper`, and the colour that stands for it.
+    fn survey(&self, min: [f32; 2], max: [f32; 2], paper: Option<Color>) -> Option<(f32, Color)> {
         let along = |axis: usize| {
             let length = max[axis] - min[axis];
             let count = (2 * length.ceil() as usize).clamp(1, MAX_SAMPLES);
@@ -77,18 +92,17 @@ impl Picture {
             (0..count).map(at).map(|at| (at >= 0.0).then_some(at as usize))
         };
         let seen = along(1).flat_map(|y| along(0).map(move |x| self.get(x?, y?)));
-        let mut colors: Vec<Color> = seen.flatten().collect();
-        if (colors.len() as f32) < MIN_COVERAGE * (along(0).len() * along(1).len()) as f32 {
-            return None;
-        }
+        let mut colors: Vec<Color> =
+            seen.flatten().filter(|&it| !paper.is_some_and(|paper| is_like(it, paper))).collect();
+        let coverage = colors.len() as f32 / (along(0).len() * along(1).len()) as f32;
         colors.sort_unstable();
         let commonest = colors.chunk_by(|a, b| a == b).max_by_key(|same| same.len())?;
         if commonest.len() as f32 >= FLAT_FILL_FRACTION * colors.len() as f32 {
-            return Some(commonest[0]);
+            return Some((coverage, commonest[0]));
         }
         let sum = |channel: usize| colors.iter().map(|it| usize::from(it[channel])).sum::<usize>();
         let mean = [0, 1, 2].map(|channel| (sum(channel) / colors.len()) as u8);
-        colors.into_iter().min_by_key(|&color| color_distance(color, mean))
+        Some((coverage, colors.into_iter().min_by_key(|&color| color_distance(color, mean))?))
     }
 
     /// A colour for the empty pixels, against which the others stand out.
@@ -148,8 +162,45 @@ impl Artwork for Picture {
         let corner = |x: usize, y: usize| {
             [(x, 0), (y, 1)].map(|(at, axis)| (at * self.size[axis]) as f32 / size[axis] as f32)
         };
-        Ok(Self::new(size, |x, y| self.sample(corner(x, y), corner(x + 1, y + 1))).trimmed())
+        let survey = |paper| -> (Vec<f32>, Vec<Color>) {
+            let cells = (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| (x, y)));
+            cells
+                .map(|(x, y)| {
+                    self.survey(corner(x, y), corner(x + 1, y + 1), paper).unwrap_or_default()
+                })
+                .unzip()
+        };
+        let ((coverage, colors), on_paper) =
+            (survey(None), self.paper().map(|paper| survey(Some(paper))));
+        let inked = |x, y| {
+            let at = y * size[0] + x;
+            let line =
+                on_paper.as_ref().filter(|(ink, _)| is_inked(ink, size[0], [x, y], MIN_COVERAGE));
+            let color = line.map_or(colors[at], |(_, colors)| colors[at]);
+            is_inked(&coverage, size[0], [x, y], MIN_COVERAGE).then_some(color)
+        };
+        Ok(Self::new(size, inked).trimmed())
     }
+}
+
+fn is_like(a: Color, b: Color) -> bool {
+    color_distance(a, b) < PAPER_DISTANCE
+}
+
+/// Whether a cell has `enough` coverage, or is the best one across a line too thin to give any cell that.
+pub(super) fn is_inked(coverage: &[f32], width: usize, [x, y]: [usize; 2], enough: f32) -> bool {
+    let at = |dx: isize, dy: isize| {
+        let (x, y) = (x.checked_add_signed(dx).filter(|&x| x < width)?, y.checked_add_signed(dy)?);
+        coverage.get(y * width + x).copied()
+    };
+    let own = coverage[y * width + x];
+    let sides =
+        [(1, 0), (0, 1)].map(|(dx, dy)| [at(-dx, -dy), at(dx, dy)].map(|it| it.unwrap_or(0.0)));
+    let is_ridge = sides
+        .iter()
+        .any(|&[before, after]| own > before && own >= after && own > 2.0 * before.min(after));
+    let is_edge = sides.as_flattened().iter().any(|&side| side >= SOLID_COVERAGE);
+    own >= enough || own >= MIN_LINE_COVERAGE && is_ridge && !is_edge
 }
 
 /// Thresholds alpha at one half, since a piece is either present or absent.

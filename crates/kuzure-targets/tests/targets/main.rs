@@ -1,5 +1,7 @@
 //! What must hold for the pieces of any target.
 
+#[cfg(feature = "unfall")]
+mod artwork;
 mod bricks;
 mod models;
 #[cfg(feature = "unfall")]

@@ -45,9 +45,10 @@ pub fn assemble(
         new_recording: kuzure_files::recording,
         progress,
     };
+    let mut notes = target.notes.clone();
     let take = match options.ending {
-        Ending::Pile => pour(&*target.artwork(options, progress)?, &request, &context),
-        _ => target.formation(options, &request, progress)?.unfall(&context),
+        Ending::Pile => pour(&*target.artwork(options, &mut notes, progress)?, &request, &context),
+        _ => target.formation(options, &request, &mut notes, progress)?.unfall(&context),
     };
     let take = take.map_err(JobError::new)?;
     let mut look =
@@ -55,5 +56,5 @@ pub fn assemble(
     look.poster = take.formed_frame as f64 * f64::from(take.recording.header().dt);
     outputs.look = look.clone();
     outputs.write(&take.recording, &executor, progress)?;
-    Ok(AssembleReport::new(take, look, &target.notes))
+    Ok(AssembleReport::new(take, look, &notes))
 }

@@ -64,6 +64,8 @@ pub struct AssembleOptions {
     pub(super) land_at: Option<f32>,
     pub(super) hold: f32,
     pub(super) seed: u64,
+    pub(super) weight: Option<f32>,
+    pub(super) face: u32,
     pub(super) color: [u8; 3],
     pub(super) filler_color: Option<[u8; 3]>,
     pub(super) prop_color: Option<[u8; 3]>,
@@ -82,6 +84,8 @@ impl Default for AssembleOptions {
             land_at: None,
             hold: 2.0,
             seed: 0,
+            weight: None,
+            face: 0,
             color: [255, 138, 48],
             filler_color: None,
             prop_color: None,
@@ -136,6 +140,16 @@ impl AssembleOptions {
     /// The colour of text, in sRGB.
     pub fn color(self, color: [u8; 3]) -> Self {
         Self { color, ..self }
+    }
+
+    /// The weight of text in a variable font, from 1 to 1000. The default is 700, which is bold.
+    pub fn weight(self, weight: f32) -> Self {
+        Self { weight: Some(weight), ..self }
+    }
+
+    /// Which face of a TTC font the text is set in, from 0.
+    pub fn face(self, face: u32) -> Self {
+        Self { face, ..self }
     }
 
     /// The colour of filler, in sRGB. By default it is dark or light, against the artwork.

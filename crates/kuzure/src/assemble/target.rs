@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use kuzure_core::progress::Progress;
 use kuzure_files::FileError;
 use kuzure_targets::assemble::{Formation, Request};
-use kuzure_targets::{Artwork, Picture, Text};
+use kuzure_targets::{Artwork, FontChoice, Picture, Text};
 use kuzure_voxel::Grid;
 
 use super::options::{AssembleOptions, Ending};
@@ -83,8 +83,8 @@ impl Target {
     pub fn parse(name: &str, bytes: &[u8], progress: &dyn Progress) -> Result<Self, JobError> {
         if kuzure_targets::is_image(name, bytes) {
             let faulty = |error| JobError::file(FileError::new(name, error));
-            let picture = kuzure_targets::read_image(bytes).map_err(faulty)?;
-            Ok(Self::new(name, Source::Image(picture)))
+            let (picture, notes) = kuzure_targets::read_image(bytes).map_err(faulty)?;
+            Ok(Self { notes, ..Self::new(name, Source::Image(picture)) })
         } else if kuzure_files::model::is_model(name, bytes) {
             Model::parse(name, bytes, &ModelOptions::default())?.try_into()
         } else {
@@ -96,6 +96,7 @@ impl Target {
     pub(super) fn artwork(
         &self,
         options: &AssembleOptions,
+        notes: &mut Vec<String>,
         progress: &dyn Progress,
     ) -> Result<Box<dyn Artwork + '_>, JobError> {
         let front = |scene: &Scene| {
@@ -104,7 +105,14 @@ impl Target {
         };
         Ok(match &self.source {
             Source::Text { text, font } => {
-                Box::new(Text::new(text, font.as_deref(), options.color).map_err(JobError::new)?)
+                let font = FontChoice {
+                    file: font.as_deref(),
+                    face: options.face,
+                    weight: options.weight,
+                };
+                let text = Text::new(text, font, options.color).map_err(JobError::new)?;
+                notes.extend_from_slice(text.notes());
+                Box::new(text)
             }
             Source::Image(picture) => Box::new(picture.clone()),
             Source::Model(grid) => Box::new(kuzure_targets::front_of_model(grid)),
@@ -118,6 +126,7 @@ impl Target {
         &self,
         options: &AssembleOptions,
         request: &'a Request,
+        notes: &mut Vec<String>,
         progress: &dyn Progress,
     ) -> Result<Formation<'a>, JobError> {
         let ending = match options.ending {
@@ -135,7 +144,7 @@ impl Target {
                 let scene = Scene::built_in(&self.name, &sized, progress)?;
                 Formation::of_scene(dynamic_bodies(&scene)?, ending, request)
             }
-            _ => Formation::of_artwork(&*self.artwork(options, progress)?, ending, request),
+            _ => Formation::of_artwork(&*self.artwork(options, notes, progress)?, ending, request),
         };
         formation.map_err(JobError::new)
     }
