@@ -35,7 +35,7 @@ jobs:
       - run: cargo test --workspace
       - run: cargo build --release --locked
       - uses: PyO3/maturin-action@v1
-        with: { args: --release --locked --out wheels }
+        with: { args: --release --locked --out wheels, manylinux: "2_28" }
       - uses: actions/upload-artifact@v4
         with:
           name: kuzure-${{ matrix.os }}

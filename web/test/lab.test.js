@@ -18,3 +18,9 @@ test("the classic stack rests near its slop, sinks without correction, and the d
   assert.ok((await settled("default")) < 2);
   assert.equal(new URL(page.url()).search, "?iterations=1&slop=30&percent=0&boxes=3");
 });
+
+test("each slider has its label", async (t) => {
+  const page = await open(t, "lab.html");
+  const labels = await page.$$eval("[type=range]", (all) => all.map((slider) => slider.labels[0]?.textContent.split(/\W/)[0]));
+  assert.deepEqual(labels, ["Iterations", "Slop", "Percent", "Boxes"]);
+});

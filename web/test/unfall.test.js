@@ -21,6 +21,8 @@ test("a word lands on time, can be scrubbed and downloaded, and its link gives t
   const [, pieces] = await waitForText(page, "form p", /(\d+) pieces land at 4.00 s/);
 
   const canvas = page.locator("canvas");
+  assert.equal(await page.textContent("time"), "4.00 s");
+  await page.getByLabel("Frame").fill("0");
   const empty = await canvas.screenshot();
   await page.getByLabel("Frame").fill("240");
   assert.equal(await page.textContent("time"), "4.00 s");
@@ -29,6 +31,8 @@ test("a word lands on time, can be scrubbed and downloaded, and its link gives t
   const file = await gltf(page);
   const { nodes } = JSON.parse(file.subarray(20, 20 + file.readUInt32LE(12)));
   assert.equal(nodes.filter(({ name }) => /^(artwork|filler)\//.test(name)).length, Number(pieces));
+  await page.fill("textarea", "not yet solved");
+  await page.click("h1");
   const again = await open(t, page.url().split("/").at(-1), STILL);
   assert.equal(await again.inputValue("textarea"), "<b>");
   assert.ok(file.equals(await gltf(again)));
@@ -50,4 +54,44 @@ test("a long solve shows its progress and can be cancelled", async (t) => {
   await page.fill("[name=pieces]", "400");
   await page.check("[value=instant]");
   await waitForText(page, "form p", /pieces land at/);
+});
+
+test("a link sets Japanese, and loads only the parts of the font that it needs", async (t) => {
+  const fonts = [];
+  const prepare = (it) => it.on("request", (request) => request.url().endsWith(".woff2") && fonts.push(request.url()));
+  const page = await open(t, `unfall.html?ending=instant&text=${encodeURIComponent("山田さくら")}`, { ...STILL, prepare });
+  await waitForText(page, "form p", /pieces land at/);
+  assert.ok(fonts.length >= 1 && fonts.length <= 4, fonts.join());
+});
+
+test("a bad font can be taken away, and a link names the file that it lacks", async (t) => {
+  const page = await open(t, "unfall.html?text=I&pieces=60&ending=instant", STILL);
+  await upload(page, "torn.ttf", "no font");
+  await waitForText(page, "#message.error", /font is no TTF/);
+  await page.click("#remove");
+  await page.waitForSelector("#download:enabled");
+  await upload(page, "dot.svg", '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2"><circle cx="1" cy="1" r="1"/></svg>');
+  await page.waitForURL(/upload=dot\.svg/);
+  await page.reload();
+  await waitForText(page, "#message", /made with the file dot\.svg/);
+  assert.equal(await page.locator("canvas").count(), 0);
+});
+
+test("an engine that failed to load is loaded by the next press", async (t) => {
+  const torn = { contentType: "application/wasm", body: "torn" };
+  const prepare = (it) => it.context().route("**/*.wasm", (route) => route.fulfill(torn), { times: 1 });
+  const page = await open(t, "unfall.html?text=I&pieces=60", { ...STILL, prepare });
+  await waitForText(page, "#message.error", /could not be loaded/);
+  await page.click("button.primary");
+  await waitForText(page, "form p", /pieces land at/);
+});
+
+test("the space bar plays and pauses, also after the speed was changed", async (t) => {
+  const page = await open(t, "unfall.html?text=I&pieces=60", STILL);
+  await page.click("#speed");
+  const [speed, paused] = [await page.textContent("#speed"), await page.innerHTML("#play")];
+  await page.keyboard.press(" ");
+  assert.notEqual(await page.innerHTML("#play"), paused);
+  await page.keyboard.press(" ");
+  assert.deepEqual([await page.textContent("#speed"), await page.innerHTML("#play")], [speed, paused]);
 });

@@ -26,7 +26,7 @@ pub struct Assemble {
     /// Land as this text; \n starts a line, and so does giving it again
     #[arg(long)]
     text: Vec<String>,
-    /// A TTF, OTF or TTC file for the text [default: DejaVu Sans Bold]
+    /// A TTF, OTF, TTC or WOFF file for the text [default: DejaVu Sans Bold]
     #[arg(long, value_name = "FILE", conflicts_with = "input")]
     font: Option<PathBuf>,
     /// The weight of a variable font, from 1 to 1000 [default: 700]

@@ -88,7 +88,21 @@ fn completions(shell: Shell) -> String {
 
 /// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
 fn print_to_stderr(line: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
+}
+
+/// Shows the control characters of a file's or a material's name, which a terminal would obey.
+/// They are written as in JSON, so a report stays valid.
+fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() && !matches!(character, '\n' | '\t') {
+            shown += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
 }
 
 /// Runs the command with these arguments, the first of which is its name, and returns its exit status.
@@ -114,7 +128,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Completions { shell } => Ok(completions(shell)),
     };
     drop(progress);
-    let (message, status) = match result.map(|text| writeln!(io::stdout(), "{text}")) {
+    let (message, status) = match result.map(|text| writeln!(io::stdout(), "{}", printable(&text)))
+    {
         // A reader that closes the pipe early, such as `head`, is not an error.
         Ok(Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
             (format!("error: cannot write to standard output: {error}"), BAD_INPUT)

@@ -67,9 +67,9 @@ export class Player {
       this.#speed = SPEEDS.has(this.#speed / 2) ? this.#speed / 2 : 1;
       this.#find("#speed").textContent = SPEEDS.get(this.#speed) ?? "";
     });
+    // The space bar pauses, whichever button has the focus. Enter presses that.
+    this.#host.addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
     this.#host.addEventListener("keydown", (event) => {
-      // On a button, the space bar presses that button.
-      if (event.key === " " && this.#root.activeElement instanceof HTMLButtonElement) return;
       this.viewer.press(event);
       dispatchKey(event, {
         " ": () => this.play(!this.playing),

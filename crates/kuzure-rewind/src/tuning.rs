@@ -289,6 +289,10 @@ pub const PILE_SCALES: [f32; 3] = [1.0, 0.6, 0.35];
 /// Seconds of pouring at a natural pace.
 pub const POUR_DURATION: f32 = 3.0;
 
+/// The longest that a pour is drawn out to fill `land_at`, in seconds. The heap never sleeps under
+/// a pour, so its cost grows with its length.
+pub const MAX_POUR_DURATION: f32 = 12.0;
+
 /// About the seconds in which a pile of 1 m pieces settles after the last one lands.
 pub const PILE_SETTLING_TIME: f32 = 1.6;
 

@@ -213,3 +213,6 @@ pub const MAX_SVG_NOTES: usize = 5;
 
 /// The colour distance within which a pixel is the paper, not a line on it: 48 in each channel.
 pub const PAPER_DISTANCE: u32 = 7 * 48 * 48;
+
+/// The seconds that a pile may wait for its pour before a note says so.
+pub const MAX_UNNOTED_WAIT: f32 = 3.0;

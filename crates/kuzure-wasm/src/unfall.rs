@@ -21,6 +21,7 @@ impl Assembly {
         subject: &str,
         file: Option<Vec<u8>>,
         font: Option<Vec<u8>>,
+        fallback_fonts: Vec<js_sys::Uint8Array>,
         options: &str,
         listener: Option<js_sys::Function>,
     ) -> Result<Self, JsError> {
@@ -35,6 +36,8 @@ impl Assembly {
             .planar(json["planar"] == true)
             .flat(json["flat"] == true)
             .outputs(outputs.clone());
+        let fallback_fonts = fallback_fonts.iter().map(js_sys::Uint8Array::to_vec);
+        let options = fallback_fonts.fold(options, AssembleOptions::fallback_font);
         let options = apply_if_set(options, &json["pieces"], AssembleOptions::pieces)?;
         let options = apply_if_set(options, &json["lift"], AssembleOptions::lift)?;
         let options = apply_if_set(options, &json["landAt"], AssembleOptions::land_at)?;

@@ -9,7 +9,7 @@ export async function init(source: Source = new URL("../wasm/unfall_bg.wasm", im
   await start({ module_or_path: await readable(source) });
 }
 
-/** Text, with the bytes of a TTF or OTF file if it needs its own font; or an image, model or scene file. */
+/** Text, with the bytes of a TTF, OTF, TTC or WOFF file if it needs its own font; or an image, model or scene file. */
 export type Target = { text: string; font?: Uint8Array } | { name: string; bytes: Uint8Array };
 
 /** The flags of `kuzure assemble`. */
@@ -33,6 +33,8 @@ export interface AssembleOptions {
   weight?: number;
   /** Which face of a TTC font, from 0. */
   face?: number;
+  /** Font files for the glyphs that the text's font lacks, such as the subsets of a web font. */
+  fallbackFonts?: Uint8Array[];
   /** The size of pictures, in pixels. Pieces start outside a view of this shape. */
   size?: readonly [number, number];
   onProgress?: Progress;
@@ -56,11 +58,12 @@ export interface Assembly {
 
 /** Computes debris that lands as the target. It can take seconds, so call it in a worker. */
 export function assemble(target: Target, options: AssembleOptions = {}): Assembly {
-  const { ending = "rest", hold = 2, seed = 0, color = [255, 138, 48], size = [640, 360], onProgress } = options;
-  const json = JSON.stringify({ ...options, ending, hold, seed, color, size });
+  const { ending = "rest", hold = 2, seed = 0, color = [255, 138, 48], size = [640, 360] } = options;
+  const { fallbackFonts = [], onProgress, ...rest } = options;
+  const json = JSON.stringify({ ...rest, ending, hold, seed, color, size });
   const inner = "text" in target
-    ? new wasm.Assembly(target.text, null, target.font, json, onProgress)
-    : new wasm.Assembly(target.name, target.bytes, null, json, onProgress);
+    ? new wasm.Assembly(target.text, null, target.font, fallbackFonts, json, onProgress)
+    : new wasm.Assembly(target.name, target.bytes, null, [], json, onProgress);
   const report: Omit<Assembly, "encode" | "free"> = JSON.parse(inner.report());
   return { ...report, encode: (format, fps = 30) => inner.encode(format, fps), free: () => inner.free() };
 }

@@ -28,8 +28,6 @@ function line(context: Context, color: string, points: number[][]): void {
 
 function drawStack(context: Context, { name, heights }: Stack, color: string, [middle, floor, scale]: number[]): void {
   const [left, width] = [middle - HALF_EXTENTS[0] * scale, 2 * HALF_EXTENTS[0] * scale];
-  context.fillStyle = color;
-  context.fillText(name, middle, floor + 24);
   context.fillStyle = `${color}b0`;
   for (const y of heights) {
     context.fillRect(left, floor - (y + HALF_EXTENTS[1]) * scale, width, 2 * HALF_EXTENTS[1] * scale - 1);
@@ -42,6 +40,10 @@ function drawStack(context: Context, { name, heights }: Stack, color: string, [m
   line(context, FAINT, [[left - 6, floor], [left + width + 6, floor]]);
   // Where the stack's top would be without any overlap.
   line(context, FAINT, [-6, width + 6].map((x) => [left + x, floor - 2 * HALF_EXTENTS[1] * heights.length * scale]));
+  // A stack can sink through the floor, so its name goes on last.
+  context.clearRect(left - 6, floor + 8, width + 12, context.canvas.height);
+  context.fillStyle = color;
+  context.fillText(name, middle, floor + 24);
 }
 
 function drawPlot(context: Context, stacks: Stack[], slop: number, [left, top, right, floor]: number[]): void {

@@ -24,14 +24,15 @@ export class Settings {
   readonly form = find<HTMLFormElement>("form");
   #defaults = new FormData(this.form);
 
-  constructor() {
+  /** With `isLive`, every change goes into the URL at once. */
+  constructor({ isLive = true } = {}) {
     for (const [name, value] of new URLSearchParams(location.search)) {
       if (!this.#defaults.has(name)) continue;
       const field = this.form.elements.namedItem(name) as HTMLInputElement;
       field.value = value;
       if (field.value === "" && field instanceof HTMLSelectElement) field.selectedIndex = 0;
     }
-    this.form.addEventListener("change", () => this.save());
+    if (isLive) this.form.addEventListener("change", () => this.save());
     this.form.addEventListener("submit", (event) => event.preventDefault());
   }
 
@@ -44,10 +45,15 @@ export class Settings {
     return this.get(name) === "" ? undefined : Number(this.get(name));
   }
 
-  save(): void {
+  /** The values that differ from the defaults. */
+  query(): string {
     const changed = [...this.#defaults].filter(([name, initial]) => this.get(name) !== initial);
+    return new URLSearchParams(changed.map(([name]) => [name, this.get(name)])).toString();
+  }
+
+  save(query = this.query()): void {
     const url = new URL(location.href);
-    url.search = new URLSearchParams(changed.map(([name]) => [name, this.get(name)])).toString();
+    url.search = query;
     history.replaceState(null, "", url);
   }
 }

@@ -12,10 +12,15 @@ export function progress(stage: string, fraction: number): void {
   send({ stage, fraction });
 }
 
-export function serve(ready: Promise<unknown>, api: Record<string, (...values: never[]) => unknown>): void {
+/** If the engine fails to load, the next call tries again. */
+export function serve(load: () => Promise<unknown>, api: Record<string, (...values: never[]) => unknown>): void {
+  let ready: Promise<unknown> | undefined;
   addEventListener("message", async ({ data }: MessageEvent<{ name: string; values: never[] }>) => {
     try {
-      await ready;
+      await (ready ??= load().catch(() => {
+        ready = undefined;
+        throw new Error("The engine could not be loaded. Check the connection, and try again.");
+      }));
       send({ value: api[data.name](...data.values) });
     } catch (error) {
       send({ error: error instanceof Error ? error.message : String(error) });

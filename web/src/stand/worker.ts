@@ -137,4 +137,4 @@ const api = {
 };
 
 export type Api = typeof api;
-serve(init(), api);
+serve(() => init(), api);

@@ -1,14 +1,18 @@
+import licence from "@fontsource/noto-sans-jp/LICENSE?url&no-inline";
 import type { AssembleOptions } from "kuzure/unfall";
 
 import { find, onFile, saveFile, Settings, showError, showMessage, type Upload } from "../shared/page.ts";
 import { Cancelled, WorkerClient } from "../shared/worker-client.ts";
 import { decodeClip, Player } from "../shared/viewer.ts";
+import { japaneseFonts } from "./japanese.ts";
 import type { Api, Take } from "./worker.ts";
 
-const settings = new Settings();
+/** The link names the take that is shown, whatever has been typed since. */
+const settings = new Settings({ isLive: false });
 const client = new WorkerClient<Api>(() => new Worker(new URL("worker.ts", import.meta.url), { type: "module" }));
 const download = find<HTMLButtonElement>("#download");
 const dropPrompt = find(".drop span").textContent;
+const uploadName = find<HTMLInputElement>("[name=upload]");
 let player: Player | undefined;
 let file: Upload | undefined;
 let font: Upload | undefined;
@@ -28,22 +32,33 @@ function options(): AssembleOptions {
   };
 }
 
+function showUpload(): void {
+  uploadName.value = (file ?? font)?.name ?? "";
+  find(".drop span").textContent = uploadName.value || dropPrompt;
+  find("#remove").hidden = !uploadName.value;
+}
+
 async function solve(): Promise<void> {
   if (!settings.form.reportValidity()) return;
   const request = ++latestRequest;
   if (client.isBusy) client.stop(new Cancelled());
-  settings.save();
-  find(".drop span").textContent = (file ?? font)?.name ?? dropPrompt;
+  showUpload();
+  const query = settings.query();
   download.disabled = true;
   showMessage("");
   try {
-    const take = { id: request, target: file ?? { text: settings.get("text"), font: font?.bytes }, options: options() };
+    const [text, chosen] = [file ? "" : settings.get("text"), options()];
+    const target = file ?? { text, font: font?.bytes };
+    const take = { id: request, target, options: { ...chosen, fallbackFonts: await japaneseFonts(text) } };
+    if (request !== latestRequest) return;
     const result = await client.call("solve", take);
     const clip = await decodeClip(result.clip);
     if (request !== latestRequest) return;
     shown = take;
+    settings.save(query);
     player?.dispose();
     player = new Player(find("#stage"), clip);
+    if (!player.playing) player.seek(Math.round(60 * result.seconds));
     find("form p").textContent = `${result.pieces} pieces land at ${result.seconds.toFixed(2)} s, under gravity alone. `
       + `It is one possible past, played back. ${result.notes.join("; ")}`;
     download.disabled = false;
@@ -57,11 +72,21 @@ async function save(): Promise<void> {
 }
 
 onFile((upload) => {
-  [file, font] = /\.(ttf|otf|ttc)$/i.test(upload.name) ? [undefined, upload] : [upload, font];
+  [file, font] = /\.(ttf|otf|ttc|woff2?)$/i.test(upload.name) ? [undefined, upload] : [upload, font];
   void solve();
 });
-find("textarea").addEventListener("input", () => (file = undefined));
+find("textarea").addEventListener("input", () => {
+  file = undefined;
+  showUpload();
+});
+find("#remove").addEventListener("click", () => {
+  [file, font] = [undefined, file && font];
+  find("textarea").focus();
+  void solve();
+});
 find("fieldset").addEventListener("change", solve);
 settings.form.addEventListener("submit", solve);
 download.addEventListener("click", () => save().catch(showError));
-void solve();
+find<HTMLAnchorElement>("#licence").href = licence;
+if (uploadName.value) showMessage(`This link was made with the file ${uploadName.value}, which a link cannot hold. Drop it here to see that take.`);
+else void solve();

@@ -31,4 +31,4 @@ const api = {
 };
 
 export type Api = typeof api;
-serve(init(), api);
+serve(() => init(), api);

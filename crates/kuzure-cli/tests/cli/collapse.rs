@@ -140,3 +140,27 @@ fn ordinary_buildings_stand() {
         assert!(100 * count(&report, "fallen") < count(&report, "voxel_count"), "{name}: {report}");
     }
 }
+
+#[test]
+fn a_tall_column_of_sand_becomes_a_low_heap_and_loses_no_block() {
+    let dir = TestDir::new();
+    let voxels: Vec<_> = (0..3000).map(|y| json!([0, y, 0, "sand"])).collect();
+    dir.write("sand.json", json!({ "voxels": voxels }).to_string());
+    let report = collapse(&dir, "sand.json --steps 0");
+    assert_eq!([count(&report, "removed"), count(&report, "standing")], [0, 3000]);
+    assert!(count(&report, "displaced") >= 2998, "{report}");
+}
+
+#[test]
+fn a_ball_and_a_blast_wreck_a_real_house() {
+    let Ok(house) = std::fs::read(in_repository("../shared/models/smallhouse_v2.schem")) else {
+        return eprintln!("skipped: ../shared is absent");
+    };
+    let dir = TestDir::new();
+    dir.write("house.schem", house);
+    let ball = collapse(&dir, "house.schem --ball --steps 240");
+    assert!(3 * count(&ball, "displaced") > count(&ball, "voxel_count"), "{ball}");
+    // Within a third of a second, only what is thrown has moved by a whole block.
+    let blast = collapse(&dir, "house.schem --blast 10,4,10,7 --hit-at 0 --steps 20");
+    assert!(count(&blast, "displaced") > 50, "{blast}");
+}

@@ -74,19 +74,46 @@ fn an_output_never_replaces_the_input() {
 
 #[cfg(unix)]
 #[test]
-fn ctrl_c_keeps_the_earlier_file_and_leaves_no_temporary_file() {
-    let dir = TestDir::new();
-    dir.write("a.csv", "earlier");
-    let mut child = dir.command(&format!("{ENDLESS} -o a.csv")).spawn().unwrap();
-    // The temporary file appears once the job has begun.
-    while dir.list(".").len() < 3 {
-        assert!(child.try_wait().unwrap().is_none());
-        std::thread::yield_now();
+fn an_interruption_keeps_the_earlier_file_and_leaves_no_temporary_file() {
+    let has_ffmpeg = Command::new("ffmpeg").arg("-version").output().is_ok();
+    for (signal, name) in [("INT", "a.csv"), ("HUP", "a.csv"), ("INT", "a.mp4")] {
+        if name == "a.mp4" && !has_ffmpeg {
+            return eprintln!("skipped: there is no ffmpeg");
+        }
+        let dir = TestDir::new();
+        dir.write(name, "earlier");
+        let mut command = dir.command(&format!("{ENDLESS} -o {name}"));
+        let mut child =
+            std::os::unix::process::CommandExt::process_group(&mut command, 0).spawn().unwrap();
+        // The temporary file appears once the job has begun.
+        while dir.list(".").len() < 3 {
+            assert!(child.try_wait().unwrap().is_none());
+            std::thread::yield_now();
+        }
+        // A terminal signals the whole group, and so ffmpeg too.
+        Command::new("sh")
+            .args(["-c", &format!("kill -s {signal} -- -{}", child.id())])
+            .status()
+            .unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(130), "{signal} {name}");
+        assert_eq!(dir.list("."), [name, "scene.toml"]);
+        assert_eq!(dir.text(name), "earlier");
     }
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert_eq!(dir.list("."), ["a.csv", "scene.toml"]);
-    assert_eq!(dir.text("a.csv"), "earlier");
+}
+
+#[cfg(unix)]
+#[test]
+fn escape_codes_in_names_are_shown_as_text() {
+    let dir = TestDir::new();
+    dir.write("a\u{1b}[2J.json", r#"{"voxels": [[0, 0, 0, "\u001b[2J\u009b"]]}"#);
+    dir.write("b\u{1b}[2J.json", r#"{"voxels": [[0, 0, 0, "stone"]]}"#);
+    for line in
+        ["check a\u{1b}[2J.json", "info c\u{1b}[2J.json", "info b\u{1b}[2J.json -o b\u{1b}[2J.vox"]
+    {
+        let output = dir.command(line).output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(text.contains("\\u001b[2J") && !text.contains(['\u{1b}', '\u{9b}']), "{text:?}");
+    }
 }
 
 /// A limit on the size of files fails a write as a full disk does.

@@ -188,7 +188,7 @@ fn what_cannot_land_gets_status_2_and_its_cause() {
         ("--text=", "the text is empty"),
         ("--text \u{d7ff}", "no glyph for"),
         ("--text a --weight 0", "weight must be from 1 to 1000"),
-        ("--text a --font scene.toml", "no TTF or OTF"),
+        ("--text a --font scene.toml", "no TTF, OTF or WOFF"),
         ("blank.svg", "blank.svg: the image is blank"),
         ("--text HELLO --pieces 9", "too small to show the target; allow at least"),
         ("--text HELLO --pieces 9 --ending pile", "too small to show the target"),
@@ -214,4 +214,12 @@ fn a_few_large_pieces_find_their_way_out_of_a_small_view() {
             assert!(seconds < 30.0, "{text} {flags}: {seconds} s");
         }
     }
+}
+
+#[test]
+fn a_pile_that_is_due_in_ten_minutes_waits_for_its_pour() {
+    let report =
+        TestDir::new().json("assemble --text I --ending pile --pieces 150 --land-at 600 --hold 0");
+    assert_eq!(report["formed_frame"], 36_000);
+    assert!(report["notes"][0].as_str().unwrap().contains("it begins at 58"), "{report}");
 }

@@ -134,7 +134,7 @@ impl Collapse<'_> {
 
     /// Brings all sand to rest at once, and breaks what its weight overloads.
     fn settle(&mut self) -> Result<(), CollapseError> {
-        let update = self.structure.settle();
+        let update = self.structure.settle_at_once();
         self.release(update)
     }
 

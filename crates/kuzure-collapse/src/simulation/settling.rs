@@ -25,7 +25,10 @@ pub(super) fn structure(
     let setup = FrameSettings { voxel_size, joins, ground, ..FrameSettings::default() };
     let factory = FrameFactory::new(setup, model.materials.clone(), executor, level);
     let mut structure = LiveStructure::new(Arc::new(factory), false, true);
-    for (cell, voxel) in structural_voxels(model) {
+    // A voxel of sand looks down its column for what bears it, so the highest are put in first.
+    let mut voxels: Vec<_> = structural_voxels(model).collect();
+    voxels.sort_by_key(|(cell, voxel)| model.materials[voxel.material].loose.then_some(-cell[1]));
+    for (cell, voxel) in voxels {
         structure.set(cell, Some(voxel));
     }
     let min_cluster_voxels = (structure.len() / max_bodies.max(1)).max(1);

@@ -12,8 +12,8 @@ use kuzure_rigid::Settings;
 
 use crate::error::Error;
 use crate::tuning::{
-    FALLBACK_POUR_DURATIONS, GRAVITY, MAX_DROP_HEIGHT, PILE_CELL_SIZE, PILE_DT, PILE_SCALES,
-    PILE_SETTLING_TIME, POUR_ATTEMPTS, POUR_DURATION,
+    FALLBACK_POUR_DURATIONS, GRAVITY, MAX_DROP_HEIGHT, MAX_POUR_DURATION, PILE_CELL_SIZE, PILE_DT,
+    PILE_SCALES, PILE_SETTLING_TIME, POUR_ATTEMPTS, POUR_DURATION,
 };
 use crate::view::Frustum;
 pub use bin::Bin;
@@ -97,7 +97,8 @@ impl Pour<'_> {
         let run = |seconds| simulation.settle(&emitter.releases(seconds, self.seed), progress);
         let Some(due) = self.land_at else { return run(POUR_DURATION.max(min_duration)).map(Some) };
         let falling = 0.5 * (2.0 * simulation.drop_height()? / GRAVITY).sqrt();
-        let mut seconds = due - falling - PILE_SETTLING_TIME * simulation.cell_size.sqrt();
+        let available = due - falling - PILE_SETTLING_TIME * simulation.cell_size.sqrt();
+        let mut seconds = available.min(MAX_POUR_DURATION.max(min_duration));
         for _ in 0..POUR_ATTEMPTS {
             if seconds < min_duration {
                 break;
@@ -122,6 +123,11 @@ impl Pour<'_> {
 }
 
 impl Pile {
+    /// The seconds before the pour begins.
+    pub fn wait(&self) -> f32 {
+        self.delay as f32 * PILE_DT
+    }
+
     /// Sends the motion to a sink with other actors, until `hold` seconds after it has settled.
     pub fn replay(
         &self,

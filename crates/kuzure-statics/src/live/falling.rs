@@ -4,6 +4,7 @@ use kuzure_core::progress::{Cancelled, Progress, report_progress};
 use kuzure_voxel::Cell;
 use rustc_hash::FxHashMap;
 
+use super::sand::Reach;
 use super::state::{DirtyFlags, above};
 use super::{LiveStructure, Update};
 use crate::frame::Status;
@@ -47,7 +48,7 @@ impl LiveStructure {
             let mut update = Update::default();
             self.catch_up(progress, &mut update)?;
             report_progress(progress, "slumping", 0, 0)?;
-            self.slump(&mut update);
+            self.move_sand(Reach::Rest, &mut update);
             fallen.extend(update.pieces.iter().flat_map(|piece| &piece.voxels).map(|it| it.0));
             for (from, to) in update.moves {
                 let origin = origins.remove(&from).unwrap_or_else(|| {

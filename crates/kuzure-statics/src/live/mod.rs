@@ -18,6 +18,7 @@ use kuzure_voxel::Cell;
 
 pub use crate::tuning::IMPACT_TIME;
 pub use sand::Move;
+use sand::Reach;
 pub use saved::StateLists;
 pub use state::{CHUNK, REACH, State};
 pub use surveyor::{SavedSurveyor, SurveyBudget};
@@ -335,7 +336,11 @@ impl LiveStructure {
 
     /// Moves sand by one cell.
     pub fn slump(&mut self, update: &mut Update) {
-        let (penalty, moves) = (self.penalty(), self.state.move_sand());
+        self.move_sand(Reach::Cell, update);
+    }
+
+    fn move_sand(&mut self, reach: Reach, update: &mut Update) {
+        let (penalty, moves) = (self.penalty(), self.state.move_sand(reach));
         update.penalty += self.penalty() - penalty;
         update.work += tuning::SAND_MOVE_WORK * moves.len() as u64;
         let ends = moves.iter().flat_map(|&(from, to)| [Some(from), to]).flatten();
@@ -345,10 +350,19 @@ impl LiveStructure {
 
     /// Solves and moves sand until nothing is left to do.
     pub fn settle(&mut self) -> Update {
+        self.settle_with(Reach::Cell)
+    }
+
+    /// [Settles](Self::settle), with one move for each voxel of sand, however far it goes.
+    pub fn settle_at_once(&mut self) -> Update {
+        self.settle_with(Reach::Rest)
+    }
+
+    fn settle_with(&mut self, reach: Reach) -> Update {
         let mut update = Update::default();
         while !self.is_still() {
             self.solve(u64::MAX, &mut update);
-            self.slump(&mut update);
+            self.move_sand(reach, &mut update);
         }
         update
     }

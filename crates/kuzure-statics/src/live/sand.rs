@@ -1,6 +1,9 @@
-//! Sand and gravel, which have no bonds and move a cell at a time.
+//! Sand and gravel, which have no bonds, and fall or slide from cell to cell.
+
+use std::ops::RangeInclusive;
 
 use kuzure_voxel::Cell;
+use rustc_hash::FxHashMap;
 
 use super::state::{CellRecord, CellRole, State, above};
 use crate::penalty::UNSUPPORTED;
@@ -12,6 +15,18 @@ const DIRECTIONS: [[i32; 2]; 8] =
 
 /// A voxel of sand has gone from one cell to another, or has fallen out of a world with no ground.
 pub type Move = (Cell, Option<Cell>);
+
+/// How far sand goes in one move.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reach {
+    /// One cell, for those who watch it.
+    Cell,
+    /// To where it rests, for those who want only the end.
+    Rest,
+}
+
+/// For each x and z, the layers that sand last fell through, so that the next need not look again.
+type Shafts = FxHashMap<[i32; 2], RangeInclusive<i32>>;
 
 impl State {
     pub(super) fn wake_sand(&mut self, cell: Cell, is_charged: bool) {
@@ -56,9 +71,28 @@ impl State {
         }
     }
 
-    /// Moves each voxel of sand that can move by one cell, the lowest first.
-    pub(super) fn move_sand(&mut self) -> Vec<Move> {
+    /// Where sand that has entered a cell comes to rest, and whether it falls freely on the way.
+    fn roll(&mut self, mut cell: Cell, shafts: &mut Shafts) -> (Cell, bool) {
+        let mut falls = false;
+        loop {
+            let ([x, top, z], known) = (cell, shafts.remove(&[cell[0], cell[2]]));
+            while !self.is_below_world(cell) && self.role(above(cell, -1)) == CellRole::Air {
+                let shaft = known.as_ref().filter(|shaft| shaft.contains(&(cell[1] - 1)));
+                cell[1] = shaft.map_or(cell[1] - 1, |shaft| *shaft.start());
+            }
+            falls |= cell[1] < top;
+            shafts.insert([x, z], cell[1] + 1..=top);
+            match self.sand_destination(cell).filter(|_| !self.is_below_world(cell)) {
+                Some(next) => (cell, self.slide_count) = (next, self.slide_count + 1),
+                None => return (cell, falls),
+            }
+        }
+    }
+
+    /// Moves each voxel of sand that can move, the lowest first.
+    pub(super) fn move_sand(&mut self, reach: Reach) -> Vec<Move> {
         let (mut moves, mut landed) = (Vec::new(), std::collections::BTreeMap::new());
+        let mut shafts = Shafts::default();
         while let Some(((_, from), is_charged)) = self.active_sand.pop_first() {
             if !matches!(self.role(from), CellRole::Sand(_))
                 || landed.contains_key(&(from[1], from))
@@ -71,8 +105,14 @@ impl State {
                 is_vertical.then(|| self.damage_unsupported_sand(to, is_charged));
                 continue;
             }
-            self.raise_damage(from, if is_vertical { UNSUPPORTED } else { 0.0 }, is_charged);
             self.slide_count += usize::from(!is_vertical);
+            let (to, falls) =
+                if reach == Reach::Rest { self.roll(to, &mut shafts) } else { (to, false) };
+            self.raise_damage(
+                from,
+                if is_vertical || falls { UNSUPPORTED } else { 0.0 },
+                is_charged,
+            );
             let (record, to) =
                 (self.replace_record(from, CellRecord::default(), is_charged), Some(to));
             let to = to.filter(|&to| !self.is_below_world(to));

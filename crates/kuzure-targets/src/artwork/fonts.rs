@@ -34,8 +34,10 @@ pub(super) fn is_installed(fonts: &Database, family: Family) -> bool {
 /// The font to set a text in.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FontChoice<'a> {
-    /// A TTF, OTF or TTC file, in place of DejaVu Sans Bold.
+    /// A TTF, OTF, TTC or WOFF file, in place of DejaVu Sans Bold.
     pub file: Option<&'a [u8]>,
+    /// Font files for the glyphs that it lacks, before those of the system.
+    pub fallbacks: &'a [Vec<u8>],
     /// Which face of a TTC file, from 0.
     pub face: u32,
     /// The weight of a variable font.
@@ -51,9 +53,14 @@ pub(super) struct Face {
 }
 
 impl Face {
-    fn new(bytes: &[u8], index: u32, weight: Option<f32>) -> Option<Self> {
-        FontRef::from_index(bytes, index).ok()?;
-        let (bytes, weight) = (Arc::new(bytes.to_vec()), weight.unwrap_or(DEFAULT_WEIGHT));
+    pub fn new(bytes: &[u8], index: u32, weight: Option<f32>) -> Option<Self> {
+        let bytes = match bytes.first_chunk()? {
+            b"wOFF" => wuff::decompress_woff1(bytes).ok()?,
+            b"wOF2" => wuff::decompress_woff2(bytes).ok()?,
+            _ => bytes.to_vec(),
+        };
+        FontRef::from_index(&bytes, index).ok()?;
+        let (bytes, weight) = (Arc::new(bytes), weight.unwrap_or(DEFAULT_WEIGHT));
         let shared: Arc<dyn AsRef<[u8]> + Send + Sync> = bytes.clone();
         let font = harfrust::Font::new(shared, index)?;
         let shaper = font.instance_builder().variations([(WEIGHT, weight)]).build();
@@ -62,7 +69,7 @@ impl Face {
 
     /// The chosen face. A note says so if it lacks the chosen weight.
     pub fn chosen(choice: FontChoice, notes: &mut Vec<String>) -> Result<Self, Error> {
-        let FontChoice { file, face: index, weight } = choice;
+        let FontChoice { file, face: index, weight, .. } = choice;
         let bytes = file.unwrap_or(dejavu::sans::bold());
         if let Some(weight) = weight.filter(|weight| !(1.0..=1000.0).contains(weight)) {
             return Err(invalid(format!("the weight must be from 1 to 1000, not {weight}")));
@@ -72,7 +79,7 @@ impl Face {
                 count if (1..=index).contains(&count) => {
                     format!("the font has no face {index}; its faces are 0 to {}", count - 1)
                 }
-                _ => "the font is no TTF or OTF file, or is damaged".into(),
+                _ => "the font is no TTF, OTF or WOFF file, or is damaged".into(),
             })
         })?;
         let range = face.font().axes().get_by_tag(WEIGHT).map(|it| it.min_value()..=it.max_value());

@@ -194,12 +194,14 @@ pub(super) fn is_inked(coverage: &[f32], width: usize, [x, y]: [usize; 2], enoug
         coverage.get(y * width + x).copied()
     };
     let own = coverage[y * width + x];
-    let sides =
-        [(1, 0), (0, 1)].map(|(dx, dy)| [at(-dx, -dy), at(dx, dy)].map(|it| it.unwrap_or(0.0)));
-    let is_ridge = sides
-        .iter()
-        .any(|&[before, after]| own > before && own >= after && own > 2.0 * before.min(after));
-    let is_edge = sides.as_flattened().iter().any(|&side| side >= SOLID_COVERAGE);
+    let is_ridge = [(1, 0), (0, 1)].into_iter().any(|(dx, dy)| {
+        let near = [-2, -1, 1, 2].map(|steps| at(steps * dx, steps * dy).unwrap_or(0.0));
+        own > near[1] && own >= near[2] && near.iter().any(|&it| own > 2.0 * it)
+    });
+    let is_solid = |dx, dy| at(dx, dy).is_some_and(|it| it >= SOLID_COVERAGE);
+    let is_edge = [(1, 0), (-1, 0), (0, 1), (0, -1)]
+        .into_iter()
+        .any(|(dx, dy)| is_solid(dx, dy) && is_solid(2 * dx, 2 * dy));
     own >= enough || own >= MIN_LINE_COVERAGE && is_ridge && !is_edge
 }
 

@@ -37,7 +37,14 @@ pub(super) struct Shaper {
 impl Shaper {
     pub fn new(choice: FontChoice) -> Result<Self, Error> {
         let mut notes = Vec::new();
-        Ok(Self { faces: vec![Face::chosen(choice, &mut notes)?], notes, weight: choice.weight })
+        let mut faces = vec![Face::chosen(choice, &mut notes)?];
+        for (index, file) in choice.fallbacks.iter().enumerate() {
+            let damaged = || {
+                invalid(format!("fallback font {index} is no TTF, OTF or WOFF file, or is damaged"))
+            };
+            faces.push(Face::new(file, 0, choice.weight).ok_or_else(damaged)?);
+        }
+        Ok(Self { faces, notes, weight: choice.weight })
     }
 
     pub fn shape_line(&mut self, line: &str) -> Result<Vec<Glyph>, Error> {

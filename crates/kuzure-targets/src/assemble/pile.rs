@@ -11,7 +11,9 @@ use super::take::{Take, piece_name};
 use crate::artwork::{Artwork, DetailLevels, Picture};
 use crate::error::Error;
 use crate::piece::Group;
-use crate::tuning::{BIN_COLOR, MAX_DEFAULT_PILE, MIN_DEFAULT_PILE, PILE_BORDER, PILE_EFFICIENCY};
+use crate::tuning::{
+    BIN_COLOR, MAX_DEFAULT_PILE, MAX_UNNOTED_WAIT, MIN_DEFAULT_PILE, PILE_BORDER, PILE_EFFICIENCY,
+};
 
 /// Pours pieces into a bin, in the colours that show the artwork once they have settled.
 pub fn pour(artwork: &dyn Artwork, request: &Request, context: &Context) -> Result<Take, Error> {
@@ -44,7 +46,9 @@ pub fn pour(artwork: &dyn Artwork, request: &Request, context: &Context) -> Resu
         scale: pile.scale,
         solve_ms,
         bent_share: 0.0,
-        notes: Vec::new(),
+        notes: Vec::from_iter((pile.wait() > MAX_UNNOTED_WAIT).then(|| {
+            format!("the pour cannot fill the time, so it begins at {:.1} s", pile.wait())
+        })),
     })
 }
 

@@ -156,7 +156,7 @@ fn text_is_ordered_joined_and_composed() {
 fn a_variable_font_is_bold_unless_its_weight_is_chosen() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/faults/art/stems.ttf");
     let Ok(file) = std::fs::read(path) else { return eprintln!("skipped: ../shared is absent") };
-    let at = |weight| set("HIE", FontChoice { file: Some(&file), face: 0, weight });
+    let at = |weight| set("HIE", FontChoice { file: Some(&file), weight, ..Default::default() });
     let (thin, bold) = (at(Some(100.0)), at(None));
     assert_eq!((shapes(&thin), shapes(&bold), &bold), (3, 3, &at(Some(700.0))));
     assert!(cells(&bold, RED).len() > 2 * cells(&thin, RED).len());

@@ -80,7 +80,7 @@ fn what_cannot_be_shown_is_refused_with_its_cause() {
     let cases = [
         (text(" \n", None), "the text is empty"),
         (text("a\u{d7ff}", None), "(U+D7FF)"),
-        (text("a", Some(b"no font")), "no TTF or OTF"),
+        (text("a", Some(b"no font")), "no TTF, OTF or WOFF"),
         (image(&png(9, |_, _| [9, 9, 9, 0])), "blank: all of it is transparent"),
         (image(&png(9, |_, _| [255; 4])), "blank: all of it is one colour"),
         (image(&png(9, |x, _| [x as u8; 4])[..50]), "cannot read the PNG"),

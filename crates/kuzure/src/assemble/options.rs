@@ -66,6 +66,7 @@ pub struct AssembleOptions {
     pub(super) seed: u64,
     pub(super) weight: Option<f32>,
     pub(super) face: u32,
+    pub(super) fallback_fonts: Vec<Vec<u8>>,
     pub(super) color: [u8; 3],
     pub(super) filler_color: Option<[u8; 3]>,
     pub(super) prop_color: Option<[u8; 3]>,
@@ -86,6 +87,7 @@ impl Default for AssembleOptions {
             seed: 0,
             weight: None,
             face: 0,
+            fallback_fonts: Vec::new(),
             color: [255, 138, 48],
             filler_color: None,
             prop_color: None,
@@ -150,6 +152,13 @@ impl AssembleOptions {
     /// Which face of a TTC font the text is set in, from 0.
     pub fn face(self, face: u32) -> Self {
         Self { face, ..self }
+    }
+
+    /// Adds the bytes of a font file for glyphs that the text's own font lacks. It is tried before the
+    /// fonts of the system, of which a browser shows none.
+    pub fn fallback_font(mut self, font: impl Into<Vec<u8>>) -> Self {
+        self.fallback_fonts.push(font.into());
+        self
     }
 
     /// The colour of filler, in sRGB. By default it is dark or light, against the artwork.

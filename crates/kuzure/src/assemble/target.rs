@@ -42,12 +42,12 @@ impl Target {
         Self::from_text(text.into(), None)
     }
 
-    /// Centred lines of text, in the font whose TTF, OTF or TTC file has these bytes.
+    /// Centred lines of text, in the font whose TTF, OTF, TTC or WOFF file has these bytes.
     pub fn text_in_font(text: impl Into<String>, font: impl Into<Vec<u8>>) -> Self {
         Self::from_text(text.into(), Some(font.into()))
     }
 
-    /// Centred lines of text, in the font of a TTF, OTF or TTC file.
+    /// Centred lines of text, in the font of a TTF, OTF, TTC or WOFF file.
     pub fn text_in_font_file(
         text: impl Into<String>,
         font: impl AsRef<Path>,
@@ -107,6 +107,7 @@ impl Target {
             Source::Text { text, font } => {
                 let font = FontChoice {
                     file: font.as_deref(),
+                    fallbacks: &options.fallback_fonts,
                     face: options.face,
                     weight: options.weight,
                 };
