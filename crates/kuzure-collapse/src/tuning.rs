@@ -102,6 +102,9 @@ pub const MOVING_PROMINENCE: f32 = 4.0;
 /// A fragment lies still while no point of it moves by more than this many voxels.
 pub const STILL_MOVEMENT: f32 = 0.08;
 
+/// How far a wedged fragment may rattle, in voxels, and still count as staying where it is.
+pub const TREMBLING_MOVEMENT: f32 = 0.25;
+
 /// A larger piece is never pinned, since that would cost more than it saves.
 pub const MAX_RUBBLE_VOXELS: usize = 512;
 

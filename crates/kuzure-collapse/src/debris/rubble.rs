@@ -43,7 +43,8 @@ impl DebrisSystem {
             if matches!(fragment.pin, Pin::Pinned(_)) || body.is_asleep() {
                 continue;
             }
-            if movement(fragment.rest_pose, pose, reach) > tuning::STILL_MOVEMENT * size {
+            let moved = movement(fragment.rest_pose, pose, reach) / size;
+            if moved > tuning::TREMBLING_MOVEMENT {
                 if let Pin::Freed = std::mem::replace(&mut fragment.pin, Pin::Free) {
                     vacated.push(id);
                 }
@@ -51,7 +52,7 @@ impl DebrisSystem {
             } else if let Some(&[is_in_heap, false]) = pressed.get(&id) {
                 let is_slow =
                     Vec3::from(body.velocity()).length() < tuning::STILL_SPEED * size.sqrt();
-                let wait = if is_in_heap && is_slow {
+                let wait = if is_in_heap && is_slow && moved <= tuning::STILL_MOVEMENT {
                     tuning::PINNING_TIME
                 } else {
                     tuning::TREMBLING_TIME
@@ -171,12 +172,19 @@ impl DebrisSystem {
         ahead.into_iter().try_for_each(|id| self.free(id, world))
     }
 
-    /// Frees the rubble that took a hard knock in the last step.
+    /// Frees the rubble that took a hard knock in the last step. A fragment that has not left its
+    /// place gives none: it is only wedged, and freeing its neighbours would keep the heap awake.
     fn free_struck_rubble(&mut self, world: &mut World) -> Result<(), Error> {
+        let has_come = |id: &Option<BodyId>| {
+            id.and_then(|id| self.fragments.get(&id)).is_none_or(|it| {
+                matches!(it.pin, Pin::Free) && it.rest_time <= tuning::PINNING_TIME
+            })
+        };
         let ends = self
             .impacts
             .points
             .iter()
+            .filter(|impact| impact.bodies.iter().any(has_come))
             .flat_map(|impact| impact.bodies.map(|id| (id, impact.transient_impulse)));
         let is_struck = |&(id, impulse): &(Option<BodyId>, f32)| {
             impulse > 0.0
