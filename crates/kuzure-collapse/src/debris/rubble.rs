@@ -116,7 +116,8 @@ impl DebrisSystem {
     /// Frees the rubble that may have rested on a body, which is leaving its place.
     pub(super) fn free_rubble_on(&mut self, id: BodyId, world: &mut World) -> Result<(), Error> {
         let margin = tuning::RUBBLE_MARGIN * self.fragments[&id].placement.voxel_size;
-        let near = destruction::neighbours(world, id, Vec3::unit(1) * margin, margin)?;
+        let is_fragment = |other| self.fragments.contains_key(&other);
+        let near = destruction::neighbours(world, id, Vec3::unit(1) * margin, margin, is_fragment)?;
         near.into_iter().try_for_each(|other| self.free(other, world))
     }
 
@@ -134,18 +135,15 @@ impl DebrisSystem {
             let region = regions.entry(cell.map(|at| at >> 2)).or_insert(Region::of(cell));
             *region = region.union(Region::of(cell));
         }
-        for Region { min, max } in regions.into_values() {
+        let boxes = regions.into_values().map(|Region { min, max }| {
             let [min, max] =
                 [min, max].map(|corner| grid.pose.transform(grid.placement.corner(corner)));
             let half = (max - min).abs() * 0.5
                 + Vec3::splat(tuning::RUBBLE_MARGIN * grid.placement.voxel_size);
-            let near = destruction::bodies_in(
-                scene.world,
-                Aabb::from_half_extents((min + max) * 0.5, half),
-            );
-            near.into_iter().try_for_each(|id| self.free(id, scene.world))?;
-        }
-        Ok(())
+            Aabb::from_half_extents((min + max) * 0.5, half)
+        });
+        let near = destruction::bodies_in(scene.world, boxes);
+        near.into_iter().try_for_each(|id| self.free(id, scene.world))
     }
 
     /// Frees the rubble that a body of the host's is about to meet, and is heavy enough to move.
@@ -158,16 +156,12 @@ impl DebrisSystem {
         for body in moving.take(if self.has_rubble() { usize::MAX } else { 0 }) {
             let velocity = Vec3::from(body.velocity());
             let mass = if body.kind() == BodyKind::Dynamic { body.mass() } else { f32::MAX };
-            let is_moved = |id: &BodyId| {
+            let is_moved = |id: BodyId| {
                 self.fragments
-                    .get(id)
+                    .get(&id)
                     .is_some_and(|it| mass * velocity.length() > tuning::STILL_SPEED * it.mass)
             };
-            ahead.extend(
-                destruction::neighbours(world, body.id(), velocity * dt, 0.0)?
-                    .into_iter()
-                    .filter(is_moved),
-            );
+            ahead.extend(destruction::neighbours(world, body.id(), velocity * dt, 0.0, is_moved)?);
         }
         ahead.into_iter().try_for_each(|id| self.free(id, world))
     }

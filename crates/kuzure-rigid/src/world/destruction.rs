@@ -189,26 +189,28 @@ pub fn check_blast(radius: f32, speed: f32) -> Result<(), Error> {
     error::between("speed", speed, 0.0, MAX_MAGNITUDE).map(drop)
 }
 
-/// The bodies that have a collider whose bounds meet a box, sorted.
-pub fn bodies_in(world: &World, bounds: Aabb) -> Vec<BodyId> {
+/// The bodies that have a collider whose bounds meet any of some boxes, sorted. Ask for all before
+/// an edit: after each, a query has to bound every collider that is new since the last step.
+pub fn bodies_in(world: &World, boxes: impl IntoIterator<Item = Aabb>) -> Vec<BodyId> {
     let mut found = Vec::new();
-    world.for_each_near(
-        |other| other.overlaps(&bounds),
-        |collider| {
-            found.extend(world.bodies.id(world.colliders.owners[collider as usize]));
-        },
-    );
+    for bounds in boxes {
+        world.for_each_near(
+            |other| other.overlaps(&bounds),
+            |collider| found.extend(world.bodies.id(world.colliders.owners[collider as usize])),
+        );
+    }
     found.sort_unstable();
     found.dedup();
     found
 }
 
-/// The static bodies that a body, grown by `margin`, would meet in a move, sorted.
+/// The wanted static bodies that a body, grown by `margin`, would meet in a move, sorted.
 pub fn neighbours(
     world: &World,
     id: BodyId,
     travel: Vec3,
     margin: f32,
+    is_wanted: impl Fn(BodyId) -> bool,
 ) -> Result<Vec<BodyId>, Error> {
     let (body, mut found) = (world.bodies.index(id)?, Vec::new());
     let (direction, length) = way(travel, 1.0);
@@ -221,7 +223,9 @@ pub fn neighbours(
                 |bounds| bounds.is_crossed(&start, direction, length),
                 |other| {
                     let owner = world.colliders.owners[other as usize];
-                    let is_new = |other: &BodyId| *other != id && !found.contains(other);
+                    let is_new = |other: &BodyId| {
+                        *other != id && is_wanted(*other) && !found.contains(other)
+                    };
                     let other_id = world
                         .bodies
                         .id(owner)

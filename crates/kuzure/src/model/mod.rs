@@ -117,6 +117,7 @@ impl Model {
     }
 
     /// Refuses a model whose blocks are too far apart to be bodies of one world.
+    #[cfg(feature = "render")]
     pub(crate) fn check_span(&self) -> Result<(), JobError> {
         let span =
             self.inner.solid_bounds().map_or(0, |it| it.size().into_iter().fold(0, i32::max));
@@ -149,6 +150,7 @@ impl Model {
 }
 
 /// The span in voxels at which single precision no longer tells a voxel's faces apart.
+#[cfg(feature = "render")]
 const MAX_SPAN: i32 = 1 << 21;
 
 fn writer(path: &Path) -> Result<kuzure_files::model::Writer, JobError> {
