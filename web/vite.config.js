@@ -5,6 +5,6 @@ const input = ["index", "unfall", "stand", "wreck", "lab"].map((page) => `${page
 export default defineConfig({
   base: "./",
   appType: "mpa",
-  build: { target: "es2022", rollupOptions: { input } },
+  build: { target: "es2022", rollupOptions: { input }, license: { fileName: "licences.md" } },
   worker: { format: "es" },
 });
