@@ -94,7 +94,7 @@ impl NetworkBuilder {
 
             let kinematic = entry.slots.iter().position(|&slot| slot == KINEMATIC);
             let ends = context.edges[entry.contact as usize].bodies;
-            let moves = |side: usize| context.infos[ends[side] as usize].moves(&states[side]);
+            let moves = |side: usize| context.infos[ends[side] as usize].moves(states[side]);
             let is_driven = kinematic.is_some_and(moves) && {
                 let motion =
                     frame.normal_motion(states[0].velocity, states[1].velocity) * context.step.dt;
