@@ -53,6 +53,13 @@ test("events, contacts and impulses tell of a landing", () => {
   assert.ok(lines.positions.length > 0 && lines.colors.length === lines.positions.length);
 });
 
+test("an impulse off the centre spins a body", () => {
+  const world = new World();
+  const cube = world.add({ shape: box(0.5, 0.5, 0.5), position: [0, 5, 0], mass: 6 });
+  world.applyImpulseAt(cube, [0, 0, -2], [0.5, 5, 0]);
+  near(world.body(cube).angularVelocity[1], 1);
+});
+
 test("queries take shapes and filters", () => {
   const world = new World();
   const [first, second] = [3, 6].map((x, index) => world.add({ shape: box(0.5, 1, 1), position: [x, 1, 0], layers: 1 << index }));
@@ -84,7 +91,7 @@ test("a belt carries a character and a crate, but not a crate with an icy sole",
   assert.deepEqual([player.grounded, player.floor], [true, belt]);
   near(player.position[0], 2, 0.1);
   near(player.position[2], -2, 0.1);
-  const [now, halfway] = [1, 0.5].map((fraction) => world.poses({ ids, fraction }));
+  const [now, halfway] = [1, 0.5].map((fraction) => world.interpolatedPoses(fraction, ids));
   near(now[0] - halfway[0], 1 / 120, 1e-4);
   near(now[7], 0);
 });

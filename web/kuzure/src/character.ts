@@ -1,8 +1,7 @@
 import * as wasm from "../wasm/engine.js";
 import { floats, known, native, vector } from "./native.js";
-import type { BodyId } from "./reports.js";
 import type { Vector } from "./scene.js";
-import { checked, type Filter, type World } from "./world.js";
+import { type BodyId, checked, type Filter, type World } from "./world.js";
 
 export interface CharacterOptions {
   /** Its whole height, 1.8 m by default. */

@@ -1,9 +1,9 @@
 import * as wasm from "../wasm/engine.js";
 import { floats, known, native, toCell } from "./native.js";
-import type { BodyId, JointId } from "./reports.js";
+import type { JointId } from "./reports.js";
 import type { Vector } from "./scene.js";
 import { type Block, Structure, type StructureUpdate } from "./structure.js";
-import { World } from "./world.js";
+import { type BodyId, World } from "./world.js";
 
 export interface DebrisOptions {
   /** Seconds after which a piece at rest turns back into blocks, where it can keep its shape: 2, or `null` for never. */

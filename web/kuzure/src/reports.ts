@@ -1,36 +1,11 @@
 // What a world tells of its bodies and joints. Wherever a body is `undefined`, it is the ground or the world itself.
 
-import type { Quaternion, Vector } from "./scene.js";
-
-/** A body's handle. It is never reused for a later body. */
-export type BodyId = bigint;
+import type { Vector } from "./scene.js";
+import type { BodyId } from "./world.js";
 
 export type JointId = bigint;
 
 export type BodyPair = [BodyId | undefined, BodyId | undefined];
-
-export interface BodyState {
-  /** In metres. */
-  position: Vector;
-  rotation: Quaternion;
-  /** In m/s. */
-  velocity: Vector;
-  /** In rad/s. */
-  angularVelocity: Vector;
-  /** In kilograms, and 0 unless it is dynamic. */
-  mass: number;
-  asleep: boolean;
-}
-
-export interface Hit {
-  /** `undefined` for the ground. */
-  body: BodyId | undefined;
-  distance: number;
-  point: Vector;
-  normal: Vector;
-  /** The cell that is hit, if the body is made of voxels. */
-  cell?: Vector;
-}
 
 /** Moving the shape by `depth` along `normal` frees it from `body`. */
 export interface Penetration {
@@ -80,14 +55,4 @@ export type WorldEvent =
 export interface DebugLines {
   positions: Float32Array;
   colors: Uint8Array;
-}
-
-/** Where the time of a world's steps went, in milliseconds. */
-export interface Profile {
-  steps: number;
-  /** The mean time per step of each stage. */
-  stageMs: Record<string, number>;
-  /** The mean time per step in work that only one thread can do. */
-  serialMs: number;
-  slowestStepMs: number;
 }

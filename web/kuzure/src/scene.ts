@@ -12,18 +12,13 @@ export type Shape =
   | { type: "mesh"; vertices: readonly Vector[]; triangles: readonly Vector[] }
   | { type: "height_field"; heights: readonly (readonly number[])[]; spacing?: number | [number, number] }
   | { type: "voxels"; size?: number; cells: readonly (Vector | readonly [...Vector, weight: number])[] }
-  | { type: "compound"; parts: readonly Part[] };
+  // A part with a friction or a restitution of its own has the default of the other, not its body's.
+  | { type: "compound"; parts: readonly { shape: Shape; position?: Vector; rotation?: Quaternion; friction?: number; restitution?: number }[] };
 
 export interface PosedShape {
   shape: Shape;
   position?: Vector;
   rotation?: Quaternion;
-}
-
-/** A part with a friction or a restitution of its own has the default of the other, not its body's. */
-export interface Part extends PosedShape {
-  friction?: number;
-  restitution?: number;
 }
 
 export interface Body {

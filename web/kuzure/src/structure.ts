@@ -147,6 +147,7 @@ export class Structure {
   }
 
   /** Places a block; nothing is solved until `solve` or `settle`. An anchor is fixed and unbreakable. */
+  place(cell: Vector, material?: string, { anchor }?: { anchor?: boolean | undefined; tag?: number }): void;
   place(cell: Vector, material = "stone", { anchor = false, tag = 0 } = {}): void {
     this[native].set(toCell(cell), material, anchor, tag);
   }

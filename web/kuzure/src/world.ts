@@ -1,8 +1,43 @@
 import * as wasm from "../wasm/engine.js";
 import { floats, known, native, vector } from "./native.js";
-import type { BodyId, BodyState, Contact, DebugLines, Hit, Impulse } from "./reports.js";
-import type { JointId, JointState, Penetration, Profile, WorldEvent } from "./reports.js";
+import type { Contact, DebugLines, Impulse, JointId, JointState, Penetration, WorldEvent } from "./reports.js";
 import type { Body, Joint, PosedShape, Quaternion, Scene, Vector } from "./scene.js";
+
+/** A body's handle. It is never reused for a later body. */
+export type BodyId = bigint;
+
+export interface BodyState {
+  /** In metres. */
+  position: Vector;
+  rotation: Quaternion;
+  /** In m/s. */
+  velocity: Vector;
+  /** In rad/s. */
+  angularVelocity: Vector;
+  /** In kilograms, and 0 unless it is dynamic. */
+  mass: number;
+  asleep: boolean;
+}
+
+export interface Hit {
+  /** `undefined` for the ground. */
+  body: BodyId | undefined;
+  distance: number;
+  point: Vector;
+  normal: Vector;
+  /** The cell that is hit, if the body is made of voxels. */
+  cell?: Vector;
+}
+
+/** Where the time of a world's steps went, in milliseconds. */
+export interface Profile {
+  steps: number;
+  /** The mean time per step of each stage. */
+  stageMs: Record<string, number>;
+  /** The mean time per step in work that only one thread can do. */
+  serialMs: number;
+  slowestStepMs: number;
+}
 
 /** The bodies that a query sees: by default, all but sensors. */
 export interface Filter {
@@ -70,11 +105,13 @@ export class World {
     return this[native].ids();
   }
 
-  /**
-   * Seven numbers for each of some bodies, or of all: its position, and its rotation as a quaternion. With a
-   * `fraction` from 0 to 1, they are those part of the way through the last step, for drawing between fixed steps.
-   */
-  poses({ ids, fraction }: { ids?: Iterable<BodyId>; fraction?: number } = {}): Float32Array {
+  /** Seven numbers a body: its position, and its rotation as a quaternion. */
+  poses(): Float32Array {
+    return this[native].poses();
+  }
+
+  /** The `poses` of some bodies or of all, a fraction of the way through the last step, to draw between fixed steps. */
+  interpolatedPoses(fraction: number, ids?: Iterable<BodyId>): Float32Array {
     return this[native].poses(ids && BigUint64Array.from(ids), fraction);
   }
 
@@ -109,8 +146,13 @@ export class World {
     this.#modify("setAngularVelocity", id, angularVelocity);
   }
 
-  /** In newtons, for the next step, at the centre of mass or at a point in world space. */
-  applyForce(id: BodyId, force: Vector, point?: Vector): void {
+  /** In newtons, for the next step. */
+  applyForce(id: BodyId, force: Vector): void {
+    this.#modify("applyForce", id, force);
+  }
+
+  /** The same, at a point in world space. */
+  applyForceAt(id: BodyId, force: Vector, point: Vector): void {
     this.#modify("applyForce", id, force, point);
   }
 
@@ -119,8 +161,13 @@ export class World {
     this.#modify("applyTorque", id, torque);
   }
 
-  /** In newton seconds, at the centre of mass or at a point in world space. */
-  applyImpulse(id: BodyId, impulse: Vector, point?: Vector): void {
+  /** In newton seconds. */
+  applyImpulse(id: BodyId, impulse: Vector): void {
+    this.#modify("applyImpulse", id, impulse);
+  }
+
+  /** The same, at a point in world space. */
+  applyImpulseAt(id: BodyId, impulse: Vector, point: Vector): void {
     this.#modify("applyImpulse", id, impulse, point);
   }
 
@@ -180,6 +227,9 @@ export class World {
   }
 
   /** The first hit of a ray, within a length in metres. */
+  castRay(origin: Vector, direction: Vector, length?: number): Hit | undefined;
+  /** The same, among some bodies only. */
+  castRay(origin: Vector, direction: Vector, length: number | undefined, filter: Filter): Hit | undefined;
   castRay(origin: Vector, direction: Vector, length = 1e4, filter: Filter = {}): Hit | undefined {
     return this[native].cast_ray(floats(origin), floats(direction), length, checked(filter));
   }

@@ -117,7 +117,7 @@ export class View {
   draw(game: Game, fraction: number, showsColliders: boolean): void {
     const { world } = game.debris;
     const bodies = [...this.#pieces, ...this.#props];
-    const poses = world.poses({ ids: bodies.map(([id]) => id), fraction });
+    const poses = world.interpolatedPoses(fraction, bodies.map(([id]) => id));
     bodies.forEach(([, mesh], index) => {
       mesh.position.fromArray(poses, 7 * index);
       mesh.quaternion.fromArray(poses, 7 * index + 3);
