@@ -171,3 +171,13 @@ def test_a_motor_turns_a_wheel_and_a_floor_reports_its_impulse():
     assert abs(world.impulses().impulse[:, 1].sum()) == pytest.approx(19.6 / 60, rel=0.02)
     lines = world.debug_lines()
     assert lines.ends.shape == (len(lines.colors), 2, 3) and len(lines.colors) > 12
+
+
+def test_a_stored_pickle_plays_on_with_its_piece_and_its_belt():
+    debris = pickle.loads((STORED / "debris.pickle").read_bytes())
+    play(debris, 90)
+    [piece] = debris.bodies
+    assert debris.blocks(piece)[1].tags.tolist() == [2, 3] and debris.structure.tags().tolist() == [
+        1
+    ]
+    assert debris.world.velocities(piece)[0] == pytest.approx([0.5, 0, 0], abs=0.02)
