@@ -101,7 +101,6 @@ class Debris:
         }
         self._native = _native.Debris(structure._native, options)
         self._structure, self._world = structure, world
-        self._names = np.array(structure._native.rules().names())
         structure._has_debris = True
 
     @property
@@ -119,7 +118,7 @@ class Debris:
         return self._structure._native, self._world._native
 
     def _blocks(self, rows: args.Cells) -> Blocks:
-        return Blocks(self._names[rows[:, 3]], rows[:, 5].astype(np.uint32))
+        return Blocks(self._structure._material_names(rows), rows[:, 5].astype(np.uint32))
 
     def step(self, dt: float = 1 / 60) -> DebrisUpdate:
         """Takes a step of `dt` seconds, in place of both `World.step` and `Structure.solve`."""
@@ -227,7 +226,6 @@ class Checkpoint:
         """Rolls a game back, or forward. Its next update lists what has to be drawn again."""
         self._native.revert(*_halves(debris))
         debris.structure._palette = self._palette
-        debris._names = np.array(debris.structure._native.rules().names())
 
     def resume(self) -> Debris:
         """A new game from this moment. Its first update lists every cell and every piece as new."""

@@ -181,8 +181,10 @@ class Structure:
 
     def materials(self, cells: ArrayLike | None = None) -> NDArray[np.str_]:
         """The name of the material in each of some cells, or of all `cells`. Air is "air"."""
-        names = np.array([*self._native.rules().names(), "air"])
-        return np.asarray(names[self._native.get(self._cells_or_all(cells))[:, 3]])
+        return self._material_names(self._native.get(self._cells_or_all(cells)))
+
+    def _material_names(self, rows: args.Cells) -> NDArray[np.str_]:
+        return np.asarray(np.array([*self._native.rules().names(), "air"])[rows[:, 3]])
 
     def tags(self, cells: ArrayLike | None = None) -> NDArray[np.uint32]:
         """The tag of the block in each of some cells, or of all `cells`. That of air is 0."""

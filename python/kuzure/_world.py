@@ -1,5 +1,6 @@
 """Rigid bodies."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -325,7 +326,7 @@ class World(Queries):
                 for name, it in bits.items()
             },
         }
-        self._native.redefine(args.ids(ids).ravel(), changes)
+        self._native.redefine(args.ids(ids).ravel(), json.dumps(changes))
 
     def shift_origin(self, origin: ArrayLike) -> None:
         """Makes a point the new origin, to keep precision far from the old one."""

@@ -32,38 +32,11 @@ pub struct JointOptions {
     collide: bool,
 }
 
-pub fn body_kind(name: &str) -> BodyKind {
+fn body_kind(name: &str) -> BodyKind {
     match name {
         "static" => BodyKind::Static,
         "kinematic" => BodyKind::Kinematic,
         _ => BodyKind::Dynamic,
-    }
-}
-
-/// What is to change of a body.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct Changes {
-    kind: Option<String>,
-    friction: Option<f32>,
-    restitution: Option<f32>,
-    surface_velocity: Option<[f32; 3]>,
-    gravity_scale: Option<f32>,
-    layers: Option<u32>,
-    mask: Option<u32>,
-    report_contacts: Option<bool>,
-}
-
-impl Changes {
-    pub fn apply(&self, body: Body) -> Body {
-        let body = self.kind.as_deref().map(body_kind).into_iter().fold(body, Body::kind);
-        let body = self.friction.into_iter().fold(body, Body::friction);
-        let body = self.restitution.into_iter().fold(body, Body::restitution);
-        let body = self.surface_velocity.into_iter().fold(body, Body::surface_velocity);
-        let body = self.gravity_scale.into_iter().fold(body, Body::gravity_scale);
-        let body = self.layers.into_iter().fold(body, Body::layers);
-        let body = self.mask.into_iter().fold(body, Body::mask);
-        self.report_contacts.into_iter().fold(body, Body::report_contacts)
     }
 }
 

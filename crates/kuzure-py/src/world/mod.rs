@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use kuzure::{
     BodyId, BodyMut, Classic, Error, Event, JointId, Scene, SceneOptions, Settings, Solver, Surface,
 };
+use kuzure_scenes::scene::BodyChanges;
 use numpy::{PyArray1, PyArray2, PyReadonlyArray1};
 use pyo3::prelude::*;
 
@@ -213,8 +214,9 @@ impl World {
         pairs.try_for_each(|(id, row)| apply(self.0.body_mut(id)?, row)).map_err(value_error)
     }
 
-    /// Changes some bodies. After an error, none has been changed.
-    fn redefine(&mut self, ids: Ids, changes: add::Changes) -> PyResult<()> {
+    /// Makes some changes, given as JSON, to some bodies. After an error, none has been changed.
+    fn redefine(&mut self, ids: Ids, changes: &str) -> PyResult<()> {
+        let changes: BodyChanges = serde_json::from_str(changes).map_err(value_error)?;
         let ids = self.body_ids(&ids)?;
         let mut backup = (ids.len() > 1).then(|| self.0.clone());
         let change = |id| self.0.body_mut(id)?.redefine(|body| changes.apply(body));

@@ -190,7 +190,7 @@ pub fn check_blast(radius: f32, speed: f32) -> Result<(), Error> {
 }
 
 /// The bodies that have a collider whose bounds meet any of some boxes, sorted. Ask for all before
-/// an edit: after each, a query has to bound every collider that is new since the last step.
+/// an edit: after each, a query has to bound every awake or new collider again.
 pub fn bodies_in(world: &World, boxes: impl IntoIterator<Item = Aabb>) -> Vec<BodyId> {
     let mut found = Vec::new();
     for bounds in boxes {

@@ -1,6 +1,7 @@
 //! From a scene file or a voxel model to a scene's description, and from that to a world.
 
 mod bricks;
+mod changes;
 mod world;
 
 use std::ops::RangeInclusive;
@@ -12,6 +13,7 @@ use kuzure_voxel::Model;
 
 use crate::Error;
 pub use bricks::ModelReport;
+pub use changes::BodyChanges;
 pub use world::{build_joint, build_world};
 
 /// The most pieces that may be asked for.

@@ -55,12 +55,11 @@ pub(super) fn jpeg(bytes: &[u8]) -> Result<Picture, Error> {
     decoder.set_options(options.set_strict_mode(true));
     let data = decoder.decode().map_err(damaged)?;
 
-    // Cameras store the sensor's rows as they are, with the orientation in an EXIF tag.
     let pixel = |x, y| data.get(3 * (y * width + x)..)?.first_chunk().copied();
     Ok(upright([width, height], decoder.exif().map(Vec::as_slice), pixel))
 }
 
-/// A picture, turned and mirrored as its Exif data says.
+/// A picture, turned and mirrored as its Exif data says. Cameras store the sensor's rows as they are.
 fn upright(
     [width, height]: [usize; 2],
     exif: Option<&[u8]>,

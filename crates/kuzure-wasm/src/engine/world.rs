@@ -1,7 +1,7 @@
 //! A world, whose bodies come as the JSON of a scene file.
 
-use kuzure::{Body, BodyId, BodyKind, Event, Scene, SceneOptions, Settings};
-use serde::Deserialize;
+use kuzure::{BodyId, Event, Scene, SceneOptions, Settings};
+use kuzure_scenes::scene::BodyChanges;
 use wasm_bindgen::prelude::*;
 
 use super::{from_js, triple};
@@ -9,45 +9,6 @@ use super::{from_js, triple};
 /// A world, and the events of all the steps of the last call.
 #[wasm_bindgen]
 pub struct World(pub(super) kuzure::World, pub(super) Vec<Event>);
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Kind {
-    Dynamic,
-    Static,
-    Kinematic,
-}
-
-/// The keys of a body that can be changed in a running world.
-#[derive(Deserialize)]
-struct Changes {
-    kind: Option<Kind>,
-    friction: Option<f32>,
-    restitution: Option<f32>,
-    surface_velocity: Option<[f32; 3]>,
-    gravity_scale: Option<f32>,
-    layers: Option<u32>,
-    mask: Option<u32>,
-    report_contacts: Option<bool>,
-}
-
-impl Changes {
-    fn apply(self, body: Body) -> Body {
-        let kind = self.kind.map(|kind| match kind {
-            Kind::Dynamic => BodyKind::Dynamic,
-            Kind::Static => BodyKind::Static,
-            Kind::Kinematic => BodyKind::Kinematic,
-        });
-        let body = kind.into_iter().fold(body, Body::kind);
-        let body = self.friction.into_iter().fold(body, Body::friction);
-        let body = self.restitution.into_iter().fold(body, Body::restitution);
-        let body = self.surface_velocity.into_iter().fold(body, Body::surface_velocity);
-        let body = self.gravity_scale.into_iter().fold(body, Body::gravity_scale);
-        let body = self.layers.into_iter().fold(body, Body::layers);
-        let body = self.mask.into_iter().fold(body, Body::mask);
-        self.report_contacts.into_iter().fold(body, Body::report_contacts)
-    }
-}
 
 /// A body's position and quaternion, as seven numbers.
 pub fn pose(body: kuzure::BodyRef) -> impl Iterator<Item = f32> {
@@ -94,7 +55,7 @@ impl World {
     }
 
     pub fn redefine(&mut self, id: u64, changes: JsValue) -> Result<(), JsError> {
-        let changes: Changes = from_js("changes", changes)?;
+        let changes: BodyChanges = from_js("changes", changes)?;
         Ok(self.0.body_mut(BodyId::from_bits(id))?.redefine(|body| changes.apply(body))?)
     }
 
