@@ -2,8 +2,10 @@
 
 mod broad_phase;
 mod narrow_phase;
+mod strays;
 mod update;
 
 pub(crate) use broad_phase::BroadPhase;
 pub(crate) use narrow_phase::NarrowPhase;
+pub(crate) use strays::Whereabouts;
 pub(crate) use update::ColliderUpdate;

@@ -2,8 +2,6 @@
 
 #![allow(unsafe_code)]
 
-use std::sync::OnceLock;
-
 use kuzure_core::executor::{DisjointSlice, ParallelScope, PerWorker};
 use kuzure_core::lanes::{Lanes, MAX_WIDTH};
 use kuzure_core::math::{Aabb, Real, Vec3};
@@ -11,6 +9,7 @@ use kuzure_core::with_lanes;
 use kuzure_geometry::contact::SweptBox;
 
 use super::broad_phase::Refit;
+use super::strays::Strays;
 use crate::dynamics::body::{Bodies, BodyState};
 use crate::dynamics::collider::{Collider, ColliderProperties, Colliders, REFITTED, STALE};
 use crate::ids::NONE;
@@ -28,8 +27,7 @@ pub(crate) struct ColliderUpdate {
     pub moved: Vec<u32>,
     /// Where those start in `list`.
     first_moved: usize,
-    /// See [`ColliderUpdate::strays`].
-    escaped: OnceLock<Vec<(u32, Aabb)>>,
+    pub strays: Strays,
     found: PerWorker<WorkerOutput>,
     pub refits: Vec<Refit>,
     /// The colliders that are at over half of a bullet's speed, in no fixed order.
@@ -58,40 +56,12 @@ impl ColliderUpdate {
     /// Notes that the set of awake bodies has changed.
     pub fn invalidate(&mut self) {
         self.current = false;
-        self.escaped.take();
     }
 
     /// Has a collider updated in the next step, even if its body is not awake.
     pub fn mark_moved(&mut self, collider: u32) {
         self.moved.push(collider);
         self.invalidate();
-    }
-
-    /// The colliders that have left their fat AABBs since the last update, with their current
-    /// bounds. The first query after a change finds them, so steps do not pay for it.
-    pub fn escaped(
-        &self,
-        bodies: &Bodies,
-        colliders: &Colliders,
-        boxes: &[Aabb],
-    ) -> &[(u32, Aabb)] {
-        self.escaped.get_or_init(|| {
-            let awake = bodies
-                .awake
-                .ones()
-                .flat_map(|body| colliders.list(bodies.infos[body].first_collider));
-            let moved = self
-                .moved
-                .iter()
-                .copied()
-                .filter(|&collider| colliders.owners[collider as usize] != NONE);
-            let stray = |collider: u32| {
-                let (convex, pose) = colliders.current_shape(collider, &bodies.states);
-                Some((collider, convex.bounds(&pose)))
-                    .filter(|(_, now)| !boxes[collider as usize].contains(now))
-            };
-            awake.chain(moved).filter_map(stray).collect()
-        })
     }
 
     /// The listed colliders whose bodies were not awake.
@@ -101,7 +71,7 @@ impl ColliderUpdate {
 
     /// Lists the colliders to update, and returns how many there are.
     pub fn list(&mut self, bodies: &Bodies, colliders: &Colliders) -> usize {
-        self.escaped.take();
+        self.strays.forget();
         if !self.current {
             self.current = self.moved.is_empty();
             self.moved.retain(|&collider| {

@@ -43,6 +43,7 @@ impl World {
         }
         self.broad.shift(origin);
         self.collider_update.invalidate();
+        self.collider_update.strays.forget();
         // Rounding can make two fat AABBs overlap that were apart.
         self.complete_all_pairs();
         self.total_shift += origin.to_f64();

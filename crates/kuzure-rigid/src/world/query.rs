@@ -6,6 +6,7 @@ use kuzure_core::math::{Aabb, Pose, Vec3};
 use kuzure_core::shape::Shape;
 
 use super::World;
+use crate::collision::Whereabouts;
 use crate::dynamics::body::{self, GROUND};
 use crate::error::{self, Error};
 use crate::ids::BodyId;
@@ -356,8 +357,13 @@ impl World {
     /// Calls `found` with each collider whose box passes a test, some perhaps twice.
     pub(super) fn for_each_near(&self, test: impl Fn(&Aabb) -> bool, mut found: impl FnMut(u32)) {
         self.broad.visit(&test, &mut found);
-        let strays = self.collider_update.escaped(&self.bodies, &self.colliders, &self.broad.boxes);
-        strays.iter().filter(|(_, bounds)| test(bounds)).for_each(|&(collider, _)| found(collider));
+        let whereabouts = Whereabouts {
+            bodies: &self.bodies,
+            colliders: &self.colliders,
+            fat_boxes: &self.broad.boxes,
+            moved: &self.collider_update.moved,
+        };
+        self.collider_update.strays.near(&whereabouts, test).into_iter().for_each(found);
     }
 }
 
