@@ -6,7 +6,7 @@ use clap::{ArgGroup, Args};
 use kuzure::{AssembleOptions, AssembleReport, Ending, JobError, Target};
 use serde_json::json;
 
-use crate::flags::{CommonFlags, OutputFlags, apply_flag};
+use crate::flags::{color, CommonFlags, OutputFlags, apply_flag};
 use crate::progress::TerminalProgress;
 
 const EXAMPLES: &str = r#"Examples:
@@ -14,6 +14,8 @@ const EXAMPLES: &str = r#"Examples:
   kuzure assemble logo.svg --pieces 500 --land-at 4 --hold 1 --fps 25 -o logo.mp4 -o logo.glb
   kuzure assemble --text 'GAME\nOVER' --ending instant --color e63946 -o over.gif
   kuzure assemble --text 崩れ --font NotoSansJP-Bold.otf --flat -o floor.html
+  kuzure assemble logo.svg --shards --background 101218 --shutter 180 -o sting.mov
+  kuzure assemble statue.glb --ending instant --freeze --camera-to 80,20 -o statue.mp4
   kuzure assemble photo.jpg --ending pile --pieces 4000 -o photo.mp4
   kuzure assemble house.vox --seed 2 --prop-color ffffff -o house.gif"#;
 
@@ -36,8 +38,9 @@ pub struct Assemble {
     #[arg(long, value_name = "N", requires = "font")]
     face: Option<u32>,
     /// rest: land and stay; instant: form the target for a moment, then fall; pile: settle in a bin
-    #[arg(long, default_value = "rest")]
-    ending: Ending,
+    /// [default: rest, or instant for a mesh]
+    #[arg(long)]
+    ending: Option<Ending>,
     /// The most pieces, filler and props included [default: by the target]
     #[arg(long, value_name = "N")]
     pieces: Option<usize>,
@@ -47,6 +50,27 @@ pub struct Assemble {
     /// Lie on the floor, as a mosaic
     #[arg(long)]
     flat: bool,
+    /// Cut text or an image along its outline; a mesh always is
+    #[arg(long)]
+    shards: bool,
+    /// The thickness of cut artwork, as a share of its height
+    #[arg(long, value_name = "SHARE")]
+    depth: Option<f32>,
+    /// The colour of cut faces
+    #[arg(long, value_name = "HEX", value_parser = color)]
+    inside_color: Option<[u8; 3]>,
+    /// Bricks with no filler or props, where the ending allows it
+    #[arg(long)]
+    no_filler: bool,
+    /// With rest: 0 lands all that can on the beat, 1 spreads arrivals over the take
+    #[arg(long, value_name = "SHARE")]
+    stagger: Option<f32>,
+    /// Hold a still of the formed target
+    #[arg(long)]
+    freeze: bool,
+    /// How the take ends: with drop the floor goes after the hold, so that it loops
+    #[arg(long, value_name = "HOW", value_parser = ["drop"])]
+    out: Option<String>,
     /// For instant: how far above the floor the target forms, as a fraction of its height
     #[arg(long, value_name = "SHARE")]
     lift: Option<f32>,
@@ -71,15 +95,6 @@ pub struct Assemble {
     common: CommonFlags,
 }
 
-fn color(text: &str) -> Result<[u8; 3], &'static str> {
-    let digits = text.trim().trim_start_matches('#');
-    let value = u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'));
-    match (value, digits.len()) {
-        (Some(value), 6) => Ok([16, 8, 0].map(|shift| (value >> shift) as u8)),
-        (Some(value), 3) => Ok([8, 4, 0].map(|shift| 17 * (value >> shift & 15) as u8)),
-        _ => Err("give a colour in hexadecimal, such as e6786e"),
-    }
-}
 
 impl Assemble {
     pub fn execute(self, progress: &TerminalProgress) -> Result<String, JobError> {
@@ -95,7 +110,8 @@ impl Assemble {
     }
 
     fn options(&self) -> AssembleOptions {
-        let options = AssembleOptions::default().ending(self.ending).seed(self.common.seed);
+        let options = AssembleOptions::default().seed(self.common.seed);
+ let options = apply_flag(options, self.ending, AssembleOptions::ending);
         let options = apply_flag(options, self.pieces, AssembleOptions::pieces);
         let options = apply_flag(options, self.lift, AssembleOptions::lift);
         let options = apply_flag(options, self.land_at, AssembleOptions::land_at);
@@ -105,15 +121,20 @@ impl Assemble {
         let options = apply_flag(options, self.color, AssembleOptions::color);
         let options = apply_flag(options, self.filler_color, AssembleOptions::filler_color);
         let options = apply_flag(options, self.prop_color, AssembleOptions::prop_color);
-        let options = options.planar(self.planar).flat(self.flat);
+        let options = apply_flag(options, self.depth, AssembleOptions::depth);
+        let options = apply_flag(options, self.inside_color, AssembleOptions::inside_color);
+        let options = apply_flag(options, self.stagger, AssembleOptions::stagger);
+        let options = options.shards(self.shards).no_filler(self.no_filler).freeze(self.freeze);
+        let options = options.drop_out(self.out.is_some()).planar(self.planar).flat(self.flat);
         self.common
             .apply(options, AssembleOptions::threads, AssembleOptions::simd)
             .outputs(self.output.outputs())
     }
 
     fn as_json(&self, report: &AssembleReport) -> String {
+        let impact = |it: &kuzure::Impact| json!({"time": it.time, "piece": it.piece, "speed": it.speed});
         json!({
-            "ending": self.ending.to_string(),
+            "ending": report.ending.to_string(),
             "pieces": report.pieces,
             "filler": report.filler,
             "props": report.props,
@@ -126,6 +147,7 @@ impl Assemble {
             "peak_speed": report.peak_speed,
             "median_peak_spin": report.median_peak_spin,
             "bent_share": report.bent_share,
+            "impacts": report.impacts.iter().map(impact).collect::<Vec<_>>(),
             "notes": report.notes,
             "outputs": self.output.names(),
         })

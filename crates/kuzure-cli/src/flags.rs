@@ -53,14 +53,14 @@ pub struct RunFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputFlags {
-    /// A .png, .gif, .mp4, .html, .glb, .json or .csv file, or FOLDER/ for frames; may repeat
+    /// A .png, .gif, .mp4, .mov, .webm, .html, .glb, .json or .csv file, or FOLDER/ for frames; may repeat
     #[arg(short = 'o', long = "output", value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Size of pictures in pixels [default: 640x360]
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<(u32, u32)>,
     /// Frames per second in animations [default: 30]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = rate)]
     pub fps: Option<f64>,
     #[arg(
         long,
@@ -71,10 +71,31 @@ pub struct OutputFlags {
         or an eye and a target as X,Y,Z:X,Y,Z[:FOV]"
     )]
     camera: Option<String>,
+    /// A view that the camera eases to, in the words of --camera
+    #[arg(long, value_name = "VIEW", allow_hyphen_values = true)]
+    camera_to: Option<String>,
+    /// The colour of the backdrop, and of the floor unless that is given
+    #[arg(long, value_name = "HEX", value_parser = color)]
+    background: Option<[u8; 3]>,
+    /// The colour of the floor, or none; it still collides
+    #[arg(long, value_name = "HEX", value_parser = floor)]
+    floor: Option<FloorColor>,
+    /// How dark shadows are, from 0 to 1 [default: 1]
+    #[arg(long, value_name = "SHARE")]
+    shadow: Option<f32>,
+    /// How fast time passes; 0.25 is slow motion [default: 1]
+    #[arg(long, value_name = "FACTOR")]
+    speed: Option<f64>,
+    /// Motion blur, from 0 to 360; film uses 180 [default: 0]
+    #[arg(long, value_name = "DEGREES")]
+    shutter: Option<f32>,
     /// Make the background transparent, and keep the shadows
     #[arg(long)]
     transparent: bool,
 }
+
+/// `None` is for no floor.
+type FloorColor = Option<[u8; 3]>;
 
 impl RunFlags {
     pub fn options(&self) -> RunOptions {
@@ -92,6 +113,12 @@ impl OutputFlags {
         let outputs = self.paths.iter().fold(Outputs::default(), Outputs::path);
         let outputs = apply_flag(outputs, self.size, |outputs, (w, h)| outputs.size(w, h));
         let outputs = apply_flag(outputs, self.fps, Outputs::fps);
+        let outputs = apply_flag(outputs, self.camera_to.as_ref(), Outputs::camera_to);
+        let outputs = apply_flag(outputs, self.background, Outputs::background);
+        let outputs = apply_flag(outputs, self.floor, Outputs::floor);
+        let outputs = apply_flag(outputs, self.shadow, Outputs::shadow);
+        let outputs = apply_flag(outputs, self.speed, Outputs::speed);
+        let outputs = apply_flag(outputs, self.shutter, Outputs::shutter);
         apply_flag(outputs, self.camera.as_ref(), Outputs::camera).transparent(self.transparent)
     }
 
@@ -113,4 +140,28 @@ pub fn size(text: &str) -> Result<(u32, u32), &'static str> {
     let sides = text.split_once(['x', 'X', '×']);
     let sides = sides.and_then(|(w, h)| w.trim().parse().ok().zip(h.trim().parse().ok()));
     sides.ok_or("give a width and a height, such as 640x360")
+}
+
+pub fn color(text: &str) -> Result<[u8; 3], &'static str> {
+    let digits = text.trim().trim_start_matches('#');
+    let value = u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'));
+    match (value, digits.len()) {
+        (Some(value), 6) => Ok([16, 8, 0].map(|shift| (value >> shift) as u8)),
+        (Some(value), 3) => Ok([8, 4, 0].map(|shift| 17 * (value >> shift & 15) as u8)),
+        _ => Err("give a colour in hexadecimal, such as e6786e"),
+    }
+}
+
+fn floor(text: &str) -> Result<FloorColor, &'static str> {
+    if text.trim().eq_ignore_ascii_case("none") {
+        return Ok(None);
+    }
+    color(text).map(Some).map_err(|_| "give a colour in hexadecimal, such as 20242c, or none")
+}
+
+/// A number, or a fraction such as 24000/1001.
+fn rate(text: &str) -> Result<f64, &'static str> {
+    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
+    let parts = above.trim().parse::<f64>().ok().zip(below.trim().parse::<f64>().ok());
+    parts.map(|(above, below)| above / below).ok_or("give a number, or a fraction such as 24000/1001")
 }

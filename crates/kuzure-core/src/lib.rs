@@ -10,4 +10,5 @@ pub mod math;
 pub mod progress;
 pub mod random;
 pub mod shape;
+pub mod srgb;
 pub mod union_find;

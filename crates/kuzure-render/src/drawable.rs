@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use kuzure_core::frames::{Actor, Recording};
+use kuzure_core::frames::{Skin, Actor, Recording};
 use kuzure_core::math::{Aabb, Pose, Vec3};
 use kuzure_core::shape::{
     Primitive, Shape, for_each_bounding_primitive, for_each_leaf, for_each_triangle,
@@ -27,6 +27,8 @@ pub enum Geometry {
     Capsule,
     /// A two-sided triangle, with vertices relative to the centre of the box.
     Triangle([Vec3; 3]),
+    /// The actor's skin, which the box is around.
+    Skin,
 }
 
 /// One primitive of an actor's shape.
@@ -66,10 +68,16 @@ pub struct Drawables<'a> {
 }
 
 impl<'a> Drawables<'a> {
+    /// The skin that a drawable stands for, if it does.
+    pub fn skin(&self, drawable: &Drawable) -> Option<&'a Skin> {
+        let skin = || self.recording.tracks()[drawable.id.0].actor().skin.as_deref();
+        (drawable.geometry == Geometry::Skin).then(skin).flatten()
+    }
+
     pub fn new(recording: &'a Recording) -> Self {
         let mut shared = HashMap::new();
         let of = |actor: &Actor| match &actor.shape {
-            Shape::Compound(parts) => Arc::clone(
+            Shape::Compound(parts) if actor.skin.is_none() => Arc::clone(
                 shared.entry((parts.as_ptr(), actor.color)).or_insert_with(|| decompose(actor)),
             ),
             _ => decompose(actor),
@@ -97,6 +105,11 @@ impl<'a> Drawables<'a> {
 }
 
 fn decompose(actor: &Actor) -> Arc<[Drawable]> {
+    if let Some(bounds) = actor.skin.as_ref().map(|skin| skin.bounds()) {
+        let (primitive, color) = (Primitive::Cuboid(bounds.size() * 0.5), actor.color);
+        let pose = Pose { position: bounds.centre(), ..Pose::IDENTITY };
+        return [Drawable { id: (0, 0), primitive, geometry: Geometry::Skin, pose, color }].into();
+    }
     let (mut colors, mut drawables) = (Vec::new(), Vec::new());
     leaf_colors(&actor.shape, actor.color, &mut colors);
     let mut colors = colors.into_iter();

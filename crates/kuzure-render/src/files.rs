@@ -11,6 +11,7 @@ use kuzure_core::progress::{Cancelled, Progress};
 use kuzure_files::staged::{OutputKind, Staged, StagedOutputs};
 use kuzure_files::{FileError, csv, trajectory};
 
+use crate::formats::video::Codec;
 use crate::camera::Camera;
 use crate::chart::{Chart, HeatMap, render_chart};
 use crate::error::Error;
@@ -46,9 +47,9 @@ impl OutputFiles {
 
     /// Refuses the outputs that a chart cannot be written to.
     pub fn check_for_chart(&self) -> Result<(), FileError> {
-        use OutputKind::{Frames, Gif, Html, Mp4, Png};
+        use OutputKind::{Frames, Gif, Html, Mov, Mp4, Png, Webm};
         let cause = "this model makes flat pictures; end the path in .png, .gif, .mp4, .html or /";
-        self.staged.require(&[Png, Gif, Mp4, Html, Frames], cause)
+        self.staged.require(&[Png, Gif, Mp4, Mov, Webm, Html, Frames], cause)
     }
 
     /// Whether any output shows more than a still.
@@ -119,7 +120,7 @@ impl OutputFiles {
         let mut pictures = Vec::new();
         for (kind, staged) in self.staged.iter() {
             let Some(format) = picture_format(kind) else { continue };
-            let is_stream = !matches!(format, Format::Mp4 | Format::Frames);
+            let is_stream = !matches!(format, Format::Video(_) | Format::Frames);
             let file = is_stream.then(|| File::create(staged.draft()).map(BufWriter::new));
             let file = file.transpose().map_err(|error| write_error(staged, error))?;
             pictures.push((format, staged, file));
@@ -130,7 +131,7 @@ impl OutputFiles {
             (Format::Gif, Some(file)) => Output::Gif(file),
             (Format::Html, Some(file)) => Output::Html(file),
             (_, Some(file)) => Output::Glb(file),
-            (Format::Mp4, None) => Output::Mp4(staged.draft()),
+            (Format::Video(codec), None) => Output::Video(*codec, staged.draft()),
             (_, None) => Output::Frames(staged.draft()),
         });
         let explain = |cause: &dyn std::fmt::Display| format!("cannot write the pictures: {cause}");
@@ -151,7 +152,9 @@ fn picture_format(kind: OutputKind) -> Option<Format> {
     match kind {
         OutputKind::Png => Some(Format::Png),
         OutputKind::Gif => Some(Format::Gif),
-        OutputKind::Mp4 => Some(Format::Mp4),
+        OutputKind::Mp4 => Some(Format::Video(Codec::H264)),
+ OutputKind::Mov => Some(Format::Video(Codec::ProRes)),
+ OutputKind::Webm => Some(Format::Video(Codec::Vp9)),
         OutputKind::Html => Some(Format::Html),
         OutputKind::Glb => Some(Format::Glb),
         OutputKind::Frames => Some(Format::Frames),

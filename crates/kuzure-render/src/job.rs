@@ -10,7 +10,7 @@ use kuzure_core::progress::{Progress, report_progress};
 use crate::camera::View;
 use crate::drawable::Drawables;
 use crate::error::{Error, require};
-use crate::formats::{FrameEncoder, frames::Frames, gif::Gif, glb, html, mp4, png};
+use crate::formats::{FrameEncoder, frames::Frames, gif::Gif, glb, html, png, video::{self, Codec}};
 use crate::framing::{Action, fit};
 use crate::options::Options;
 use crate::sequence::FrameSequence;
@@ -23,8 +23,8 @@ pub enum Format {
     Png,
     /// An animation that loops.
     Gif,
-    /// H.264 video, through `ffmpeg` on the path.
-    Mp4,
+    /// A video, which `ffmpeg` encodes.
+    Video(Codec),
     /// One self-contained WebGL player.
     Html,
     /// Binary glTF 2.0.
@@ -37,11 +37,11 @@ impl Format {
     /// Refuses, before any work, options that this format cannot honour, or a missing `ffmpeg`.
     pub fn check(self, options: &Options) -> Result<(), Error> {
         options.check()?;
-        if self == Self::Mp4 {
-            require(!options.transparent, || {
-                "an MP4 cannot be transparent; write numbered PNG frames or a GIF instead".into()
+        if let Self::Video(codec) = self {
+            require(!options.transparent || codec != Codec::H264, || {
+                "an MP4 cannot be transparent; write .mov, .webm or numbered PNG frames instead".into()
             })?;
-            mp4::find_ffmpeg()?;
+            video::find_ffmpeg(codec)?;
         }
         Ok(())
     }
@@ -54,8 +54,8 @@ pub enum Output<'a> {
     Gif(&'a mut dyn Write),
     Html(&'a mut dyn Write),
     Glb(&'a mut dyn Write),
-    /// A file to create or replace. Its name need not end in `.mp4`.
-    Mp4(&'a Path),
+    /// A video, at a path.
+    Video(Codec, &'a Path),
     /// A folder, created if need be, for `index.html` and `0000.png`, `0001.png` and so on.
     Frames(&'a Path),
 }
@@ -67,7 +67,7 @@ impl Output<'_> {
             Self::Gif(_) => Format::Gif,
             Self::Html(_) => Format::Html,
             Self::Glb(_) => Format::Glb,
-            Self::Mp4(_) => Format::Mp4,
+            Self::Video(codec, _) => Format::Video(*codec),
             Self::Frames(_) => Format::Frames,
         }
     }
@@ -151,7 +151,7 @@ pub fn render<'a>(
             }
             Output::Html(out) => html::write(out, &shot, progress)?,
             Output::Glb(out) => glb::write(out, &shot, progress)?,
-            Output::Mp4(path) => encoders.push(Box::new(mp4::Mp4::new(path, options)?)),
+            Output::Video(codec, path) => encoders.push(Box::new(video::Video::new(codec, path, options)?)),
             Output::Frames(folder) => {
                 encoders.push(Box::new(Frames::new(folder, options, shot.frames)?))
             }

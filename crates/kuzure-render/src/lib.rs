@@ -6,6 +6,7 @@
 //!
 //! This crate promises nothing. Depend on `kuzure` instead.
 
+mod backdrop;
 mod camera;
 mod chart;
 mod drawable;
@@ -20,16 +21,17 @@ pub mod overlay;
 mod raster;
 mod sequence;
 mod shot;
-mod srgb;
 mod tuning;
 mod voxel_film;
 
+pub use backdrop::{Backdrop, Floor};
 pub use camera::{Camera, View};
 pub use chart::{Heat, HeatMap, SlicePlane, diffusion};
 pub use error::Error;
 pub use files::OutputFiles;
 pub use formats::flip_book::flip_book;
 pub use formats::png::write_png;
+pub use formats::video::Codec;
 pub use job::{Format, Output, Report, encode, render, still, view};
 pub use options::Options;
 pub use voxel_film::{Attachment, VoxelFilm, VoxelSource};

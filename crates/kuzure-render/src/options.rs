@@ -3,6 +3,7 @@
 use kuzure_core::lanes::Simd;
 use kuzure_core::math::Aabb;
 
+use crate::backdrop::Backdrop;
 use crate::camera::Camera;
 use crate::error::{Error, require};
 
@@ -23,6 +24,18 @@ pub struct Options {
     pub camera: Camera,
     /// Leave out the backdrop, and keep only the shadows of the ground.
     pub transparent: bool,
+    /// Where the camera eases to, by the last frame.
+    pub camera_to: Option<Camera>,
+    /// The vertical field of view in radians of a camera that orbits, if not the usual one.
+    pub lens: Option<f32>,
+    /// What the bodies are seen against.
+    pub backdrop: Backdrop,
+    /// The seconds of the recording that pass in one of the film.
+    pub speed: f64,
+    /// The degrees of each frame's 360 for which the shutter is open.
+    pub shutter: f32,
+    /// Whether the faces of boxes that look at the camera show their exact colour.
+    pub is_printed: bool,
     /// A box to frame instead of the action. A camera that would crop it is refused.
     pub hold: Option<Aabb>,
     /// The static bodies are the subject, as in a collapsing building, and are never translucent.
@@ -48,6 +61,7 @@ impl Default for Options {
             fps: 30.0,
             camera: Camera::default(),
             transparent: false,
+ camera_to: None, lens: None, backdrop: Backdrop::default(), speed: 1.0, shutter: 0.0, is_printed: false,
             hold: None,
             ruin: false,
             first_overlay: None,
@@ -68,6 +82,12 @@ impl Options {
             let (min, max) = FPS_RANGE.into_inner();
             format!("cannot show {} frames a second; choose from {min} to {max}", self.fps)
         })?;
+        let within = |name: &str, value: f64, [min, max]: [f64; 2]| {
+            require((min..=max).contains(&value), || format!("{name} must be from {min} to {max}, not {}", value as f32))
+        };
+        within("the speed", self.speed, [0.01, 100.0])?;
+        within("the shutter's angle", self.shutter.into(), [0.0, 360.0])?;
+        within("the shadow", self.backdrop.shadow.into(), [0.0, 1.0])?;
         require(self.simd.is_available(), || format!("this processor lacks {}", self.simd))?;
         let is_valid = |hold: Aabb| hold.size().is_finite() && hold.size().min_element() >= 0.0;
         require(self.hold.is_none_or(is_valid), || {

@@ -142,5 +142,5 @@ fn actor(style: Style, shape: Shape) -> Actor {
         Style::Rope => ("ropes/rope", [120, 95, 70]),
     };
     let (kind, surface) = (BodyKind::Kinematic, Surface::default());
-    Actor { shape, kind, mass: 0.0, surface, color, name: Some(name.into()) }
+    Actor { shape, kind, mass: 0.0, surface, color, name: Some(name.into()), skin: None }
 }

@@ -8,7 +8,7 @@ use kuzure_core::progress::{Progress, report_progress};
 use crate::error::Error;
 use crate::formats::FrameEncoder;
 use crate::options::Options;
-use crate::raster::{Image, Renderer};
+use crate::raster::{Image, Exposure};
 use crate::shot::Shot;
 use crate::tuning::{FRAMES_PER_THREAD, MAX_BATCH_PIXELS, PALETTE_FRAMES};
 
@@ -22,7 +22,7 @@ pub fn batch_size(options: &Options, executor: &Executor) -> usize {
 pub struct FrameSequence<'a> {
     shot: &'a Shot<'a>,
     executor: &'a Executor,
-    renderer: Option<Renderer<'a>>,
+    renderer: Option<Exposure<'a>>,
     /// Frames that have been rendered and not yet encoded.
     cache: HashMap<usize, Image>,
     rendered: usize,
@@ -38,7 +38,7 @@ impl<'a> FrameSequence<'a> {
     /// The frame for a still: the last, unless the options choose another.
     pub fn still(&mut self) -> &Image {
         let (options, last) = (self.shot.options, self.shot.frames - 1);
-        let frame = options.still.map_or(last, |time| last.min((time * options.fps).round() as _));
+        let frame = options.still.map_or(last, |time| last.min((time / options.speed * options.fps).round() as _));
         self.render_missing([frame]);
         &self.cache[&frame]
     }
@@ -77,7 +77,7 @@ impl<'a> FrameSequence<'a> {
 
     fn render_missing(&mut self, frames: impl IntoIterator<Item = usize>) {
         let new: Vec<_> = frames.into_iter().filter(|it| !self.cache.contains_key(it)).collect();
-        let renderer = &*self.renderer.get_or_insert_with(|| Renderer::new(self.shot));
+        let renderer = &*self.renderer.get_or_insert_with(|| Exposure::new(self.shot));
         let images = self.executor.map(new.len(), |index| renderer.render(new[index]));
         self.rendered += new.len();
         self.cache.extend(new.into_iter().zip(images));

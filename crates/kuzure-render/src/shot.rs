@@ -1,10 +1,13 @@
 //! What is decided once for a recording and shared by its outputs.
 
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
 use kuzure_core::frames::{Recording, Track};
 use kuzure_core::math::{Pose, Quat, Vec3};
 
+use crate::backdrop::Floor;
+use crate::raster::Mipmaps;
 use crate::camera::{View, direction};
 use crate::drawable::{DrawableId, Drawables, is_valid_pose};
 use crate::error::{Error, require};
@@ -21,6 +24,9 @@ pub struct Shot<'a> {
     pub options: &'a Options,
     pub drawables: Drawables<'a>,
     pub view: View,
+    /// Where a moving camera ends.
+    pub last_view: Option<View>,
+    mipmaps: OnceLock<Mipmaps>,
     /// The drawables that are translucent.
     pub translucent: HashSet<DrawableId>,
     /// The length of a typical body, in metres.
@@ -36,11 +42,13 @@ impl<'a> Shot<'a> {
         let (dt, planar) = (recording.header().dt, recording.header().planar);
         require(dt.is_finite() && dt >= 0.0, || format!("cannot show steps of {dt} s"))?;
         // `dt` is an `f32`, so 180 steps of 1/60 s sum to slightly more than 3 s.
-        let intervals = (recording.duration() * options.fps * (1.0 - 2e-7)).ceil();
+        let intervals = (recording.duration() / options.speed * options.fps * (1.0 - 2e-7)).ceil();
         let drawables = Drawables::new(recording);
         let action = Action::of(&drawables, options);
         let view = fit(&action, planar, options)?;
         // With a fixed framing, the walls are meant to be seen from that side only.
+        let at_last = |camera| fit(&action, planar, &Options { camera, ..options.clone() });
+        let last_view = options.camera_to.map(at_last).transpose()?;
         let mut translucent = find_occluders(&action, &view, planar || options.hold.is_some());
         translucent.extend(
             options.translucent_actors.iter().flat_map(|&it| drawables.of(it)).map(|part| part.id),
@@ -51,6 +59,7 @@ impl<'a> Shot<'a> {
             options,
             drawables,
             view,
+ last_view, mipmaps: OnceLock::new(),
             translucent,
             typical_size: action.typical_size,
             frames,
@@ -62,18 +71,29 @@ impl<'a> Shot<'a> {
         require(self.frames as f64 <= MAX_FRAMES, || {
             format!(
                 "{:.0} s at {} frames a second is more than the limit of {MAX_FRAMES} frames",
-                self.recording.duration(),
+                self.recording.duration() / self.options.speed,
                 self.options.fps
             )
         })
     }
 
     /// The time that an output frame shows, in frames of the recording.
-    pub fn source_frame(&self, frame: usize) -> f64 {
-        if frame + 1 >= self.frames {
+    pub fn source_frame(&self, frame: f64) -> f64 {
+        if frame + 1.0 >= self.frames as f64 {
             return (self.recording.frame_count() - 1) as f64;
         }
-        frame as f64 / (self.options.fps * f64::from(self.recording.header().dt))
+        frame * self.options.speed / (self.options.fps * f64::from(self.recording.header().dt))
+    }
+
+    /// The camera at a frame of the film. It starts and stops gently.
+    pub fn view_at(&self, frame: f64) -> View {
+        let share = (frame / (self.frames - 1).max(1) as f64).min(1.0) as f32;
+        let eased = share * share * (3.0 - 2.0 * share);
+        self.last_view.map_or(self.view, |last| self.view.toward(&last, eased))
+    }
+
+    pub fn mipmaps(&self) -> &Mipmaps {
+        self.mipmaps.get_or_init(|| Mipmaps::new(&self.drawables))
     }
 
     /// An actor's pose in each output frame. Successive quaternions lie in the same hemisphere, so
@@ -82,7 +102,7 @@ impl<'a> Shot<'a> {
         let mut last = Quat::IDENTITY;
         let pose = |frame| {
             let Pose { position, rotation } =
-                track.pose_at(self.source_frame(frame)).filter(is_valid_pose)?;
+                track.pose_at(self.source_frame(frame as f64)).filter(is_valid_pose)?;
             let sign = 1f32.copysign(rotation.dot(last));
             last = Quat { v: rotation.v * sign, w: rotation.w * sign }.normalized();
             Some(Pose { position, rotation: last })
@@ -92,7 +112,7 @@ impl<'a> Shot<'a> {
 
     /// Whether there is a ground.
     pub fn has_ground(&self) -> bool {
-        self.recording.header().ground.is_some()
+        self.recording.header().ground.is_some() && self.options.backdrop.floor != Floor::Hidden
     }
 
     /// The azimuth and elevation of the sun.

@@ -193,3 +193,13 @@ pub const ATTACHMENT_SIZE: f32 = 0.4;
 
 /// A fragment of more voxels than this is drawn without its hidden bricks.
 pub const MAX_SOLID_FRAGMENT: usize = 200;
+
+/// The pictures that a blurred frame is the mean of.
+pub const SHUTTER_SAMPLES: u32 = 12;
+
+/// The cosines of the angles to the camera from which a printed face starts to take its exact
+/// colour, and from which it has it: 50° and 22°.
+pub const PRINT_FACING: [f32; 2] = [0.643, 0.927];
+
+/// How much darker a printed face that looks at the camera is in full shadow.
+pub const PRINT_SHADOW: f32 = 0.4;

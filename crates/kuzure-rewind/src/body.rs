@@ -1,10 +1,14 @@
 //! A piece as the solvers see it: primitives and inertia around its centre of mass.
 
-use kuzure_core::math::{Aabb, Pose, Quat, Sym3, Vec3};
+use std::f32::consts::{FRAC_PI_2, PI};
+
+use kuzure_geometry::contact::PosedShape;
+use kuzure_core::math::{Mat3, Aabb, Pose, Quat, Sym3, Vec3};
 use kuzure_core::shape::{self, Part, Primitive, Shape};
 use kuzure_geometry::mass::MassProperties;
 use kuzure_geometry::separation::PosedPrimitive;
 
+use crate::hull::PieceHull;
 use crate::tuning::MAX_KEYFRAME_ANGLE;
 
 #[derive(Clone, Debug)]
@@ -15,6 +19,8 @@ pub(crate) struct PieceBody {
     pub centre: Vec3,
     /// Each primitive, posed about the centre of mass.
     pub parts: Vec<PosedPrimitive>,
+    /// What it is instead, if it has no parts.
+    pub hull: Option<PieceHull>,
     pub mass: f32,
     /// The inverse inertia of one kilogram, in the shape's frame, in 1/m².
     inverse_inertia: Sym3,
@@ -42,6 +48,9 @@ impl PieceBody {
             radius = radius.max(pose.position.length() + bounding_radius(part));
             parts.push(PosedPrimitive { shape: part, pose });
         });
+        let hull = hull_of(&shape, centre);
+        let corners = hull.iter().flat_map(|hull| &hull.vertices);
+        let radius = corners.map(|corner| corner.length()).fold(radius, f32::max);
         let largest = inertia.diagonal.max_element();
         let anisotropy =
             (largest - inertia.diagonal.min_element() + inertia.off_diagonal.length()) / largest;
@@ -58,6 +67,7 @@ impl PieceBody {
             shape,
             centre,
             parts,
+            hull,
             mass,
             inverse_inertia,
             scalar_inverse_inertia,
@@ -115,16 +125,46 @@ impl PieceBody {
         })
     }
 
+    /// What the piece collides as when its centre of mass is at `pose`.
+    pub fn colliders(&self, pose: Pose) -> impl Iterator<Item = PosedShape> {
+        let primitives = self.posed(pose).map(|part| PosedShape::new(part.shape, &part.pose));
+        primitives.chain(self.hull.iter().map(move |hull| hull.posed(pose)))
+    }
+
+    /// The horizontal axes about which the piece can turn steadily and land flat again, and the
+    /// least angle that does it.
+    pub fn flips(&self, rotation: Quat) -> (Vec<Vec3>, f32) {
+        if self.hull.is_none() {
+            let Mat3 { x, y, z } = rotation.matrix();
+            return ([x, y, z].into_iter().filter(|axis| axis.y.abs() < 1e-3).collect(), FRAC_PI_2);
+        }
+        let Mat3 { x, y, z } = self.inverse_inertia(rotation).matrix();
+        let (sin, cos) = libm::sincosf(0.5 * libm::atan2f(2.0 * x.z, x.x - z.z));
+        let is_slab = y.x.abs() + y.z.abs() < 1e-3 * y.y;
+        let principal_axes = [Vec3::new(cos, 0.0, sin), Vec3::new(-sin, 0.0, cos)];
+        (principal_axes.into_iter().filter(|_| is_slab).collect(), PI)
+    }
+
     pub fn bounds(&self, pose: Pose) -> Aabb {
+        if let Some(hull) = &self.hull {
+            return hull.bounds(pose);
+        }
         self.posed(pose).fold(Aabb::EMPTY, |all, part| all.union(part.shape.bounds(&part.pose)))
     }
 }
 
-/// Why a shape can be assumed to consist of boxes and spheres.
+/// Why a shape can be assumed to be a hull, or to consist of boxes and spheres.
 const CHECKED: &str = "`Piece::check` refuses other shapes";
 
 fn for_each_primitive(shape: &Shape, pose: &Pose, visit: &mut impl FnMut(Primitive, Pose)) {
-    shape::for_each_primitive(shape, pose, visit).expect(CHECKED);
+    if !matches!(shape, Shape::Hull(_)) {
+        shape::for_each_primitive(shape, pose, visit).expect(CHECKED);
+    }
+}
+
+fn hull_of(shape: &Shape, centre_of_mass: Vec3) -> Option<PieceHull> {
+    let Shape::Hull(points) = shape else { return None };
+    PieceHull::new(points, centre_of_mass)
 }
 
 pub(crate) fn mass_properties(shape: &Shape) -> MassProperties {
@@ -140,6 +180,9 @@ fn bounding_radius(part: Primitive) -> f32 {
 
 /// The smallest width of any part of a shape.
 pub(crate) fn thickness(shape: &Shape) -> f32 {
+    if matches!(shape, Shape::Hull(_)) {
+        return hull_of(shape, Vec3::ZERO).map_or(0.0, |hull| hull.thickness());
+    }
     let mut min = f32::INFINITY;
     for_each_primitive(shape, &Pose::IDENTITY, &mut |part, _| {
         min = min.min(match part {
@@ -153,6 +196,17 @@ pub(crate) fn thickness(shape: &Shape) -> f32 {
 /// A shape at another scale, less `inset` metres on every side. With `up`, the vertical in the
 /// shape's frame, its height is kept, so that it still stands where it did.
 pub(crate) fn resized(shape: &Shape, scale: f32, inset: f32, up: Option<Vec3>) -> Shape {
+    if let Shape::Hull(points) = shape {
+        let points = points.iter().map(|&point| Vec3::from(point) * scale);
+        if inset == 0.0 {
+            return Shape::hull(points.map(Vec3::to_array));
+        }
+        // Shrunk about its centre, a hull stays within itself.
+        let (centre, share) = (mass_properties(shape).centre * scale, 2.0 * inset / scale);
+        let (share, up) = (share / thickness(shape), up.unwrap_or(Vec3::ZERO));
+        let inward = |from: Vec3| (up * up.dot(from) - from) * share;
+        return Shape::hull(points.map(|point| (point + inward(point - centre)).to_array()));
+    }
     let resize = |part: Primitive, up: Option<Vec3>| match part {
         Primitive::Cuboid(half) => {
             // A tilted box rests on its edges, so none of its sides may be inset.

@@ -17,16 +17,6 @@ pub enum Error {
         /// What is wrong with it, and what would help.
         problem: String,
     },
-    /// The pieces cannot arrive in time.
-    #[error(
-        "the pieces cannot land by {asked} s; the earliest that works is {earliest} s, or use fewer pieces"
-    )]
-    TooEarly {
-        /// The time that was asked for, in seconds.
-        asked: f32,
-        /// The earliest time that works with the same pieces and seed, in seconds.
-        earliest: f32,
-    },
     /// The input is valid, but no attempt gave a usable motion.
     #[error("{0}")]
     Unsolvable(&'static str),
@@ -41,13 +31,6 @@ pub enum Error {
     Cancelled(#[from] Cancelled),
 }
 
-impl Error {
-    /// The error for a time to land at, in seconds, that comes before a frame at 60 Hz.
-    pub(crate) fn too_early(asked: f32, earliest_frame: usize) -> Self {
-        // A tenth of a second is a whole number of frames, and easy to type.
-        Self::TooEarly { asked, earliest: earliest_frame.div_ceil(6) as f32 / 10.0 }
-    }
-}
 
 pub(crate) fn require(holds: bool, problem: impl FnOnce() -> String) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::Invalid(problem())) }

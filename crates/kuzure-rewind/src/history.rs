@@ -1,5 +1,6 @@
 //! Chooses a solver, fits its result to the time asked for, and reports on it.
 
+use kuzure_core::math::Vec3;
 use kuzure_core::frames::Actor;
 use kuzure_core::progress::Progress;
 use kuzure_core::shape::BodyKind;
@@ -46,6 +47,8 @@ pub struct Report {
     /// How many of them departed from the nominal restitution, or used a support that would have
     /// rocked.
     pub adjusted_impacts: usize,
+    /// Whether time was too short for the pieces to come into view, so that some start there.
+    pub opens_in_flight: bool,
 }
 
 /// Computes a past in which the pieces come from outside the view and form the target.
@@ -59,13 +62,12 @@ pub fn solve(
     let attempt = |fastest| {
         let past = past(&scene, options, fastest, progress)?;
         let peaks = Peaks::of(&past);
-        Ok((Timing::fit(&scene, &peaks, options)?, peaks, past))
+        Ok::<_, Error>((Timing::fit(&scene, &peaks, options), peaks, past))
     };
-    let (timing, peaks, past) = match attempt(false) {
-        Err(Error::TooEarly { .. }) if options.ending != Ending::Passing => attempt(true)?,
-        other => other?,
+    let (timing, peaks, past) = match attempt(false)? {
+        (timing, ..) if timing.opens_in_flight && options.ending != Ending::Passing => attempt(true)?,
+        in_time => in_time,
     };
-
     let (time_scale, length_scale) =
         (timing.time_scale as f32, (timing.time_scale * timing.time_scale) as f32);
     let actors = pieces.iter().zip(&scene.bodies).map(|(piece, body)| Actor {
@@ -74,8 +76,7 @@ pub fn solve(
         mass: body.mass * length_scale * length_scale * length_scale,
         surface: SURFACE,
         color: piece.color,
-        name: piece.name.clone(),
-    });
+        name: piece.name.clone(), skin: piece.skin.as_ref().map(|skin| skin.transformed(length_scale / scene.size, Vec3::ZERO).into()) });
     let mut order: Vec<usize> = (0..pieces.len()).collect();
     order.sort_by_key(|&piece| timing.first_frame(past.ends[piece]));
     let report = Report {
@@ -86,6 +87,7 @@ pub fn solve(
         median_peak_spin: peaks.spin / time_scale,
         impacts: past.impacts,
         adjusted_impacts: past.adjusted,
+        opens_in_flight: timing.opens_in_flight,
     };
     let (actors, options) = (actors.collect(), options.clone());
     Ok(History { scene, past, timing, options, actors, order, report })
@@ -101,14 +103,14 @@ fn past(
 ) -> Result<Past, Error> {
     let seconds = options.land_at.map(|seconds| f64::from(seconds / scene.size.sqrt()));
     let corridors =
-        (options.ending == Ending::Instant).then(|| Corridors::find(scene, options.seed));
+        (options.ending == Ending::Instant && !scene.has_hulls()).then(|| Corridors::find(scene, options.seed));
     if let Some(corridors) = corridors.flatten() {
         corridors.plan(fastest, progress)
     } else if options.ending == Ending::Rest {
         plan_rest(
             scene,
             options,
-            if fastest { Pace::FASTEST } else { Pace::of(scene, seconds) },
+            if fastest { Pace::FASTEST } else { Pace::of(scene, seconds, options.stagger) },
             progress,
         )
     } else {

@@ -29,6 +29,7 @@ pub mod clock;
 mod error;
 mod flight;
 mod history;
+mod hull;
 mod impulse;
 mod options;
 pub mod pile;

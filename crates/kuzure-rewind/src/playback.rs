@@ -1,15 +1,16 @@
 //! Plays a past forward, and hands the formed target to the ordinary world.
 
 use kuzure_core::frames::{FrameSink, Motion, StreamHeader};
-use kuzure_core::math::Pose;
+use kuzure_core::math::{Pose, Vec3};
 use kuzure_core::progress::{Progress, report_progress};
 use kuzure_rigid::{Body, BodyId, BodyRef, World};
 
 use crate::error::Error;
 use crate::flight::GRAVITY_VECTOR;
 use crate::history::History;
-use crate::options::Ending;
-use crate::tuning::{MAX_SECONDS, SINGLE_STEP_TIME_SCALE, SURFACE};
+use crate::options::{Ending, Options};
+use crate::sampler::Sampler;
+use crate::tuning::{DROP_SPIN, MAX_SECONDS, SINGLE_STEP_TIME_SCALE, SURFACE};
 
 /// The state of a body of the forward world.
 pub(crate) fn body_motion(body: &BodyRef) -> Motion {
@@ -78,9 +79,46 @@ impl History {
         sink: &mut dyn FrameSink,
         progress: &dyn Progress,
     ) -> Result<(), Error> {
-        let passing = self.options.ending == Ending::Passing;
-        let seconds = if passing { MAX_SECONDS } else { self.options.hold };
-        let frames = (seconds / header.dt).round() as usize;
+        let Options { ending, hold, freeze, drop_out, .. } = self.options;
+        let frames = |seconds: f32| (seconds / header.dt).round() as usize;
+        let everyone = || self.order().iter().map(|&piece| self.motion(piece, 0.0));
+        let mut motions: Vec<Motion> = everyone().collect();
+        if ending == Ending::Passing {
+            return self.simulate(header, &mut motions, frames(MAX_SECONDS), sink, progress);
+        }
+        if freeze {
+            for motion in &mut motions {
+                (motion.velocity, motion.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
+            }
+            for frame in 0..frames(hold) {
+                let mut stopping = motions.iter().enumerate().filter(|_| frame == 0);
+                stopping.try_for_each(|(actor, motion)| sink.moved(actor, motion))?;
+                sink.end_frame()?;
+            }
+        } else {
+            self.simulate(header, &mut motions, frames(hold), sink, progress)?;
+        }
+        if drop_out {
+            // The floor goes as a trapdoor would: it tips the pieces, or they would fall as one.
+            let mut sampler = Sampler::new(self.options.seed, header.planar);
+            let spin = DROP_SPIN / self.timing.time_scale as f32;
+            motions.iter_mut().for_each(|it| it.angular_velocity += sampler.rotation_vector() * spin);
+            let header = StreamHeader { ground: None, ..*header };
+            self.simulate(&header, &mut motions, frames(MAX_SECONDS), sink, progress)?;
+        }
+        Ok(())
+    }
+
+    /// Runs the actors forward from `motions`, and leaves their last motions there. With no
+    /// ground, each goes once it is out of sight, and the run ends when none is left.
+    fn simulate(
+        &self,
+        header: &StreamHeader,
+        motions: &mut [Motion],
+        frames: usize,
+        sink: &mut dyn FrameSink,
+        progress: &dyn Progress,
+    ) -> Result<(), Error> {
         if frames == 0 {
             return Ok(());
         }
@@ -88,7 +126,7 @@ impl History {
         let mut world = World::new(settings.planar(header.planar).ground(header.ground))?;
         let mut present: Vec<(usize, BodyId)> = Vec::new();
         for (actor, &piece) in self.order().iter().enumerate() {
-            present.push((actor, world.add(self.forward_body(piece))?));
+            present.push((actor, world.add(self.forward_body(piece, &motions[actor]))?));
         }
         // A wall sags by the same length at any scale, unless small pieces get shorter steps.
         let is_at_rest = self.options.ending == Ending::Rest;
@@ -99,12 +137,13 @@ impl History {
         };
         for frame in 0..frames {
             report_progress(progress, "falling", frame, frames)?;
-            if passing {
+            if header.ground.is_none() {
                 self.remove_hidden(&mut world, &mut present, sink)?;
             }
             (0..substeps).try_for_each(|_| world.step(header.dt / substeps as f32))?;
             for &(actor, id) in &present {
-                sink.moved(actor, &body_motion(&world.body(id)?))?;
+                motions[actor] = body_motion(&world.body(id)?);
+ sink.moved(actor, &motions[actor])?;
             }
             sink.end_frame()?;
             if present.is_empty() {
@@ -115,8 +154,8 @@ impl History {
     }
 
     /// A piece as it is in the formed target.
-    fn forward_body(&self, piece: usize) -> Body {
-        let (actor, motion) = (&self.actors[piece], self.motion(piece, 0.0));
+    fn forward_body(&self, piece: usize, motion: &Motion) -> Body {
+        let actor = &self.actors[piece];
         Body::new(actor.shape.clone())
             .at(motion.pose.position)
             .rotated(motion.pose.rotation)
@@ -136,7 +175,7 @@ impl History {
     ) -> Result<(), Error> {
         let shrink = (1.0 / (self.timing.time_scale * self.timing.time_scale)) as f32;
         for (actor, id) in std::mem::take(present) {
-            let centre = kuzure_core::math::Vec3::from(world.body(id)?.center_of_mass()) * shrink;
+            let centre = Vec3::from(world.body(id)?.center_of_mass()) * shrink;
             if self.scene.view.hides(centre, 1.01 * self.scene.bodies[self.order()[actor]].radius) {
                 world.remove(id)?;
                 sink.despawn(actor)?;

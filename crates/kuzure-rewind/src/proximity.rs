@@ -3,9 +3,10 @@
 use kuzure_core::math::{Pose, Quat, Vec3};
 use kuzure_core::shape::Primitive;
 use kuzure_geometry::contact::{PosedShape, ShapeContact, collide};
-use kuzure_geometry::separation::{PosedPrimitive, separation};
+use kuzure_geometry::separation::separation;
 
 use crate::body::PieceBody;
+use crate::hull::PieceHull;
 use crate::flight::FlightState;
 
 pub(crate) const UP: Vec3 = Vec3::new(0.0, 1.0, 0.0);
@@ -43,17 +44,58 @@ pub(crate) fn time_apart(a: MovingBody, b: MovingBody, margin: f32) -> f32 {
         time_to_close(gap - margin, velocity.dot(axis) + rotation_speed, acceleration.dot(axis))
     };
     let mut min = f32::INFINITY;
-    for part_a in a.body.posed(a.state.pose) {
-        for part_b in b.body.posed(b.state.pose) {
-            let (gap, axis) = separation(part_a, part_b, margin);
-            min = min.min(along(
-                gap,
-                axis,
-                max_rotation_speed(a, axis) + max_rotation_speed(b, axis),
-            ));
+    for_each_separation(a.posed(), b.posed(), margin, |gap, axis| {
+        min = min.min(along(gap, axis, max_rotation_speed(a, axis) + max_rotation_speed(b, axis)));
+    });
+    min
+}
+
+/// For each pair of convex parts, a gap that is not more than their distance, and the axis from
+/// `a` to `b` along which it lies. A gap over `enough` need not be the widest.
+pub(crate) fn for_each_separation(
+    a: PosedBody,
+    b: PosedBody,
+    enough: f32,
+    mut visit: impl FnMut(f32, Vec3),
+) {
+    match (&a.body.hull, &b.body.hull) {
+        (None, None) => a.body.posed(a.pose).for_each(|part_a| {
+            let gaps = b.body.posed(b.pose).map(|part_b| separation(part_a, part_b, enough));
+            gaps.for_each(|(gap, axis)| visit(gap, axis));
+        }),
+        (Some(hull_a), Some(hull_b)) => {
+            let (gap, axis) = hull_separation([hull_a, hull_b], [a.pose, b.pose], enough);
+            visit(gap, axis);
+        }
+        _ => {
+            let anywhere = (b.pose.position - a.pose.position).length();
+            for_each_contact(Some(a), b, anywhere, false, |contact| {
+                let gaps = contact.points().iter().map(|point| point.gap);
+                visit(gaps.fold(f32::MAX, f32::min), contact.normal);
+            });
         }
     }
-    min
+}
+
+fn hull_separation([a, b]: [&PieceHull; 2], poses: [Pose; 2], enough: f32) -> (f32, Vec3) {
+    let b_in_a = poses[0].inverse().compose(&poses[1]);
+    let (gap, normal) = a.face_gap(b, b_in_a.rotation, b_in_a.position);
+    let mut best = (gap, poses[0].rotation.rotate(normal));
+    let mut offer = |gap: f32, axis: Vec3| {
+        best = if gap > best.0 { (gap, axis) } else { best };
+        best
+    };
+    let a_in_b = b_in_a.inverse();
+    let (gap, normal) = b.face_gap(a, a_in_b.rotation, a_in_b.position);
+    let by_faces = offer(gap, -poses[1].rotation.rotate(normal));
+    if by_faces.0 > enough {
+        return by_faces;
+    }
+    let offset = poses[1].position - poses[0].position;
+    let contact = collide(a.posed(poses[0]), b.posed(poses[1]), offset.length(), false);
+    let axis = contact.map_or(offset.normalized(), |contact| contact.normal);
+    let [in_a, in_b] = poses.map(|pose| pose.rotation.inverse().rotate(axis));
+    offer(offset.dot(axis) - a.reach(in_a) - b.reach(-in_b), axis)
 }
 
 /// As [`time_apart`] from `time` on, for the bounding spheres. `None` if those nearly touch.
@@ -112,21 +154,20 @@ pub(crate) fn for_each_contact(
     planar: bool,
     mut visit: impl FnMut(ShapeContact),
 ) {
-    let side = |part: PosedPrimitive| PosedShape::new(part.shape, &part.pose);
-    let mut against = |part_a: PosedPrimitive| {
-        let parts_b = b.body.posed(b.pose);
+    let mut against = |part_a: PosedShape| {
+        let parts_b = b.body.colliders(b.pose);
         parts_b
-            .filter_map(|part_b| collide(side(part_a), side(part_b), margin, planar))
+            .filter_map(|part_b| collide(part_a.clone(), part_b, margin, planar))
             .for_each(&mut visit);
     };
     match a {
-        Some(a) => a.body.posed(a.pose).for_each(against),
+        Some(a) => a.body.colliders(a.pose).for_each(against),
         None => {
             // A box under the piece stands in for the floor, and keeps the coordinates small.
             let half = 4.0 * b.body.radius;
             let pose =
                 Pose { position: Vec3 { y: -half, ..b.pose.position }, rotation: Quat::IDENTITY };
-            against(PosedPrimitive { shape: Primitive::Cuboid(Vec3::splat(half)), pose });
+            against(PosedShape::new(Primitive::Cuboid(Vec3::splat(half)), &pose));
         }
     }
 }

@@ -4,8 +4,9 @@
 //! motion. So one set of constants serves pieces of any size.
 
 use crate::broad_phase::BroadPhase;
+use kuzure_core::shape::{self, Shape};
 use kuzure_core::math::{Aabb, Pose, Quat, Vec3};
-use kuzure_geometry::separation::separation;
+use crate::proximity::{PosedBody, for_each_separation};
 use kuzure_geometry::tuning::MIN_SIZE;
 
 use crate::body::{PieceBody, mass_properties, resized, thickness};
@@ -14,7 +15,7 @@ use crate::flight::{FlightPath, FlightState};
 use crate::options::{Ending, Options, Piece};
 use crate::proximity::UP;
 use crate::tuning::{
-    DEFAULT_DENSITY, GRAVITY, MAX_EXTENT, MAX_LENGTH, MAX_PIECES, OFF_SCREEN_TIME, OVERLAP, SKIN,
+    DEFAULT_DENSITY, GRAVITY, HULL_GIRTH, MAX_EXTENT, MAX_LENGTH, MAX_PIECES, OFF_SCREEN_TIME, OVERLAP, SKIN,
     THICKNESS,
 };
 use crate::view::View;
@@ -70,7 +71,7 @@ impl ScaledScene {
                 masses.iter_mut().zip(pieces).filter(|(_, piece)| piece.mass.is_none());
             without_mass.for_each(|(mass, _)| *mass = median_mass);
         }
-        let size = median(pieces.iter().map(|piece| thickness(&piece.shape))) / THICKNESS;
+        let size = median(pieces.iter().map(|piece| girth(&piece.shape))) / THICKNESS;
 
         let mut scene = Self {
             bodies: Vec::new(),
@@ -141,12 +142,11 @@ impl ScaledScene {
             let (bounds, mut overlapped) = (body.bounds(target), None);
             tree.query(&bounds, |other| {
                 let allowed = OVERLAP * body.thickness.min(self.bodies[other].thickness);
-                for part in self.bodies[other].posed(self.targets[other]) {
-                    for depth in body.posed(target).map(|own| -separation(part, own, 0.0).0) {
-                        deepest = deepest.max(depth);
-                        overlapped = overlapped.or((depth > allowed).then_some(other));
-                    }
-                }
+                let theirs = PosedBody { body: &self.bodies[other], pose: self.targets[other] };
+                for_each_separation(theirs, PosedBody { body, pose: target }, 0.0, |gap, _| {
+                    deepest = deepest.max(-gap);
+                    overlapped = overlapped.or((-gap > allowed).then_some(other));
+                });
             });
             if let Some(other) = overlapped {
                 return Err(piece_error(index, format!("overlaps piece {other}; move them apart")));
@@ -178,6 +178,10 @@ impl ScaledScene {
         (state.position_at(time).y > body.radius).then_some(time)
     }
 
+    pub fn has_hulls(&self) -> bool {
+        self.bodies.iter().any(|body| body.hull.is_some())
+    }
+
     /// The horizontal vector from the centre of the target to a point.
     pub fn outward(&self, point: Vec3) -> Vec3 {
         let offset = point - self.bounds.centre();
@@ -189,6 +193,12 @@ impl Past {
     pub fn duration(&self) -> f64 {
         self.ends.iter().copied().fold(0.0, f64::max)
     }
+}
+
+/// The size of a piece that sets the scene's scale. A thin shard moves as one that is as wide does.
+fn girth(shape: &Shape) -> f32 {
+    let width = || shape::bounds(shape, &Pose::IDENTITY).size().max_element();
+    thickness(shape).max(if matches!(shape, Shape::Hull(_)) { HULL_GIRTH * width() } else { 0.0 })
 }
 
 /// The upper median of some numbers.

@@ -1,10 +1,9 @@
 //! Fits a past to the time asked for, by scaling the scene.
 
-use crate::error::Error;
 use crate::options::{Ending, Options};
 use crate::scene::{Past, ScaledScene, median};
 use crate::tuning::{
-    FRAME, MAX_ANGLE_PER_FRAME, MAX_SPEED, MAX_SPIN, MAX_SUBFRAMES, MAX_TIME_SCALE,
+    FRAME, HURRIED_SCALE, MAX_ANGLE_PER_FRAME, MAX_SPEED, MAX_SPIN, MAX_SUBFRAMES, MAX_TIME_SCALE,
     OFF_SCREEN_TIME, STEP,
 };
 
@@ -27,6 +26,8 @@ pub(crate) struct Timing {
     /// Seconds between frames.
     pub dt: f64,
     pub formed_frame: usize,
+    /// Whether the past is longer than the frames before the target is formed.
+    pub opens_in_flight: bool,
 }
 
 impl Peaks {
@@ -62,8 +63,9 @@ impl Peaks {
 }
 
 impl Timing {
-    pub fn fit(scene: &ScaledScene, peaks: &Peaks, options: &Options) -> Result<Self, Error> {
-        let Self { time_scale, dt, formed_frame } = Self::in_whole_frames(scene, peaks, options)?;
+    pub fn fit(scene: &ScaledScene, peaks: &Peaks, options: &Options) -> Self {
+        let whole = Self::in_whole_frames(scene, peaks, options);
+        let Self { time_scale, dt, formed_frame, .. } = whole;
         // Players interpolate between frames, which is wrong if a piece turns far from one to the
         // next, or starts and stops between two.
         let turn = f64::from(peaks.max_spin) * dt / time_scale;
@@ -74,14 +76,14 @@ impl Timing {
             turn / MAX_ANGLE_PER_FRAME
         };
         let subframes = (needed.ceil() as usize).clamp(1, max);
-        Ok(Self { time_scale, dt: dt / subframes as f64, formed_frame: formed_frame * subframes })
+        Self { dt: dt / subframes as f64, formed_frame: formed_frame * subframes, ..whole }
     }
 
     fn in_whole_frames(
         scene: &ScaledScene,
         peaks: &Peaks,
         options: &Options,
-    ) -> Result<Self, Error> {
+    ) -> Self {
         let unscaled = f64::from(scene.size).sqrt();
         let (min, max) = if options.ending == Ending::Passing {
             (unscaled, unscaled)
@@ -91,22 +93,22 @@ impl Timing {
         let frames = |time_scale: f64| (peaks.duration * time_scale / FRAME) as usize + 2;
         let Some(asked) = options.land_at else {
             let time_scale = unscaled.clamp(min, max);
-            return Ok(Self { time_scale, dt: FRAME, formed_frame: frames(time_scale) });
+            return Self { time_scale, dt: FRAME, formed_frame: frames(time_scale), opens_in_flight: false };
         };
 
         let exact = f64::from(asked) / FRAME;
         let formed_frame = exact.round() as usize;
-        if formed_frame < frames(min) {
-            return Err(Error::too_early(asked, frames(min)));
-        }
         let on_a_frame = (exact - exact.round()).abs() < 1e-3;
-        let dt = if on_a_frame { FRAME } else { f64::from(asked) / exact.round() };
+        let dt = if on_a_frame || formed_frame == 0 { FRAME } else { f64::from(asked) / exact.round() };
+        if formed_frame < frames(min) {
+            // Little is gained by hurrying a past whose start is cut off anyway.
+            return Self { time_scale: unscaled.clamp(min, max.min(HURRIED_SCALE * min)), dt, formed_frame, opens_in_flight: true };
+        }
         let time_scale = (formed_frame as f64 - 0.5) * dt / peaks.duration;
-        Ok(Self {
+        Self {
             time_scale: time_scale.min(max).min(MAX_TIME_SCALE.max(unscaled)),
             dt,
-            formed_frame,
-        })
+            formed_frame, opens_in_flight: false }
     }
 
     /// The solver's time at a frame, up to the formed one.
@@ -116,6 +118,6 @@ impl Timing {
 
     /// The first frame of a piece whose path ends at `end`.
     pub fn first_frame(&self, end: f64) -> usize {
-        self.formed_frame - (end * self.time_scale / self.dt) as usize
+        self.formed_frame.saturating_sub((end * self.time_scale / self.dt) as usize)
     }
 }

@@ -21,6 +21,9 @@ pub const SURFACE: Surface = Surface::new(FRICTION, RESTITUTION);
 /// The median piece's thickness in the scaled scene, in metres.
 pub const THICKNESS: f32 = 0.25;
 
+/// The least share of its width that a hull counts as thick, when the scene is scaled.
+pub const HULL_GIRTH: f32 = 0.4;
+
 /// The default gap between neighbours, in thicknesses. Less causes many small impacts; more is
 /// visible.
 pub const CLEARANCE: f32 = 0.04;
@@ -70,6 +73,9 @@ pub const MAX_SPIN: f32 = 28.0;
 /// so the picture stays empty for a while instead.
 pub const MAX_TIME_SCALE: f64 = 3.0;
 
+/// How many times slower than the fastest allowed a take may play, if it opens in flight.
+pub const HURRIED_SCALE: f64 = 1.3;
+
 /// Seconds for which a piece is out of sight before its path ends. It must outlast a frame, and so
 /// it sets the smallest scale: pieces 2 cm thick.
 pub const OFF_SCREEN_TIME: f32 = 0.065;
@@ -117,6 +123,15 @@ pub const STEPPER_TIMEOUT: f64 = 120.0;
 /// The highest speed in m/s and spin in rad/s in the formed target: without a floor, and with one.
 /// With no floor, nothing else scatters the pieces.
 pub const FORMATION_VELOCITIES: [(f32, f32); 2] = [(0.6, 3.0), (0.08, 0.1)];
+
+/// By how much of itself a solid of shards has grown when its middle reaches the floor, backward.
+pub const SOLID_SPREAD: f32 = 0.9;
+
+/// The same for a single layer, as a share of its height.
+pub const LAYER_SPREAD: f32 = 0.3;
+
+/// How many of its heights the shards of a layer have then moved out of its plane, at most.
+pub const LAYER_SCATTER: f32 = 1.0;
 
 /// Impacts for each piece after which the pieces count as jammed. A building takes about 50.
 pub const MAX_IMPACTS_PER_PIECE: usize = 1000;
@@ -268,6 +283,9 @@ pub const CORRIDOR_RESTITUTIONS: (f32, f32) = (0.7, MAX_RESTITUTION);
 /// The least time scale at which a standing target's sag is too small to see with one step a frame.
 /// Below it, the forward world takes more steps.
 pub const SINGLE_STEP_TIME_SCALE: f64 = 0.5;
+
+/// The most spin in rad/s that a piece is given when the floor goes.
+pub const DROP_SPIN: f32 = 6.0;
 
 // The pile. A cell is the side of an average piece, and pairs of values are for a slot and a tray.
 

@@ -12,14 +12,22 @@ mod artwork;
 pub mod assemble;
 mod bricks;
 mod error;
+#[cfg(feature = "unfall")]
+mod mesh;
 mod piece;
+#[cfg(feature = "unfall")]
+mod shards;
 mod tuning;
 
 #[cfg(feature = "unfall")]
 pub use artwork::{
-    Arrangement, Artwork, DetailLevels, FontChoice, Picture, Text, flattened, front_of_model,
+    Arrangement, Artwork, DetailLevels, FontChoice, Picture, Print, Text, print_of_image, flattened, front_of_model,
     front_of_pieces, is_image, read_image, tile,
 };
 pub use bricks::{Brick, Masonry, loose_model, merge, standing_model};
 pub use error::Error;
+#[cfg(feature = "unfall")]
+pub use mesh::{Mesh, Neighbours, is_mesh, read_mesh, voxels_of_mesh};
 pub use piece::{Color, Group, Piece};
+#[cfg(feature = "unfall")]
+pub use shards::{Cutting, Shard, cut_artwork, cut_mesh};

@@ -216,3 +216,79 @@ pub const PAPER_DISTANCE: u32 = 7 * 48 * 48;
 
 /// The seconds that a pile may wait for its pour before a note says so.
 pub const MAX_UNNOTED_WAIT: f32 = 3.0;
+
+/// The pixels along the longer side of text or an SVG that is printed on shards.
+pub const PRINT_RESOLUTION: f32 = 2048.0;
+
+/// The fewest pixels to the em of printed text.
+pub const MIN_PRINT_EM: f32 = 96.0;
+
+/// The ems from one line of printed text to the next.
+pub const LINE_PITCH: f32 = 1.2;
+
+/// The cells that a target is cut into, unless a budget is given.
+pub const DEFAULT_SHARDS: usize = 300;
+
+/// The most shards. The time to cut them grows with the square of their number.
+pub const MAX_SHARDS: usize = 20_000;
+
+/// The share of a budget that becomes cells. The rest is for cells that hold several parts.
+pub const SEEDED_SHARE: f32 = 0.95;
+
+/// The points that each seed is chosen from. More give rounder and more even shards.
+pub const SEED_CANDIDATES: usize = 3;
+
+/// By how much of itself the spacing of seeds swells and shrinks across a target.
+pub const SHARD_SIZE_VARIATION: f32 = 0.6;
+
+/// The gap between the hulls of shards, in cell widths. Their skins close it.
+pub const SHARD_GAP: f32 = 0.03;
+
+/// The least thickness of a hull, in cell widths.
+pub const MIN_SHARD_THICKNESS: f32 = 0.16;
+
+/// The size in cell widths under which a part that was cut off is no shard of its own.
+pub const CRUMB_SIZE: f32 = 0.5;
+
+/// The most planes that trim a hull, besides those of its cell and its box.
+pub const HULL_CUTS: usize = 6;
+
+/// How far a hull may stand off its skin before it is trimmed, in cell widths.
+pub const HULL_SLACK: f32 = 0.04;
+
+/// The thickness of cut artwork, in mean widths of its strokes. Its sides show in perspective, so
+/// more would fatten the silhouette.
+pub const STROKE_DEPTH: f32 = 0.4;
+
+/// The limits of that thickness, in cell widths.
+pub const SHARD_DEPTHS: [f32; 2] = [0.08, 0.45];
+
+/// The height of a course of shards, in cell widths.
+pub const COURSE_HEIGHT: f32 = 0.7;
+
+/// The width of a typical shard, in metres.
+pub const SHARD_WIDTH: f32 = 0.4;
+
+/// How far above the floor artwork of shards forms, as a share of its longer side.
+pub const SHARD_LIFT: f32 = 0.15;
+
+/// The seconds after which shards land, unless a time is given.
+pub const SHARD_LANDING: f32 = 3.0;
+
+/// The share of the take over which shards come to rest, unless one is given.
+pub const SHARD_STAGGER: f32 = 0.0;
+
+/// What the mean colour of a mesh is mixed with, for its cut faces.
+pub const PLASTER_COLOR: [u8; 3] = [226, 216, 200];
+
+/// The colour of the parts of a mesh that have none.
+pub const UNPAINTED_COLOR: [u8; 3] = [201, 200, 199];
+
+/// The cosine of the angle between facets above which a mesh with no normals has a crease: 40°.
+pub const CREASE_COSINE: f32 = 0.766;
+
+/// The most triangles of a mesh.
+pub const MAX_MESH_FACETS: usize = 2_000_000;
+
+/// The least change of velocity in m/s that counts as an impact.
+pub const MIN_IMPACT_SPEED: f32 = 0.3;

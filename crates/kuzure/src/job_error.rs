@@ -184,7 +184,7 @@ fn rewind_kind(error: &kuzure_rewind::Error) -> JobErrorKind {
     match error {
         Error::Cancelled(_) => JobErrorKind::Cancelled,
         Error::Sink(_) => JobErrorKind::Io,
-        Error::TooEarly { .. } | Error::Unsolvable(_) => JobErrorKind::Unsolvable,
+        Error::Unsolvable(_) => JobErrorKind::Unsolvable,
         Error::Forward(error) => engine_kind(error),
         _ => JobErrorKind::InvalidInput,
     }

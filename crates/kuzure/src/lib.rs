@@ -45,6 +45,8 @@ mod job_error;
 mod lab;
 #[cfg(feature = "files")]
 mod machine;
+#[cfg(feature = "unfall")]
+mod mesh;
 #[cfg(feature = "files")]
 mod model;
 #[cfg(feature = "render")]
@@ -99,7 +101,7 @@ pub use {
 pub use clock::{Bar, Clock};
 #[cfg(feature = "unfall")]
 pub use {
-    assemble::{AssembleOptions, AssembleReport, Ending, Target, assemble},
+    assemble::{AssembleOptions, AssembleReport, Ending, Impact, Target, assemble},
     clock::{ClockOptions, ClockReport, clock},
     collapse::demo,
 };

@@ -6,6 +6,7 @@ use kuzure_core::executor::Executor;
 use kuzure_core::frames::Recording;
 use kuzure_core::progress::Progress;
 use kuzure_files::model::StagedModels;
+use kuzure_render::Floor;
 use kuzure_render::OutputFiles;
 
 use crate::{JobError, Scene};
@@ -15,7 +16,7 @@ use crate::{JobError, Scene};
 /// | A path that ends in | Gets |
 /// |---|---|
 /// | `.png` | the last frame |
-/// | `.gif`, `.mp4` | an animation; `.mp4` needs `ffmpeg` on the path |
+/// | `.gif`, `.mp4`, `.mov`, `.webm` | an animation; a video needs `ffmpeg` on the path |
 /// | `.html` | a player that works offline |
 /// | `.glb` | glTF 2.0 |
 /// | `.json` | the trajectory |
@@ -27,6 +28,7 @@ pub struct Outputs {
     paths: Vec<PathBuf>,
     look: kuzure_render::Options,
     camera: Option<String>,
+    camera_to: Option<String>,
 }
 
 impl Outputs {
@@ -53,6 +55,41 @@ impl Outputs {
     /// in degrees.
     pub fn camera(self, camera: impl Into<String>) -> Self {
         Self { camera: Some(camera.into()), ..self }
+    }
+
+    /// A view, in the words of [`camera`](Self::camera), that the camera eases to by the last frame.
+    pub fn camera_to(self, camera: impl Into<String>) -> Self {
+        Self { camera_to: Some(camera.into()), ..self }
+    }
+
+    /// The colour of the backdrop, in sRGB. The floor follows it, and loses its grid.
+    pub fn background(mut self, color: [u8; 3]) -> Self {
+        self.look.backdrop.background = Some(color);
+        self
+    }
+
+    /// The colour of the floor in sRGB, or `None` not to draw it. It still collides.
+    pub fn floor(mut self, color: Option<[u8; 3]>) -> Self {
+        self.look.backdrop.floor = color.map_or(Floor::Hidden, Floor::Color);
+        self
+    }
+
+    /// How dark shadows are, from 0 to the default of 1.
+    pub fn shadow(mut self, darkness: f32) -> Self {
+        self.look.backdrop.shadow = darkness;
+        self
+    }
+
+    /// How fast time passes in pictures and animations: 0.25 is slow motion.
+    pub fn speed(mut self, factor: f64) -> Self {
+        self.look.speed = factor;
+        self
+    }
+
+    /// Motion blur: the degrees of each frame's 360 for which the shutter is open. Film uses 180.
+    pub fn shutter(mut self, degrees: f32) -> Self {
+        self.look.shutter = degrees;
+        self
     }
 
     /// Leaves out the backdrop, and keeps only the shadows of the ground.
@@ -97,6 +134,7 @@ impl Outputs {
     pub(crate) fn look(&self, name: &str) -> Result<kuzure_render::Options, JobError> {
         let mut look = self.look.clone();
         look.title = Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into();
+        look.camera_to = self.camera_to.as_deref().map(str::parse).transpose().map_err(JobError::new)?;
         if let Some(camera) = &self.camera {
             look.camera = camera.parse().map_err(JobError::new)?;
         }

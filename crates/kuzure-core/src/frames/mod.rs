@@ -5,13 +5,16 @@
 //! no fixed table of bodies and sleeping bodies cost nothing.
 
 mod recording;
+mod skin;
 mod spill;
 
 use std::io;
+use std::sync::Arc;
 
 use crate::math::{Pose, Vec3};
 use crate::shape::{BodyKind, Shape};
 pub use recording::{Recording, Track};
+pub use skin::{Facet, Paint, PaintTable, Skin, SkinVertex, Texture};
 
 /// The settings of a whole stream.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,6 +69,8 @@ pub struct Actor {
     pub color: [u8; 3],
     /// Its name, if it has one.
     pub name: Option<String>,
+    /// What is drawn in place of its shape, if anything.
+    pub skin: Option<Arc<Skin>>,
 }
 
 /// The state of an actor in one frame.

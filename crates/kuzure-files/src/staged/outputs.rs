@@ -12,6 +12,10 @@ pub enum OutputKind {
     Png,
     Gif,
     Mp4,
+    /// ProRes 4444 video.
+    Mov,
+    /// VP9 video.
+    Webm,
     Html,
     Glb,
     Frames,
@@ -19,10 +23,12 @@ pub enum OutputKind {
     Csv,
 }
 
-const EXTENSIONS: [(&str, OutputKind); 7] = [
+const EXTENSIONS: [(&str, OutputKind); 9] = [
     ("png", OutputKind::Png),
     ("gif", OutputKind::Gif),
     ("mp4", OutputKind::Mp4),
+    ("mov", OutputKind::Mov),
+    ("webm", OutputKind::Webm),
     ("html", OutputKind::Html),
     ("glb", OutputKind::Glb),
     ("json", OutputKind::Trajectory),

@@ -1,6 +1,7 @@
 //! The trajectory file: the pose of every body at every step, as JSON.
 
 mod read;
+mod skins;
 mod write;
 
 pub use read::read;

@@ -11,8 +11,8 @@ use crate::FileError;
 use crate::document::{self, Field, ParseError};
 use crate::scene;
 
-const KEYS: [&str; 9] =
-    ["format", "version", "dt", "gravity", "planar", "ruin", "camera", "bodies", "frames"];
+const KEYS: [&str; 10] =
+    ["format", "version", "dt", "gravity", "planar", "ruin", "camera", "skins", "bodies", "frames"];
 const BODY_KEYS: [&str; 7] = ["kind", "shape", "mass", "friction", "restitution", "color", "name"];
 
 /// The largest file, in bytes. The longest recording that a job allows takes about half of it.
@@ -44,6 +44,7 @@ fn parse(text: &str) -> Result<(Recording, ViewHints), ParseError> {
     let (dt, bodies, listed) =
         (required("dt")?.positive()?, required("bodies")?, required("frames")?);
     let mut actors: Vec<_> = bodies.items()?.map(|body| actor(&body)).collect::<Result<_, _>>()?;
+    root.get("skins").map_or(Ok(()), |skins| super::skins::read(&skins, &mut actors))?;
     let frames = frames.filter(|frames| frames.items().next().is_some());
     let frames = frames.ok_or_else(|| listed.must_be("a list of at least one frame"))?;
 
@@ -88,8 +89,7 @@ fn actor(body: &Field) -> Result<Actor, ParseError> {
         mass: 0.0,
         surface: Surface::default(),
         color: [230, 120, 110],
-        name: None,
-    };
+        name: None, skin: None };
     for (key, field) in body.table(&BODY_KEYS)? {
         match key {
             "kind" => actor.kind = scene::body::kind(&field)?,

@@ -30,8 +30,7 @@ pub fn write(
             mass: 0.0,
             surface,
             color: [128; 3],
-            name: Some("ground".into()),
-        };
+            name: Some("ground".into()), skin: None };
         (actor, Pose { position: Vec3::new(0.0, -half, 0.0), ..Pose::IDENTITY })
     });
 
@@ -43,6 +42,7 @@ pub fn write(
     if let Some(camera) = &hints.camera {
         write!(out, r#""camera":{},"#, serde_json::to_string(camera)?)?;
     }
+    super::skins::write(recording, out)?;
     write!(out, "\n\"bodies\":")?;
     let actors = tracks.iter().map(Track::actor).chain(ground.iter().map(|(actor, _)| actor));
     list(out, ",\n", actors, write_actor)?;
@@ -82,7 +82,7 @@ fn max_extent(recording: &Recording) -> f32 {
         .fold(0.0, f32::max)
 }
 
-fn list<T>(
+pub(super) fn list<T>(
     out: &mut dyn Write,
     separator: &str,
     items: impl Iterator<Item = T>,

@@ -18,6 +18,35 @@ pub struct View {
 }
 
 impl View {
+    /// The view that is `share` of the way to another, on an orbit about the target.
+    pub(crate) fn toward(&self, other: &Self, share: f32) -> Self {
+        let mix = |from: f32, to: f32| from + (to - from) * share;
+        let tan_half_fov = mix(self.tan_half_fov, other.tan_half_fov);
+        Self {
+            target: self.target + (other.target - self.target) * share,
+            distance: mix(self.half_height(), other.half_height()) / tan_half_fov,
+            azimuth: mix(self.azimuth, other.azimuth),
+            elevation: mix(self.elevation, other.elevation),
+            tan_half_fov,
+            aspect: self.aspect,
+        }
+    }
+
+    /// This view from so far back that it shows all that a camera sees near its target while it
+    /// moves to `other`.
+    pub fn covering(&self, other: &Self) -> Self {
+        let mut distance = self.distance;
+        for view in (1..=8).map(|step| self.toward(other, step as f32 / 8.0)) {
+            let seen = Vec3::new(view.aspect, 1.0, 1.0) * view.half_height();
+            for corner in corners(Aabb::from_half_extents(Vec3::ZERO, seen)) {
+                let Vec3 { x, y, z } = self.point_in_view(view.target + view.axes() * corner);
+                let needed = (x.abs() / self.aspect).max(y.abs()) / self.tan_half_fov;
+                distance = distance.max(self.distance + needed - z);
+            }
+        }
+        Self { distance, ..*self }
+    }
+
     /// Where the camera is.
     pub fn eye(&self) -> [f32; 3] {
         (self.target + direction(self.azimuth, self.elevation) * self.distance).into()

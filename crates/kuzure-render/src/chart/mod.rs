@@ -11,7 +11,7 @@ use kuzure_core::executor::Executor;
 use kuzure_core::progress::{Progress, report_progress};
 
 use crate::error::Error;
-use crate::formats::{FrameEncoder, flip_book, frames::Frames, gif::Gif, mp4::Mp4, png};
+use crate::formats::{FrameEncoder, flip_book, frames::Frames, gif::Gif, video::Video, png};
 use crate::job::Output;
 use crate::options::Options;
 use crate::raster::Image;
@@ -93,7 +93,7 @@ pub fn render_chart(
                     frames: Vec::new(),
                 }));
             }
-            Output::Mp4(path) => encoders.push(Box::new(Mp4::new(path, options)?)),
+            Output::Video(codec, path) => encoders.push(Box::new(Video::new(codec, path, options)?)),
             Output::Frames(folder) => encoders.push(Box::new(Frames::new(folder, options, total)?)),
             Output::Glb(_) => return Err(std::io::Error::other("a chart has no glTF").into()),
         }

@@ -103,6 +103,7 @@ fn parts_json(shot: &Shot, actor: usize, track: &Track) -> Value {
             }
             (Geometry::Primitive, Primitive::Cuboid(_)) => "box",
             (Geometry::Primitive, Primitive::Sphere(_)) => "ball",
+            (Geometry::Skin, _) => continue,
             (Geometry::Cylinder, _) => "cylinder",
             (Geometry::Capsule, _) => "capsule",
         };

@@ -28,7 +28,7 @@ pub struct Gif<'a> {
 impl<'a> Gif<'a> {
     pub fn new(out: &'a mut dyn Write, shot: &'a Shot, samples: &[&Image]) -> Result<Self, Error> {
         let actors: Vec<_> = shot.recording.tracks().iter().map(|it| it.actor().color).collect();
-        let palette = Palette::new(samples, &actors, !shot.options.transparent)?;
+        let palette = Palette::new(samples, &actors, (!shot.options.transparent).then(|| shot.options.backdrop.floor_color()))?;
         Self::start(out, shot.options, shot.frames, palette)
     }
 
@@ -40,7 +40,7 @@ impl<'a> Gif<'a> {
         samples: &[&Image],
         colors: &[[u8; 3]],
     ) -> Result<Self, Error> {
-        Self::start(out, options, frames, Palette::new(samples, colors, false)?)
+        Self::start(out, options, frames, Palette::new(samples, colors, None)?)
     }
 
     fn start(

@@ -8,9 +8,9 @@ pub mod glb;
 pub mod html;
 pub mod markup;
 mod mesh;
-pub mod mp4;
 mod palette;
 pub mod png;
+pub mod video;
 
 use kuzure_core::executor::Executor;
 

@@ -3,9 +3,11 @@
 use std::io;
 use std::sync::atomic::{AtomicU8, Ordering};
 
+use crate::raster::shaded;
 use crate::raster::Image;
 use crate::tuning::{GROUND_SHADES, MIN_PALETTE_DISTANCE, PALETTE_SAMPLE_PIXELS};
-use crate::{srgb, tuning};
+use crate::tuning;
+use kuzure_core::srgb;
 
 /// The transparent index.
 pub const TRANSPARENT_INDEX: u8 = 255;
@@ -20,11 +22,11 @@ pub struct Palette {
 
 impl Palette {
     /// A palette for some frames, and for the colours of actors that they may have missed.
-    pub fn new(images: &[&Image], actors: &[[u8; 3]], backdrop: bool) -> io::Result<Self> {
-        let lit = srgb::to_linear(tuning::BACKDROP);
+    pub fn new(images: &[&Image], actors: &[[u8; 3]], floor: Option<[u8; 3]>) -> io::Result<Self> {
+        let (backdrop, lit) = (floor.is_some(), srgb::to_linear(floor.unwrap_or_default()));
         let shade = |step: usize| {
             let level = 1.0 - 0.55 * step as f32 / GROUND_SHADES as f32;
-            srgb::ground_color(lit, libm::powf(level, 2.2)).to_array().map(srgb::to_srgb)
+            shaded(lit, libm::powf(level, 2.2)).to_array().map(srgb::to_srgb)
         };
         let ground = Self::of((0..GROUND_SHADES).filter(|_| backdrop).map(shade).collect());
         let is_ground =

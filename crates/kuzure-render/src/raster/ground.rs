@@ -20,6 +20,9 @@ pub fn inverse_depth(shot: &Shot, rasterizer: &Rasterizer, up: Vec3) -> ScreenPl
 
 /// For each pixel, the factor by which the grid lines darken it.
 pub fn grid_lines(shot: &Shot, rasterizer: &Rasterizer, ground: ScreenPlane) -> Vec<f32> {
+    if shot.options.transparent || !shot.options.backdrop.has_grid() {
+        return vec![1.0; rasterizer.width * rasterizer.height];
+    }
     let (projection, spacing) = (&rasterizer.projection, shot.grid_spacing());
     let radius = 1.25 * shot.view.half_height() * shot.view.aspect.max(1.0);
     let ground_point = |x: f32, y: f32| {
@@ -43,7 +46,7 @@ pub fn grid_lines(shot: &Shot, rasterizer: &Rasterizer, ground: ScreenPlane) -> 
     let factor = |index: usize| {
         let (x, y) = ((index % rasterizer.width) as f32, (index / rasterizer.width) as f32);
         1.0 - GRID_LINE_DARKNESS
-            * strength(x + 0.5, y + 0.5).filter(|_| !shot.options.transparent).unwrap_or(0.0)
+            * strength(x + 0.5, y + 0.5).unwrap_or(0.0)
     };
     (0..rasterizer.width * rasterizer.height).map(factor).collect()
 }
@@ -52,4 +55,11 @@ pub fn grid_lines(shot: &Shot, rasterizer: &Rasterizer, ground: ScreenPlane) -> 
 #[inline(always)]
 pub fn light_fraction(light: Visibility) -> f32 {
     0.58 * light.sky * light.sky + 0.42 * light.sun * (0.6 + 0.4 * light.sky)
+}
+
+/// The linear colour of ground that receives a fraction of its full light. All its shades lie on
+/// this one curve, so a few palette entries cover them.
+pub fn shaded(lit_color: Vec3, light_fraction: f32) -> Vec3 {
+    let blue_tint = Vec3::new(-0.17, 0.0, 0.30) * (1.0 - light_fraction) + Vec3::splat(1.0);
+    lit_color.component_mul(blue_tint) * light_fraction
 }

@@ -3,12 +3,13 @@
 
 use kuzure_core::math::Vec3;
 
+use super::skin::FacetShader;
 use super::lighting::{Lighting, Visibility};
 use super::projection::ViewDrawable;
 use super::rasterizer::SAMPLES;
 use super::samples::{FaceId, SampleBuffer};
 use super::{Image, Renderer, ground};
-use crate::srgb;
+use kuzure_core::srgb;
 use crate::tuning::MAX_SHADOW_ALPHA;
 
 /// Entries in the table from linear to sRGB. The darkest sRGB value spans more than one.
@@ -38,9 +39,20 @@ impl Accumulator {
 }
 
 /// The drawables of a frame in view space, and their linear colours.
-pub struct DrawList {
+#[derive(Default)]
+pub struct DrawList<'a> {
     pub drawables: Vec<ViewDrawable>,
-    pub colors: Vec<Vec3>,
+    /// One for each drawable.
+    pub materials: Vec<Material>,
+    pub facets: Vec<FacetShader<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Material {
+    /// A colour in linear light.
+    Plain(Vec3),
+    /// An index into the list's facets.
+    Facet(usize),
 }
 
 /// The 8-bit sRGB value for each step of linear light.
@@ -51,6 +63,24 @@ pub fn srgb_table() -> Vec<u8> {
 }
 
 impl Renderer<'_> {
+    fn shade(&self, draw_list: &DrawList, face: FaceId, point: Vec3, light: Visibility) -> Vec3 {
+        let drawable = &draw_list.drawables[face.drawable()];
+        match draw_list.materials[face.drawable()] {
+            Material::Plain(color) => self.lights.shade(drawable, face.axis(), point, color, light),
+            Material::Facet(facet) => {
+                let facet = &draw_list.facets[facet];
+                let (normal, color) = facet.at(self, point);
+                self.lights.illumination(normal, facet.is_print, light).component_mul(color)
+            }
+        }
+    }
+
+    /// The light, with shadows only as dark as was asked.
+    fn softened(&self, light: Visibility) -> Visibility {
+        let lifted = |share: f32| share + (1.0 - share) * (1.0 - self.shot.options.backdrop.shadow);
+        Visibility { sun: lifted(light.sun), sky: lifted(light.sky) }
+    }
+
     /// The picture with no drawables in it.
     pub(super) fn render_background(&self) -> Image {
         (0..self.grid_lines.len()).map(|at| self.backdrop(at, Visibility::FULL)).collect()
@@ -98,9 +128,7 @@ impl Renderer<'_> {
             let pixel = if face == FaceId::BACKDROP {
                 self.backdrop(y * self.rasterizer.width + x, light)
             } else {
-                let (drawable, color) =
-                    (&draw_list.drawables[face.drawable()], draw_list.colors[face.drawable()]);
-                self.encode_pixel(self.lights.shade(drawable, face.axis(), point, color, light))
+                self.encode_pixel(self.shade(draw_list, face, point, self.softened(light)))
             };
             if coverage == 1.0 {
                 return pixel;
@@ -142,11 +170,13 @@ impl Renderer<'_> {
 
     #[inline(always)]
     fn backdrop(&self, index: usize, light: Visibility) -> [u8; 4] {
-        let light_fraction = ground::light_fraction(light) * self.grid_lines[index];
+        let light_fraction = ground::light_fraction(self.softened(light)) * self.grid_lines[index];
         if self.shot.options.transparent {
             [0, 0, 0, (MAX_SHADOW_ALPHA * (1.0 - light_fraction) + 0.5) as u8]
         } else {
-            self.encode_pixel(srgb::ground_color(self.backdrop, light_fraction))
+            let y = (index / self.rasterizer.width) as f32 + 0.5 - self.rasterizer.projection.centre[1];
+            let color = self.backdrop[usize::from(self.ground.at(0.0, y) > 0.0)];
+            self.encode_pixel(ground::shaded(color, light_fraction))
         }
     }
 
@@ -158,7 +188,8 @@ impl Renderer<'_> {
         samples: &SampleBuffer,
         image: &mut Image,
     ) {
-        let (drawable, color) = (&draw_list.drawables[index], draw_list.colors[index]);
+        let Material::Plain(color) = draw_list.materials[index] else { return };
+        let drawable = &draw_list.drawables[index];
         let [columns, rows] = self.rasterizer.area(drawable);
         for [x, y] in rows.flat_map(|y| columns.clone().map(move |x| [x, y])) {
             let faces = samples.faces(y * self.rasterizer.stride() + x);
@@ -178,7 +209,7 @@ impl Renderer<'_> {
 
     /// The opaque pixel for a linear colour.
     #[inline(always)]
-    fn encode_pixel(&self, color: Vec3) -> [u8; 4] {
+    pub(super) fn encode_pixel(&self, color: Vec3) -> [u8; 4] {
         let steps = (color * SRGB_TABLE_STEPS as f32).to_array();
         let [r, g, b] =
             steps.map(|step| self.to_srgb[usize::from((step + 0.5) as u16).min(SRGB_TABLE_STEPS)]);

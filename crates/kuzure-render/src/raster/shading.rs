@@ -16,6 +16,8 @@ pub struct Lights {
     pub up: Vec3,
     /// The width of a pixel at a distance of a metre.
     pub pixel_size: f32,
+    /// Whether the faces of boxes count as printed.
+    pub is_printed: bool,
 }
 
 /// An edge of a box, as seen from a point on one of its faces.
@@ -28,6 +30,20 @@ struct Edge {
 }
 
 impl Lights {
+    /// The light that a surface gives back. A printed one that turns to the camera gives back
+    /// exactly its colour, unless it is in shadow.
+    pub fn illumination(&self, normal: Vec3, is_print: bool, light: Visibility) -> Vec3 {
+        let [from, to] = tuning::PRINT_FACING;
+        if !is_print || -normal.z <= from {
+            return self.diffuse(normal, light);
+        }
+        let exact = Vec3::splat(1.0 - tuning::PRINT_SHADOW * (1.0 - light.sun / 0.7).simd_max(0.0));
+        match (to + normal.z) / (to - from) {
+            ..=0.0 => exact,
+            lit => exact + (self.diffuse(normal, light) - exact) * lit,
+        }
+    }
+
     /// The linear colour of a visible point on a drawable's face.
     #[inline(always)]
     pub fn shade(
@@ -42,7 +58,7 @@ impl Lights {
         match (drawable.primitive, drawable.geometry) {
             (Primitive::Cuboid(half), Geometry::Primitive) => {
                 let (tilt, edge_coverage) = self.edges(drawable, half, axis, point);
-                self.diffuse((normal + tilt).normalized(), light).component_mul(color)
+                self.illumination((normal + tilt).normalized(), self.is_printed, light).component_mul(color)
                     * (1.0 - EDGE_DARKNESS * edge_coverage)
             }
             (_, Geometry::Triangle(_)) => self.diffuse(normal, light).component_mul(color),

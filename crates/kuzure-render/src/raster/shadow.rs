@@ -74,12 +74,12 @@ struct Receivers<F> {
 }
 
 impl Sun {
-    pub fn new(shot: &Shot, camera: &Projection) -> Self {
-        let width = 2.0 * shot.view.half_height() * shot.view.aspect.max(1.0);
+    pub fn new(shot: &Shot, view: &View, camera: &Projection) -> Self {
+        let width = 2.0 * view.half_height() * view.aspect.max(1.0);
         let texels =
             (shot.options.size[0].max(shot.options.size[1]) as f32).min(MAX_SHADOW_RESOLUTION);
         let (azimuth, elevation) = shot.sun_angles();
-        let view = View { azimuth, elevation, distance: SUN_DISTANCE * width, ..shot.view };
+        let view = View { azimuth, elevation, distance: SUN_DISTANCE * width, ..*view };
         let projection = Projection::new(&view, 0.5 * texels * SUN_DISTANCE, [0.0; 2]);
         let Mat3 { x, y, z } = camera.axes;
         let [x, y, z] = [x, y, z].map(|axis| projection.axes.transpose_mul(axis));

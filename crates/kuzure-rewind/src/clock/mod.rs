@@ -122,7 +122,7 @@ impl Clock {
             options.seed = (self.seed.wrapping_mul(LAYER_ATTEMPTS) ^ attempt).rotate_left(20)
                 ^ u64::from(second);
             let history = match solve(&bars, &options, &()) {
-                Err(Error::TooEarly { .. }) => continue,
+                Ok(history) if history.report().opens_in_flight => continue,
                 other => other?,
             };
             let mut recording = Recording::default();

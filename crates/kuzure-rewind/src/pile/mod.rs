@@ -50,6 +50,8 @@ pub struct Pile {
     pub scale: f32,
     /// The frames by which the replay starts late, so that it settles exactly when asked.
     delay: usize,
+    /// The frames of the pour that are over before the first.
+    missed: usize,
 }
 
 impl Pour<'_> {
@@ -61,20 +63,19 @@ impl Pour<'_> {
     /// Simulates the pour, at smaller scales if it would settle too late.
     pub fn solve(&self, progress: &dyn Progress) -> Result<Pile, Error> {
         let full_size = PILE_CELL_SIZE.min(MAX_DROP_HEIGHT / self.simulation(1.0)?.drop_height()?);
-        let mut earliest = 0;
+        let mut fastest = None;
         for scale in PILE_SCALES {
             let (cell_size, is_last) = (full_size * scale, Some(&scale) == PILE_SCALES.last());
             let settled = self.fit_duration(&self.simulation(cell_size)?, is_last, progress)?;
             let Some(Settled { recording, frame }) = settled else { continue };
             let formed_frame = self.land_at.map_or(frame, frames);
-            match formed_frame.checked_sub(frame) {
-                Some(delay) => {
-                    return Ok(Pile { recording, formed_frame, cell_size, scale, delay });
-                }
-                None => earliest = frame,
+            let (delay, missed) = (formed_frame.saturating_sub(frame), frame.saturating_sub(formed_frame));
+            fastest = Some(Pile { recording, formed_frame, cell_size, scale, delay, missed });
+            if missed == 0 {
+                break;
             }
         }
-        Err(Error::too_early(self.land_at.unwrap_or(0.0), earliest))
+        fastest.ok_or_else(|| Error::Unsolvable("the pile does not settle; try another seed".into()))
     }
 
     fn simulation(&self, cell_size: f32) -> Result<Simulation<'_>, Error> {
@@ -123,6 +124,11 @@ impl Pour<'_> {
 }
 
 impl Pile {
+    /// Whether time was so short that the pour has begun before the first frame.
+    pub fn opens_in_flight(&self) -> bool {
+ self.missed > 0
+ }
+
     /// The seconds before the pour begins.
     pub fn wait(&self) -> f32 {
         self.delay as f32 * PILE_DT
@@ -138,7 +144,7 @@ impl Pile {
         sink.begin(self.recording.header())?;
         let mut spawned = 0;
         for frame in 0..=self.formed_frame + frames(hold) {
-            let source = frame.saturating_sub(self.delay);
+            let source = (frame + self.missed).saturating_sub(self.delay);
             let tracks =
                 if source < self.recording.frame_count() { self.recording.tracks() } else { &[] };
             for (actor, motion) in tracks.iter().map_while(|track| track.at(source)).enumerate() {

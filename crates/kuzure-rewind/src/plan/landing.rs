@@ -24,20 +24,22 @@ use crate::tuning::{
 pub(crate) struct Pace {
     /// Seconds from the first landing to the last, where their order allows it.
     span: f64,
+    has_hops: bool,
 }
 
 impl Pace {
     /// No piece waits longer than it must, and none drifts or spins much.
-    pub const FASTEST: Self = Self { span: 0.0 };
+    pub const FASTEST: Self = Self { span: 0.0, has_hops: false };
 
     /// The pace that fills `seconds` of the scaled scene's time, or else the default.
-    pub fn of(scene: &ScaledScene, seconds: Option<f64>) -> Self {
+    pub fn of(scene: &ScaledScene, seconds: Option<f64>, stagger: Option<f32>) -> Self {
         // In a plane, pieces can bounce only on each other, and that takes time.
         let count_factor =
             libm::cbrt(scene.targets.len() as f64 / 500.0) * if scene.planar { 2.0 } else { 1.0 };
         let span =
             seconds.map_or(DEFAULT_LANDING_SPAN * count_factor, |seconds| seconds - FLIGHT_TIME);
-        Self { span: span.max(0.0) }
+        let Some(stagger) = stagger else { return Self { span: span.max(0.0), has_hops: span > 0.0 } };
+        Self { span: span.max(FLIGHT_TIME) * f64::from(stagger), has_hops: true }
     }
 }
 
@@ -160,7 +162,7 @@ impl<'a> RestPlanner<'a> {
 
         let landing =
             FlightState { time, velocity: -velocity, acceleration: GRAVITY_VECTOR, ..rest };
-        let is_fastest = self.pace == Pace::FASTEST;
+        let is_fastest = !self.pace.has_hops;
         let (restitutions, intensity) = (HOP_RESTITUTIONS, if is_fastest { 0.5 } else { 1.0 });
         let hops = if is_fastest { 0 } else { 1 + u32::from(sampler.between(0.0, 1.0) < 0.3) };
         let mut search = Search {

@@ -1,6 +1,5 @@
 //! Searches one piece's bounces, depth first, for a way out of the view.
 
-use std::f32::consts::FRAC_PI_2;
 
 use kuzure_core::math::{Aabb, Pose, Quat, Vec3};
 
@@ -183,15 +182,14 @@ impl<'a> Search<'a> {
         let flight_time = time_to_fall(rise, 0.0)?;
 
         // Whole quarter turns about one of the piece's horizontal axes bring a face down again.
-        let axes = rotation.matrix();
+        let (axes, angle) = self.body().flips(rotation);
         let wanted = free.spin(self.sampler.rotation_vector() * (TIP_SPEED / self.body().radius));
-        let horizontal_axes =
-            [axes.x, axes.y, axes.z].into_iter().filter(|axis| axis.y.abs() < 1e-3);
+        let horizontal_axes = axes.into_iter();
         let axis =
             horizontal_axes.max_by(|a, b| a.dot(wanted).abs().total_cmp(&b.dot(wanted).abs()));
         let axis =
             axis.map_or(Vec3::ZERO, |axis| self.body().allowed_rotation(Vec3 { y: 0.0, ..axis }));
-        let turn = axis * ((axis.dot(wanted) * flight_time / FRAC_PI_2).round() * FRAC_PI_2);
+        let turn = axis * ((axis.dot(wanted) * flight_time / angle).round() * angle);
         let rotation = Quat::from_rotation_vector(turn) * rotation;
 
         let landing_point = position + horizontal * flight_time;

@@ -12,7 +12,7 @@ use kuzure_geometry::contact::ShapeContact;
 
 use crate::broad_phase::BroadPhase;
 use crate::error::{Error, piece_error};
-use crate::flight::{FlightPath, FlightState, GRAVITY_VECTOR};
+use crate::flight::{time_to_fall, FlightPath, FlightState, GRAVITY_VECTOR};
 use crate::impulse::Impact;
 use crate::proximity::{
     MovingBody, for_each_contact, time_above_floor, time_apart, time_spheres_apart,
@@ -20,7 +20,7 @@ use crate::proximity::{
 use crate::sampler::Sampler;
 use crate::scene::{Past, ScaledScene};
 use crate::tuning::{
-    BROAD_PHASE_STEPS, FORMATION_VELOCITIES, MAX_IMPACTS_PER_PIECE, MAX_IMPULSES_PER_STEP,
+    BROAD_PHASE_STEPS, FORMATION_VELOCITIES, LAYER_SCATTER, LAYER_SPREAD, SOLID_SPREAD, MAX_IMPACTS_PER_PIECE, MAX_IMPULSES_PER_STEP,
     OFF_SCREEN_TIME, RESTITUTION, RUNAWAY_SPEED, SKIN, STEP, STEPPER_ATTEMPTS, STEPPER_TIMEOUT,
 };
 use pairs::{FLOOR, Pairs};
@@ -84,6 +84,18 @@ fn is_in_columns(scene: &ScaledScene) -> bool {
     })
 }
 
+/// Shards fit too closely to jostle. Convex pieces cannot meet while their centres spread from one
+/// point, nor while those of a single layer move through its plane.
+fn parting_velocity(scene: &ScaledScene, centre: Vec3, sampler: &mut Sampler) -> Vec3 {
+    let (size, middle) = (scene.bounds.size(), scene.bounds.centre());
+    let fall = time_to_fall(0.0, middle.y).unwrap_or(1.0);
+    let is_layer = !scene.planar && size.z < scene.cell_size;
+    let spread = if is_layer { LAYER_SPREAD * size.y / size.x.max(size.y) } else { SOLID_SPREAD };
+    let across = if is_layer { LAYER_SCATTER * size.y * sampler.between(-1.0, 1.0) } else { 0.0 };
+    let outward = scene.outward(centre) + Vec3::new(0.0, centre.y - middle.y, 0.0);
+    (outward * spread + Vec3::new(0.0, 0.0, across)) * (1.0 / fall)
+}
+
 impl<'a> Stepper<'a> {
     fn new(scene: &'a ScaledScene, seed: u64) -> Self {
         let mut sampler = Sampler::new(seed, scene.planar);
@@ -95,7 +107,10 @@ impl<'a> Stepper<'a> {
         };
         let states: Vec<FlightState> = (scene.bodies.iter().zip(&scene.targets))
             .map(|(body, &pose)| {
-                let velocity = sampler.in_unit_ball() * speed;
+                let mut velocity = sampler.in_unit_ball() * speed;
+                if body.hull.is_some() {
+                    velocity = parting_velocity(scene, pose.position, &mut sampler);
+                }
                 let spin = sampler.rotation_vector() * (spin * body.thickness / body.radius);
                 let angular_momentum = body.angular_momentum(pose.rotation, spin);
                 FlightState {

@@ -78,8 +78,7 @@ impl Recorder {
                 mass: body.mass(),
                 surface: Surface::default(),
                 color: ball::COLOR,
-                name: Some(ball::NAME.into()),
-            };
+                name: Some(ball::NAME.into()), skin: None };
         };
         let cells: Vec<_> = fragment.piece.voxels().map(|(cell, _)| cell).collect();
         let source = FragmentVoxels { collapse, fragment };

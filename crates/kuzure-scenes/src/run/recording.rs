@@ -45,8 +45,7 @@ pub fn actor(body: &BodyRef, index: usize) -> Actor {
         } else {
             COLORS[index % COLORS.len()]
         },
-        name: None,
-    }
+        name: None, skin: None }
 }
 
 /// Opens a stream, and spawns every body.

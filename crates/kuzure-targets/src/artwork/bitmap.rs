@@ -7,9 +7,8 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::picture::{Picture, if_opaque};
+use super::print::Print;
 use crate::error::{Error, invalid};
-use crate::piece::Color;
 use crate::tuning::MAX_PIXELS;
 
 pub(super) fn check_size([width, height]: [usize; 2]) -> Result<(), Error> {
@@ -21,7 +20,7 @@ pub(super) fn check_size([width, height]: [usize; 2]) -> Result<(), Error> {
     Ok(())
 }
 
-pub(super) fn png(bytes: &[u8]) -> Result<Picture, Error> {
+pub(super) fn png(bytes: &[u8]) -> Result<Print, Error> {
     let damaged = |error| invalid(format!("cannot read the PNG: {error}"));
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::normalize_to_color8());
@@ -35,16 +34,16 @@ pub(super) fn png(bytes: &[u8]) -> Result<Picture, Error> {
     let size = [frame.width, frame.height].map(|side| side as usize);
     Ok(upright(size, reader.info().exif_metadata.as_deref(), |x, y| {
         match data[y * frame.line_size + x * channels..][..channels] {
-            [grey] => Some([grey; 3]),
-            [grey, alpha] => if_opaque([grey; 3], alpha),
-            [r, g, b] => Some([r, g, b]),
-            [r, g, b, alpha] => if_opaque([r, g, b], alpha),
-            _ => None,
+            [grey] => [grey, grey, grey, 255],
+            [grey, alpha] => [grey, grey, grey, alpha],
+            [r, g, b] => [r, g, b, 255],
+            [r, g, b, alpha] => [r, g, b, alpha],
+            _ => [0; 4],
         }
     }))
 }
 
-pub(super) fn jpeg(bytes: &[u8]) -> Result<Picture, Error> {
+pub(super) fn jpeg(bytes: &[u8]) -> Result<Print, Error> {
     let damaged = |error| invalid(format!("cannot read the JPEG: {error}"));
     let options = DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::RGB);
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
@@ -55,7 +54,10 @@ pub(super) fn jpeg(bytes: &[u8]) -> Result<Picture, Error> {
     decoder.set_options(options.set_strict_mode(true));
     let data = decoder.decode().map_err(damaged)?;
 
-    let pixel = |x, y| data.get(3 * (y * width + x)..)?.first_chunk().copied();
+    let pixel = |x: usize, y: usize| match data.as_chunks::<3>().0.get(y * width + x) {
+ Some(&[r, g, b]) => [r, g, b, 255],
+ None => [0; 4],
+};
     Ok(upright([width, height], decoder.exif().map(Vec::as_slice), pixel))
 }
 
@@ -63,11 +65,11 @@ pub(super) fn jpeg(bytes: &[u8]) -> Result<Picture, Error> {
 fn upright(
     [width, height]: [usize; 2],
     exif: Option<&[u8]>,
-    pixel: impl Fn(usize, usize) -> Option<Color>,
-) -> Picture {
+    pixel: impl Fn(usize, usize) -> [u8; 4],
+) -> Print {
     let orientation = exif.and_then(orientation).unwrap_or(1);
     let transposed = matches!(orientation, 5..=8);
-    Picture::new(if transposed { [height, width] } else { [width, height] }, |x, y| {
+    Print::new(if transposed { [height, width] } else { [width, height] }, |x, y| {
         let (x, y) = if transposed { (y, x) } else { (x, y) };
         let x = if matches!(orientation, 2 | 3 | 7 | 8) { width - 1 - x } else { x };
         let y = if matches!(orientation, 3 | 4 | 6 | 7) { height - 1 - y } else { y };

@@ -2,6 +2,8 @@
 
 use super::picture::Picture;
 use super::{bitmap, svg};
+use super::print::Print;
+use crate::tuning::{PRINT_RESOLUTION, SVG_RESOLUTION};
 use crate::error::{Error, invalid};
 
 const PNG: &[u8] = b"\x89PNG";
@@ -21,15 +23,24 @@ pub fn is_image(name: &str, bytes: &[u8]) -> bool {
 /// Reads a PNG, JPEG or SVG that is not blank. The notes name what could not be drawn.
 pub fn read_image(bytes: &[u8]) -> Result<(Picture, Vec<String>), Error> {
     let mut notes = Vec::new();
-    let picture = match bytes {
-        [] => Err(invalid("the file is empty")),
-        _ if bytes.starts_with(PNG) => bitmap::png(bytes),
-        _ if bytes.starts_with(JPEG) => bitmap::jpeg(bytes),
-        _ if svg::is_markup(bytes) => svg::read(bytes, &mut notes),
-        _ => Err(invalid("this is no PNG, JPEG or plain SVG; save the image as one of those")),
-    };
+    let picture = decode(bytes, SVG_RESOLUTION, &mut notes).map(|print| print.picture());
     match picture?.into_artwork() {
         Err(error) if !notes.is_empty() => Err(invalid(format!("{error}; {}", notes.join("; ")))),
         artwork => Ok((artwork?, notes)),
+    }
+}
+
+/// An image that [`read_image`] accepts, in full detail and with no empty margin.
+pub fn print_of_image(bytes: &[u8]) -> Result<Print, Error> {
+    Ok(decode(bytes, PRINT_RESOLUTION, &mut Vec::new())?.trimmed())
+}
+
+pub(crate) fn decode(bytes: &[u8], svg_side: f32, notes: &mut Vec<String>) -> Result<Print, Error> {
+    match bytes {
+        [] => Err(invalid("the file is empty")),
+        _ if bytes.starts_with(PNG) => bitmap::png(bytes),
+        _ if bytes.starts_with(JPEG) => bitmap::jpeg(bytes),
+        _ if svg::is_markup(bytes) => svg::read(bytes, svg_side, notes),
+        _ => Err(invalid("this is no PNG, JPEG or plain SVG; save the image as one of those")),
     }
 }

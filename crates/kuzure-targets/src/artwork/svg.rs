@@ -13,9 +13,9 @@ use resvg::usvg::{
 use super::bitmap::check_size;
 use super::css;
 use super::fonts::{INSTALLED, is_installed};
-use super::picture::{Picture, if_opaque};
+use super::print::Print;
 use crate::error::{Error, invalid};
-use crate::tuning::{MAX_SVG_NOTES, SVG_RESOLUTION};
+use crate::tuning::{MAX_SVG_NOTES};
 
 pub(super) fn is_markup(bytes: &[u8]) -> bool {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start().starts_with(b"<")
@@ -118,17 +118,17 @@ fn tree(bytes: &[u8], notes: &mut Vec<String>) -> Result<Tree, Error> {
     Ok(tree)
 }
 
-pub(super) fn read(bytes: &[u8], notes: &mut Vec<String>) -> Result<Picture, Error> {
+pub(super) fn read(bytes: &[u8], side: f32, notes: &mut Vec<String>) -> Result<Print, Error> {
     let tree = tree(bytes, notes)?;
     let page = tree.size();
-    let scale = SVG_RESOLUTION / page.width().max(page.height());
+    let scale = side / page.width().max(page.height());
     let [width, height] = [page.width(), page.height()].map(|side| (side * scale).round().max(1.0));
     let mut pixmap =
         Pixmap::new(width as u32, height as u32).ok_or_else(|| invalid("the SVG has no size"))?;
     let fit = Transform::from_scale(width / page.width(), height / page.height());
     resvg::render(&tree, fit, &mut pixmap.as_mut());
-    Ok(Picture::new([width as usize, height as usize], |x, y| {
-        let pixel = pixmap.pixel(x as u32, y as u32)?.demultiply();
-        if_opaque([pixel.red(), pixel.green(), pixel.blue()], pixel.alpha())
+    Ok(Print::new([width as usize, height as usize], |x, y| {
+        let pixel = pixmap.pixels()[y * width as usize + x].demultiply();
+        [pixel.red(), pixel.green(), pixel.blue(), pixel.alpha()]
     }))
 }

@@ -8,9 +8,13 @@ use skrifa::outline::{HintingInstance, OutlinePen, Target};
 use super::fonts::{Face, FontChoice};
 use super::picture::{Artwork, DetailLevels, Picture, is_inked};
 use super::shaping::{Glyph, Shaper};
+use super::print::Print;
 use crate::error::{Error, invalid};
 use crate::piece::Color;
-use crate::tuning::{ALPHABET_SIZES, IDEOGRAPH_SIZES, MAX_CHARACTERS, MIN_GLYPH_COVERAGE};
+use crate::tuning::{LINE_PITCH, MIN_PRINT_EM, PRINT_RESOLUTION, ALPHABET_SIZES, IDEOGRAPH_SIZES, MAX_CHARACTERS, MIN_GLYPH_COVERAGE};
+
+/// The size at which outlines are taken from a font, before they are scaled.
+const EM: f32 = 1024.0;
 
 const FIRST_IDEOGRAPH: char = '\u{2e80}';
 
@@ -91,6 +95,37 @@ impl Text {
 }
 
 /// The level of detail of text is its size in cells per em.
+impl Text {
+    /// The text as its font draws it, with centred lines and no empty margin.
+    pub fn print(&self) -> Result<Print, Error> {
+        let mut pen = Pen { path: PathBuilder::new(), origin: [0.0; 2] };
+        for (row, line) in self.lines.iter().enumerate() {
+            let mut x = -0.5 * line.iter().map(|glyph| glyph.advance).sum::<f32>();
+            for &Glyph { face, id, advance, offset } in line {
+                let face = &self.shaper.faces[face];
+                pen.origin = [x + offset[0], offset[1] - LINE_PITCH * row as f32].map(|it| it * EM);
+                let (location, outline) = (face.location(), face.font().outline_glyphs().get(id));
+                let drawn = outline.map(|it| it.draw((Size::new(EM), &location), &mut pen));
+                drawn.transpose().map_err(damaged)?;
+                x += advance;
+            }
+        }
+        let blank = || invalid("the text has nothing to draw");
+        let path = pen.path.finish().ok_or_else(blank)?;
+        let bounds = path.compute_tight_bounds().ok_or_else(blank)?;
+        let sides = [bounds.width(), bounds.height()];
+        let scale = (PRINT_RESOLUTION / sides[0].max(sides[1])).max(MIN_PRINT_EM / EM);
+        let scale = scale.min(2.0 * PRINT_RESOLUTION / (sides[0] * sides[1]).sqrt());
+        let [width, height] = sides.map(|side| (side * scale).ceil() as u32);
+        let mut mask = Mask::new(width, height).ok_or_else(blank)?;
+        let to_corner = Transform::from_translate(-bounds.left(), -bounds.top());
+        mask.fill_path(&path, FillRule::Winding, true, to_corner.post_scale(scale, scale));
+        let [r, g, b] = self.color;
+        let pixels = mask.data().iter().map(|&alpha| [r, g, b, alpha]).collect();
+        Ok(Print { size: [width as usize, height as usize], pixels })
+    }
+}
+
 impl Artwork for Text {
     fn detail_levels(&self) -> DetailLevels {
         self.detail_levels

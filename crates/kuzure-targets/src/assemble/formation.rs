@@ -7,28 +7,34 @@ use kuzure_rewind::{Ending, Options, Piece, median};
 use kuzure_voxel::Grid;
 use web_time::Instant;
 
+use super::shards::Cut;
 use super::framing::{Framing, Orbit};
 use super::request::{Context, Request, check_recording_size};
-use super::take::{Take, piece_name};
+use super::take::{OPENS_IN_FLIGHT, Take, piece_name};
 use crate::artwork::{Arrangement, Artwork, default_budget, flattened, tile};
 use crate::bricks::{loose_model, standing_model};
-use crate::error::Error;
+use crate::error::{Error, invalid};
+use crate::piece::Group;
 use crate::tuning::{
-    ARTWORK_LIFT, FLYING_MODEL_PIECES, MAX_THIN_RATIO, MODEL_LIFT, PIECE_THICKNESS,
+    ARTWORK_LIFT, FLYING_MODEL_PIECES, MAX_THIN_RATIO, MODEL_LIFT, SHARD_LANDING, SHARD_STAGGER, PIECE_THICKNESS,
     RESTING_MODEL_PIECES,
 };
 
+const NEEDS_FILLER: &str = "the target cannot stand without filler or props; lay it on the floor with --flat, or let it meet with --ending instant";
+
 /// The formed target.
 pub struct Formation<'a> {
-    request: &'a Request,
-    ending: Ending,
-    pieces: Vec<Piece>,
+    pub(super) request: &'a Request,
+    pub(super) ending: Ending,
+    pub(super) pieces: Vec<Piece>,
+    /// What the pieces are cut from, if they are shards.
+    pub(super) cut: Option<Cut>,
     /// Whether neighbours already have gaps between them.
-    has_gaps: bool,
-    planar: bool,
+    pub(super) has_gaps: bool,
+    pub(super) planar: bool,
     /// The default lift, over the longest side.
-    default_lift: f32,
-    notes: Vec<String>,
+    pub(super) default_lift: f32,
+    pub(super) notes: Vec<String>,
 }
 
 /// The dynamic bodies of a scene.
@@ -53,6 +59,7 @@ impl<'a> Formation<'a> {
         request: &'a Request,
     ) -> Result<Self, Error> {
         let arrangement = match (ending == Ending::Rest, request.flat) {
+            (true, false) if request.no_filler => return Err(invalid(NEEDS_FILLER)),
             (true, false) => Arrangement::Wall,
             (true, true) => Arrangement::Mosaic,
             (false, false) if request.planar || request.lift == Some(0.0) => Arrangement::Columns,
@@ -60,7 +67,9 @@ impl<'a> Formation<'a> {
             (false, true) => Arrangement::Flat,
         };
         let budget = request.pieces.map_or_else(|| default_budget(artwork, arrangement), Ok)?;
-        Ok(Self::of_boxes(&tile(artwork, arrangement, budget)?, ARTWORK_LIFT, ending, request))
+        let mut tiles = tile(artwork, arrangement, budget)?;
+        tiles.retain(|tile| !request.no_filler || tile.group == Group::Artwork);
+        Ok(Self::of_boxes(&tiles, ARTWORK_LIFT, ending, request))
     }
 
     /// A voxel model, as bricks.
@@ -77,6 +86,9 @@ impl<'a> Formation<'a> {
         } else {
             loose_model(grid, request.pieces.unwrap_or(FLYING_MODEL_PIECES), progress)?
         };
+        if request.no_filler && bricks.iter().any(|brick| brick.group != Group::Artwork) {
+            return Err(invalid(NEEDS_FILLER));
+        }
         Ok(Self::of_boxes(&bricks, MODEL_LIFT, ending, request))
     }
 
@@ -95,7 +107,7 @@ impl<'a> Formation<'a> {
             notes.push(format!("only dynamic bodies land, so {omitted} of {name} are left out"));
         }
         let mut formation =
-            Self { request, ending, pieces, has_gaps: false, planar, default_lift: 0.0, notes };
+            Self { request, ending, pieces, cut: None, has_gaps: false, planar, default_lift: 0.0, notes };
         let lowest = formation.bounds().min.y;
         let had_other_floor = omitted > 0 || !has_ground;
         if had_other_floor && (lowest < 0.0 || lowest > 0.0 && ending == Ending::Rest) {
@@ -121,7 +133,7 @@ impl<'a> Formation<'a> {
             Piece { color, name, ..Piece::new(shape, piece.bounds.centre() * scale) }
         });
         let (pieces, planar) = (pieces.collect(), request.planar);
-        Self { request, ending, pieces, has_gaps: true, planar, default_lift, notes: Vec::new() }
+        Self { request, ending, pieces, cut: None, has_gaps: true, planar, default_lift, notes: Vec::new() }
     }
 
     /// Solves for a past that ends in the formation, and records it.
@@ -140,7 +152,10 @@ impl<'a> Formation<'a> {
         let options = Options {
             planar: self.planar,
             seed: request.seed,
-            land_at: request.land_at,
+            land_at: request.land_at.or(self.cut.map(|_| SHARD_LANDING)),
+            stagger: request.stagger.or(self.cut.map(|_| SHARD_STAGGER)),
+            freeze: request.freeze,
+            drop_out: request.drop_out,
             hold: request.hold,
             clearance: if self.has_gaps { 0.0 } else { defaults.clearance },
             forward: request.settings.clone(),
@@ -149,12 +164,14 @@ impl<'a> Formation<'a> {
         check_recording_size(self.pieces.len(), request.hold)?;
 
         let start = Instant::now();
-        let history = kuzure_rewind::solve(&self.pieces, &options, context.progress)?;
-        let solve_ms = 1000.0 * start.elapsed().as_secs_f64();
+        let history = kuzure_rewind::solve(&self.pieces, &options, context.progress);
+        let history = history.map_err(|error| self.advised(error))?;
+        let solve_ms = 1000.0 * start.elapsed().as_secs_f64() + self.cut.map_or(0.0, |cut| cut.ms);
         let mut recording = (context.new_recording)();
         history.play(&mut recording, context.progress)?;
         recording.reorder(history.order());
         let report = history.report();
+        self.notes.extend(report.opens_in_flight.then(|| OPENS_IN_FLIGHT.into()));
         Ok(Take {
             recording,
             framing,
@@ -175,7 +192,7 @@ impl<'a> Formation<'a> {
             size if size.z <= MAX_THIN_RATIO * size.max_element() => Orbit::THIN,
             _ => Orbit::DEEP,
         };
-        Framing::new(bounds, orbit, self.planar)
+        Framing::new(bounds, self.cut.and_then(|cut| cut.orbit).unwrap_or(orbit), self.planar)
     }
 
     fn bounds(&self) -> Aabb {

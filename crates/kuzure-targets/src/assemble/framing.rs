@@ -13,14 +13,20 @@ pub struct Orbit {
     pub elevation: f32,
     /// The magnification, where 1 just fits the subject.
     pub zoom: f32,
+    /// The vertical field of view in degrees, if not the usual one.
+    pub lens: Option<f32>,
 }
 
 impl Orbit {
-    pub(super) const PLANAR: Self = Self { azimuth: 0.0, elevation: 6.0, zoom: 0.86 };
-    pub(super) const THIN: Self = Self { azimuth: 14.0, elevation: 11.0, zoom: 0.88 };
-    pub(super) const DEEP: Self = Self { azimuth: 32.0, elevation: 20.0, zoom: 0.9 };
-    pub(super) const FLOOR: Self = Self { azimuth: 0.0, elevation: 56.0, zoom: 0.9 };
-    pub(super) const BIN: Self = Self { azimuth: 6.0, elevation: 7.0, zoom: 1.0 };
+    /// Square on and through a long lens, so that printed artwork keeps its outline.
+    pub(super) const PRINT: Self = Self { azimuth: 0.0, elevation: 0.0, zoom: 0.84, lens: Some(12.0) };
+    /// The same, for artwork on the floor.
+    pub(super) const FLAT_PRINT: Self = Self { elevation: 90.0, zoom: 0.74, ..Self::PRINT };
+    pub(super) const PLANAR: Self = Self { azimuth: 0.0, elevation: 6.0, zoom: 0.86, lens: None };
+    pub(super) const THIN: Self = Self { azimuth: 14.0, elevation: 11.0, zoom: 0.88, lens: None };
+    pub(super) const DEEP: Self = Self { azimuth: 32.0, elevation: 20.0, zoom: 0.9, lens: None };
+    pub(super) const FLOOR: Self = Self { azimuth: 0.0, elevation: 56.0, zoom: 0.9, lens: None };
+    pub(super) const BIN: Self = Self { azimuth: 6.0, elevation: 7.0, zoom: 1.0, lens: None };
 }
 
 /// What a camera must show.

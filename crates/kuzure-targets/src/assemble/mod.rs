@@ -4,10 +4,11 @@ mod formation;
 mod framing;
 mod pile;
 mod request;
+mod shards;
 mod take;
 
 pub use formation::{Formation, SceneBodies};
 pub use framing::{Framing, Orbit};
 pub use pile::pour;
 pub use request::{Context, Request};
-pub use take::Take;
+pub use take::{Impact, Take};

@@ -7,7 +7,7 @@ use web_time::Instant;
 
 use super::framing::{Framing, Orbit};
 use super::request::{Context, Request, check_recording_size};
-use super::take::{Take, piece_name};
+use super::take::{OPENS_IN_FLIGHT, Take, piece_name};
 use crate::artwork::{Artwork, DetailLevels, Picture};
 use crate::error::Error;
 use crate::piece::Group;
@@ -46,9 +46,9 @@ pub fn pour(artwork: &dyn Artwork, request: &Request, context: &Context) -> Resu
         scale: pile.scale,
         solve_ms,
         bent_share: 0.0,
-        notes: Vec::from_iter((pile.wait() > MAX_UNNOTED_WAIT).then(|| {
+        notes: (pile.wait() > MAX_UNNOTED_WAIT).then(|| {
             format!("the pour cannot fill the time, so it begins at {:.1} s", pile.wait())
-        })),
+        }).into_iter().chain(pile.opens_in_flight().then(|| OPENS_IN_FLIGHT.into())).collect(),
     })
 }
 

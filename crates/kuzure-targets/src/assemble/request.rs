@@ -27,6 +27,18 @@ pub struct Request {
     pub hold: f32,
     /// The seed of all random choices.
     pub seed: u64,
+    /// The share of the take over which pieces come to rest.
+    pub stagger: Option<f32>,
+    /// Whether the hold is a still of the formed target.
+    pub freeze: bool,
+    /// Whether the floor goes after the hold.
+    pub drop_out: bool,
+    /// Whether bricks do without filler and props.
+    pub no_filler: bool,
+    /// The thickness of cut artwork, as a share of its height.
+    pub depth: Option<f32>,
+    /// The colour of the cut faces of shards.
+    pub inside_color: Option<Color>,
     /// Overrides the colour of filler.
     pub filler_color: Option<Color>,
     /// Overrides the colour of props.

@@ -5,6 +5,20 @@ use kuzure_core::shape::BodyKind;
 
 use super::framing::Framing;
 use crate::piece::Group;
+use crate::tuning::MIN_IMPACT_SPEED;
+
+pub(super) const OPENS_IN_FLIGHT: &str = "time is short, so the take opens with pieces already in flight";
+
+/// A piece hits something.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Impact {
+    /// Seconds from the first frame.
+    pub time: f32,
+    /// The index of its track.
+    pub piece: usize,
+    /// By how much its velocity changes, in m/s.
+    pub speed: f32,
+}
 
 /// A finished animation.
 pub struct Take {
@@ -51,6 +65,30 @@ impl Take {
     /// The median over the pieces of their highest angular speed up to the formed frame, in rad/s.
     pub fn median_peak_spin(&self) -> f32 {
         kuzure_rewind::median(self.peaks(|motion| motion.angular_velocity.length()))
+    }
+
+    /// The impacts, in order of time. One that lasts several frames counts once, at its hardest.
+    pub fn impacts(&self) -> Vec<Impact> {
+        let (header, mut impacts) = (self.recording.header(), Vec::<Impact>::new());
+        for (piece, track) in self.recording.tracks().iter().enumerate() {
+            let (mut last, mut was_hit) = (track.at(0), false);
+            for frame in 1..self.recording.frame_count() {
+                let now = track.at(frame);
+                let speed = last.zip(now).map_or(0.0, |(last, now)| {
+                    let change = now.velocity - last.velocity;
+                    change.length().min((change - header.gravity * header.dt).length())
+                });
+                let impact = Impact { time: frame as f32 * header.dt, piece, speed };
+                match impacts.last_mut() {
+                    Some(same) if was_hit && speed > same.speed => *same = impact,
+                    _ if !was_hit && speed > MIN_IMPACT_SPEED => impacts.push(impact),
+                    _ => {}
+                }
+                (last, was_hit) = (now, speed > MIN_IMPACT_SPEED);
+            }
+        }
+        impacts.sort_by(|a, b| a.time.total_cmp(&b.time));
+        impacts
     }
 
     fn peaks(&self, measure: fn(&Motion) -> f32) -> impl Iterator<Item = f32> {

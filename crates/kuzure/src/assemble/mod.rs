@@ -12,7 +12,7 @@ use kuzure_targets::assemble::{Context, pour};
 
 use crate::{JobError, World};
 pub use options::{AssembleOptions, Ending};
-pub use report::AssembleReport;
+pub use report::{AssembleReport, Impact};
 pub use target::Target;
 
 /// Computes how debris comes from outside the picture and lands as a target, and writes the
@@ -34,7 +34,8 @@ pub fn assemble(
     options: &AssembleOptions,
     progress: &dyn Progress,
 ) -> Result<AssembleReport, JobError> {
-    options.check()?;
+    let ending = options.ending.unwrap_or(target.default_ending());
+    options.check(ending)?;
     let executor = executor_of(&World::new(options.settings.clone())?).clone();
     let mut outputs = options.outputs.prepare_for(&target.name, target.file.as_deref())?;
     let request = options.request();
@@ -46,15 +47,16 @@ pub fn assemble(
         progress,
     };
     let mut notes = target.notes.clone();
-    let take = match options.ending {
+    let take = match ending {
         Ending::Pile => pour(&*target.artwork(options, &mut notes, progress)?, &request, &context),
-        _ => target.formation(options, &request, &mut notes, progress)?.unfall(&context),
+        _ => target.formation(ending, options, &request, &mut notes, progress)?.unfall(&context),
     };
     let take = take.map_err(JobError::new)?;
     let mut look =
         camera::framed(&outputs.look, &take.framing, take.camera_scale).map_err(JobError::new)?;
+    look.is_printed = target.is_artwork();
     look.poster = take.formed_frame as f64 * f64::from(take.recording.header().dt);
     outputs.look = look.clone();
     outputs.write(&take.recording, &executor, progress)?;
-    Ok(AssembleReport::new(take, look, &notes))
+    Ok(AssembleReport::new(ending, take, look, &notes))
 }

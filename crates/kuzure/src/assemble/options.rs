@@ -16,6 +16,7 @@ const MAX_SECONDS: f32 = 600.0;
 
 /// The highest `lift`. Above it the target is too small to see.
 const MAX_LIFT: f32 = 4.0;
+const MIN_DEPTH: f32 = 0.002;
 
 /// How the pieces become the target.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,7 +57,7 @@ impl fmt::Display for Ending {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct AssembleOptions {
-    pub(super) ending: Ending,
+    pub(super) ending: Option<Ending>,
     pub(super) pieces: Option<usize>,
     pub(super) planar: bool,
     pub(super) flat: bool,
@@ -70,6 +71,13 @@ pub struct AssembleOptions {
     pub(super) color: [u8; 3],
     pub(super) filler_color: Option<[u8; 3]>,
     pub(super) prop_color: Option<[u8; 3]>,
+    pub(super) shards: bool,
+    pub(super) depth: Option<f32>,
+    pub(super) inside_color: Option<[u8; 3]>,
+    pub(super) no_filler: bool,
+    pub(super) stagger: Option<f32>,
+    pub(super) freeze: bool,
+    pub(super) drop_out: bool,
     pub(super) settings: Settings,
     pub(super) outputs: Outputs,
 }
@@ -77,7 +85,7 @@ pub struct AssembleOptions {
 impl Default for AssembleOptions {
     fn default() -> Self {
         Self {
-            ending: Ending::default(),
+            ending: None,
             pieces: None,
             planar: false,
             flat: false,
@@ -91,6 +99,13 @@ impl Default for AssembleOptions {
             color: [255, 138, 48],
             filler_color: None,
             prop_color: None,
+shards: false,
+depth: None,
+inside_color: None,
+no_filler: false,
+stagger: None,
+freeze: false,
+drop_out: false,
             settings: Settings::default(),
             outputs: Outputs::default(),
         }
@@ -99,8 +114,10 @@ impl Default for AssembleOptions {
 
 impl AssembleOptions {
     /// How the pieces become the target.
+    ///
+    /// A mesh seldom stands in shards, so its default is [`Ending::Instant`].
     pub fn ending(self, ending: Ending) -> Self {
-        Self { ending, ..self }
+        Self { ending: Some(ending), ..self }
     }
 
     /// The most pieces, filler and props included. By default it suits the target.
@@ -171,6 +188,42 @@ impl AssembleOptions {
         Self { prop_color: Some(color), ..self }
     }
 
+    /// Whether text and images are cut along their outline, and printed on the pieces. A mesh always
+    /// is. Shards land at 3 s unless a time is given, and to rest they lie on the floor.
+    pub fn shards(self, shards: bool) -> Self {
+ Self { shards, ..self }
+ }
+
+    /// The thickness of cut artwork, as a share of its height. By default it suits the strokes.
+    pub fn depth(self, depth: f32) -> Self {
+ Self { depth: Some(depth), ..self }
+ }
+
+    /// The colour of the cut faces of shards, in sRGB.
+    pub fn inside_color(self, inside_color: [u8; 3]) -> Self {
+ Self { inside_color: Some(inside_color), ..self }
+ }
+
+    /// Whether bricks do without filler and props. A target that needs them to stand is refused.
+    pub fn no_filler(self, no_filler: bool) -> Self {
+ Self { no_filler, ..self }
+ }
+
+    /// With [`Ending::Rest`], 0 lands all that can on the beat, and 1 spreads arrivals over the take.
+    pub fn stagger(self, stagger: f32) -> Self {
+ Self { stagger: Some(stagger), ..self }
+ }
+
+    /// Whether the hold is a still of the formed target.
+    pub fn freeze(self, freeze: bool) -> Self {
+ Self { freeze, ..self }
+ }
+
+    /// Whether the floor goes after the hold, so that the take ends empty and loops.
+    pub fn drop_out(self, drop_out: bool) -> Self {
+ Self { drop_out, ..self }
+ }
+
     crate::machine::machine_options!();
 
     /// What to write.
@@ -181,7 +234,9 @@ impl AssembleOptions {
     pub(super) fn request(&self) -> Request {
         let Self { pieces, planar, flat, lift, land_at, hold, seed, .. } = *self;
         let Self { filler_color, prop_color, settings, .. } = self.clone();
+        let Self { depth, inside_color, no_filler, stagger, freeze, drop_out, .. } = *self;
         Request {
+ depth, inside_color, no_filler, stagger, freeze, drop_out,
             pieces,
             planar,
             flat,
@@ -195,15 +250,23 @@ impl AssembleOptions {
         }
     }
 
-    pub(super) fn check(&self) -> Result<(), JobError> {
+    pub(super) fn check(&self, ending: Ending) -> Result<(), JobError> {
         within("pieces", self.pieces, 1, MAX_PIECES)?;
         within("the time to land at", self.land_at, 0.0, MAX_SECONDS)?;
         within("the time to hold", Some(self.hold), 0.0, MAX_SECONDS)?;
         within("the lift", self.lift, 0.0, MAX_LIFT)?;
+        within("the depth", self.depth, MIN_DEPTH, 1.0)?;
+        within("the stagger", self.stagger, 0.0, 1.0)?;
+        if self.stagger.is_some_and(|share| share > 0.0) && ending != Ending::Rest {
+            return Err(JobError::new("only the ending `rest` can be staggered"));
+        }
+        if ending == Ending::Pile && (self.shards || self.drop_out) {
+            return Err(JobError::new("a pile cannot be of shards, or drop out"));
+        }
         if self.planar && self.flat {
             return Err(JobError::new("a target cannot be both planar and flat on the floor"));
         }
-        if self.lift.is_some() && self.ending != Ending::Instant {
+        if self.lift.is_some() && ending != Ending::Instant {
             return Err(JobError::new("only the ending `instant` can have a lift"));
         }
         Ok(())

@@ -4,12 +4,15 @@ use kuzure_core::math::Aabb;
 use kuzure_targets::Group;
 use kuzure_targets::assemble::Take;
 
+use super::Ending;
 use crate::Animation;
 
 /// The result of [`assemble`](crate::assemble).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct AssembleReport {
+    /// How the pieces became the target.
+    pub ending: Ending,
     /// The pieces, filler and props included.
     pub pieces: usize,
     /// How many of them fill a wall, a mosaic or a pile around the artwork.
@@ -37,20 +40,35 @@ pub struct AssembleReport {
     /// restitution, or used a support that would have rocked.
     #[doc(alias = "adjusted_impact_fraction")]
     pub bent_share: f32,
+    /// Every impact, in order of time.
+    pub impacts: Vec<Impact>,
     /// What a user should be told, such as that props were added.
     pub notes: Vec<String>,
     /// The motion itself, with the camera that it was made for.
     pub animation: Animation,
 }
 
+/// A piece hits something, for sound.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Impact {
+    /// Seconds from the first frame.
+    pub time: f32,
+    /// The piece, by its place among the bodies of a trajectory.
+    pub piece: usize,
+    /// By how much its velocity changes, in m/s.
+    pub speed: f32,
+}
+
 impl AssembleReport {
-    pub(super) fn new(take: Take, look: kuzure_render::Options, notes: &[String]) -> Self {
+    pub(super) fn new(ending: Ending, take: Take, look: kuzure_render::Options, notes: &[String]) -> Self {
         let (props, mut notes) = (take.count(Group::Props), [notes, &take.notes].concat());
         if props > 0 {
             notes.push(format!("{props} plain props hold up overhangs that no box could bridge"));
         }
         let view = look.hold.unwrap_or(Aabb::EMPTY);
         Self {
+            ending,
             pieces: take.pieces().count(),
             filler: take.count(Group::Filler),
             props,
@@ -63,6 +81,7 @@ impl AssembleReport {
             peak_speed: take.peak_speed(),
             median_peak_spin: take.median_peak_spin(),
             bent_share: take.bent_share,
+            impacts: take.impacts().iter().map(|it| Impact { time: it.time, piece: it.piece, speed: it.speed }).collect(),
             notes,
             animation: Animation::of(take.recording, look),
         }

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use kuzure_core::progress::Progress;
 use kuzure_files::FileError;
 use kuzure_targets::assemble::{Formation, Request};
-use kuzure_targets::{Artwork, FontChoice, Picture, Text};
+use kuzure_targets::{Mesh, Artwork, FontChoice, Picture, Text};
 use kuzure_voxel::Grid;
 
 use super::options::{AssembleOptions, Ending};
 use super::scene::dynamic_bodies;
+use crate::mesh;
 use crate::{JobError, Model, ModelOptions, Scene, SceneOptions};
 
 /// What debris lands as: text, an image, a voxel model or a scene.
@@ -29,7 +30,9 @@ enum Source {
         text: String,
         font: Option<Vec<u8>>,
     },
-    Image(Picture),
+    /// With its file, which shards are printed from.
+    Image(Picture, Vec<u8>),
+    Mesh(Mesh),
     Model(Grid),
     Scene(Box<Scene>),
     /// The built-in scene of the target's name, which is made once the budget is known.
@@ -59,6 +62,19 @@ impl Target {
         Self::new("text", Source::Text { text, font })
     }
 
+    fn from_mesh(name: &str, mesh: Mesh) -> Self {
+        Self { notes: mesh.notes.clone(), ..Self::new(name, Source::Mesh(mesh)) }
+    }
+
+    pub(super) fn default_ending(&self) -> Ending {
+ if matches!(self.source, Source::Mesh(_)) { Ending::Instant } else { Ending::default() }
+ }
+
+    /// Whether it is text or an image, whose colours should come out exactly.
+    pub(super) fn is_artwork(&self) -> bool {
+        matches!(self.source, Source::Text { .. } | Source::Image(..))
+    }
+
     fn new(name: &str, source: Source) -> Self {
         Self { source, name: name.into(), file: None, notes: Vec::new() }
     }
@@ -76,6 +92,9 @@ impl Target {
             };
         }
         let bytes = kuzure_files::read(path).map_err(JobError::file)?;
+        if kuzure_targets::is_mesh(&name, &bytes) {
+            return Ok(Self { file: Some(path.into()), ..Self::from_mesh(&name, mesh::open(path, &bytes)?) });
+        }
         Ok(Self { file: Some(path.into()), ..Self::parse(&name, &bytes, progress)? })
     }
 
@@ -84,7 +103,9 @@ impl Target {
         if kuzure_targets::is_image(name, bytes) {
             let faulty = |error| JobError::file(FileError::new(name, error));
             let (picture, notes) = kuzure_targets::read_image(bytes).map_err(faulty)?;
-            Ok(Self { notes, ..Self::new(name, Source::Image(picture)) })
+            Ok(Self { notes, ..Self::new(name, Source::Image(picture, bytes.into())) })
+        } else if kuzure_targets::is_mesh(name, bytes) {
+ Ok(Self::from_mesh(name, mesh::parse(name, bytes)?))
         } else if kuzure_files::model::is_model(name, bytes) {
             Model::parse(name, bytes, &ModelOptions::default())?.try_into()
         } else {
@@ -104,18 +125,9 @@ impl Target {
             Ok::<_, JobError>(Box::new(kuzure_targets::front_of_pieces(&pieces)))
         };
         Ok(match &self.source {
-            Source::Text { text, font } => {
-                let font = FontChoice {
-                    file: font.as_deref(),
-                    fallbacks: &options.fallback_fonts,
-                    face: options.face,
-                    weight: options.weight,
-                };
-                let text = Text::new(text, font, options.color).map_err(JobError::new)?;
-                notes.extend_from_slice(text.notes());
-                Box::new(text)
-            }
-            Source::Image(picture) => Box::new(picture.clone()),
+            Source::Text { text, font } => Box::new(shaped(text, font.as_deref(), options, notes)?),
+            Source::Image(picture, _) => Box::new(picture.clone()),
+            Source::Mesh(_) => return Err(JobError::new("a mesh cannot be poured as a pile")),
             Source::Model(grid) => Box::new(kuzure_targets::front_of_model(grid)),
             Source::Scene(scene) => front(scene)?,
             Source::BuiltIn => front(&Scene::built_in(&self.name, &Default::default(), progress)?)?,
@@ -124,17 +136,28 @@ impl Target {
 
     /// The target as pieces, for the endings `rest` and `instant`.
     pub(super) fn formation<'a>(
-        &self,
+        &self, ending: Ending,
         options: &AssembleOptions,
         request: &'a Request,
         notes: &mut Vec<String>,
         progress: &dyn Progress,
     ) -> Result<Formation<'a>, JobError> {
-        let ending = match options.ending {
+        let ending = match ending {
             Ending::Rest => kuzure_rewind::Ending::Rest,
             _ => kuzure_rewind::Ending::Instant,
         };
         let formation = match (&self.source, options.flat) {
+            (Source::Mesh(mesh), _) => Formation::of_mesh(&mesh.painted(options.color), ending, request, progress),
+            (Source::Text { text, font }, _) if options.shards => {
+                let print = shaped(text, font.as_deref(), options, notes)?.print();
+                print.and_then(|print| Formation::of_print(&print, ending, request, progress))
+            }
+            (Source::Image(_, file), _) if options.shards => kuzure_targets::print_of_image(file)
+                .and_then(|print| Formation::of_print(&print, ending, request, progress)),
+            _ if options.shards => return Err(JobError::new("only text, images and meshes can be cut into shards")),
+            _ if options.depth.is_some() || options.inside_color.is_some() => {
+                return Err(JobError::new("only shards have a depth and an inside colour; add --shards"));
+            }
             (Source::Model(grid), false) => Formation::of_model(grid, ending, request, progress),
             (Source::Scene(scene), false) => {
                 Formation::of_scene(dynamic_bodies(scene)?, ending, request)
@@ -152,6 +175,13 @@ impl Target {
 }
 
 /// The model's solid blocks, without liquids and attached blocks such as torches.
+fn shaped(text: &str, file: Option<&[u8]>, options: &AssembleOptions, notes: &mut Vec<String>) -> Result<Text, JobError> {
+    let font = FontChoice { file, fallbacks: &options.fallback_fonts, face: options.face, weight: options.weight };
+    let text = Text::new(text, font, options.color).map_err(JobError::new)?;
+    notes.extend_from_slice(text.notes());
+    Ok(text)
+}
+
 impl TryFrom<Model> for Target {
     type Error = JobError;
 

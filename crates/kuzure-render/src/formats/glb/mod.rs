@@ -18,7 +18,8 @@ use super::mesh::Mesh;
 use crate::error::Error;
 use crate::shot::Shot;
 use crate::tuning::GLTF_TRANSLUCENT_OPACITY;
-use crate::{srgb, tuning};
+use crate::tuning;
+use kuzure_core::srgb;
 
 struct Builder<'a, 'out> {
     shot: &'a Shot<'a>,

@@ -14,22 +14,51 @@ use crate::error::Error;
 use crate::options::Options;
 use crate::raster::Image;
 
-/// Players take only 4:2:0 video, whose sides are even. An odd side repeats its last pixels.
 /// `setparams` tags the frames, which newer versions of `ffmpeg` prefer to the encoder's options.
-const FILTER: &str = "scale=out_color_matrix=bt709:flags=accurate_rnd+bitexact,format=yuv420p,\
-    setparams=color_primaries=bt709:color_trc=iec61966-2-1:colorspace=bt709";
-/// The encoder's bytes depend on its number of threads, so that number is fixed.
-const ENCODING: &str = "-c:v libx264 -preset fast -crf 17 -threads 4 -colorspace bt709 \
-    -color_primaries bt709 -color_trc iec61966-2-1 -movflags +faststart -fflags +bitexact -f mp4";
+const FILTERS: [&str; 2] = [
+    "scale=out_color_matrix=bt709:flags=accurate_rnd+bitexact",
+    "setparams=color_primaries=bt709:color_trc=iec61966-2-1:colorspace=bt709",
+];
 
-/// Fails unless `ffmpeg` runs and can encode H.264.
-pub fn find_ffmpeg() -> Result<(), Error> {
+/// An encoder's bytes depend on its number of threads, so that number is fixed.
+const ENCODING: &str =
+    "-threads 4 -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -fflags +bitexact";
+
+/// How a video is encoded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Codec {
+    /// H.264 in MP4. Players take it only with even sides, so an odd side repeats its last pixels.
+    H264,
+    /// ProRes 4444 in QuickTime.
+    ProRes,
+    /// VP9 in WebM.
+    Vp9,
+}
+
+impl Codec {
+    /// The encoder, its options, and its pixel format without and with alpha.
+    fn arguments(self) -> (&'static str, &'static str, [&'static str; 2]) {
+        match self {
+            Self::H264 => ("libx264", "-preset fast -crf 17 -movflags +faststart -f mp4", ["yuv420p"; 2]),
+            Self::ProRes => ("prores_ks", "-profile:v 4444 -vendor apl0 -f mov", ["yuv444p10le", "yuva444p10le"]),
+            Self::Vp9 => ("libvpx-vp9", "-crf 20 -b:v 0 -cpu-used 4 -f webm", ["yuv420p", "yuva420p"]),
+        }
+    }
+
+    fn side(self, side: usize) -> usize {
+        side.next_multiple_of(if self == Self::H264 { 2 } else { 1 })
+    }
+}
+
+/// Fails unless `ffmpeg` runs and has the encoder.
+pub fn find_ffmpeg(codec: Codec) -> Result<(), Error> {
+    let (encoder, ..) = codec.arguments();
     let encoders = ffmpeg_command().args(["-v", "error", "-encoders"]).output();
-    if String::from_utf8_lossy(&encoders.map_err(cannot_start)?.stdout).contains("libx264") {
+    if String::from_utf8_lossy(&encoders.map_err(cannot_start)?.stdout).contains(encoder) {
         return Ok(());
     }
     let advice = "install a build that has it, or write a GIF instead";
-    Err(Error::Ffmpeg(format!("the `ffmpeg` on PATH lacks the libx264 encoder; {advice}")))
+    Err(Error::Ffmpeg(format!("the `ffmpeg` on PATH lacks the {encoder} encoder; {advice}")))
 }
 
 /// `ffmpeg` gets a process group of its own, so that Ctrl-C reaches only this process, which
@@ -69,13 +98,14 @@ fn is_complete(path: &Path) -> io::Result<bool> {
 fn cannot_start(error: io::Error) -> Error {
     Error::Ffmpeg(match error.kind() {
         io::ErrorKind::NotFound => {
-            "an MP4 needs `ffmpeg`, which is not on PATH; install it, or write a GIF instead".into()
+            "a video needs `ffmpeg`, which is not on PATH; install it, or write a GIF instead".into()
         }
         _ => format!("cannot start `ffmpeg`: {error}"),
     })
 }
 
-pub struct Mp4 {
+pub struct Video {
+    codec: Codec,
     ffmpeg: Child,
     /// Drains standard error, so that `ffmpeg` never blocks on a full pipe.
     stderr_reader: Option<JoinHandle<Vec<u8>>>,
@@ -83,18 +113,21 @@ pub struct Mp4 {
     path: PathBuf,
 }
 
-impl Mp4 {
-    pub fn new(path: &Path, options: &Options) -> Result<Self, Error> {
+impl Video {
+    pub fn new(codec: Codec, path: &Path, options: &Options) -> Result<Self, Error> {
         let size = options.size.map(|side| side as usize);
-        let [width, height] = size.map(|side| side.next_multiple_of(2));
+        let [width, height] = size.map(|side| codec.side(side));
+ let (encoder, encoding, pixel_formats) = codec.arguments();
+ let pixels = usize::from(options.transparent);
+ let filter = FILTERS.join(&format!(",format={},", pixel_formats[pixels]));
         // With this prefix no name is taken for an option or a protocol.
         let mut file = OsString::from("file:");
         file.push(path);
         let mut ffmpeg = ffmpeg_command()
-            .args(["-v", "error", "-y", "-f", "rawvideo", "-pixel_format", "rgb0"])
+            .args(["-v", "error", "-y", "-f", "rawvideo", "-pixel_format", ["rgb0", "rgba"][pixels]])
             .args(["-video_size", &format!("{width}x{height}")])
-            .args(["-framerate", &options.fps.to_string(), "-i", "pipe:0", "-vf", FILTER])
-            .args(ENCODING.split_whitespace())
+            .args(["-framerate", &options.fps.to_string(), "-i", "pipe:0", "-vf", &filter, "-c:v", encoder])
+            .args(ENCODING.split_whitespace().chain(encoding.split_whitespace()))
             .arg(file)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
@@ -102,7 +135,7 @@ impl Mp4 {
             .spawn()
             .map_err(cannot_start)?;
         let stderr = ffmpeg.stderr.take();
-        let mut video = Self { ffmpeg, stderr_reader: None, size, path: path.into() };
+        let mut video = Self { ffmpeg, codec, stderr_reader: None, size, path: path.into() };
         video.stderr_reader = Some(thread::Builder::new().spawn(move || {
             let mut messages = Vec::new();
             _ = stderr.map(|mut pipe| pipe.read_to_end(&mut messages));
@@ -127,16 +160,16 @@ impl Mp4 {
     fn pad_to_even(&self, image: &Image) -> Image {
         let [width, height] = self.size;
         let mut even = Vec::with_capacity((width + 1) * (height + 1));
-        for y in 0..height.next_multiple_of(2) {
+        for y in 0..self.codec.side(height) {
             let row = &image[y.min(height - 1) * width..][..width];
             even.extend_from_slice(row);
-            even.extend_from_slice(&row[width - width % 2..]);
+            even.extend_from_slice(&row[2 * width - self.codec.side(width)..]);
         }
         even
     }
 }
 
-impl FrameEncoder for Mp4 {
+impl FrameEncoder for Video {
     fn add(&mut self, _: usize, images: &[Image], _: &Executor) -> Result<(), Error> {
         for image in images {
             let even = self.pad_to_even(image);
@@ -154,7 +187,7 @@ impl FrameEncoder for Mp4 {
     }
 }
 
-impl Drop for Mp4 {
+impl Drop for Video {
     /// After an error or a cancellation, `ffmpeg` must not go on writing.
     fn drop(&mut self) {
         _ = self.ffmpeg.kill();
