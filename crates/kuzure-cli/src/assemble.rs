@@ -6,7 +6,7 @@ use clap::{ArgGroup, Args};
 use kuzure::{AssembleOptions, AssembleReport, Ending, JobError, Target};
 use serde_json::json;
 
-use crate::flags::{color, CommonFlags, OutputFlags, apply_flag};
+use crate::flags::{CommonFlags, OutputFlags, apply_flag, color};
 use crate::progress::TerminalProgress;
 
 const EXAMPLES: &str = r#"Examples:
@@ -95,7 +95,6 @@ pub struct Assemble {
     common: CommonFlags,
 }
 
-
 impl Assemble {
     pub fn execute(self, progress: &TerminalProgress) -> Result<String, JobError> {
         let text = self.text.join("\n").replace("\\n", "\n");
@@ -111,7 +110,7 @@ impl Assemble {
 
     fn options(&self) -> AssembleOptions {
         let options = AssembleOptions::default().seed(self.common.seed);
- let options = apply_flag(options, self.ending, AssembleOptions::ending);
+        let options = apply_flag(options, self.ending, AssembleOptions::ending);
         let options = apply_flag(options, self.pieces, AssembleOptions::pieces);
         let options = apply_flag(options, self.lift, AssembleOptions::lift);
         let options = apply_flag(options, self.land_at, AssembleOptions::land_at);
@@ -132,7 +131,8 @@ impl Assemble {
     }
 
     fn as_json(&self, report: &AssembleReport) -> String {
-        let impact = |it: &kuzure::Impact| json!({"time": it.time, "piece": it.piece, "speed": it.speed});
+        let impact =
+            |it: &kuzure::Impact| json!({"time": it.time, "piece": it.piece, "speed": it.speed});
         json!({
             "ending": report.ending.to_string(),
             "pieces": report.pieces,

@@ -163,5 +163,7 @@ fn floor(text: &str) -> Result<FloorColor, &'static str> {
 fn rate(text: &str) -> Result<f64, &'static str> {
     let (above, below) = text.split_once('/').unwrap_or((text, "1"));
     let parts = above.trim().parse::<f64>().ok().zip(below.trim().parse::<f64>().ok());
-    parts.map(|(above, below)| above / below).ok_or("give a number, or a fraction such as 24000/1001")
+    parts
+        .map(|(above, below)| above / below)
+        .ok_or("give a number, or a fraction such as 24000/1001")
 }

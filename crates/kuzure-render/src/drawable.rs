@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use kuzure_core::frames::{Skin, Actor, Recording};
+use kuzure_core::frames::{Actor, Recording, Skin};
 use kuzure_core::math::{Aabb, Pose, Vec3};
 use kuzure_core::shape::{
     Primitive, Shape, for_each_bounding_primitive, for_each_leaf, for_each_triangle,

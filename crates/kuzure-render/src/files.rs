@@ -11,10 +11,10 @@ use kuzure_core::progress::{Cancelled, Progress};
 use kuzure_files::staged::{OutputKind, Staged, StagedOutputs};
 use kuzure_files::{FileError, csv, trajectory};
 
-use crate::formats::video::Codec;
 use crate::camera::Camera;
 use crate::chart::{Chart, HeatMap, render_chart};
 use crate::error::Error;
+use crate::formats::video::Codec;
 use crate::job::{Format, Output, render, view};
 use crate::options::Options;
 
@@ -153,8 +153,8 @@ fn picture_format(kind: OutputKind) -> Option<Format> {
         OutputKind::Png => Some(Format::Png),
         OutputKind::Gif => Some(Format::Gif),
         OutputKind::Mp4 => Some(Format::Video(Codec::H264)),
- OutputKind::Mov => Some(Format::Video(Codec::ProRes)),
- OutputKind::Webm => Some(Format::Video(Codec::Vp9)),
+        OutputKind::Mov => Some(Format::Video(Codec::ProRes)),
+        OutputKind::Webm => Some(Format::Video(Codec::Vp9)),
         OutputKind::Html => Some(Format::Html),
         OutputKind::Glb => Some(Format::Glb),
         OutputKind::Frames => Some(Format::Frames),
@@ -169,7 +169,7 @@ fn view_hints(recording: &Recording, options: &Options) -> Result<trajectory::Vi
         let ([x, y, z], [a, b, c]) = (view.eye(), view.target());
         format!("{x},{y},{z}:{a},{b},{c}:{}", view.fov().to_degrees())
     });
-    Ok(trajectory::ViewHints { camera, ruin: options.ruin })
+    Ok(trajectory::ViewHints { camera, ruin: options.ruin, is_printed: options.is_printed })
 }
 
 fn write_error(staged: &Staged, error: io::Error) -> Error {

@@ -10,7 +10,13 @@ use kuzure_core::progress::{Progress, report_progress};
 use crate::camera::View;
 use crate::drawable::Drawables;
 use crate::error::{Error, require};
-use crate::formats::{FrameEncoder, frames::Frames, gif::Gif, glb, html, png, video::{self, Codec}};
+use crate::formats::{
+    FrameEncoder,
+    frames::Frames,
+    gif::Gif,
+    glb, html, png,
+    video::{self, Codec},
+};
 use crate::framing::{Action, fit};
 use crate::options::Options;
 use crate::sequence::FrameSequence;
@@ -39,7 +45,8 @@ impl Format {
         options.check()?;
         if let Self::Video(codec) = self {
             require(!options.transparent || codec != Codec::H264, || {
-                "an MP4 cannot be transparent; write .mov, .webm or numbered PNG frames instead".into()
+                "an MP4 cannot be transparent; write .mov, .webm or numbered PNG frames instead"
+                    .into()
             })?;
             video::find_ffmpeg(codec)?;
         }
@@ -151,7 +158,9 @@ pub fn render<'a>(
             }
             Output::Html(out) => html::write(out, &shot, progress)?,
             Output::Glb(out) => glb::write(out, &shot, progress)?,
-            Output::Video(codec, path) => encoders.push(Box::new(video::Video::new(codec, path, options)?)),
+            Output::Video(codec, path) => {
+                encoders.push(Box::new(video::Video::new(codec, path, options)?))
+            }
             Output::Frames(folder) => {
                 encoders.push(Box::new(Frames::new(folder, options, shot.frames)?))
             }

@@ -61,7 +61,12 @@ impl Default for Options {
             fps: 30.0,
             camera: Camera::default(),
             transparent: false,
- camera_to: None, lens: None, backdrop: Backdrop::default(), speed: 1.0, shutter: 0.0, is_printed: false,
+            camera_to: None,
+            lens: None,
+            backdrop: Backdrop::default(),
+            speed: 1.0,
+            shutter: 0.0,
+            is_printed: false,
             hold: None,
             ruin: false,
             first_overlay: None,
@@ -83,7 +88,9 @@ impl Options {
             format!("cannot show {} frames a second; choose from {min} to {max}", self.fps)
         })?;
         let within = |name: &str, value: f64, [min, max]: [f64; 2]| {
-            require((min..=max).contains(&value), || format!("{name} must be from {min} to {max}, not {}", value as f32))
+            require((min..=max).contains(&value), || {
+                format!("{name} must be from {min} to {max}, not {}", value as f32)
+            })
         };
         within("the speed", self.speed, [0.01, 100.0])?;
         within("the shutter's angle", self.shutter.into(), [0.0, 360.0])?;

@@ -8,7 +8,7 @@ use kuzure_core::progress::{Progress, report_progress};
 use crate::error::Error;
 use crate::formats::FrameEncoder;
 use crate::options::Options;
-use crate::raster::{Image, Exposure};
+use crate::raster::{Exposure, Image};
 use crate::shot::Shot;
 use crate::tuning::{FRAMES_PER_THREAD, MAX_BATCH_PIXELS, PALETTE_FRAMES};
 
@@ -38,7 +38,9 @@ impl<'a> FrameSequence<'a> {
     /// The frame for a still: the last, unless the options choose another.
     pub fn still(&mut self) -> &Image {
         let (options, last) = (self.shot.options, self.shot.frames - 1);
-        let frame = options.still.map_or(last, |time| last.min((time / options.speed * options.fps).round() as _));
+        let frame = options
+            .still
+            .map_or(last, |time| last.min((time / options.speed * options.fps).round() as _));
         self.render_missing([frame]);
         &self.cache[&frame]
     }

@@ -7,12 +7,12 @@ use kuzure_core::frames::{Recording, Track};
 use kuzure_core::math::{Pose, Quat, Vec3};
 
 use crate::backdrop::Floor;
-use crate::raster::Mipmaps;
 use crate::camera::{View, direction};
 use crate::drawable::{DrawableId, Drawables, is_valid_pose};
 use crate::error::{Error, require};
 use crate::framing::{Action, find_occluders, fit};
 use crate::options::Options;
+use crate::raster::Mipmaps;
 use crate::tuning;
 
 /// The most frames in an animation: over an hour at 240 a second.
@@ -59,7 +59,8 @@ impl<'a> Shot<'a> {
             options,
             drawables,
             view,
- last_view, mipmaps: OnceLock::new(),
+            last_view,
+            mipmaps: OnceLock::new(),
             translucent,
             typical_size: action.typical_size,
             frames,

@@ -179,5 +179,13 @@ fn compound_actor(parts: Vec<Part>, mass: f32, name: String) -> Option<Actor> {
     let color = parts.first()?.color()?;
     let kind = if mass > 0.0 { BodyKind::Dynamic } else { BodyKind::Static };
     let shape = Shape::compound(parts);
-    Some(Actor { shape, kind, mass, surface: Surface::default(), color, name: Some(name), skin: None })
+    Some(Actor {
+        shape,
+        kind,
+        mass,
+        surface: Surface::default(),
+        color,
+        name: Some(name),
+        skin: None,
+    })
 }

@@ -1,6 +1,7 @@
 // Instanced drawing.
 
-/** @import { Part } from "./clip.js" */
+/** @import { uploadSkin } from "./skins.js";
+import { Part } from "./clip.js" */
 import { POSE } from "./clip.js";
 import { geometry } from "./meshes.js";
 import { FORMS } from "./shaders.js";
@@ -27,15 +28,19 @@ export class Batch {
       const constants = [...position, ...rotation, ...half, ...color.map(toLinear)];
       this.instances.set(constants, index * INSTANCE + POSE);
     });
-    const vertices = geometry(this.kind, members.length > 200);
-    this.count = vertices.length / 3;
     this.vertexArray = gl.createVertexArray();
     this.buffers = [gl.createBuffer(), gl.createBuffer()];
     gl.bindVertexArray(this.vertexArray);
     gl.bindBuffer(gl.ARRAY_BUFFER, this.buffers[0]);
-    gl.bufferData(gl.ARRAY_BUFFER, vertices, gl.STATIC_DRAW);
-    gl.enableVertexAttribArray(0);
-    gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
+    if (this.kind.skin) {
+      this.count = uploadSkin(gl, this.kind.skin);
+    } else {
+      const vertices = geometry(this.kind, members.length > 200);
+      this.count = vertices.length / 3;
+      gl.bufferData(gl.ARRAY_BUFFER, vertices, gl.STATIC_DRAW);
+      gl.enableVertexAttribArray(0);
+      gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
+    }
     gl.bindBuffer(gl.ARRAY_BUFFER, this.buffers[1]);
     let offset = 0;
     ATTRIBUTES.forEach((size, index) => {

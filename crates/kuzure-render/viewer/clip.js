@@ -12,15 +12,19 @@
  * @typedef {object} Stage
  * @property {Camera} camera Where the view starts. Shadows reach a picture's width around it.
  * @property {boolean} ground Whether there is a floor at y = 0.
- * @property {number} grid The spacing of the floor's lines.
+ * @property {number} grid The spacing of the floor's lines, or 0 for none.
  * @property {boolean} transparent Whether the page shows through in place of the backdrop.
  * @property {number[]} backdrop sRGB, from 0 to 255.
+ * @property {number[]} [floor] Its colour, if not that of the backdrop.
+ * @property {number} [shadow] How dark shadows are, from 0 to 1.
+ * @property {import("./skins.js").SkinTexture[]} [textures]
  * @property {number[]} sun The unit vector toward the sun, which is not straight up.
  *
  * @typedef {object} Part
  * @property {"box" | "ball" | "cylinder" | "capsule" | "mesh"} form Cylinders and capsules lie along y.
  * @property {number[]} half Half extents of the box around it; for a mesh, its scale.
  * @property {number[]} [corners] For a mesh, nine numbers a triangle.
+ * @property {import("./skins.js").Skin} [skin] Or its drawn surface.
  * @property {boolean} [glass] Whether it is translucent.
  * @property {number[]} [color] In sRGB, if not that of its body.
  * @property {number[]} [position] In the body's frame.

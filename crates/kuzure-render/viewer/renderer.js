@@ -1,6 +1,7 @@
 // The passes that make a picture: two shadow maps, then the view.
 
-/** @import { Body, Camera, Stage } from "./clip.js" */
+/** @import { uploadTexture } from "./skins.js";
+import { Body, Camera, Stage } from "./clip.js" */
 import { Batch } from "./batch.js";
 import { FRAGMENT, link } from "./shaders.js";
 import { axesOf, matrix, addScaled } from "./vectors.js";
@@ -23,10 +24,11 @@ export class Renderer {
       this.shadowMap("sky", 512, 0, Math.PI / 2),
     ];
     const far = 40 * camera.distance;
-    this.groundBatch = new Batch(gl, [{ body: 0, color: stage.backdrop, form: "box", half: [far, 0, far] }]);
+    this.groundBatch = new Batch(gl, [{ body: 0, color: stage.floor ?? stage.backdrop, form: "box", half: [far, 0, far] }]);
     this.groundBatch.setPoses([camera.target[0], 0, camera.target[2], 0, 0, 0, 1]);
     /** @type {Batch[]} */
     this.batches = [];
+    this.textures = (stage.textures ?? []).map((texture) => uploadTexture(gl, texture));
     gl.enable(gl.DEPTH_TEST);
     gl.enable(gl.CULL_FACE);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
@@ -60,7 +62,7 @@ export class Renderer {
     const groups = new Map();
     bodies.forEach(({ color, parts }, body) => {
       for (const part of parts) {
-        const kind = `${part.glass} ${part.form} ${part.corners}`;
+        const kind = part.skin ?? `${part.glass} ${part.form} ${part.corners}`;
         if (!groups.has(kind)) groups.set(kind, []);
         groups.get(kind).push({ body, color, ...part });
       }
@@ -120,12 +122,20 @@ export class Renderer {
     gl.uniform3fv(uniform("sun"), stage.sun);
     gl.uniform3fv(uniform("focus"), stage.camera.target);
     gl.uniform1f(uniform("range"), this.range);
+    gl.uniform3fv(uniform("back"), back);
+    gl.uniform1f(uniform("shadow"), stage.shadow ?? 1);
+    gl.uniform1i(uniform("picture"), this.lights.length);
+    gl.activeTexture(gl.TEXTURE0 + this.lights.length);
     gl.uniform1f(uniform("grid"), stage.grid);
     gl.uniform1i(uniform("transparent"), Number(stage.transparent));
 
     for (const batch of stage.ground && eye[1] > 0 ? [this.groundBatch, ...this.batches] : this.batches) {
       gl.uniform1i(uniform("ground"), Number(batch === this.groundBatch));
       gl.uniform1i(uniform("glass"), Number(batch.kind.glass ?? 0));
+      const { skin } = batch.kind;
+      const texture = this.textures[skin?.texture ?? -1] ?? null;
+      gl.bindTexture(gl.TEXTURE_2D, texture);
+      gl.uniform3i(uniform("skin"), Number(skin !== undefined), Number(texture !== null), Number(skin?.print ?? 0));
       gl.depthMask(!batch.kind.glass);
       if (batch.kind.glass) gl.enable(gl.BLEND);
       batch.draw(this.shaded);

@@ -15,8 +15,12 @@ layout(location = 3) in vec3 partPosition;
 layout(location = 4) in vec4 partRotation;
 layout(location = 5) in vec3 partHalf;
 layout(location = 6) in vec3 partColor;
+layout(location = 7) in vec3 vertexNormal;
+layout(location = 8) in vec3 vertexTint;
+layout(location = 9) in vec2 vertexUv;
 uniform mat4 viewProjection;
-out vec3 world, local;
+out vec3 world, local, skinNormal, tint;
+out vec2 uv;
 flat out vec3 halfExtents, color;
 flat out mat3 axes;
 
@@ -27,6 +31,9 @@ void main() {
   axes = mat3(toWorld(vec3(1, 0, 0)), toWorld(vec3(0, 1, 0)), toWorld(vec3(0, 0, 1)));
   halfExtents = partHalf;
   color = partColor;
+  skinNormal = axes * vertexNormal;
+  tint = vertexTint;
+  uv = vertexUv;
   local = vertex * partHalf;
   if (form == CAPSULE) local.y = sign(vertex.y) * (partHalf.y + (abs(vertex.y) - 2.) * partHalf.x);
   world = bodyPosition + rotate(bodyRotation, partPosition) + axes * local;
@@ -38,10 +45,13 @@ export const FRAGMENT = `
 precision highp sampler2DShadow;
 uniform sampler2DShadow sunMap, skyMap;
 uniform mat4 sunViewProjection, skyViewProjection;
-uniform vec3 eye, sun, focus;
-uniform float range, grid;
+uniform vec3 eye, back, sun, focus;
+uniform float range, grid, shadow;
+uniform sampler2D picture;
+uniform bvec3 skin; // Whether it is one, has a texture, and is a print.
 uniform bool glass, ground, transparent;
-in vec3 world, local;
+in vec3 world, local, skinNormal, tint;
+in vec2 uv;
 flat in vec3 halfExtents, color;
 flat in mat3 axes;
 out vec4 fragColor;
@@ -59,7 +69,11 @@ float visibility(sampler2DShadow map, mat4 viewProjection, vec3 point, vec3 norm
     float angle = 2.399963 * tap + 6.283185 * noise;
     sum += textureLod(map, centre + disc * vec2(cos(angle), sin(angle)) * sqrt((tap + .5) / 16.), 0.);
   }
-  return sum / 16.;
+  return mix(1., sum / 16., shadow);
+}
+
+vec3 linear(vec3 levels) {
+  return mix(levels / 12.92, pow((levels + .055) / 1.055, vec3(2.4)), step(.04045, levels));
 }
 
 vec3 srgb(vec3 light) {
@@ -69,9 +83,9 @@ vec3 srgb(vec3 light) {
 vec4 shadeGround(float direct, float sky) {
   float lightFraction = .58 * sky + .42 * direct;
   if (transparent) return vec4(0, 0, 0, .49 * (1. - lightFraction));
-  vec2 cell = world.xz / grid, pixel = fwidth(cell), away = (world - focus).xz / range;
+  vec2 cell = world.xz / max(grid, 1e-9), pixel = fwidth(cell), away = (world - focus).xz / range;
   vec2 line = max(1. - abs(cell - round(cell)) / pixel, 0.) * max(1. - 5. * pixel, 0.);
-  lightFraction *= 1. - .13 * max(line.x, line.y) * max(1. - dot(away, away), 0.);
+  if (grid > 0.) lightFraction *= 1. - .13 * max(line.x, line.y) * max(1. - dot(away, away), 0.);
   return vec4(srgb(color * lightFraction * (1. + vec3(-.17, 0, .3) * (1. - lightFraction))), 1);
 }
 
@@ -84,6 +98,7 @@ void main() {
   if (form == CAPSULE) outward = local - vec3(0, clamp(local.y, -halfHeight, halfHeight), 0);
   if (form == CYLINDER) outward = local * (inset.y < 1e-4 * halfExtents.y ? vec3(0, 1, 0) : vec3(1, 0, 1));
   vec3 normal = ground ? vec3(0, 1, 0) : normalize(form == MESH ? facet : axes * outward);
+  if (skin.x) normal = normalize(gl_FrontFacing ? skinNormal : -skinNormal);
   float direct = visibility(sunMap, sunViewProjection, world + normal * .0016 * range, normal, .003 * range);
   vec3 skyOffset = normal * vec3(1, 0, 1) * .03 + vec3(0, .004, 0);
   float sky = .45 + .55 * visibility(skyMap, skyViewProjection, world + skyOffset * range, vec3(0, 1, 0), .03 * range);
@@ -93,6 +108,8 @@ void main() {
   }
 
   vec3 albedo = color, specular = vec3(0);
+  if (skin.x) albedo *= tint;
+  if (skin.y) albedo *= linear(texture(picture, uv).rgb);
   float edge = 0.;
   vec3 toEye = normalize(eye - world);
   if (form != BOX && glass) {
@@ -114,6 +131,7 @@ void main() {
   }
   if (glass) direct = sky = 1.;
   vec3 light = mix(BOUNCE, SKY, .5 + .5 * normal.y) * sky + SUN * max(dot(normal, sun), 0.) * direct;
+  if (skin.z) light = mix(light, vec3(1. - .4 * max(1. - direct / .7, 0.)), clamp((dot(normal, back) - .643) / .284, 0., 1.));
   fragColor = vec4(srgb(albedo * light * (1. - .55 * edge) + specular), 1) * (glass ? .07 + .4 * edge : 1.);
 }`;
 

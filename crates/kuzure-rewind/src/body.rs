@@ -2,9 +2,9 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use kuzure_geometry::contact::PosedShape;
-use kuzure_core::math::{Mat3, Aabb, Pose, Quat, Sym3, Vec3};
+use kuzure_core::math::{Aabb, Mat3, Pose, Quat, Sym3, Vec3};
 use kuzure_core::shape::{self, Part, Primitive, Shape};
+use kuzure_geometry::contact::PosedShape;
 use kuzure_geometry::mass::MassProperties;
 use kuzure_geometry::separation::PosedPrimitive;
 

@@ -31,7 +31,6 @@ pub enum Error {
     Cancelled(#[from] Cancelled),
 }
 
-
 pub(crate) fn require(holds: bool, problem: impl FnOnce() -> String) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::Invalid(problem())) }
 }

@@ -1,7 +1,7 @@
 //! Chooses a solver, fits its result to the time asked for, and reports on it.
 
-use kuzure_core::math::Vec3;
 use kuzure_core::frames::Actor;
+use kuzure_core::math::Vec3;
 use kuzure_core::progress::Progress;
 use kuzure_core::shape::BodyKind;
 
@@ -65,7 +65,9 @@ pub fn solve(
         Ok::<_, Error>((Timing::fit(&scene, &peaks, options), peaks, past))
     };
     let (timing, peaks, past) = match attempt(false)? {
-        (timing, ..) if timing.opens_in_flight && options.ending != Ending::Passing => attempt(true)?,
+        (timing, ..) if timing.opens_in_flight && has_faster_past(&scene, options) => {
+            attempt(true)?
+        }
         in_time => in_time,
     };
     let (time_scale, length_scale) =
@@ -76,7 +78,12 @@ pub fn solve(
         mass: body.mass * length_scale * length_scale * length_scale,
         surface: SURFACE,
         color: piece.color,
-        name: piece.name.clone(), skin: piece.skin.as_ref().map(|skin| skin.transformed(length_scale / scene.size, Vec3::ZERO).into()) });
+        name: piece.name.clone(),
+        skin: piece
+            .skin
+            .as_ref()
+            .map(|skin| skin.transformed(length_scale / scene.size, Vec3::ZERO).into()),
+    });
     let mut order: Vec<usize> = (0..pieces.len()).collect();
     order.sort_by_key(|&piece| timing.first_frame(past.ends[piece]));
     let report = Report {
@@ -102,8 +109,8 @@ fn past(
     progress: &dyn Progress,
 ) -> Result<Past, Error> {
     let seconds = options.land_at.map(|seconds| f64::from(seconds / scene.size.sqrt()));
-    let corridors =
-        (options.ending == Ending::Instant && !scene.has_hulls()).then(|| Corridors::find(scene, options.seed));
+    let corridors = (options.ending == Ending::Instant && !scene.has_hulls())
+        .then(|| Corridors::find(scene, options.seed));
     if let Some(corridors) = corridors.flatten() {
         corridors.plan(fastest, progress)
     } else if options.ending == Ending::Rest {
@@ -116,6 +123,11 @@ fn past(
     } else {
         step_backward(scene, options.seed, progress)
     }
+}
+
+/// Whether [`past`] uses a planner, which can hurry. The stepper cannot.
+fn has_faster_past(scene: &ScaledScene, options: &Options) -> bool {
+    options.ending == Ending::Rest || options.ending == Ending::Instant && !scene.has_hulls()
 }
 
 impl History {

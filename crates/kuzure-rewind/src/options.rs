@@ -41,14 +41,15 @@ impl Piece {
     pub(crate) fn check(&self) -> Result<(), String> {
         let is_positive = |value: f32| value > 0.0 && value.is_finite();
         let (mut parts, mut are_valid) = (0, true);
-        let primitives = shape::for_each_primitive(&self.shape, &Pose::IDENTITY, &mut |part, pose| {
-            let sizes = match part {
-                Primitive::Cuboid(half) => half.to_array(),
-                Primitive::Sphere(radius) => [radius; 3],
-            };
-            parts += 1;
-            are_valid &= sizes.into_iter().all(is_positive) && pose.position.is_finite();
-        });
+        let primitives =
+            shape::for_each_primitive(&self.shape, &Pose::IDENTITY, &mut |part, pose| {
+                let sizes = match part {
+                    Primitive::Cuboid(half) => half.to_array(),
+                    Primitive::Sphere(radius) => [radius; 3],
+                };
+                parts += 1;
+                are_valid &= sizes.into_iter().all(is_positive) && pose.position.is_finite();
+            });
         match (&self.shape, primitives) {
             (Shape::Hull(points), _) => {
                 are_valid = points.iter().all(|&point| Vec3::from(point).is_finite());

@@ -102,7 +102,9 @@ impl History {
             // The floor goes as a trapdoor would: it tips the pieces, or they would fall as one.
             let mut sampler = Sampler::new(self.options.seed, header.planar);
             let spin = DROP_SPIN / self.timing.time_scale as f32;
-            motions.iter_mut().for_each(|it| it.angular_velocity += sampler.rotation_vector() * spin);
+            motions
+                .iter_mut()
+                .for_each(|it| it.angular_velocity += sampler.rotation_vector() * spin);
             let header = StreamHeader { ground: None, ..*header };
             self.simulate(&header, &mut motions, frames(MAX_SECONDS), sink, progress)?;
         }
@@ -143,7 +145,7 @@ impl History {
             (0..substeps).try_for_each(|_| world.step(header.dt / substeps as f32))?;
             for &(actor, id) in &present {
                 motions[actor] = body_motion(&world.body(id)?);
- sink.moved(actor, &motions[actor])?;
+                sink.moved(actor, &motions[actor])?;
             }
             sink.end_frame()?;
             if present.is_empty() {

@@ -6,8 +6,8 @@ use kuzure_geometry::contact::{PosedShape, ShapeContact, collide};
 use kuzure_geometry::separation::separation;
 
 use crate::body::PieceBody;
-use crate::hull::PieceHull;
 use crate::flight::FlightState;
+use crate::hull::PieceHull;
 
 pub(crate) const UP: Vec3 = Vec3::new(0.0, 1.0, 0.0);
 

@@ -4,9 +4,9 @@
 //! motion. So one set of constants serves pieces of any size.
 
 use crate::broad_phase::BroadPhase;
-use kuzure_core::shape::{self, Shape};
-use kuzure_core::math::{Aabb, Pose, Quat, Vec3};
 use crate::proximity::{PosedBody, for_each_separation};
+use kuzure_core::math::{Aabb, Pose, Quat, Vec3};
+use kuzure_core::shape::{self, Shape};
 use kuzure_geometry::tuning::MIN_SIZE;
 
 use crate::body::{PieceBody, mass_properties, resized, thickness};
@@ -15,8 +15,8 @@ use crate::flight::{FlightPath, FlightState};
 use crate::options::{Ending, Options, Piece};
 use crate::proximity::UP;
 use crate::tuning::{
-    DEFAULT_DENSITY, GRAVITY, HULL_GIRTH, MAX_EXTENT, MAX_LENGTH, MAX_PIECES, OFF_SCREEN_TIME, OVERLAP, SKIN,
-    THICKNESS,
+    DEFAULT_DENSITY, GRAVITY, HULL_GIRTH, MAX_EXTENT, MAX_LENGTH, MAX_PIECES, OFF_SCREEN_TIME,
+    OVERLAP, SKIN, THICKNESS,
 };
 use crate::view::View;
 

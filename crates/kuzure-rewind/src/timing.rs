@@ -4,7 +4,7 @@ use crate::options::{Ending, Options};
 use crate::scene::{Past, ScaledScene, median};
 use crate::tuning::{
     FRAME, HURRIED_SCALE, MAX_ANGLE_PER_FRAME, MAX_SPEED, MAX_SPIN, MAX_SUBFRAMES, MAX_TIME_SCALE,
-    OFF_SCREEN_TIME, STEP,
+    OFF_SCREEN_TIME, SHARD_SPIN_FACTOR, STEP,
 };
 
 /// The extremes of a past, in the units of the scaled scene.
@@ -54,11 +54,12 @@ impl Peaks {
 
     /// The least and the greatest time scale that keep spin and speed within their limits. Where
     /// they conflict, the limit on speed wins.
-    fn time_scale_range(&self) -> (f64, f64) {
+    fn time_scale_range(&self, scene: &ScaledScene) -> (f64, f64) {
+        let max_spin = MAX_SPIN * if scene.has_hulls() { SHARD_SPIN_FACTOR } else { 1.0 };
         let max = f64::from(MAX_SPEED / self.speed);
         // A frame must not outlast the time that a piece is known to be out of sight.
         let shortest = 1.1 * FRAME / f64::from(OFF_SCREEN_TIME);
-        (f64::from(self.spin / MAX_SPIN).min(max).max(shortest), max.max(shortest))
+        (f64::from(self.spin / max_spin).min(max).max(shortest), max.max(shortest))
     }
 }
 
@@ -79,36 +80,45 @@ impl Timing {
         Self { dt: dt / subframes as f64, formed_frame: formed_frame * subframes, ..whole }
     }
 
-    fn in_whole_frames(
-        scene: &ScaledScene,
-        peaks: &Peaks,
-        options: &Options,
-    ) -> Self {
+    fn in_whole_frames(scene: &ScaledScene, peaks: &Peaks, options: &Options) -> Self {
         let unscaled = f64::from(scene.size).sqrt();
         let (min, max) = if options.ending == Ending::Passing {
             (unscaled, unscaled)
         } else {
-            peaks.time_scale_range()
+            peaks.time_scale_range(scene)
         };
         let frames = |time_scale: f64| (peaks.duration * time_scale / FRAME) as usize + 2;
         let Some(asked) = options.land_at else {
             let time_scale = unscaled.clamp(min, max);
-            return Self { time_scale, dt: FRAME, formed_frame: frames(time_scale), opens_in_flight: false };
+            return Self {
+                time_scale,
+                dt: FRAME,
+                formed_frame: frames(time_scale),
+                opens_in_flight: false,
+            };
         };
 
         let exact = f64::from(asked) / FRAME;
         let formed_frame = exact.round() as usize;
         let on_a_frame = (exact - exact.round()).abs() < 1e-3;
-        let dt = if on_a_frame || formed_frame == 0 { FRAME } else { f64::from(asked) / exact.round() };
+        let dt =
+            if on_a_frame || formed_frame == 0 { FRAME } else { f64::from(asked) / exact.round() };
         if formed_frame < frames(min) {
             // Little is gained by hurrying a past whose start is cut off anyway.
-            return Self { time_scale: unscaled.clamp(min, max.min(HURRIED_SCALE * min)), dt, formed_frame, opens_in_flight: true };
+            return Self {
+                time_scale: unscaled.clamp(min, max.min(HURRIED_SCALE * min)),
+                dt,
+                formed_frame,
+                opens_in_flight: true,
+            };
         }
         let time_scale = (formed_frame as f64 - 0.5) * dt / peaks.duration;
         Self {
             time_scale: time_scale.min(max).min(MAX_TIME_SCALE.max(unscaled)),
             dt,
-            formed_frame, opens_in_flight: false }
+            formed_frame,
+            opens_in_flight: false,
+        }
     }
 
     /// The solver's time at a frame, up to the formed one.

@@ -73,6 +73,9 @@ pub const MAX_SPIN: f32 = 28.0;
 /// so the picture stays empty for a while instead.
 pub const MAX_TIME_SCALE: f64 = 3.0;
 
+/// How many times as fast as bricks shards may spin, being smaller.
+pub const SHARD_SPIN_FACTOR: f32 = 1.6;
+
 /// How many times slower than the fastest allowed a take may play, if it opens in flight.
 pub const HURRIED_SCALE: f64 = 1.3;
 
@@ -125,13 +128,28 @@ pub const STEPPER_TIMEOUT: f64 = 120.0;
 pub const FORMATION_VELOCITIES: [(f32, f32); 2] = [(0.6, 3.0), (0.08, 0.1)];
 
 /// By how much of itself a solid of shards has grown when its middle reaches the floor, backward.
-pub const SOLID_SPREAD: f32 = 0.9;
+pub const SOLID_SPREAD: f32 = 1.4;
 
 /// The same for a single layer, as a share of its height.
 pub const LAYER_SPREAD: f32 = 0.3;
 
 /// How many of its heights the shards of a layer have then moved out of its plane, at most.
-pub const LAYER_SCATTER: f32 = 1.0;
+pub const LAYER_SCATTER: f32 = 3.0;
+
+/// The spins that are tried for the bounce that throws a shard out of the view.
+pub const EXIT_SAMPLES: u32 = 32;
+
+/// The first of those, in rad/s.
+pub const EXIT_SPIN: f32 = 10.0;
+
+/// The share of that by which each next one is faster.
+pub const EXIT_SPIN_GROWTH: f32 = 0.3;
+
+/// The least restitution of that bounce.
+pub const MIN_EXIT_RESTITUTION: f32 = 0.1;
+
+/// The most energy after it, as a multiple of what lifts a piece out of the view.
+pub const MAX_EXIT_ENERGY: f32 = 6.0;
 
 /// Impacts for each piece after which the pieces count as jammed. A building takes about 50.
 pub const MAX_IMPACTS_PER_PIECE: usize = 1000;

@@ -21,8 +21,8 @@ mod tuning;
 
 #[cfg(feature = "unfall")]
 pub use artwork::{
-    Arrangement, Artwork, DetailLevels, FontChoice, Picture, Print, Text, print_of_image, flattened, front_of_model,
-    front_of_pieces, is_image, read_image, tile,
+    Arrangement, Artwork, DetailLevels, FontChoice, Picture, Print, Text, flattened,
+    front_of_model, front_of_pieces, is_image, print_of_image, read_image, tile,
 };
 pub use bricks::{Brick, Masonry, loose_model, merge, standing_model};
 pub use error::Error;

@@ -6,7 +6,34 @@ use std::path::Path;
 use kuzure_files::FileError;
 use kuzure_targets::{Mesh, Neighbours};
 
+use kuzure_voxel::{Block, Grid};
+
 use crate::JobError;
+
+/// The voxels along the longest side of a mesh that is read as a model.
+const VOXELS_ACROSS: usize = 48;
+
+/// The voxels of a file, and notes on it, if it is a mesh. `path` is where the file lies.
+pub(crate) fn as_voxels(
+    name: &str,
+    bytes: &[u8],
+    path: Option<&Path>,
+) -> Result<Option<(kuzure_voxel::Model, Vec<String>)>, JobError> {
+    if !kuzure_targets::is_mesh(name, bytes) {
+        return Ok(None);
+    }
+    let Mesh { skin, mut notes, .. } =
+        path.map_or_else(|| parse(name, bytes), |path| open(path, bytes))?;
+    let mut grid = Grid::default();
+    for (cell, color) in kuzure_targets::voxels_of_mesh(&skin, VOXELS_ACROSS) {
+        // Sixteen levels a channel keep the palette short.
+        let block =
+            grid.intern(Block::colored(color.map(|level| level.saturating_add(8) / 17 * 17)));
+        grid.set(cell, block);
+    }
+    notes.push(format!("the mesh is read as voxels, {VOXELS_ACROSS} along its longest side"));
+    Ok(Some((kuzure_voxel::Model::unscaled(grid), notes)))
+}
 
 /// The mesh at `path`, which holds `bytes`. The files that it names are read from its folder.
 pub(crate) fn open(path: &Path, bytes: &[u8]) -> Result<Mesh, JobError> {
@@ -17,7 +44,9 @@ pub(crate) fn open(path: &Path, bytes: &[u8]) -> Result<Mesh, JobError> {
 
 /// A mesh that comes with no other files.
 pub(crate) fn parse(name: &str, bytes: &[u8]) -> Result<Mesh, JobError> {
-    read(name, bytes, &|_| Err(io::Error::other("it is a separate file; export one .glb with everything in it")))
+    read(name, bytes, &|_| {
+        Err(io::Error::other("it is a separate file; export one .glb with everything in it"))
+    })
 }
 
 fn read(name: &str, bytes: &[u8], neighbours: Neighbours) -> Result<Mesh, JobError> {

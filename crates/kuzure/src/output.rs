@@ -134,7 +134,8 @@ impl Outputs {
     pub(crate) fn look(&self, name: &str) -> Result<kuzure_render::Options, JobError> {
         let mut look = self.look.clone();
         look.title = Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into();
-        look.camera_to = self.camera_to.as_deref().map(str::parse).transpose().map_err(JobError::new)?;
+        look.camera_to =
+            self.camera_to.as_deref().map(str::parse).transpose().map_err(JobError::new)?;
         if let Some(camera) = &self.camera {
             look.camera = camera.parse().map_err(JobError::new)?;
         }

@@ -78,15 +78,15 @@ fn every_ending_lands_on_time_from_an_empty_frame_and_from_outside_the_view() {
 }
 
 #[test]
-fn an_impossible_time_is_refused_with_one_that_works() {
+fn a_short_time_is_met_with_a_note() {
     let dir = TestDir::new();
     for ending in ENDINGS {
         let line = format!("assemble --text Hi --pieces 120 --hold 0 --ending {ending} --land-at");
-        let refusal = dir.command(&format!("{line} 0.1")).output().unwrap();
-        assert_eq!(refusal.status.code(), Some(2));
-        let message = String::from_utf8(refusal.stderr).unwrap();
-        let earliest = message.split_once("the earliest that works is ").unwrap().1;
-        dir.ok(&format!("{line} {}", earliest.split(' ').next().unwrap()));
+        let output = dir.command(&format!("{line} 0.1 --json")).output().unwrap();
+        let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        let formed = report["formed_frame"].as_f64().unwrap() * report["dt"].as_f64().unwrap();
+        assert!((formed - 0.1).abs() < 1e-4, "{ending}: {formed}");
+        assert!(String::from_utf8(output.stderr).unwrap().contains("already in flight"));
     }
 }
 

@@ -194,7 +194,8 @@ mod tests {
             energy: 9.0,
         };
         let (shape, kind, surface) = (Shape::sphere(1.0), BodyKind::Dynamic, Surface::default());
-        let actor = Actor { shape, kind, mass: 1.0, surface, color: [0; 3], name: None, skin: None };
+        let actor =
+            Actor { shape, kind, mass: 1.0, surface, color: [0; 3], name: None, skin: None };
         for frame in 0..500 {
             // Actor n comes in frame n, and then moves in every (n + 1)th frame.
             for index in 0..frame.min(9) {

@@ -122,6 +122,15 @@ impl Skin {
         (b - a).cross(c - a) * 0.5
     }
 
+    /// For each paint that is used, its index and the corners of its facets.
+    pub fn corners_by_paint(&self) -> BTreeMap<usize, Vec<u32>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        self.facets
+            .iter()
+            .for_each(|it| groups.entry(it.paint as usize).or_default().extend(it.corners));
+        groups
+    }
+
     /// Adds a convex polygon, as a fan of facets.
     pub fn add_polygon(&mut self, corners: impl IntoIterator<Item = SkinVertex>, paint: u32) {
         let first = self.vertices.len() as u32;
@@ -147,7 +156,8 @@ impl SkinVertex {
             position: self.position + (other.position - self.position) * share,
             normal: (self.normal + (other.normal - self.normal) * share).normalized(),
             uv: [0, 1].map(|axis| mix(self.uv[axis], other.uv[axis])),
-            tint: [0, 1, 2].map(|it| (mix(self.tint[it].into(), other.tint[it].into()) + 0.5) as u8),
+            tint: [0, 1, 2]
+                .map(|it| (mix(self.tint[it].into(), other.tint[it].into()) + 0.5) as u8),
         }
     }
 }

@@ -15,4 +15,6 @@ pub struct ViewHints {
     pub camera: Option<String>,
     /// Whether the static bodies are the subject, and so are never drawn translucent.
     pub ruin: bool,
+    /// Whether the faces of boxes that look at the camera show their exact colour.
+    pub is_printed: bool,
 }

@@ -11,8 +11,10 @@ use crate::FileError;
 use crate::document::{self, Field, ParseError};
 use crate::scene;
 
-const KEYS: [&str; 10] =
-    ["format", "version", "dt", "gravity", "planar", "ruin", "camera", "skins", "bodies", "frames"];
+const KEYS: [&str; 11] = [
+    "format", "version", "dt", "gravity", "planar", "ruin", "printed", "camera", "skins", "bodies",
+    "frames",
+];
 const BODY_KEYS: [&str; 7] = ["kind", "shape", "mass", "friction", "restitution", "color", "name"];
 
 /// The largest file, in bytes. The longest recording that a job allows takes about half of it.
@@ -38,7 +40,8 @@ fn parse(text: &str) -> Result<(Recording, ViewHints), ParseError> {
     root.table(&KEYS)?;
     let flag = |key: &str| root.get(key).map_or(Ok(false), |field| field.boolean());
     let camera = root.get("camera").map(|field| field.text().map(String::from)).transpose()?;
-    let (planar, hints) = (flag("planar")?, ViewHints { camera, ruin: flag("ruin")? });
+    let (planar, hints) =
+        (flag("planar")?, ViewHints { camera, ruin: flag("ruin")?, is_printed: flag("printed")? });
     let mut gravity = [0.0; 3];
     required("gravity")?.vector(&mut gravity, Field::number)?;
     let (dt, bodies, listed) =
@@ -89,7 +92,9 @@ fn actor(body: &Field) -> Result<Actor, ParseError> {
         mass: 0.0,
         surface: Surface::default(),
         color: [230, 120, 110],
-        name: None, skin: None };
+        name: None,
+        skin: None,
+    };
     for (key, field) in body.table(&BODY_KEYS)? {
         match key {
             "kind" => actor.kind = scene::body::kind(&field)?,

@@ -27,7 +27,9 @@ pub(super) fn write(recording: &Recording, out: &mut dyn Write) -> io::Result<()
     };
     let textures = json!(table.textures.iter().map(texture).collect::<io::Result<Vec<_>>>()?);
     let paints = table.paints.iter().map(|&(paint, texture)| {
-        let mut entry = json!({"color": paint.color, "print": paint.is_print, "two_sided": paint.is_two_sided});
+        let [r, g, b] = paint.color;
+        let mut entry =
+            json!({"color": format!("#{r:02x}{g:02x}{b:02x}"), "print": paint.is_print, "two_sided": paint.is_two_sided});
         texture.into_iter().for_each(|index| entry["texture"] = index.into());
         entry
     });
@@ -36,10 +38,18 @@ pub(super) fn write(recording: &Recording, out: &mut dyn Write) -> io::Result<()
     let skins = recording.tracks().iter().enumerate();
     let skins = skins.filter_map(|(body, track)| Some((body, track.actor().skin.as_deref()?)));
     super::write::list(out, ",\n", skins, |out, (body, skin)| {
-        let numbers = |it: &SkinVertex| [it.position.to_array(), it.normal.to_array()].into_iter().flatten().chain(it.uv).chain(it.tint.map(f32::from));
-        let vertices: Vec<u8> = skin.vertices.iter().flat_map(numbers).flat_map(f32::to_le_bytes).collect();
+        let numbers = |it: &SkinVertex| {
+            [it.position.to_array(), it.normal.to_array()]
+                .into_iter()
+                .flatten()
+                .chain(it.uv)
+                .chain(it.tint.map(f32::from))
+        };
+        let vertices: Vec<u8> =
+            skin.vertices.iter().flat_map(numbers).flat_map(f32::to_le_bytes).collect();
         let first = table.first_paint(skin) as u32;
-        let indices = skin.facets.iter().flat_map(|it| it.corners.into_iter().chain([first + it.paint]));
+        let indices =
+            skin.facets.iter().flat_map(|it| it.corners.into_iter().chain([first + it.paint]));
         let facets: Vec<u8> = indices.flat_map(u32::to_le_bytes).collect();
         let [vertices, facets] = [vertices, facets].map(|bytes| BASE64_STANDARD.encode(bytes));
         write!(out, r#"{{"body":{body},"vertices":"{vertices}","facets":"{facets}"}}"#)
@@ -62,13 +72,20 @@ pub(super) fn read(skins: &Field, actors: &mut [Actor]) -> Result<(), ParseError
             is_two_sided: entry(&field, "two_sided")?.boolean()?,
         })
     };
-    let paints: Arc<[Paint]> = entry(skins, "paints")?.items()?.map(paint).collect::<Result<_, ParseError>>()?;
+    let paints: Arc<[Paint]> =
+        entry(skins, "paints")?.items()?.map(paint).collect::<Result<_, ParseError>>()?;
     for surface in entry(skins, "surfaces")?.items()? {
         surface.table(&["body", "vertices", "facets"])?;
-        let (vertices, facets) = (bytes(&entry(&surface, "vertices")?)?, bytes(&entry(&surface, "facets")?)?);
+        let (vertices, facets) =
+            (bytes(&entry(&surface, "vertices")?)?, bytes(&entry(&surface, "facets")?)?);
         let vertex = |words: &[[u8; 4]; 11]| {
             let [x, y, z, a, b, c, u, v, tint @ ..] = words.map(f32::from_le_bytes);
-            SkinVertex { position: Vec3::new(x, y, z), normal: Vec3::new(a, b, c), uv: [u, v], tint: tint.map(|it| it as u8) }
+            SkinVertex {
+                position: Vec3::new(x, y, z),
+                normal: Vec3::new(a, b, c),
+                uv: [u, v],
+                tint: tint.map(|it| it as u8),
+            }
         };
         let facet = |words: &[[u8; 4]; 4]| {
             let [corners @ .., paint] = words.map(u32::from_le_bytes);
@@ -76,10 +93,17 @@ pub(super) fn read(skins: &Field, actors: &mut [Actor]) -> Result<(), ParseError
         };
         let vertices: Vec<_> = vertices.as_chunks().0.as_chunks().0.iter().map(vertex).collect();
         let facets: Vec<_> = facets.as_chunks().0.as_chunks().0.iter().map(facet).collect();
-        let is_whole = |it: &Facet| (it.paint as usize) < paints.len() && it.corners.iter().all(|&it| (it as usize) < vertices.len());
-        let is_finite = |it: &SkinVertex| (it.position + it.normal).is_finite() && (it.uv[0] + it.uv[1]).is_finite();
+        let is_whole = |it: &Facet| {
+            (it.paint as usize) < paints.len()
+                && it.corners.iter().all(|&it| (it as usize) < vertices.len())
+        };
+        let is_finite = |it: &SkinVertex| {
+            (it.position + it.normal).is_finite() && (it.uv[0] + it.uv[1]).is_finite()
+        };
         if facets.is_empty() || !facets.iter().all(is_whole) || !vertices.iter().all(is_finite) {
-            return Err(surface.must_be("facets of finite vertices and of paints that the file has"));
+            return Err(
+                surface.must_be("facets of finite vertices and of paints that the file has")
+            );
         }
         let body = index(&entry(&surface, "body")?, actors.len())?;
         actors[body].skin = Some(Skin { vertices, facets, paints: paints.clone() }.into());
@@ -91,10 +115,12 @@ fn texture(field: &Field) -> Result<Arc<Texture>, ParseError> {
     field.table(&["size", "pixels"])?;
     let (mut size, mut levels) = ([0.0; 2], Vec::new());
     entry(field, "size")?.vector(&mut size, |side| Ok(index(side, MAX_SIDE)? as f32))?;
- let size = size.map(|side| side as usize);
+    let size = size.map(|side| side as usize);
     let (packed, length) = (bytes(&entry(field, "pixels")?)?, 3 * size[0] as u64 * size[1] as u64);
     match ZlibDecoder::new(&packed[..]).take(length).read_to_end(&mut levels) {
-        Ok(read) if read > 0 && read as u64 == length => Ok(Texture { size, pixels: levels.as_chunks().0.into() }.into()),
+        Ok(read) if read > 0 && read as u64 == length => {
+            Ok(Texture { size, pixels: levels.as_chunks().0.into() }.into())
+        }
         _ => Err(field.must_be("a texture with as many pixels as its size says")),
     }
 }
@@ -102,7 +128,9 @@ fn texture(field: &Field) -> Result<Arc<Texture>, ParseError> {
 fn index(field: &Field, count: usize) -> Result<usize, ParseError> {
     let number = field.number()?;
     let is_index = number.fract() == 0.0 && (0.0..count as f32).contains(&number);
-    is_index.then_some(number as usize).ok_or_else(|| field.must_be(&format!("a whole number below {count}")))
+    is_index
+        .then_some(number as usize)
+        .ok_or_else(|| field.must_be(&format!("a whole number below {count}")))
 }
 
 fn bytes(field: &Field) -> Result<Vec<u8>, ParseError> {

@@ -30,13 +30,18 @@ pub fn write(
             mass: 0.0,
             surface,
             color: [128; 3],
-            name: Some("ground".into()), skin: None };
+            name: Some("ground".into()),
+            skin: None,
+        };
         (actor, Pose { position: Vec3::new(0.0, -half, 0.0), ..Pose::IDENTITY })
     });
 
     let (dt, gravity) = (header.dt, header.gravity.to_array());
     write!(out, r#"{{"format":"kuzure-trajectory","version":1,"dt":{dt},"gravity":{gravity:?},"#)?;
-    for (key, _) in [("planar", header.planar), ("ruin", hints.ruin)].iter().filter(|it| it.1) {
+    for (key, _) in [("planar", header.planar), ("ruin", hints.ruin), ("printed", hints.is_printed)]
+        .iter()
+        .filter(|it| it.1)
+    {
         write!(out, r#""{key}":true,"#)?;
     }
     if let Some(camera) = &hints.camera {

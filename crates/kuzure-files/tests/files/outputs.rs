@@ -23,7 +23,9 @@ fn recording() -> io::Result<Recording> {
         mass: 2.0,
         surface: SURFACE,
         color: [1, 2, 255],
-        name, skin: None };
+        name,
+        skin: None,
+    };
     let pose = Pose { position: Vec3::new(500.0, 1.0, 0.0), ..Pose::IDENTITY };
     recording.spawn(
         &actor,

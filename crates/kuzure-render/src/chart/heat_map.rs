@@ -197,7 +197,9 @@ impl HeatMap {
                 mass: 1.0,
                 surface: Surface::default(),
                 color: row[0].1,
-                name: None, skin: None };
+                name: None,
+                skin: None,
+            };
             let (pose, zero) = (Pose { position, ..Pose::IDENTITY }, Vec3::ZERO);
             recording.spawn(
                 &actor,

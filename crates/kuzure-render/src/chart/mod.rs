@@ -11,7 +11,7 @@ use kuzure_core::executor::Executor;
 use kuzure_core::progress::{Progress, report_progress};
 
 use crate::error::Error;
-use crate::formats::{FrameEncoder, flip_book, frames::Frames, gif::Gif, video::Video, png};
+use crate::formats::{FrameEncoder, flip_book, frames::Frames, gif::Gif, png, video::Video};
 use crate::job::Output;
 use crate::options::Options;
 use crate::raster::Image;
@@ -93,7 +93,9 @@ pub fn render_chart(
                     frames: Vec::new(),
                 }));
             }
-            Output::Video(codec, path) => encoders.push(Box::new(Video::new(codec, path, options)?)),
+            Output::Video(codec, path) => {
+                encoders.push(Box::new(Video::new(codec, path, options)?))
+            }
             Output::Frames(folder) => encoders.push(Box::new(Frames::new(folder, options, total)?)),
             Output::Glb(_) => return Err(std::io::Error::other("a chart has no glTF").into()),
         }

@@ -7,16 +7,16 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use kuzure_core::frames::Track;
+use kuzure_core::frames::{PaintTable, Track};
 use kuzure_core::math::Pose;
 use kuzure_core::progress::{Progress, report_progress};
 use kuzure_core::shape::{Primitive, bounds};
 use serde_json::{Value, json};
 
+use super::clip_skins;
 use crate::drawable::{Geometry, half_extents};
 use crate::error::Error;
 use crate::shot::Shot;
-use crate::tuning;
 use crate::tuning::{POSITION_STEPS, ROTATION_STEPS};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +29,7 @@ pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Resul
     let position_step =
         (shot.typical_size / POSITION_STEPS[0]).min(shot.view.half_height() / POSITION_STEPS[1]);
     let position_step = f64::from(position_step).max(1e-6);
+    let paints = PaintTable::of(shot.recording);
     let (tracks, mut bodies) = (shot.recording.tracks(), Vec::new());
     for (actor, track) in tracks.iter().enumerate() {
         report_progress(progress, "writing the player", actor, tracks.len())?;
@@ -44,7 +45,11 @@ pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Resul
             steps.pop();
         }
         out.write_all(&encode_keys(&steps))?;
-        let (color, part_list) = (track.actor().color, parts_json(shot, actor, track));
+        let color = track.actor().color;
+        let part_list = match &track.actor().skin {
+            Some(skin) => clip_skins::parts_json(skin, &paints),
+            None => parts_json(shot, actor, track),
+        };
         bodies.push(
             json!({"color": color, "parts": part_list, "from": first, "to": end, "keys": steps.len()}),
         );
@@ -53,7 +58,7 @@ pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Resul
         "fps": shot.options.fps,
         "frames": shot.frames,
         "moveStep": position_step,
-        "stage": stage_json(shot),
+        "stage": stage_json(shot, &paints),
         "bodies": bodies,
     })
     .to_string();
@@ -61,8 +66,8 @@ pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Resul
     Ok(out.write_all(&(header.len() as u32).to_le_bytes())?)
 }
 
-fn stage_json(shot: &Shot) -> Value {
-    let view = shot.view;
+fn stage_json(shot: &Shot, paints: &PaintTable) -> Value {
+    let (view, backdrop) = (shot.view, shot.options.backdrop);
     json!({
         "camera": {
             "target": view.target(),
@@ -73,9 +78,12 @@ fn stage_json(shot: &Shot) -> Value {
             "aspect": view.aspect,
         },
         "ground": shot.has_ground(),
-        "grid": shot.grid_spacing(),
+        "grid": if backdrop.has_grid() { shot.grid_spacing() } else { 0.0 },
         "transparent": shot.options.transparent,
-        "backdrop": tuning::BACKDROP,
+        "backdrop": backdrop.color(),
+        "floor": backdrop.floor_color(),
+        "shadow": backdrop.shadow,
+        "textures": clip_skins::textures_json(shot, paints),
         "sun": shot.sun().to_array(),
     })
 }

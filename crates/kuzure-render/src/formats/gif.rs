@@ -28,7 +28,11 @@ pub struct Gif<'a> {
 impl<'a> Gif<'a> {
     pub fn new(out: &'a mut dyn Write, shot: &'a Shot, samples: &[&Image]) -> Result<Self, Error> {
         let actors: Vec<_> = shot.recording.tracks().iter().map(|it| it.actor().color).collect();
-        let palette = Palette::new(samples, &actors, (!shot.options.transparent).then(|| shot.options.backdrop.floor_color()))?;
+        let palette = Palette::new(
+            samples,
+            &actors,
+            (!shot.options.transparent).then(|| shot.options.backdrop.floor_color()),
+        )?;
         Self::start(out, shot.options, shot.frames, palette)
     }
 

@@ -13,11 +13,12 @@ use crate::error::Error;
 use crate::shot::Shot;
 
 /// The player's modules, each after those that it imports.
-const MODULES: [&str; 8] = [
+const MODULES: [&str; 9] = [
     include_str!("../../viewer/clip.js"),
     include_str!("../../viewer/vectors.js"),
     include_str!("../../viewer/shaders.js"),
     include_str!("../../viewer/meshes.js"),
+    include_str!("../../viewer/skins.js"),
     include_str!("../../viewer/batch.js"),
     include_str!("../../viewer/renderer.js"),
     include_str!("../../viewer/viewer.js"),

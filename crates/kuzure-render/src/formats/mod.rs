@@ -1,6 +1,7 @@
 //! One file for each kind of output.
 
 mod clip;
+mod clip_skins;
 pub mod flip_book;
 pub mod frames;
 pub mod gif;

@@ -3,10 +3,10 @@
 use std::io;
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use crate::raster::shaded;
 use crate::raster::Image;
-use crate::tuning::{GROUND_SHADES, MIN_PALETTE_DISTANCE, PALETTE_SAMPLE_PIXELS};
+use crate::raster::shaded;
 use crate::tuning;
+use crate::tuning::{GROUND_SHADES, MIN_PALETTE_DISTANCE, PALETTE_SAMPLE_PIXELS};
 use kuzure_core::srgb;
 
 /// The transparent index.

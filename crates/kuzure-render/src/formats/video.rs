@@ -39,9 +39,17 @@ impl Codec {
     /// The encoder, its options, and its pixel format without and with alpha.
     fn arguments(self) -> (&'static str, &'static str, [&'static str; 2]) {
         match self {
-            Self::H264 => ("libx264", "-preset fast -crf 17 -movflags +faststart -f mp4", ["yuv420p"; 2]),
-            Self::ProRes => ("prores_ks", "-profile:v 4444 -vendor apl0 -f mov", ["yuv444p10le", "yuva444p10le"]),
-            Self::Vp9 => ("libvpx-vp9", "-crf 20 -b:v 0 -cpu-used 4 -f webm", ["yuv420p", "yuva420p"]),
+            Self::H264 => {
+                ("libx264", "-preset fast -crf 17 -movflags +faststart -f mp4", ["yuv420p"; 2])
+            }
+            Self::ProRes => (
+                "prores_ks",
+                "-profile:v 4444 -vendor apl0 -f mov",
+                ["yuv444p10le", "yuva444p10le"],
+            ),
+            Self::Vp9 => {
+                ("libvpx-vp9", "-crf 20 -b:v 0 -cpu-used 4 -f webm", ["yuv420p", "yuva420p"])
+            }
         }
     }
 
@@ -98,7 +106,8 @@ fn is_complete(path: &Path) -> io::Result<bool> {
 fn cannot_start(error: io::Error) -> Error {
     Error::Ffmpeg(match error.kind() {
         io::ErrorKind::NotFound => {
-            "a video needs `ffmpeg`, which is not on PATH; install it, or write a GIF instead".into()
+            "a video needs `ffmpeg`, which is not on PATH; install it, or write a GIF instead"
+                .into()
         }
         _ => format!("cannot start `ffmpeg`: {error}"),
     })
@@ -117,16 +126,33 @@ impl Video {
     pub fn new(codec: Codec, path: &Path, options: &Options) -> Result<Self, Error> {
         let size = options.size.map(|side| side as usize);
         let [width, height] = size.map(|side| codec.side(side));
- let (encoder, encoding, pixel_formats) = codec.arguments();
- let pixels = usize::from(options.transparent);
- let filter = FILTERS.join(&format!(",format={},", pixel_formats[pixels]));
+        let (encoder, encoding, pixel_formats) = codec.arguments();
+        let pixels = usize::from(options.transparent);
+        let filter = FILTERS.join(&format!(",format={},", pixel_formats[pixels]));
         // With this prefix no name is taken for an option or a protocol.
         let mut file = OsString::from("file:");
         file.push(path);
         let mut ffmpeg = ffmpeg_command()
-            .args(["-v", "error", "-y", "-f", "rawvideo", "-pixel_format", ["rgb0", "rgba"][pixels]])
+            .args([
+                "-v",
+                "error",
+                "-y",
+                "-f",
+                "rawvideo",
+                "-pixel_format",
+                ["rgb0", "rgba"][pixels],
+            ])
             .args(["-video_size", &format!("{width}x{height}")])
-            .args(["-framerate", &options.fps.to_string(), "-i", "pipe:0", "-vf", &filter, "-c:v", encoder])
+            .args([
+                "-framerate",
+                &options.fps.to_string(),
+                "-i",
+                "pipe:0",
+                "-vf",
+                &filter,
+                "-c:v",
+                encoder,
+            ])
             .args(ENCODING.split_whitespace().chain(encoding.split_whitespace()))
             .arg(file)
             .stdin(Stdio::piped())

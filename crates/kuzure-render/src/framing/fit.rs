@@ -23,7 +23,8 @@ pub fn fit(action: &Action, planar: bool, options: &Options) -> Result<View, Err
     let extent = union_of(subject).union(union_of(&clusters.concat())).size();
     let orbit = |azimuth, elevation, zoom: f32| {
         let tan_half_fov =
-            libm::tanf(0.5 * options.lens.unwrap_or(if planar { PLANAR_FOV } else { FOV })) / aspect.min(1.0);
+            libm::tanf(0.5 * options.lens.unwrap_or(if planar { PLANAR_FOV } else { FOV }))
+                / aspect.min(1.0);
         let oriented =
             View { target: Vec3::ZERO, distance: 1.0, azimuth, elevation, tan_half_fov, aspect };
         let view = dolly_to_fit(oriented, subject, clusters);

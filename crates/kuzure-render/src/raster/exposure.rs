@@ -26,10 +26,14 @@ impl<'a> Exposure<'a> {
         let [width, height] = self.shot.options.size.map(|side| side as usize);
         let mut sums = vec![(Vec3::ZERO, 0.0); width * height];
         // The shutter opens on the frame's time, so a target that stops there is sharp.
-        let times = (0..SHUTTER_SAMPLES).map(|sample| frame + open * f64::from(sample) / f64::from(SHUTTER_SAMPLES));
+        let times = (0..SHUTTER_SAMPLES)
+            .map(|sample| frame + open * f64::from(sample) / f64::from(SHUTTER_SAMPLES));
         let mut add = |renderer: &Renderer, time: f64| {
             for (sum, [r, g, b, alpha]) in sums.iter_mut().zip(renderer.render(time)) {
-                *sum = (sum.0 + renderer.linear([r, g, b]) * f32::from(alpha), sum.1 + f32::from(alpha));
+                *sum = (
+                    sum.0 + renderer.linear([r, g, b]) * f32::from(alpha),
+                    sum.1 + f32::from(alpha),
+                );
             }
         };
         times.for_each(|time| self.with_renderer(time, |renderer| add(renderer, time)));

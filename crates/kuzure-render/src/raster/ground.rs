@@ -45,8 +45,7 @@ pub fn grid_lines(shot: &Shot, rasterizer: &Rasterizer, ground: ScreenPlane) -> 
     };
     let factor = |index: usize| {
         let (x, y) = ((index % rasterizer.width) as f32, (index / rasterizer.width) as f32);
-        1.0 - GRID_LINE_DARKNESS
-            * strength(x + 0.5, y + 0.5).unwrap_or(0.0)
+        1.0 - GRID_LINE_DARKNESS * strength(x + 0.5, y + 0.5).unwrap_or(0.0)
     };
     (0..rasterizer.width * rasterizer.height).map(factor).collect()
 }

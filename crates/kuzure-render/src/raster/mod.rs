@@ -19,13 +19,13 @@ mod shadow;
 mod skin;
 mod tiles;
 
-pub use ground::shaded;
-pub use exposure::Exposure;
-pub use skin::Mipmaps;
-use skin::FacetShader;
 use crate::camera::View;
 use crate::drawable::Geometry;
+pub use exposure::Exposure;
+pub use ground::shaded;
 use kuzure_core::math::Mat3;
+use skin::FacetShader;
+pub use skin::Mipmaps;
 
 use std::ops::Range;
 use std::sync::Mutex;
@@ -103,11 +103,12 @@ impl<'a> Renderer<'a> {
             lights: Lights {
                 sun: projection.axes.transpose_mul(shot.sun()),
                 up,
- is_printed: shot.options.is_printed,
+                is_printed: shot.options.is_printed,
                 pixel_size: 1.0 / projection.focal_length,
             },
             to_linear: std::array::from_fn(|level| srgb::to_linear([level as u8; 3]).x),
-            backdrop: [shot.options.backdrop.color(), shot.options.backdrop.floor_color()].map(srgb::to_linear),
+            backdrop: [shot.options.backdrop.color(), shot.options.backdrop.floor_color()]
+                .map(srgb::to_linear),
             to_srgb: resolve::srgb_table(),
             buffer_pool: Mutex::default(),
         };
@@ -123,7 +124,8 @@ impl<'a> Renderer<'a> {
         let (drawables, opaque) = self.sorted_drawables(frame);
         let draw_list = self.draw_list(&drawables);
         let casters = self.shadow_casters(&drawables[..opaque]);
-        let (total, opaque) = (draw_list.drawables.len(), draw_list.drawables.len() - (drawables.len() - opaque));
+        let (total, opaque) =
+            (draw_list.drawables.len(), draw_list.drawables.len() - (drawables.len() - opaque));
         samples.clear(&self.rasterizer, self.ground);
         self.draw(level, &draw_list, 0..opaque, samples);
         lighting.gbuffer.fill(self, &draw_list.drawables, samples);
@@ -146,8 +148,11 @@ impl<'a> Renderer<'a> {
     /// near.
     fn sorted_drawables(&self, frame: f64) -> (Vec<Drawable>, usize) {
         let mut drawables = self.shot.drawables.at(self.shot.source_frame(frame));
-        let mut translucent: Vec<_> =
-            drawables.extract_if(.., |it| it.geometry != Geometry::Skin && self.shot.translucent.contains(&it.id)).collect();
+        let mut translucent: Vec<_> = drawables
+            .extract_if(.., |it| {
+                it.geometry != Geometry::Skin && self.shot.translucent.contains(&it.id)
+            })
+            .collect();
         let depth = |drawable: &Drawable| {
             self.rasterizer.projection.point_in_view(drawable.pose.position).z
         };

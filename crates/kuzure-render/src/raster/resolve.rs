@@ -3,14 +3,14 @@
 
 use kuzure_core::math::Vec3;
 
-use super::skin::FacetShader;
 use super::lighting::{Lighting, Visibility};
 use super::projection::ViewDrawable;
 use super::rasterizer::SAMPLES;
 use super::samples::{FaceId, SampleBuffer};
+use super::skin::FacetShader;
 use super::{Image, Renderer, ground};
-use kuzure_core::srgb;
 use crate::tuning::MAX_SHADOW_ALPHA;
+use kuzure_core::srgb;
 
 /// Entries in the table from linear to sRGB. The darkest sRGB value spans more than one.
 const SRGB_TABLE_STEPS: usize = 4096;
@@ -174,7 +174,8 @@ impl Renderer<'_> {
         if self.shot.options.transparent {
             [0, 0, 0, (MAX_SHADOW_ALPHA * (1.0 - light_fraction) + 0.5) as u8]
         } else {
-            let y = (index / self.rasterizer.width) as f32 + 0.5 - self.rasterizer.projection.centre[1];
+            let y =
+                (index / self.rasterizer.width) as f32 + 0.5 - self.rasterizer.projection.centre[1];
             let color = self.backdrop[usize::from(self.ground.at(0.0, y) > 0.0)];
             self.encode_pixel(ground::shaded(color, light_fraction))
         }

@@ -58,7 +58,8 @@ impl Lights {
         match (drawable.primitive, drawable.geometry) {
             (Primitive::Cuboid(half), Geometry::Primitive) => {
                 let (tilt, edge_coverage) = self.edges(drawable, half, axis, point);
-                self.illumination((normal + tilt).normalized(), self.is_printed, light).component_mul(color)
+                self.illumination((normal + tilt).normalized(), self.is_printed, light)
+                    .component_mul(color)
                     * (1.0 - EDGE_DARKNESS * edge_coverage)
             }
             (_, Geometry::Triangle(_)) => self.diffuse(normal, light).component_mul(color),

@@ -31,11 +31,18 @@ impl Mipmaps {
         let mut chains = HashMap::new();
         let skins = drawables.recording.tracks().iter().filter_map(|it| it.actor().skin.as_ref());
         for texture in skins.flat_map(|skin| &*skin.paints).filter_map(|it| it.texture.as_ref()) {
-            let smaller = |larger: &Arc<Texture>| (larger.size != [1, 1]).then(|| halved(larger).into());
+            let smaller =
+                |larger: &Arc<Texture>| (larger.size != [1, 1]).then(|| halved(larger).into());
             let chain = || std::iter::successors(Some(texture.clone()), smaller).collect();
             chains.entry(Arc::as_ptr(texture).addr()).or_insert_with(chain);
         }
         Self(chains)
+    }
+
+    /// The largest level of a texture that has no side over `side`.
+    pub fn at_most(&self, texture: &Texture, side: usize) -> &Texture {
+        let chain = &self.0[&std::ptr::from_ref(texture).addr()];
+        &chain[chain.partition_point(|level| level.size[0].max(level.size[1]) > side)]
     }
 
     /// The level at which a pixel that covers `footprint` of the whole texture covers about a texel.
@@ -64,8 +71,10 @@ fn filtered(texture: &Texture, u: f32, v: f32) -> [u8; 3] {
         let low = (at as usize).min(side - 1);
         (low, (low + 1).min(side - 1), at - low as f32)
     };
-    let ((left, right, across), (top, bottom, down)) = (between(u, texture.size[0]), between(v, texture.size[1]));
-    let texel = |x: usize, y: usize| Vec3::from(texture.pixels[y * texture.size[0] + x].map(f32::from));
+    let ((left, right, across), (top, bottom, down)) =
+        (between(u, texture.size[0]), between(v, texture.size[1]));
+    let texel =
+        |x: usize, y: usize| Vec3::from(texture.pixels[y * texture.size[0] + x].map(f32::from));
     let row = |y: usize| texel(left, y) + (texel(right, y) - texel(left, y)) * across;
     let upper = row(top);
     (upper + (row(bottom) - upper) * down).to_array().map(|level| (level + 0.5) as u8)
@@ -82,18 +91,34 @@ pub fn facets<'a>(
     skin.facets.iter().filter_map(move |facet| {
         let corners = skin.corners(facet).map(|corner| corner.position);
         let facing = skin.area_vector(facet).dot(viewpoint - corners[0]);
-        (facing > 0.0 || facing < 0.0 && skin.paints[facet.paint as usize].is_two_sided).then(|| {
-            let bounds = Aabb::of_points(corners);
-            let geometry = Geometry::Triangle(corners.map(|corner| corner - bounds.centre()));
-            let pose = Pose { position: pose.transform(bounds.centre()), ..pose };
-            (facet, Drawable { primitive: Primitive::Cuboid(bounds.size() * 0.5), geometry, pose, ..whole })
-        })
+        (facing > 0.0 || facing < 0.0 && skin.paints[facet.paint as usize].is_two_sided).then(
+            || {
+                let bounds = Aabb::of_points(corners);
+                let geometry = Geometry::Triangle(corners.map(|corner| corner - bounds.centre()));
+                let pose = Pose { position: pose.transform(bounds.centre()), ..pose };
+                (
+                    facet,
+                    Drawable {
+                        primitive: Primitive::Cuboid(bounds.size() * 0.5),
+                        geometry,
+                        pose,
+                        ..whole
+                    },
+                )
+            },
+        )
     })
 }
 
 impl<'a> FacetShader<'a> {
     /// `corners` are the facet's in the camera's frame, and `axes` turn the skin's frame into that.
-    pub fn new(renderer: &Renderer<'a>, skin: &Skin, facet: &Facet, corners: [Vec3; 3], axes: Mat3) -> Self {
+    pub fn new(
+        renderer: &Renderer<'a>,
+        skin: &Skin,
+        facet: &Facet,
+        corners: [Vec3; 3],
+        axes: Mat3,
+    ) -> Self {
         let (vertices, paint) = (skin.corners(facet), &skin.paints[facet.paint as usize]);
         let [first, second, third] = corners;
         let (along, across) = (second - first, third - first);
@@ -101,7 +126,8 @@ impl<'a> FacetShader<'a> {
         let inverse = area * (1.0 / area.dot(area));
         let uvs = vertices.map(|vertex| Vec3::new(vertex.uv[0], vertex.uv[1], 0.0));
         let pixel = first.z * renderer.lights.pixel_size;
-        let footprint = (uvs[1] - uvs[0]).cross(uvs[2] - uvs[0]).length() * pixel * pixel * inverse.length();
+        let footprint =
+            (uvs[1] - uvs[0]).cross(uvs[2] - uvs[0]).length() * pixel * pixel * inverse.length();
         let outward = axes * skin.area_vector(facet);
         let side = if outward.dot(first) > 0.0 { -1.0 } else { 1.0 };
         let color = renderer.linear(paint.color);
@@ -118,7 +144,8 @@ impl<'a> FacetShader<'a> {
 
     /// The unit normal at a point of the facet, and the colour there in linear light.
     pub fn at(&self, renderer: &Renderer, point: Vec3) -> (Vec3, Vec3) {
-        let weights = self.gradients.map(|gradient| gradient.dot(point - self.first).clamp(0.0, 1.0));
+        let weights =
+            self.gradients.map(|gradient| gradient.dot(point - self.first).clamp(0.0, 1.0));
         let mix = |[a, b, c]: [Vec3; 3]| a + (b - a) * weights[0] + (c - a) * weights[1];
         let (uv, color) = (mix(self.uvs), mix(self.colors));
         let texel = self.texture.map(|texture| renderer.linear(filtered(texture, uv.x, uv.y)));

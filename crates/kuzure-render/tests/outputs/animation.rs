@@ -102,13 +102,13 @@ fn a_transparent_gif_is_clear_wherever_a_body_has_left() {
 #[test]
 fn an_mp4_of_odd_size_and_name_holds_every_frame_in_its_colours() {
     let options = Options { size: [161, 121], ..small("auto") };
-    if let Err(error) = Format::Mp4.check(&options) {
+    if let Err(error) = Format::Video(kuzure_render::Codec::H264).check(&options) {
         // Those who have no ffmpeg are told so, and that is all there is to check.
         return assert!(error.to_string().contains("install"));
     }
     let (recording, folder) = (mixed_scene(0.5), tempfile::tempdir().unwrap());
     let path = folder.path().join("-i a%d 'é'.tmp");
-    run(&recording, &options, Output::Mp4(&path));
+    run(&recording, &options, Output::Video(kuzure_render::Codec::H264, &path));
     let mut ffmpeg = Command::new("ffmpeg");
     ffmpeg.arg("-i").arg(&path).args(["-f", "rawvideo", "-pix_fmt", "rgba", "-"]);
     let raw = ffmpeg.output().unwrap().stdout;
@@ -121,6 +121,7 @@ fn an_mp4_of_odd_size_and_name_holds_every_frame_in_its_colours() {
     }
 
     let nowhere = folder.path().join("missing/a.mp4");
-    let failed = try_run(&recording, &options, Output::Mp4(&nowhere)).unwrap_err();
+    let failed = try_run(&recording, &options, Output::Video(kuzure_render::Codec::H264, &nowhere))
+        .unwrap_err();
     assert!(failed.to_string().contains("missing"), "{failed}");
 }

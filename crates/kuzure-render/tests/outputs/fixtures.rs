@@ -20,7 +20,8 @@ pub struct Scripted {
 
 pub fn scripted(shape: Shape, path: impl Fn(f32) -> Option<Pose> + 'static) -> Scripted {
     let kind = BodyKind::Dynamic;
-    let actor = Actor { shape, kind, mass: 1.0, surface: SURFACE, color: RED, name: None, skin: None };
+    let actor =
+        Actor { shape, kind, mass: 1.0, surface: SURFACE, color: RED, name: None, skin: None };
     Scripted { actor, path: Box::new(path) }
 }
 

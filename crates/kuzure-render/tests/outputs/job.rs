@@ -18,7 +18,12 @@ fn render_all(recording: &Recording, options: &Options, threads: usize) -> ([Vec
     let mut outputs =
         vec![Output::Png(png), Output::Gif(gif), Output::Html(html), Output::Glb(glb)];
     outputs.push(Output::Frames(folder.path()));
-    outputs.extend(Format::Mp4.check(options).ok().map(|()| Output::Mp4(&video)));
+    outputs.extend(
+        Format::Video(kuzure_render::Codec::H264)
+            .check(options)
+            .ok()
+            .map(|()| Output::Video(kuzure_render::Codec::H264, &video)),
+    );
     let report = render(recording, options, outputs, &Executor::new(threads), &()).unwrap();
     files[4] = std::fs::read(video).unwrap_or_default();
     (files, report)
@@ -100,7 +105,13 @@ fn what_cannot_be_made_is_refused_before_anything_is_written() {
     let ages = record_on(&StreamHeader { dt: 1e30, ..header() }, 1e30, &[]);
     assert!(refusal(&ages, Options::default()).contains("limit"));
     let clear = Options { transparent: true, ..Options::default() };
-    assert!(Format::Mp4.check(&clear).unwrap_err().to_string().contains("cannot be transparent"));
+    assert!(
+        Format::Video(kuzure_render::Codec::H264)
+            .check(&clear)
+            .unwrap_err()
+            .to_string()
+            .contains("cannot be transparent")
+    );
 }
 
 #[test]

@@ -69,13 +69,15 @@ impl Pour<'_> {
             let settled = self.fit_duration(&self.simulation(cell_size)?, is_last, progress)?;
             let Some(Settled { recording, frame }) = settled else { continue };
             let formed_frame = self.land_at.map_or(frame, frames);
-            let (delay, missed) = (formed_frame.saturating_sub(frame), frame.saturating_sub(formed_frame));
+            let (delay, missed) =
+                (formed_frame.saturating_sub(frame), frame.saturating_sub(formed_frame));
             fastest = Some(Pile { recording, formed_frame, cell_size, scale, delay, missed });
             if missed == 0 {
                 break;
             }
         }
-        fastest.ok_or_else(|| Error::Unsolvable("the pile does not settle; try another seed".into()))
+        fastest
+            .ok_or_else(|| Error::Unsolvable("the pile does not settle; try another seed".into()))
     }
 
     fn simulation(&self, cell_size: f32) -> Result<Simulation<'_>, Error> {
@@ -126,8 +128,8 @@ impl Pour<'_> {
 impl Pile {
     /// Whether time was so short that the pour has begun before the first frame.
     pub fn opens_in_flight(&self) -> bool {
- self.missed > 0
- }
+        self.missed > 0
+    }
 
     /// The seconds before the pour begins.
     pub fn wait(&self) -> f32 {

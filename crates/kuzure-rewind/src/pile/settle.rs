@@ -119,6 +119,7 @@ fn spawn(world: &mut World, recording: &mut Recording, body: Body) -> Result<(),
         world.add(body.friction(PILE_SURFACE.friction).restitution(PILE_SURFACE.restitution))?;
     let body = world.body(id)?;
     let (shape, kind, mass) = (body.shape().clone(), body.kind(), body.mass());
-    let actor = Actor { shape, kind, mass, surface: PILE_SURFACE, color: [0; 3], name: None, skin: None };
+    let actor =
+        Actor { shape, kind, mass, surface: PILE_SURFACE, color: [0; 3], name: None, skin: None };
     Ok(recording.spawn(&actor, &body_motion(&body))?)
 }

@@ -38,7 +38,9 @@ impl Pace {
             libm::cbrt(scene.targets.len() as f64 / 500.0) * if scene.planar { 2.0 } else { 1.0 };
         let span =
             seconds.map_or(DEFAULT_LANDING_SPAN * count_factor, |seconds| seconds - FLIGHT_TIME);
-        let Some(stagger) = stagger else { return Self { span: span.max(0.0), has_hops: span > 0.0 } };
+        let Some(stagger) = stagger else {
+            return Self { span: span.max(0.0), has_hops: span > 0.0 };
+        };
         Self { span: span.max(FLIGHT_TIME) * f64::from(stagger), has_hops: true }
     }
 }

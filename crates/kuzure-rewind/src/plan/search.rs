@@ -1,6 +1,5 @@
 //! Searches one piece's bounces, depth first, for a way out of the view.
 
-
 use kuzure_core::math::{Aabb, Pose, Quat, Vec3};
 
 use super::bounce::Bounce;

@@ -12,7 +12,7 @@ use kuzure_geometry::contact::ShapeContact;
 
 use crate::broad_phase::BroadPhase;
 use crate::error::{Error, piece_error};
-use crate::flight::{time_to_fall, FlightPath, FlightState, GRAVITY_VECTOR};
+use crate::flight::{FlightPath, FlightState, GRAVITY_VECTOR, time_to_fall};
 use crate::impulse::Impact;
 use crate::proximity::{
     MovingBody, for_each_contact, time_above_floor, time_apart, time_spheres_apart,
@@ -20,8 +20,9 @@ use crate::proximity::{
 use crate::sampler::Sampler;
 use crate::scene::{Past, ScaledScene};
 use crate::tuning::{
-    BROAD_PHASE_STEPS, FORMATION_VELOCITIES, LAYER_SCATTER, LAYER_SPREAD, SOLID_SPREAD, MAX_IMPACTS_PER_PIECE, MAX_IMPULSES_PER_STEP,
-    OFF_SCREEN_TIME, RESTITUTION, RUNAWAY_SPEED, SKIN, STEP, STEPPER_ATTEMPTS, STEPPER_TIMEOUT,
+    BROAD_PHASE_STEPS, FORMATION_VELOCITIES, LAYER_SCATTER, LAYER_SPREAD, MAX_IMPACTS_PER_PIECE,
+    MAX_IMPULSES_PER_STEP, OFF_SCREEN_TIME, RESTITUTION, RUNAWAY_SPEED, SKIN, SOLID_SPREAD, STEP,
+    STEPPER_ATTEMPTS, STEPPER_TIMEOUT,
 };
 use pairs::{FLOOR, Pairs};
 use selector::ImpulseSelector;

@@ -7,8 +7,10 @@ use crate::proximity::MovingBody;
 use crate::sampler::Sampler;
 use crate::scene::{ScaledScene, median};
 use crate::tuning::{
-    COLUMN_RESTITUTIONS, ELASTIC_SPEED, ENERGY_COST, EXIT_SPEED, FRICTION, GENTLE_RESTITUTION,
-    GRAVITY, MAX_ENERGY_RATIO, MAX_EXIT_NEIGHBOURS, MAX_STAY_COST, MIN_RESTITUTION, REFERENCE_SPIN,
+    COLUMN_RESTITUTIONS, ELASTIC_SPEED, ENERGY_COST, EXIT_SAMPLES, EXIT_SPEED, EXIT_SPIN,
+    EXIT_SPIN_GROWTH, FRICTION, GENTLE_RESTITUTION, GRAVITY, MAX_ENERGY_RATIO, MAX_EXIT_ENERGY,
+    MAX_EXIT_NEIGHBOURS, MAX_RESTITUTION, MAX_STAY_COST, MIN_EXIT_RESTITUTION, MIN_RESTITUTION,
+    REFERENCE_SPIN,
 };
 
 pub(super) struct ImpulseSelector<'a> {
@@ -42,6 +44,13 @@ impl<'a> ImpulseSelector<'a> {
             return (impact.frictionless(restitution), restitution);
         }
         // Only slow impacts gain energy, so a cluster expands while its speeds stay low.
+        if a.is_none()
+            && b.body.hull.is_some()
+            && let Some(exit) =
+                (0..EXIT_SAMPLES).find_map(|sample| self.exit(impact.point, b, sample))
+        {
+            return exit;
+        }
         let lighter = a.map_or(b.body.mass, |a| a.body.mass.min(b.body.mass));
         let elastic_speed = ELASTIC_SPEED * (self.median_mass / lighter).min(1.0).sqrt();
         let gentle = (impact.approach() / elastic_speed).clamp(GENTLE_RESTITUTION, 1.0);
@@ -69,6 +78,35 @@ impl<'a> ImpulseSelector<'a> {
             }
         }
         (best.1, best.2)
+    }
+
+    /// An impulse from the floor that throws a piece out of the view with a sampled spin, and its
+    /// restitution, if friction allows it. Later samples accept more spin.
+    fn exit(&mut self, point: Vec3, piece: MovingBody, sample: u32) -> Option<(Vec3, f32)> {
+        let MovingBody { body, state } = piece;
+        let arm = body.in_plane(point - state.pose.position);
+        let rate = EXIT_SPIN * (1.0 + EXIT_SPIN_GROWTH * sample as f32);
+        let spin = self.sampler.rotation_vector().normalized() * rate;
+        let turn = body.angular_momentum(state.pose.rotation, spin) - state.angular_momentum;
+        // The part along the arm adds no spin, so it is free to set the rise.
+        let across = turn.cross(arm) * (1.0 / arm.dot(arm));
+        let change_for = |rise: f32| across + arm * ((rise - state.velocity.y - across.y) / arm.y);
+        let margin = self.sampler.between(EXIT_SPEED.0, EXIT_SPEED.1);
+        let mut after = *state;
+        for _ in 0..3 {
+            let rise = (margin * self.scene.escape_speed(body, &after))
+                .max(-state.velocity.y / MAX_RESTITUTION);
+            after = state.after_impulse(body, point, change_for(rise) * body.mass);
+        }
+        let change = after.velocity - state.velocity;
+        let (incoming, outgoing) = (state.velocity_of(point), after.velocity_of(point));
+        let (friction, restitution) = (Vec3 { y: 0.0, ..change }, -incoming.y / outgoing.y);
+        let is_possible = friction.length() <= FRICTION * change.y
+            && (MIN_EXIT_RESTITUTION..=1.0).contains(&restitution)
+            && friction.dot(incoming + outgoing) >= 0.0;
+        let leaves = after.energy() < MAX_EXIT_ENERGY * self.scene.escape
+            && self.scene.exit_time(body, &after).is_some();
+        (is_possible && leaves).then_some((change * body.mass, restitution))
     }
 
     /// The admissible impulse of least cost, among a few that undo this restitution.

@@ -24,13 +24,15 @@ fn the_target_is_formed_at_the_time_asked_for_and_then_held() {
 }
 
 #[test]
-fn an_impossible_time_is_refused_with_the_earliest_that_works() {
+fn a_take_that_is_too_short_opens_with_pieces_in_flight() {
     for (pieces, ending) in targets() {
         let at =
             |seconds| solve(&pieces, &Options { land_at: Some(seconds), ..options(ending) }, &());
-        let Err(Error::TooEarly { earliest, .. }) = at(0.1) else { panic!("{ending:?} landed") };
-        assert!(at(earliest).is_ok());
-        assert!(matches!(at(earliest - 0.1), Err(Error::TooEarly { .. })));
+        for (seconds, is_short) in [(0.0, true), (0.1, true), (8.0, false)] {
+            let report = *at(seconds).unwrap().report();
+            assert!((report.formed_frame as f32 * report.dt - seconds).abs() < 1e-4);
+            assert_eq!(report.opens_in_flight, is_short, "{ending:?} at {seconds} s");
+        }
     }
 }
 

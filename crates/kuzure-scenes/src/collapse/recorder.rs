@@ -78,7 +78,9 @@ impl Recorder {
                 mass: body.mass(),
                 surface: Surface::default(),
                 color: ball::COLOR,
-                name: Some(ball::NAME.into()), skin: None };
+                name: Some(ball::NAME.into()),
+                skin: None,
+            };
         };
         let cells: Vec<_> = fragment.piece.voxels().map(|(cell, _)| cell).collect();
         let source = FragmentVoxels { collapse, fragment };

@@ -45,7 +45,9 @@ pub fn actor(body: &BodyRef, index: usize) -> Actor {
         } else {
             COLORS[index % COLORS.len()]
         },
-        name: None, skin: None }
+        name: None,
+        skin: None,
+    }
 }
 
 /// Opens a stream, and spawns every body.

@@ -55,9 +55,9 @@ pub(super) fn jpeg(bytes: &[u8]) -> Result<Print, Error> {
     let data = decoder.decode().map_err(damaged)?;
 
     let pixel = |x: usize, y: usize| match data.as_chunks::<3>().0.get(y * width + x) {
- Some(&[r, g, b]) => [r, g, b, 255],
- None => [0; 4],
-};
+        Some(&[r, g, b]) => [r, g, b, 255],
+        None => [0; 4],
+    };
     Ok(upright([width, height], decoder.exif().map(Vec::as_slice), pixel))
 }
 

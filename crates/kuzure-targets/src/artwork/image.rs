@@ -1,10 +1,10 @@
 //! Recognises and reads image files.
 
 use super::picture::Picture;
-use super::{bitmap, svg};
 use super::print::Print;
-use crate::tuning::{PRINT_RESOLUTION, SVG_RESOLUTION};
+use super::{bitmap, svg};
 use crate::error::{Error, invalid};
+use crate::tuning::{PRINT_RESOLUTION, SVG_RESOLUTION};
 
 const PNG: &[u8] = b"\x89PNG";
 const JPEG: &[u8] = &[0xff, 0xd8, 0xff];

@@ -57,16 +57,24 @@ impl Print {
         let (mut min, mut max) = (self.size, [0; 2]);
         for (y, row) in self.pixels.chunks(self.size[0].max(1)).enumerate() {
             let is_drawn = |pixel: &[u8; 4]| pixel[3] > 0;
-            if let (Some(first), Some(last)) = (row.iter().position(is_drawn), row.iter().rposition(is_drawn)) {
+            if let (Some(first), Some(last)) =
+                (row.iter().position(is_drawn), row.iter().rposition(is_drawn))
+            {
                 (min, max) = ([min[0].min(first), min[1].min(y)], [max[0].max(last + 1), y + 1]);
             }
         }
         let size = [0, 1].map(|axis| max[axis].saturating_sub(min[axis]));
         let longest = size[0].max(size[1]).max(1);
-        let zoom = if longest <= MAX_PIXEL_ART && self.has_hard_edges() { MIN_SIDE.div_ceil(longest) } else { 1 };
+        let zoom = if longest <= MAX_PIXEL_ART && self.has_hard_edges() {
+            MIN_SIDE.div_ceil(longest)
+        } else {
+            1
+        };
         match zoom {
             1 => Self::new(size, |x, y| self.get(min[0] + x, min[1] + y)),
-            _ => Self::new(size.map(|side| side * zoom), |x, y| self.get(min[0] + x / zoom, min[1] + y / zoom)),
+            _ => Self::new(size.map(|side| side * zoom), |x, y| {
+                self.get(min[0] + x / zoom, min[1] + y / zoom)
+            }),
         }
     }
 
@@ -74,7 +82,8 @@ impl Print {
     pub(crate) fn texture(&self) -> Texture {
         let [width, height] = self.size;
         let mut pixels: Vec<[u8; 3]> = self.pixels.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
-        let mut distances: Vec<u8> = self.pixels.iter().map(|it| if it[3] > 127 { 0 } else { u8::MAX }).collect();
+        let mut distances: Vec<u8> =
+            self.pixels.iter().map(|it| if it[3] > 127 { 0 } else { u8::MAX }).collect();
         // Each pixel takes the colour of the nearest ink, by a chamfer sweep each way.
         let mut take = |at: usize, from: usize| {
             if distances[from].saturating_add(1) < distances[at] {

@@ -15,7 +15,7 @@ use super::css;
 use super::fonts::{INSTALLED, is_installed};
 use super::print::Print;
 use crate::error::{Error, invalid};
-use crate::tuning::{MAX_SVG_NOTES};
+use crate::tuning::MAX_SVG_NOTES;
 
 pub(super) fn is_markup(bytes: &[u8]) -> bool {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start().starts_with(b"<")

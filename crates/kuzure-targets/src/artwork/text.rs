@@ -7,11 +7,14 @@ use skrifa::outline::{HintingInstance, OutlinePen, Target};
 
 use super::fonts::{Face, FontChoice};
 use super::picture::{Artwork, DetailLevels, Picture, is_inked};
-use super::shaping::{Glyph, Shaper};
 use super::print::Print;
+use super::shaping::{Glyph, Shaper};
 use crate::error::{Error, invalid};
 use crate::piece::Color;
-use crate::tuning::{LINE_PITCH, MIN_PRINT_EM, PRINT_RESOLUTION, ALPHABET_SIZES, IDEOGRAPH_SIZES, MAX_CHARACTERS, MIN_GLYPH_COVERAGE};
+use crate::tuning::{
+    ALPHABET_SIZES, IDEOGRAPH_SIZES, LINE_PITCH, MAX_CHARACTERS, MIN_GLYPH_COVERAGE, MIN_PRINT_EM,
+    PRINT_RESOLUTION,
+};
 
 /// The size at which outlines are taken from a font, before they are scaled.
 const EM: f32 = 1024.0;

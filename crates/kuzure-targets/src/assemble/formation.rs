@@ -7,17 +7,17 @@ use kuzure_rewind::{Ending, Options, Piece, median};
 use kuzure_voxel::Grid;
 use web_time::Instant;
 
-use super::shards::Cut;
 use super::framing::{Framing, Orbit};
 use super::request::{Context, Request, check_recording_size};
+use super::shards::Cut;
 use super::take::{OPENS_IN_FLIGHT, Take, piece_name};
 use crate::artwork::{Arrangement, Artwork, default_budget, flattened, tile};
 use crate::bricks::{loose_model, standing_model};
 use crate::error::{Error, invalid};
 use crate::piece::Group;
 use crate::tuning::{
-    ARTWORK_LIFT, FLYING_MODEL_PIECES, MAX_THIN_RATIO, MODEL_LIFT, SHARD_LANDING, SHARD_STAGGER, PIECE_THICKNESS,
-    RESTING_MODEL_PIECES,
+    ARTWORK_LIFT, FLYING_MODEL_PIECES, MAX_THIN_RATIO, MODEL_LIFT, PIECE_THICKNESS,
+    RESTING_MODEL_PIECES, SHARD_LANDING, SHARD_STAGGER,
 };
 
 const NEEDS_FILLER: &str = "the target cannot stand without filler or props; lay it on the floor with --flat, or let it meet with --ending instant";
@@ -106,8 +106,16 @@ impl<'a> Formation<'a> {
         if omitted > 0 {
             notes.push(format!("only dynamic bodies land, so {omitted} of {name} are left out"));
         }
-        let mut formation =
-            Self { request, ending, pieces, cut: None, has_gaps: false, planar, default_lift: 0.0, notes };
+        let mut formation = Self {
+            request,
+            ending,
+            pieces,
+            cut: None,
+            has_gaps: false,
+            planar,
+            default_lift: 0.0,
+            notes,
+        };
         let lowest = formation.bounds().min.y;
         let had_other_floor = omitted > 0 || !has_ground;
         if had_other_floor && (lowest < 0.0 || lowest > 0.0 && ending == Ending::Rest) {
@@ -133,7 +141,16 @@ impl<'a> Formation<'a> {
             Piece { color, name, ..Piece::new(shape, piece.bounds.centre() * scale) }
         });
         let (pieces, planar) = (pieces.collect(), request.planar);
-        Self { request, ending, pieces, cut: None, has_gaps: true, planar, default_lift, notes: Vec::new() }
+        Self {
+            request,
+            ending,
+            pieces,
+            cut: None,
+            has_gaps: true,
+            planar,
+            default_lift,
+            notes: Vec::new(),
+        }
     }
 
     /// Solves for a past that ends in the formation, and records it.

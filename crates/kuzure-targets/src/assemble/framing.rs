@@ -19,7 +19,8 @@ pub struct Orbit {
 
 impl Orbit {
     /// Square on and through a long lens, so that printed artwork keeps its outline.
-    pub(super) const PRINT: Self = Self { azimuth: 0.0, elevation: 0.0, zoom: 0.84, lens: Some(12.0) };
+    pub(super) const PRINT: Self =
+        Self { azimuth: 0.0, elevation: 0.0, zoom: 0.84, lens: Some(12.0) };
     /// The same, for artwork on the floor.
     pub(super) const FLAT_PRINT: Self = Self { elevation: 90.0, zoom: 0.74, ..Self::PRINT };
     pub(super) const PLANAR: Self = Self { azimuth: 0.0, elevation: 6.0, zoom: 0.86, lens: None };

@@ -46,9 +46,11 @@ pub fn pour(artwork: &dyn Artwork, request: &Request, context: &Context) -> Resu
         scale: pile.scale,
         solve_ms,
         bent_share: 0.0,
-        notes: (pile.wait() > MAX_UNNOTED_WAIT).then(|| {
-            format!("the pour cannot fill the time, so it begins at {:.1} s", pile.wait())
-        }).into_iter().chain(pile.opens_in_flight().then(|| OPENS_IN_FLIGHT.into())).collect(),
+        notes: (pile.wait() > MAX_UNNOTED_WAIT)
+            .then(|| format!("the pour cannot fill the time, so it begins at {:.1} s", pile.wait()))
+            .into_iter()
+            .chain(pile.opens_in_flight().then(|| OPENS_IN_FLIGHT.into()))
+            .collect(),
     })
 }
 

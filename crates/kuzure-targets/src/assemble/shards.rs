@@ -51,7 +51,8 @@ impl<'a> Formation<'a> {
             return Err(invalid("shards come to rest flat on the floor, so they cannot be planar"));
         }
         let shards = cut_artwork(print, &request.cutting(false)?, progress)?;
-        let (angle, orbit) = if is_flat { (-FRAC_PI_2, Orbit::FLAT_PRINT) } else { (0.0, Orbit::PRINT) };
+        let (angle, orbit) =
+            if is_flat { (-FRAC_PI_2, Orbit::FLAT_PRINT) } else { (0.0, Orbit::PRINT) };
         let rotation = Quat::from_rotation_vector(Vec3::unit(0) * angle);
         let cut = Cut { orbit: Some(orbit), ms: 1000.0 * start.elapsed().as_secs_f64() };
         Ok(Self::of_shards(&shards, rotation, cut, ending, request))
@@ -65,7 +66,9 @@ impl<'a> Formation<'a> {
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         if request.planar || request.flat {
-            return Err(invalid("the shards of a mesh can be neither planar nor flat on the floor"));
+            return Err(invalid(
+                "the shards of a mesh can be neither planar nor flat on the floor",
+            ));
         }
         let start = Instant::now();
         let shards = cut_mesh(mesh, &request.cutting(ending == Ending::Rest)?, progress)?;
@@ -73,10 +76,25 @@ impl<'a> Formation<'a> {
         Ok(Self::of_shards(&shards, Quat::IDENTITY, cut, ending, request))
     }
 
-    fn of_shards(shards: &[Shard], rotation: Quat, cut: Cut, ending: Ending, request: &'a Request) -> Self {
+    fn of_shards(
+        shards: &[Shard],
+        rotation: Quat,
+        cut: Cut,
+        ending: Ending,
+        request: &'a Request,
+    ) -> Self {
         let pieces = shard_pieces(shards, rotation);
         let (planar, notes) = (request.planar, Vec::new());
-        Self { request, ending, pieces, cut: Some(cut), has_gaps: true, planar, default_lift: SHARD_LIFT, notes }
+        Self {
+            request,
+            ending,
+            pieces,
+            cut: Some(cut),
+            has_gaps: true,
+            planar,
+            default_lift: SHARD_LIFT,
+            notes,
+        }
     }
 
     /// An error of the solver, with what would work for a mesh that does not stand.
@@ -96,8 +114,9 @@ impl<'a> Formation<'a> {
 }
 
 /// Shards as pieces of a handy size, turned by `rotation`, with the middle of their base at the origin.
-pub fn shard_pieces(shards: &[Shard], rotation: Quat) -> Vec<Piece> {
-    let scale = SHARD_WIDTH / median(shards.iter().map(|shard| shard.bounds().size().max_element()));
+fn shard_pieces(shards: &[Shard], rotation: Quat) -> Vec<Piece> {
+    let scale =
+        SHARD_WIDTH / median(shards.iter().map(|shard| shard.bounds().size().max_element()));
     let all = Aabb::of_points(shards.iter().flat_map(|it| &it.hull).map(|&it| rotation.rotate(it)));
     let base = Vec3 { y: all.min.y, ..all.centre() };
     let piece = |(index, shard): (usize, &Shard)| {

@@ -7,7 +7,8 @@ use super::framing::Framing;
 use crate::piece::Group;
 use crate::tuning::MIN_IMPACT_SPEED;
 
-pub(super) const OPENS_IN_FLIGHT: &str = "time is short, so the take opens with pieces already in flight";
+pub(super) const OPENS_IN_FLIGHT: &str =
+    "time is short, so the take opens with pieces already in flight";
 
 /// A piece hits something.
 #[derive(Clone, Copy, Debug, PartialEq)]

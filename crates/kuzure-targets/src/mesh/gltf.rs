@@ -14,8 +14,12 @@ use crate::error::{Error, invalid};
 use crate::tuning::UNPAINTED_COLOR;
 
 /// The extensions without which the triangles cannot be read.
-const COMPRESSIONS: [&str; 4] =
-    ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression", "KHR_mesh_quantization"];
+const COMPRESSIONS: [&str; 4] = [
+    "KHR_draco_mesh_compression",
+    "EXT_meshopt_compression",
+    "KHR_meshopt_compression",
+    "KHR_mesh_quantization",
+];
 
 /// Nodes that may be visited. A file whose nodes form a loop has no end of them.
 const MAX_NODES: usize = 1 << 20;
@@ -39,7 +43,8 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
 
 impl Reader<'_> {
     pub(super) fn read_gltf(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        let Gltf { document, mut blob } = Gltf::from_slice_without_validation(bytes).map_err(damaged)?;
+        let Gltf { document, mut blob } =
+            Gltf::from_slice_without_validation(bytes).map_err(damaged)?;
         if let Some(name) = document.extensions_required().find(|it| COMPRESSIONS.contains(it)) {
             return Err(damaged(format!("it is compressed with {name}; export it without")));
         }
@@ -51,19 +56,30 @@ impl Reader<'_> {
             buffer::Source::Uri(uri) => self.fetch(uri),
         });
         let buffers = buffers.collect::<Result<_, _>>()?;
-        let mut contents = Contents { buffers, textures: FxHashMap::default(), paints: FxHashMap::default() };
+        let mut contents =
+            Contents { buffers, textures: FxHashMap::default(), paints: FxHashMap::default() };
         let [x, y, z] = [0, 1, 2].map(Vec3::unit);
         let identity = Transform { axes: Mat3 { x, y, z }, origin: Vec3::ZERO };
         let scene = document.default_scene().or_else(|| document.scenes().next());
-        let mut waiting: Vec<_> = scene.iter().flat_map(|it| it.nodes()).map(|node| (node, identity)).collect();
+        let mut waiting: Vec<_> =
+            scene.iter().flat_map(|it| it.nodes()).map(|node| (node, identity)).collect();
         for _ in 0..MAX_NODES {
             let Some((node, parent)) = waiting.pop() else { return Ok(()) };
-            let [x, y, z, origin] = node.transform().matrix().map(|[x, y, z, _]| parent.axes * Vec3::new(x, y, z));
+            let [x, y, z, origin] =
+                node.transform().matrix().map(|[x, y, z, _]| parent.axes * Vec3::new(x, y, z));
             let own = Transform { axes: Mat3 { x, y, z }, origin: origin + parent.origin };
             for primitive in node.mesh().iter().flat_map(|mesh| mesh.primitives()) {
-                self.add_primitive(&primitive, if node.skin().is_some() { identity } else { own }, &mut contents)?;
+                self.add_primitive(
+                    &primitive,
+                    if node.skin().is_some() { identity } else { own },
+                    &mut contents,
+                )?;
             }
-            waiting.extend(node.children().map(|child| (child, own)).take(MAX_NODES - waiting.len().min(MAX_NODES)));
+            waiting.extend(
+                node.children()
+                    .map(|child| (child, own))
+                    .take(MAX_NODES - waiting.len().min(MAX_NODES)),
+            );
         }
         Err(damaged("its nodes form a loop"))
     }
@@ -76,21 +92,35 @@ impl Reader<'_> {
         (self.neighbours)(&name).map_err(|cause| invalid(format!("cannot read {name}: {cause}")))
     }
 
-    fn add_primitive(&mut self, primitive: &Primitive, at: Transform, contents: &mut Contents) -> Result<(), Error> {
+    fn add_primitive(
+        &mut self,
+        primitive: &Primitive,
+        at: Transform,
+        contents: &mut Contents,
+    ) -> Result<(), Error> {
         let pbr = primitive.material().pbr_metallic_roughness();
         let (base, paint) = (pbr.base_color_texture(), self.paint_of(primitive, contents));
-        let reader = primitive.reader(|buffer| contents.buffers.get(buffer.index()).map(Vec::as_slice));
-        let positions = reader.read_positions().ok_or_else(|| damaged("its vertices are cut short"))?;
-        let mut vertices: Vec<_> = positions.map(|it| bare_vertex(at.axes * Vec3::from(it) + at.origin)).collect();
+        let reader =
+            primitive.reader(|buffer| contents.buffers.get(buffer.index()).map(Vec::as_slice));
+        let positions =
+            reader.read_positions().ok_or_else(|| damaged("its vertices are cut short"))?;
+        let mut vertices: Vec<_> =
+            positions.map(|it| bare_vertex(at.axes * Vec3::from(it) + at.origin)).collect();
         let Mat3 { x, y, z } = at.axes;
-        let (cofactors, handedness) = (Mat3 { x: y.cross(z), y: z.cross(x), z: x.cross(y) }, x.dot(y.cross(z)).signum());
-        for (vertex, normal) in vertices.iter_mut().zip(reader.read_normals().into_iter().flatten()) {
+        let (cofactors, handedness) =
+            (Mat3 { x: y.cross(z), y: z.cross(x), z: x.cross(y) }, x.dot(y.cross(z)).signum());
+        for (vertex, normal) in vertices.iter_mut().zip(reader.read_normals().into_iter().flatten())
+        {
             vertex.normal = (cofactors * Vec3::from(normal) * handedness).normalized();
         }
         let moved = base.as_ref().and_then(|it| it.texture_transform());
-        let (offset, angle, scale) = moved.map_or(([0.0; 2], 0.0, [1.0; 2]), |it| (it.offset(), it.rotation(), it.scale()));
-        let (uvs, (sin, cos)) = (base.and_then(|it| reader.read_tex_coords(it.tex_coord())), libm::sincosf(angle));
-        for (vertex, [u, v]) in vertices.iter_mut().zip(uvs.into_iter().flat_map(|it| it.into_f32())) {
+        let (offset, angle, scale) =
+            moved.map_or(([0.0; 2], 0.0, [1.0; 2]), |it| (it.offset(), it.rotation(), it.scale()));
+        let (uvs, (sin, cos)) =
+            (base.and_then(|it| reader.read_tex_coords(it.tex_coord())), libm::sincosf(angle));
+        for (vertex, [u, v]) in
+            vertices.iter_mut().zip(uvs.into_iter().flat_map(|it| it.into_f32()))
+        {
             let (u, v) = (u * scale[0], v * scale[1]);
             vertex.uv = [offset[0] + cos * u + sin * v, offset[1] - sin * u + cos * v];
         }
@@ -98,12 +128,16 @@ impl Reader<'_> {
         vertices.iter_mut().zip(tints).for_each(|(vertex, tint)| vertex.tint = tint.map(to_srgb));
         let order: Vec<u32> = match (primitive.indices(), reader.read_indices()) {
             (None, _) => (0..vertices.len() as u32).collect(),
-            (_, read) => read.ok_or_else(|| damaged("its faces are cut short"))?.into_u32().collect(),
+            (_, read) => {
+                read.ok_or_else(|| damaged("its faces are cut short"))?.into_u32().collect()
+            }
         };
         let runs = order.windows(3).zip([0, 1].into_iter().cycle());
         let mut indices: Vec<u32> = match primitive.mode() {
             Mode::Triangles => order[..order.len() / 3 * 3].to_vec(),
-            Mode::TriangleStrip => runs.flat_map(|(run, odd)| [run[odd], run[1 - odd], run[2]]).collect(),
+            Mode::TriangleStrip => {
+                runs.flat_map(|(run, odd)| [run[odd], run[1 - odd], run[2]]).collect()
+            }
             Mode::TriangleFan => runs.flat_map(|(run, _)| [order[0], run[1], run[2]]).collect(),
             _ => Vec::new(),
         };
@@ -121,16 +155,26 @@ impl Reader<'_> {
             let image = pbr.base_color_texture().and_then(|it| it.texture().source());
             let texture = image.and_then(|image| {
                 let read = || match image.source() {
-                    image::Source::Uri { uri, .. } => self.texture(&image.index().to_string(), self.fetch(uri)),
+                    image::Source::Uri { uri, .. } => {
+                        self.texture(&image.index().to_string(), self.fetch(uri))
+                    }
                     image::Source::View { view, .. } => {
-                        let bytes = buffers[view.buffer().index()].get(view.offset()..).and_then(|it| it.get(..view.length()));
-                        self.texture(&image.index().to_string(), bytes.map(Vec::from).ok_or_else(|| damaged("it is cut short")))
+                        let bytes = buffers[view.buffer().index()]
+                            .get(view.offset()..)
+                            .and_then(|it| it.get(..view.length()));
+                        self.texture(
+                            &image.index().to_string(),
+                            bytes.map(Vec::from).ok_or_else(|| damaged("it is cut short")),
+                        )
                     }
                 };
                 textures.entry(image.index()).or_insert_with(read).clone()
             });
             let [r, g, b, _] = pbr.base_color_factor();
-            self.add_paint(if key == (None, false) { UNPAINTED_COLOR } else { [r, g, b].map(to_srgb) }, texture)
+            self.add_paint(
+                if key == (None, false) { UNPAINTED_COLOR } else { [r, g, b].map(to_srgb) },
+                texture,
+            )
         })
     }
 }

@@ -55,7 +55,14 @@ impl Interior {
         let far = (bounds.max - centre).max(centre - bounds.min) * FAR;
         let (index, is_leaf) = (self.nodes.len(), range.len() <= LEAF_FACETS);
         let own = if is_leaf { range.clone() } else { 0..0 };
-        self.nodes.push(Node { bounds, centre, area, far_squared: far.dot(far), facets: own, skip: 0 });
+        self.nodes.push(Node {
+            bounds,
+            centre,
+            area,
+            far_squared: far.dot(far),
+            facets: own,
+            skip: 0,
+        });
         if !is_leaf {
             let size = bounds.size();
             let axis = size.to_array().iter().position(|&it| it == size.max_element()).unwrap_or(0);
@@ -114,7 +121,8 @@ impl Interior {
     /// surface its corners are tried too, or it could stick out through the hole.
     pub fn holds(&self, centre: Vec3, corners: &[Vec3]) -> bool {
         let number = self.winding_number(centre);
-        let is_inside = |&corner: &Vec3| self.winding_number(corner + (centre - corner) * 0.1) > 0.5;
+        let is_inside =
+            |&corner: &Vec3| self.winding_number(corner + (centre - corner) * 0.1) > 0.5;
         number > 0.95 || number > INSIDE && corners.iter().all(is_inside)
     }
 }

@@ -52,7 +52,8 @@ pub fn is_mesh(name: &str, bytes: &[u8]) -> bool {
 
 /// Reads glTF, OBJ or STL.
 pub fn read_mesh(name: &str, bytes: &[u8], neighbours: Neighbours) -> Result<Mesh, Error> {
-    let mut reader = Reader { neighbours, skin: Skin::default(), paints: Vec::new(), notes: Vec::new() };
+    let mut reader =
+        Reader { neighbours, skin: Skin::default(), paints: Vec::new(), notes: Vec::new() };
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     match name.to_lowercase() {
         _ if bytes.is_empty() => Err(invalid("the file is empty")),
@@ -91,13 +92,23 @@ impl Reader<'_> {
         None
     }
 
-    fn add_triangles(&mut self, vertices: Vec<SkinVertex>, indices: &[u32], paint: u32) -> Result<(), Error> {
+    fn add_triangles(
+        &mut self,
+        vertices: Vec<SkinVertex>,
+        indices: &[u32],
+        paint: u32,
+    ) -> Result<(), Error> {
         if indices.iter().any(|&index| index as usize >= vertices.len()) {
-            return Err(invalid("the mesh is damaged: a face names a vertex that it does not have"));
+            return Err(invalid(
+                "the mesh is damaged: a face names a vertex that it does not have",
+            ));
         } else if self.skin.facets.len() + indices.len() / 3 > MAX_MESH_FACETS {
-            return Err(invalid(format!("the mesh is over the limit of {MAX_MESH_FACETS} triangles; decimate it")));
+            return Err(invalid(format!(
+                "the mesh is over the limit of {MAX_MESH_FACETS} triangles; decimate it"
+            )));
         }
-        let facets = indices.as_chunks().0.iter().map(|&corners| Facet { corners, paint }).collect();
+        let facets =
+            indices.as_chunks().0.iter().map(|&corners| Facet { corners, paint }).collect();
         self.skin.append(&Skin { vertices, facets, ..Skin::default() });
         Ok(())
     }
@@ -107,7 +118,8 @@ impl Reader<'_> {
         let mesh = stl_io::read_stl(&mut Cursor::new(bytes))
             .map_err(|cause| invalid(format!("cannot read the STL: {cause}")))?;
         let upright = |it: &stl_io::Vertex| bare_vertex(Vec3::new(it[0], it[2], -it[1]));
-        let indices: Vec<u32> = mesh.faces.iter().flat_map(|it| it.vertices).map(|it| it as u32).collect();
+        let indices: Vec<u32> =
+            mesh.faces.iter().flat_map(|it| it.vertices).map(|it| it as u32).collect();
         let paint = self.add_paint(UNPAINTED_COLOR, None);
         self.add_triangles(mesh.vertices.iter().map(upright).collect(), &indices, paint)
     }
@@ -125,8 +137,13 @@ impl Reader<'_> {
         let is_painted = skin.vertices.iter().any(|vertex| vertex.tint != [255; 3])
             || paints.iter().any(|paint| paint.color != UNPAINTED_COLOR || paint.texture.is_some());
         skin.paints = paints.into();
-        let (base, scale) = (Vec3 { y: bounds.min.y, ..bounds.centre() }, 1.0 / bounds.size().max_element());
-        Ok(Mesh { skin: skin.transformed(1.0, -base).transformed(scale, Vec3::ZERO), is_painted, notes })
+        let (base, scale) =
+            (Vec3 { y: bounds.min.y, ..bounds.centre() }, 1.0 / bounds.size().max_element());
+        Ok(Mesh {
+            skin: skin.transformed(1.0, -base).transformed(scale, Vec3::ZERO),
+            is_painted,
+            notes,
+        })
     }
 }
 
@@ -149,10 +166,15 @@ fn with_normals(read: &Skin) -> Skin {
         let own = (area * (1.0 / area.abs().max_element())).normalized();
         let finished = |corner: &SkinVertex| {
             let areas = around.get(&key(corner)).filter(|_| corner.normal == Vec3::ZERO);
-            let smooth = areas.into_iter().flatten().filter(|it| it.dot(own) > CREASE_COSINE * it.length());
+            let smooth =
+                areas.into_iter().flatten().filter(|it| it.dot(own) > CREASE_COSINE * it.length());
             let normal = smooth.fold(corner.normal, |sum, &area| sum + area).normalized();
             let normal = if (normal.length() - 1.0).abs() < 1e-3 { normal } else { own };
-            SkinVertex { normal, uv: corner.uv.map(|it| if it.is_finite() { it } else { 0.0 }), ..*corner }
+            SkinVertex {
+                normal,
+                uv: corner.uv.map(|it| if it.is_finite() { it } else { 0.0 }),
+                ..*corner
+            }
         };
         skin.add_polygon(corners.map(finished), paint);
     }
@@ -162,7 +184,8 @@ fn with_normals(read: &Skin) -> Skin {
 /// The colour of a skin at a vertex.
 fn color_at(paint: &Paint, vertex: &SkinVertex) -> Vec3 {
     let texel = paint.texture.as_ref().map_or([255; 3], |texture| texture.at(vertex.uv));
-    let [paint, texel, tint] = [paint.color, texel, vertex.tint].map(|it| Vec3::from(it.map(f32::from)));
+    let [paint, texel, tint] =
+        [paint.color, texel, vertex.tint].map(|it| Vec3::from(it.map(f32::from)));
     paint.component_mul(texel).component_mul(tint) * (1.0 / (255.0 * 255.0))
 }
 
@@ -170,7 +193,8 @@ pub(crate) fn mean_color(skin: &Skin) -> Color {
     let (mut sum, mut total) = (Vec3::ZERO, f32::MIN_POSITIVE);
     for facet in &skin.facets {
         let ([a, b, c], area) = (skin.corners(facet), skin.area_vector(facet).length());
-        sum += color_at(&skin.paints[facet.paint as usize], &a.lerp(&b.lerp(c, 0.5), 2.0 / 3.0)) * area;
+        sum += color_at(&skin.paints[facet.paint as usize], &a.lerp(&b.lerp(c, 0.5), 2.0 / 3.0))
+            * area;
         total += area;
     }
     sum.to_array().map(|level| (level / total).round() as u8)

@@ -16,29 +16,44 @@ impl Reader<'_> {
         let neighbours = self.neighbours;
         let read = |name: &str| neighbours(&name.replace('\\', "/"));
         let read_library = |name: &std::path::Path| {
-            let bytes = read(&name.to_string_lossy()).map_err(|_| tobj::LoadError::OpenFileFailed)?;
-            tobj::load_mtl_buf(&mut String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').as_bytes())
+            let bytes =
+                read(&name.to_string_lossy()).map_err(|_| tobj::LoadError::OpenFileFailed)?;
+            tobj::load_mtl_buf(
+                &mut String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').as_bytes(),
+            )
         };
         let text = String::from_utf8_lossy(bytes);
-        let (models, materials) = tobj::load_obj_buf(&mut text.as_bytes(), &tobj::GPU_LOAD_OPTIONS, read_library)
-            .map_err(|cause| invalid(format!("cannot read the OBJ: {cause}")))?;
+        let (models, materials) =
+            tobj::load_obj_buf(&mut text.as_bytes(), &tobj::GPU_LOAD_OPTIONS, read_library)
+                .map_err(|cause| invalid(format!("cannot read the OBJ: {cause}")))?;
         let materials = materials.unwrap_or_else(|cause| {
-            self.notes.push(format!("the mesh's colours are left out, since its MTL file cannot be read: {cause}"));
+            self.notes.push(format!(
+                "the mesh's colours are left out, since its MTL file cannot be read: {cause}"
+            ));
             Vec::new()
         });
         let mut textures = rustc_hash::FxHashMap::default();
         for material in &materials {
             let texture = material.diffuse_texture.as_ref().and_then(|name| {
-                textures.entry(name).or_insert_with(|| self.texture(name, read(name).map_err(invalid))).clone()
+                textures
+                    .entry(name)
+                    .or_insert_with(|| self.texture(name, read(name).map_err(invalid)))
+                    .clone()
             });
             let color = material.diffuse.map_or(UNPAINTED_COLOR, levels);
             self.add_paint(if texture.is_some() { [255; 3] } else { color }, texture);
         }
         for tobj::Model { mesh, .. } in &models {
-            let triple = |values: &[f32], index: usize| values.as_chunks::<3>().0.get(index).copied();
+            let triple =
+                |values: &[f32], index: usize| values.as_chunks::<3>().0.get(index).copied();
             let vertex = |(index, &position): (usize, &[f32; 3])| SkinVertex {
                 normal: triple(&mesh.normals, index).map_or(Vec3::ZERO, Vec3::from),
-                uv: mesh.texcoords.as_chunks().0.get(index).map_or([0.0; 2], |&[u, v]| [u, 1.0 - v]),
+                uv: mesh
+                    .texcoords
+                    .as_chunks()
+                    .0
+                    .get(index)
+                    .map_or([0.0; 2], |&[u, v]| [u, 1.0 - v]),
                 tint: triple(&mesh.vertex_color, index).map_or([255; 3], levels),
                 ..bare_vertex(position.into())
             };

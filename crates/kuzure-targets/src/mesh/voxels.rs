@@ -16,7 +16,8 @@ pub fn voxels_of_mesh(mesh: &Skin, across: usize) -> Vec<([i32; 3], Color)> {
     let mut sums: BTreeMap<[i32; 3], (Vec3, f32)> = BTreeMap::new();
     for facet in &mesh.facets {
         let ([a, b, c], area) = (mesh.corners(facet), mesh.area_vector(facet));
-        let longest = [(a, b), (b, c), (c, a)].map(|(from, to)| (to.position - from.position).length());
+        let longest =
+            [(a, b), (b, c), (c, a)].map(|(from, to)| (to.position - from.position).length());
         let steps = (2.0 * scale * Vec3::from(longest).max_element()).ceil().max(1.0) as u32;
         let weight = area.length() / (steps * steps) as f32 + f32::MIN_POSITIVE;
         // Just behind the surface, so that a face between two cells fills the inner one.
@@ -27,12 +28,18 @@ pub fn voxels_of_mesh(mesh: &Skin, across: usize) -> Vec<([i32; 3], Color)> {
             let at = ((point.position + inward - bounds.min) * scale).to_array();
             let cell = [0, 1, 2].map(|axis| (at[axis] as i32).clamp(0, counts[axis] - 1));
             let sum = sums.entry(cell).or_default();
-            *sum = (sum.0 + color_at(&mesh.paints[facet.paint as usize], &point) * weight, sum.1 + weight);
+            *sum = (
+                sum.0 + color_at(&mesh.paints[facet.paint as usize], &point) * weight,
+                sum.1 + weight,
+            );
         }
     }
-    let mean = |(sum, weight): (Vec3, f32)| sum.to_array().map(|level| (level / weight).round() as u8);
-    let (interior, inside, [width, height, depth]) = (Interior::new(mesh), mean_color(mesh), counts);
-    let cells = (0..width * height * depth).map(|at| [at % width, at / width % height, at / width / height]);
+    let mean =
+        |(sum, weight): (Vec3, f32)| sum.to_array().map(|level| (level / weight).round() as u8);
+    let (interior, inside, [width, height, depth]) =
+        (Interior::new(mesh), mean_color(mesh), counts);
+    let cells = (0..width * height * depth)
+        .map(|at| [at % width, at / width % height, at / width / height]);
     let filled = cells.filter_map(|cell| {
         let centre = bounds.min + Vec3::from(cell.map(|it| (it as f32 + 0.5) / scale));
         let color = sums.get(&cell).copied().map(mean);

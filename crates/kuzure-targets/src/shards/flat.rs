@@ -50,15 +50,19 @@ pub fn cut_artwork(
     if area == 0.0 {
         return Err(invalid("the artwork has no outline to cut along"));
     }
-    let inked: Vec<u32> = (0..).zip(&print.pixels).filter(|(_, it)| it[3] > 127).map(|it| it.0).collect();
+    let inked: Vec<u32> =
+        (0..).zip(&print.pixels).filter(|(_, it)| it[3] > 127).map(|it| it.0).collect();
     let seeds = voronoi::seeds(cutting.seed_count(), &mut Rng::new(cutting.seed), |random| {
         let at = inked[(random.bits() % inked.len() as u64) as usize] as usize;
-        let [x, y] = [at % print.size[0], at / print.size[0]].map(|it| it as f32 + random.fraction());
+        let [x, y] =
+            [at % print.size[0], at / print.size[0]].map(|it| it as f32 + random.fraction());
         place(Vec3::new(x, y, 0.0))
     });
     // Shards of a thin line are as long as the line is, divided among them.
     let count = seeds.len() as f32;
-    let cell_size = (area / count).sqrt().max((0.5 * perimeter / count).min((extent[0] * extent[1] / count).sqrt()));
+    let cell_size = (area / count)
+        .sqrt()
+        .max((0.5 * perimeter / count).min((extent[0] * extent[1] / count).sqrt()));
     let [thinnest, thickest] = SHARD_DEPTHS.map(|share| share * cell_size);
     let natural = (STROKE_DEPTH * 2.0 * area / perimeter).clamp(thinnest, thickest);
     let depth = cutting.depth.map_or(natural, |share| share * extent[1]);
@@ -74,11 +78,15 @@ pub fn cut_artwork(
     let boxes: Vec<Aabb> = loops.iter().map(|it| Aabb::of_points(it.iter().copied())).collect();
     for (done, cell) in voronoi::cells(&seeds, bounds).enumerate() {
         report_progress(progress, "cutting", done, seeds.len())?;
-        let Some(front) = cell.faces.iter().find(|face| face.plane.normal.z > 0.5) else { continue };
+        let Some(front) = cell.faces.iter().find(|face| face.plane.normal.z > 0.5) else {
+            continue;
+        };
         let around = Aabb::of_points(cell.corners());
         let near = loops.iter().zip(&boxes).filter(|(_, bounds)| bounds.overlaps(&around));
-        let ink: Vec<Contour> = near.map(|(points, _)| cropped(points, around, 0.01 * cell_size)).collect();
-        let parts = ink.overlay(&contour(&front.corners), OverlayRule::Intersect, FillRule::EvenOdd);
+        let ink: Vec<Contour> =
+            near.map(|(points, _)| cropped(points, around, 0.01 * cell_size)).collect();
+        let parts =
+            ink.overlay(&contour(&front.corners), OverlayRule::Intersect, FillRule::EvenOdd);
         let skins = parts.iter().map(|part| extruder.extrude(part, &cell));
         fitter.add(&cell, skins.collect(), |normal| normal.z == 0.0);
     }

@@ -29,7 +29,8 @@ impl HullFitter {
     /// With a `depth`, every shard is a prism of that length along z.
     pub fn new(cell_size: f32, depth: Option<f32>, spare: usize) -> Self {
         let around = |step: u8| libm::sincosf(f32::from(step) * TAU / 24.0);
-        let lattice = (14..27).map(|at| Vec3::from([at / 9, at / 3 % 3, at % 3].map(|it| it as f32 - 1.0)));
+        let lattice =
+            (14..27).map(|at| Vec3::from([at / 9, at / 3 % 3, at % 3].map(|it| it as f32 - 1.0)));
         let directions = match depth {
             Some(_) => (0..12).map(around).map(|(y, x)| Vec3::new(x, y, 0.0)).collect(),
             None => lattice.map(Vec3::normalized).collect(),
@@ -50,9 +51,10 @@ impl HullFitter {
         let mut fitted: Vec<(Polytope, Skin)> = Vec::new();
         while let Some(mut skin) = parts.pop() {
             let hull = self.fit(room.clone(), &skin);
-            let is_on_cut = cell.faces.iter().filter(|face| is_gapped(face.plane.normal)).any(|face| {
-                skin.vertices.iter().any(|it| face.plane.height(it.position) > -4.0 * EPSILON)
-            });
+            let is_on_cut =
+                cell.faces.iter().filter(|face| is_gapped(face.plane.normal)).any(|face| {
+                    skin.vertices.iter().any(|it| face.plane.height(it.position) > -4.0 * EPSILON)
+                });
             let is_chip = is_on_cut && skin.bounds().size().length() < CRUMB_SIZE * self.cell_size;
             let overlapped = fitted.iter().position(|(other, _)| !other.is_apart_from(&hull));
             let over_budget = (fitted.len() > self.spare).then_some(0);
@@ -75,7 +77,10 @@ impl HullFitter {
         let bounding_planes = |normal: Vec3| {
             let [min, max] = span(skin.vertices.iter().map(|vertex| vertex.position), normal);
             let padding = 0.5 * (self.min_thickness - (max - min)).max(0.0);
-            [Plane { normal, offset: max + padding }, Plane { normal: -normal, offset: padding - min }]
+            [
+                Plane { normal, offset: max + padding },
+                Plane { normal: -normal, offset: padding - min },
+            ]
         };
         for plane in (0..3).map(Vec3::unit).flat_map(bounding_planes) {
             hull.clip(plane);
@@ -91,7 +96,8 @@ impl HullFitter {
             facets.chain(self.directions.iter().copied()).flat_map(bounding_planes).collect();
         for _ in 0..HULL_CUTS {
             let vertices = hull.vertices();
-            let slack = |plane: &Plane| span(vertices.iter().copied(), plane.normal)[1] - plane.offset;
+            let slack =
+                |plane: &Plane| span(vertices.iter().copied(), plane.normal)[1] - plane.offset;
             match planes.iter().map(|it| (slack(it), it)).max_by(|a, b| a.0.total_cmp(&b.0)) {
                 Some((slack, &plane)) if slack > HULL_SLACK * self.cell_size => hull.clip(plane),
                 _ => break,

@@ -27,7 +27,9 @@ pub(super) fn trace(print: &Print) -> Vec<Vec<Vec3>> {
             let enters = |side: usize| inked[side % 4] && !inked[(side + 1) % 4];
             let leaves = |side: &usize| !inked[side % 4] && inked[(side + 1) % 4];
             for side in (0..4).filter(|&side| enters(side)) {
-                next.extend((side..side + 4).find(leaves).map(|exit| (sides[side], sides[exit % 4])));
+                next.extend(
+                    (side..side + 4).find(leaves).map(|exit| (sides[side], sides[exit % 4])),
+                );
                 starts.push(sides[side]);
             }
         }
@@ -59,7 +61,9 @@ fn simplify(line: &[Vec3], tolerance: f32, kept: &mut Vec<Vec3>) {
         };
         let distances = line.iter().map(|&point| distance(point)).enumerate();
         match distances.max_by(|a, b| a.1.total_cmp(&b.1)) {
-            Some((at, distance)) if distance > tolerance => waiting.extend([&line[at..], &line[..=at]]),
+            Some((at, distance)) if distance > tolerance => {
+                waiting.extend([&line[at..], &line[..=at]])
+            }
             _ => kept.push(first),
         }
     }

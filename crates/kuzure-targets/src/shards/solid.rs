@@ -35,7 +35,11 @@ struct Cutter<'a> {
 }
 
 /// Shards of a mesh that is one unit across.
-pub fn cut_mesh(mesh: &Skin, cutting: &Cutting, progress: &dyn Progress) -> Result<Vec<Shard>, Error> {
+pub fn cut_mesh(
+    mesh: &Skin,
+    cutting: &Cutting,
+    progress: &dyn Progress,
+) -> Result<Vec<Shard>, Error> {
     let outside = mean_color(mesh);
     let paler = || [0, 1, 2].map(|it| outside[it].midpoint(PLASTER_COLOR[it]));
     let inside = Paint::plain(cutting.inside_color.unwrap_or_else(paler));
@@ -45,7 +49,8 @@ pub fn cut_mesh(mesh: &Skin, cutting: &Cutting, progress: &dyn Progress) -> Resu
     let spare = cutting.budget.map_or(usize::MAX, |budget| budget - seeds.len());
     let mut fitter = HullFitter::new(cell_size, None, spare);
     let (tight, mut done) = (mesh.bounds(), 0);
-    let bounds = Aabb::from_half_extents(tight.centre(), tight.size() * 0.5 + Vec3::splat(cell_size));
+    let bounds =
+        Aabb::from_half_extents(tight.centre(), tight.size() * 0.5 + Vec3::splat(cell_size));
     let courses = if cutting.in_courses {
         courses(&seeds, tight, bounds, COURSE_HEIGHT * cell_size)
     } else {
@@ -86,7 +91,8 @@ impl Cutter<'_> {
         let (mesh, bounds, mut random) = (self.mesh, self.mesh.bounds(), Rng::new(cutting.seed));
         let inner_point = |random: &mut Rng| {
             let shares = Vec3::from([(); 3].map(|()| random.fraction()));
-            Some(bounds.min + bounds.size().component_mul(shares)).filter(|&it| self.interior.contains(it))
+            Some(bounds.min + bounds.size().component_mul(shares))
+                .filter(|&it| self.interior.contains(it))
         };
         let mut area = 0.0;
         let mut add = |facet| {
@@ -121,7 +127,8 @@ impl Cutter<'_> {
                 let heights = || corners.iter().map(|corner| plane.height(corner.position));
                 // A facet in the plane belongs to the cell that is behind it.
                 let is_behind = || self.mesh.area_vector(facet).dot(plane.normal) > 0.0;
-                if heights().all(|it| it >= 0.0) && !(heights().all(|it| it == 0.0) && is_behind()) {
+                if heights().all(|it| it >= 0.0) && !(heights().all(|it| it == 0.0) && is_behind())
+                {
                     return;
                 } else if heights().any(|it| it > 0.0) {
                     corners = plane.clip(&corners, |corner| corner.position, SkinVertex::lerp);
@@ -151,7 +158,8 @@ impl Cutter<'_> {
             } else if cuts.is_empty() {
                 // Just beyond the face, so that none is added where the surface lies in it.
                 if self.interior.holds(mean(&region) + normal * (4.0 * EPSILON), &region) {
-                    let corner = |&position| SkinVertex { position, normal, uv: [0.0; 2], tint: [255; 3] };
+                    let corner =
+                        |&position| SkinVertex { position, normal, uv: [0.0; 2], tint: [255; 3] };
                     polygons.push(Polygon { corners: region.iter().map(corner).collect(), paint });
                 }
                 continue;
@@ -159,7 +167,8 @@ impl Cutter<'_> {
             let [from, to] = cuts.swap_remove(cuts.len() / 2);
             let line = Plane::through(from, (to - from).cross(normal).normalized());
             for side in [line, line.flipped()] {
-                let within = cuts.iter().filter(|cut| cut.iter().any(|&end| side.height(end) < 0.0));
+                let within =
+                    cuts.iter().filter(|cut| cut.iter().any(|&end| side.height(end) < 0.0));
                 let clipped = within.map(|&cut| {
                     let [start, end] = cut.map(|end| side.height(end));
                     let crossing = || cut[0] + (cut[1] - cut[0]) * (start / (start - end));
@@ -172,13 +181,15 @@ impl Cutter<'_> {
 
     /// The polygons, in groups that do not touch.
     fn parts(&self, polygons: &[Polygon]) -> Vec<Skin> {
-        let bounds = |polygon: &Polygon| Aabb::of_points(polygon.corners.iter().map(|it| it.position));
+        let bounds =
+            |polygon: &Polygon| Aabb::of_points(polygon.corners.iter().map(|it| it.position));
         let all = polygons.iter().map(bounds).fold(Aabb::EMPTY, Aabb::union);
         let cube_of = |point: Vec3| {
             let shares = (point - all.min) * (GRID as f32 / all.size().max_element());
             shares.to_array().map(|along| (along as usize).min(GRID - 1))
         };
-        let (mut groups, mut owners) = (UnionFind::new(polygons.len()), [[[None; GRID]; GRID]; GRID]);
+        let (mut groups, mut owners) =
+            (UnionFind::new(polygons.len()), [[[None; GRID]; GRID]; GRID]);
         for (index, Aabb { min, max }) in polygons.iter().map(bounds).enumerate() {
             let (low, high) = (cube_of(min), cube_of(max));
             let rows = owners[low[0]..=high[0]].iter_mut().flat_map(|it| &mut it[low[1]..=high[1]]);

@@ -99,13 +99,13 @@ impl Default for AssembleOptions {
             color: [255, 138, 48],
             filler_color: None,
             prop_color: None,
-shards: false,
-depth: None,
-inside_color: None,
-no_filler: false,
-stagger: None,
-freeze: false,
-drop_out: false,
+            shards: false,
+            depth: None,
+            inside_color: None,
+            no_filler: false,
+            stagger: None,
+            freeze: false,
+            drop_out: false,
             settings: Settings::default(),
             outputs: Outputs::default(),
         }
@@ -191,38 +191,38 @@ impl AssembleOptions {
     /// Whether text and images are cut along their outline, and printed on the pieces. A mesh always
     /// is. Shards land at 3 s unless a time is given, and to rest they lie on the floor.
     pub fn shards(self, shards: bool) -> Self {
- Self { shards, ..self }
- }
+        Self { shards, ..self }
+    }
 
     /// The thickness of cut artwork, as a share of its height. By default it suits the strokes.
     pub fn depth(self, depth: f32) -> Self {
- Self { depth: Some(depth), ..self }
- }
+        Self { depth: Some(depth), ..self }
+    }
 
     /// The colour of the cut faces of shards, in sRGB.
     pub fn inside_color(self, inside_color: [u8; 3]) -> Self {
- Self { inside_color: Some(inside_color), ..self }
- }
+        Self { inside_color: Some(inside_color), ..self }
+    }
 
     /// Whether bricks do without filler and props. A target that needs them to stand is refused.
     pub fn no_filler(self, no_filler: bool) -> Self {
- Self { no_filler, ..self }
- }
+        Self { no_filler, ..self }
+    }
 
     /// With [`Ending::Rest`], 0 lands all that can on the beat, and 1 spreads arrivals over the take.
     pub fn stagger(self, stagger: f32) -> Self {
- Self { stagger: Some(stagger), ..self }
- }
+        Self { stagger: Some(stagger), ..self }
+    }
 
     /// Whether the hold is a still of the formed target.
     pub fn freeze(self, freeze: bool) -> Self {
- Self { freeze, ..self }
- }
+        Self { freeze, ..self }
+    }
 
     /// Whether the floor goes after the hold, so that the take ends empty and loops.
     pub fn drop_out(self, drop_out: bool) -> Self {
- Self { drop_out, ..self }
- }
+        Self { drop_out, ..self }
+    }
 
     crate::machine::machine_options!();
 
@@ -236,7 +236,12 @@ impl AssembleOptions {
         let Self { filler_color, prop_color, settings, .. } = self.clone();
         let Self { depth, inside_color, no_filler, stagger, freeze, drop_out, .. } = *self;
         Request {
- depth, inside_color, no_filler, stagger, freeze, drop_out,
+            depth,
+            inside_color,
+            no_filler,
+            stagger,
+            freeze,
+            drop_out,
             pieces,
             planar,
             flat,

@@ -61,7 +61,12 @@ pub struct Impact {
 }
 
 impl AssembleReport {
-    pub(super) fn new(ending: Ending, take: Take, look: kuzure_render::Options, notes: &[String]) -> Self {
+    pub(super) fn new(
+        ending: Ending,
+        take: Take,
+        look: kuzure_render::Options,
+        notes: &[String],
+    ) -> Self {
         let (props, mut notes) = (take.count(Group::Props), [notes, &take.notes].concat());
         if props > 0 {
             notes.push(format!("{props} plain props hold up overhangs that no box could bridge"));
@@ -81,7 +86,11 @@ impl AssembleReport {
             peak_speed: take.peak_speed(),
             median_peak_spin: take.median_peak_spin(),
             bent_share: take.bent_share,
-            impacts: take.impacts().iter().map(|it| Impact { time: it.time, piece: it.piece, speed: it.speed }).collect(),
+            impacts: take
+                .impacts()
+                .iter()
+                .map(|it| Impact { time: it.time, piece: it.piece, speed: it.speed })
+                .collect(),
             notes,
             animation: Animation::of(take.recording, look),
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use kuzure_core::progress::Progress;
 use kuzure_files::FileError;
 use kuzure_targets::assemble::{Formation, Request};
-use kuzure_targets::{Mesh, Artwork, FontChoice, Picture, Text};
+use kuzure_targets::{Artwork, FontChoice, Mesh, Picture, Text};
 use kuzure_voxel::Grid;
 
 use super::options::{AssembleOptions, Ending};
@@ -67,8 +67,8 @@ impl Target {
     }
 
     pub(super) fn default_ending(&self) -> Ending {
- if matches!(self.source, Source::Mesh(_)) { Ending::Instant } else { Ending::default() }
- }
+        if matches!(self.source, Source::Mesh(_)) { Ending::Instant } else { Ending::default() }
+    }
 
     /// Whether it is text or an image, whose colours should come out exactly.
     pub(super) fn is_artwork(&self) -> bool {
@@ -93,7 +93,10 @@ impl Target {
         }
         let bytes = kuzure_files::read(path).map_err(JobError::file)?;
         if kuzure_targets::is_mesh(&name, &bytes) {
-            return Ok(Self { file: Some(path.into()), ..Self::from_mesh(&name, mesh::open(path, &bytes)?) });
+            return Ok(Self {
+                file: Some(path.into()),
+                ..Self::from_mesh(&name, mesh::open(path, &bytes)?)
+            });
         }
         Ok(Self { file: Some(path.into()), ..Self::parse(&name, &bytes, progress)? })
     }
@@ -105,7 +108,7 @@ impl Target {
             let (picture, notes) = kuzure_targets::read_image(bytes).map_err(faulty)?;
             Ok(Self { notes, ..Self::new(name, Source::Image(picture, bytes.into())) })
         } else if kuzure_targets::is_mesh(name, bytes) {
- Ok(Self::from_mesh(name, mesh::parse(name, bytes)?))
+            Ok(Self::from_mesh(name, mesh::parse(name, bytes)?))
         } else if kuzure_files::model::is_model(name, bytes) {
             Model::parse(name, bytes, &ModelOptions::default())?.try_into()
         } else {
@@ -136,7 +139,8 @@ impl Target {
 
     /// The target as pieces, for the endings `rest` and `instant`.
     pub(super) fn formation<'a>(
-        &self, ending: Ending,
+        &self,
+        ending: Ending,
         options: &AssembleOptions,
         request: &'a Request,
         notes: &mut Vec<String>,
@@ -147,16 +151,22 @@ impl Target {
             _ => kuzure_rewind::Ending::Instant,
         };
         let formation = match (&self.source, options.flat) {
-            (Source::Mesh(mesh), _) => Formation::of_mesh(&mesh.painted(options.color), ending, request, progress),
+            (Source::Mesh(mesh), _) => {
+                Formation::of_mesh(&mesh.painted(options.color), ending, request, progress)
+            }
             (Source::Text { text, font }, _) if options.shards => {
                 let print = shaped(text, font.as_deref(), options, notes)?.print();
                 print.and_then(|print| Formation::of_print(&print, ending, request, progress))
             }
             (Source::Image(_, file), _) if options.shards => kuzure_targets::print_of_image(file)
                 .and_then(|print| Formation::of_print(&print, ending, request, progress)),
-            _ if options.shards => return Err(JobError::new("only text, images and meshes can be cut into shards")),
+            _ if options.shards => {
+                return Err(JobError::new("only text, images and meshes can be cut into shards"));
+            }
             _ if options.depth.is_some() || options.inside_color.is_some() => {
-                return Err(JobError::new("only shards have a depth and an inside colour; add --shards"));
+                return Err(JobError::new(
+                    "only shards have a depth and an inside colour; add --shards",
+                ));
             }
             (Source::Model(grid), false) => Formation::of_model(grid, ending, request, progress),
             (Source::Scene(scene), false) => {
@@ -175,8 +185,18 @@ impl Target {
 }
 
 /// The model's solid blocks, without liquids and attached blocks such as torches.
-fn shaped(text: &str, file: Option<&[u8]>, options: &AssembleOptions, notes: &mut Vec<String>) -> Result<Text, JobError> {
-    let font = FontChoice { file, fallbacks: &options.fallback_fonts, face: options.face, weight: options.weight };
+fn shaped(
+    text: &str,
+    file: Option<&[u8]>,
+    options: &AssembleOptions,
+    notes: &mut Vec<String>,
+) -> Result<Text, JobError> {
+    let font = FontChoice {
+        file,
+        fallbacks: &options.fallback_fonts,
+        face: options.face,
+        weight: options.weight,
+    };
     let text = Text::new(text, font, options.color).map_err(JobError::new)?;
     notes.extend_from_slice(text.notes());
     Ok(text)

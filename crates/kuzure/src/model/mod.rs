@@ -50,7 +50,7 @@ impl Model {
             Self::castle(options)?
         } else {
             let bytes = kuzure_files::read(path).map_err(JobError::file)?;
-            Self { file: Some(path.into()), ..Self::parse(&name, &bytes, options)? }
+            Self { file: Some(path.into()), ..Self::read(&name, &bytes, Some(path), options)? }
         };
         report_progress(progress, "reading", 1, 1).map_err(JobError::cancelled)?;
         Ok(model)
@@ -59,6 +59,31 @@ impl Model {
     /// Reads the bytes of a file. Errors carry the `name`.
     pub fn parse(name: &str, bytes: &[u8], options: &ModelOptions) -> Result<Self, JobError> {
         options.0.validate().map_err(JobError::new)?;
+        Self::read(name, bytes, None, options)
+    }
+
+    /// Whether [`read`](Self::read) is the reader for a file.
+    pub(crate) fn takes(name: &str, bytes: &[u8]) -> bool {
+        #[cfg(feature = "unfall")]
+        if kuzure_targets::is_mesh(name, bytes) {
+            return true;
+        }
+        kuzure_files::model::is_model(name, bytes)
+    }
+
+    /// `path` is where the file lies, since a mesh may name others beside it.
+    #[cfg_attr(not(feature = "unfall"), expect(unused_variables))]
+    pub(crate) fn read(
+        name: &str,
+        bytes: &[u8],
+        path: Option<&Path>,
+        options: &ModelOptions,
+    ) -> Result<Self, JobError> {
+        #[cfg(feature = "unfall")]
+        if let Some((inner, notes)) = crate::mesh::as_voxels(name, bytes, path)? {
+            let model = Self::finish(name, inner, options)?;
+            return Ok(Self { notes: [notes, model.notes].concat(), ..model });
+        }
         let inner = kuzure_files::model::parse(name, bytes).map_err(JobError::file)?;
         Self::finish(name, inner, options)
     }

@@ -50,7 +50,10 @@ impl Scene {
             return Self::built_in(&name, options, progress);
         }
         let bytes = kuzure_files::read(path).map_err(JobError::file)?;
-        Ok(Self { file: Some(path.into()), ..Self::parse(&name, &bytes, options, progress)? })
+        Ok(Self {
+            file: Some(path.into()),
+            ..Self::read(&name, &bytes, Some(path), options, progress)?
+        })
     }
 
     /// Reads the bytes of a TOML or JSON scene, or of a voxel [`Model`]. Errors carry the `name`.
@@ -60,9 +63,19 @@ impl Scene {
         options: &SceneOptions,
         progress: &dyn Progress,
     ) -> Result<Self, JobError> {
+        Self::read(name, bytes, None, options, progress)
+    }
+
+    fn read(
+        name: &str,
+        bytes: &[u8],
+        path: Option<&Path>,
+        options: &SceneOptions,
+        progress: &dyn Progress,
+    ) -> Result<Self, JobError> {
         options.build.validate().map_err(JobError::new)?;
-        if kuzure_files::model::is_model(name, bytes) {
-            let model = Model::parse(name, bytes, &ModelOptions::default())?;
+        if Model::takes(name, bytes) {
+            let model = Model::read(name, bytes, path, &ModelOptions::default())?;
             let base = BaseScene::from_model(&model.inner, &options.build, progress);
             return Self::finish(name, base.map_err(JobError::new)?, model.notes(), options);
         }

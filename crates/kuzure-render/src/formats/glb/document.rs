@@ -71,7 +71,7 @@ impl Document<'_> {
     }
 
     /// An accessor for an attribute of vertices.
-    pub fn attribute(&mut self, values: &[[f32; 3]]) -> usize {
+    pub fn attribute<const N: usize>(&mut self, values: &[[f32; N]]) -> usize {
         self.floats(values, Some(ARRAY_BUFFER))
     }
 
@@ -97,23 +97,29 @@ impl Document<'_> {
         self.store(accessor, bytes, target)
     }
 
-    fn store(&mut self, mut accessor: Value, bytes: Vec<u8>, target: Option<u32>) -> usize {
-        let (hasher, text) = (BuildHasherDefault::<DefaultHasher>::new(), accessor.to_string());
-        let key = [0_u8, 1].map(|salt| hasher.hash_one((salt, &text, &bytes)));
-        if let Some(&index) = self.stored.get(&key) {
-            return index;
-        }
+    /// Adds bytes to the buffer, and returns the index of their view.
+    pub fn view(&mut self, mut bytes: Vec<u8>, target: Option<u32>) -> usize {
         let mut view = json!({"buffer": 0, "byteOffset": self.length, "byteLength": bytes.len()});
         if let Some(target) = target {
             view["target"] = target.into();
         }
+        bytes.resize(bytes.len().next_multiple_of(4), 0);
         self.length += bytes.len();
         match &mut self.stream {
             Some((out, result @ Ok(()))) => *result = out.write_all(&bytes),
             None if self.length <= MAX_BUFFERED => self.buffered.extend(bytes),
             _ => {}
         }
-        accessor["bufferView"] = self.add("bufferViews", view).into();
+        self.add("bufferViews", view)
+    }
+
+    fn store(&mut self, mut accessor: Value, bytes: Vec<u8>, target: Option<u32>) -> usize {
+        let (hasher, text) = (BuildHasherDefault::<DefaultHasher>::new(), accessor.to_string());
+        let key = [0_u8, 1].map(|salt| hasher.hash_one((salt, &text, &bytes)));
+        if let Some(&index) = self.stored.get(&key) {
+            return index;
+        }
+        accessor["bufferView"] = self.view(bytes, target).into();
         let index = self.add("accessors", accessor);
         *self.stored.entry(key).or_insert(index)
     }

@@ -4,11 +4,12 @@
 //! within that group, so that a group can be hidden or recoloured as one.
 
 mod document;
+mod skin;
 
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use kuzure_core::frames::{Actor, Track};
+use kuzure_core::frames::{Actor, PaintTable, Track};
 use kuzure_core::math::Pose;
 use kuzure_core::progress::{Progress, report_progress};
 use serde_json::{Value, json};
@@ -18,12 +19,14 @@ use super::mesh::Mesh;
 use crate::error::Error;
 use crate::shot::Shot;
 use crate::tuning::GLTF_TRANSLUCENT_OPACITY;
-use crate::tuning;
 use kuzure_core::srgb;
 
 struct Builder<'a, 'out> {
     shot: &'a Shot<'a>,
     document: &'a mut Document<'out>,
+    paints: PaintTable<'a>,
+    /// The material of each of the paints.
+    materials: Vec<usize>,
     samplers: Vec<Value>,
     channels: Vec<Value>,
 }
@@ -33,7 +36,10 @@ pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Resul
 }
 
 fn build(document: &mut Document, shot: &Shot, progress: &dyn Progress) -> Result<(), Error> {
-    let mut builder = Builder { shot, document, samplers: Vec::new(), channels: Vec::new() };
+    let paints = PaintTable::of(shot.recording);
+    let materials = skin::add_materials(document, &paints)?;
+    let mut builder =
+        Builder { shot, document, paints, materials, samplers: Vec::new(), channels: Vec::new() };
     let tracks = shot.recording.tracks();
     for (actor, track) in tracks.iter().enumerate() {
         report_progress(progress, "writing glTF", actor, tracks.len())?;
@@ -86,18 +92,19 @@ impl Builder<'_, '_> {
         }
         let name = track.actor().name.clone().unwrap_or_else(|| format!("body {actor}"));
         let poster_frame =
-            (self.shot.options.poster * self.shot.options.fps - 1e-3).ceil() as usize;
+            (self.shot.options.poster / self.shot.options.speed * self.shot.options.fps - 1e-3)
+                .ceil() as usize;
         let poster_frame = poster_frame.min(translations.len() - 1);
         let mut node = json!({"name": name, "translation": translations[poster_frame], "rotation": rotations[poster_frame], "scale": scales[poster_frame]});
 
         let mut meshes = BTreeMap::<_, Mesh>::new();
-        for part in self.shot.drawables.of(actor) {
+        for part in self.shot.drawables.of(actor).filter(|_| track.actor().skin.is_none()) {
             meshes
                 .entry((self.shot.translucent.contains(&part.id), part.color))
                 .or_default()
                 .add(&part);
         }
-        let primitives: Vec<_> = meshes
+        let mut primitives: Vec<_> = meshes
             .iter()
             .map(|(&(is_translucent, color), mesh)| {
                 self.primitive(
@@ -108,6 +115,10 @@ impl Builder<'_, '_> {
                 )
             })
             .collect();
+        if let Some(skin) = &track.actor().skin {
+            let materials = &self.materials[self.paints.first_paint(skin)..];
+            primitives = skin::primitives(self.document, skin, materials);
+        }
         if !primitives.is_empty() {
             node["mesh"] = self.document.share("meshes", json!({"primitives": primitives})).into();
         }
@@ -194,7 +205,7 @@ impl Builder<'_, '_> {
         let ground = self.primitive(
             &Mesh::ground_quad(40.0 * view.distance),
             Some("ground"),
-            tuning::BACKDROP,
+            self.shot.options.backdrop.floor_color(),
             1.0,
         );
         let mesh = self.document.share("meshes", json!({"primitives": [ground]}));
