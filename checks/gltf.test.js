@@ -6,7 +6,7 @@ import { test } from "node:test";
 
 import { validateBytes } from "gltf-validator";
 
-import { MIXED, run } from "./kuzure.js";
+import { assemble, MIXED, run } from "./kuzure.js";
 
 const CASES = [
   { name: "a pile", scene: "pile", flags: ["--seconds", "1"], moves: true },
@@ -25,3 +25,10 @@ for (const { name, scene, flags, moves } of CASES) {
     assert.equal(info.animationCount, Number(moves));
   });
 }
+
+test("the glTF of shards is valid, and holds their print", async () => {
+  const path = assemble("shards.glb", "--text", "Hi", "--shards", "--pieces", "30", "--hold", "0");
+  const { issues, info } = await validateBytes(new Uint8Array(readFileSync(path)));
+  assert.deepEqual(issues.messages.filter(({ severity }) => severity < 2), []);
+  assert.ok(info.hasTextures);
+});

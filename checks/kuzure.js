@@ -44,3 +44,10 @@ export const MIXED = {
     { shape: { type: "box", half_extents: [3, 3, 0.1] }, position: [0, 3, 2], kind: "static" },
   ],
 };
+
+/** Runs `kuzure assemble` and returns the path of its output. */
+export function assemble(output, ...flags) {
+  const path = join(folder, output);
+  kuzure("assemble", "-o", path, ...flags);
+  return path;
+}

@@ -157,6 +157,9 @@ pub const MAX_IMPACTS_PER_PIECE: usize = 1000;
 /// The speed in m/s at which the stepper gives up. It would leave a view of 2,000 thicknesses.
 pub const RUNAWAY_SPEED: f32 = 100.0;
 
+/// The energy of a shard that has run away, as a multiple of what lifts it out of the view.
+pub const SHARD_RUNAWAY_ENERGY: f32 = 200.0;
+
 /// The approach speed in m/s from which an impact among neighbouring pieces is elastic.
 pub const ELASTIC_SPEED: f32 = 6.0;
 

@@ -21,8 +21,8 @@ use crate::sampler::Sampler;
 use crate::scene::{Past, ScaledScene};
 use crate::tuning::{
     BROAD_PHASE_STEPS, FORMATION_VELOCITIES, LAYER_SCATTER, LAYER_SPREAD, MAX_IMPACTS_PER_PIECE,
-    MAX_IMPULSES_PER_STEP, OFF_SCREEN_TIME, RESTITUTION, RUNAWAY_SPEED, SKIN, SOLID_SPREAD, STEP,
-    STEPPER_ATTEMPTS, STEPPER_TIMEOUT,
+    MAX_IMPULSES_PER_STEP, OFF_SCREEN_TIME, RESTITUTION, RUNAWAY_SPEED, SHARD_RUNAWAY_ENERGY, SKIN,
+    SOLID_SPREAD, STEP, STEPPER_ATTEMPTS, STEPPER_TIMEOUT,
 };
 use pairs::{FLOOR, Pairs};
 use selector::ImpulseSelector;
@@ -82,6 +82,16 @@ fn is_in_columns(scene: &ScaledScene) -> bool {
             (target.rotation.matrix().abs() * Vec3::splat(1.0)).max_element() < 1.0 + 1e-6;
         footprints.insert(piece, footprint);
         in_line && body.parts.len() == 1 && (is_sphere || is_upright)
+    })
+}
+
+/// Thousands of shards make a scene so tall that any piece is fast.
+fn runaway_speed(scene: &ScaledScene) -> f32 {
+    let is_shard_scene = scene.bodies[0].hull.is_some();
+    RUNAWAY_SPEED.max(if is_shard_scene {
+        (2.0 * SHARD_RUNAWAY_ENERGY * scene.escape).sqrt()
+    } else {
+        0.0
     })
 }
 
@@ -242,7 +252,7 @@ impl<'a> Stepper<'a> {
             let point =
                 if impact.is_central() { self.states[piece].pose.position } else { impact.point };
             let state = self.states[piece].after_impulse(&scene.bodies[piece], point, impulse);
-            if state.velocity.length() > RUNAWAY_SPEED {
+            if state.velocity.length() > runaway_speed(scene) {
                 return Err(piece_error(
                     piece,
                     format!("would have to come in far too fast; {ADVICE}"),
