@@ -203,3 +203,6 @@ pub const PRINT_FACING: [f32; 2] = [0.643, 0.927];
 
 /// How much darker a printed face that looks at the camera is in full shadow.
 pub const PRINT_SHADOW: f32 = 0.4;
+
+/// How many times finer the player's poses are where there are skins, whose seams would show.
+pub const SKIN_PRECISION: f64 = 16.0;

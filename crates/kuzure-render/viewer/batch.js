@@ -1,10 +1,10 @@
 // Instanced drawing.
 
-/** @import { uploadSkin } from "./skins.js";
-import { Part } from "./clip.js" */
+/** @import { Part } from "./clip.js" */
 import { POSE } from "./clip.js";
 import { geometry } from "./meshes.js";
 import { FORMS } from "./shaders.js";
+import { uploadSkin } from "./skins.js";
 
 /** @type {(level: number) => number} */
 const toLinear = (level) => (level <= 10 ? level / 3294.6 : ((level / 255 + 0.055) / 1.055) ** 2.4);

@@ -1,9 +1,9 @@
 // The passes that make a picture: two shadow maps, then the view.
 
-/** @import { uploadTexture } from "./skins.js";
-import { Body, Camera, Stage } from "./clip.js" */
+/** @import { Body, Camera, Stage } from "./clip.js" */
 import { Batch } from "./batch.js";
 import { FRAGMENT, link } from "./shaders.js";
+import { uploadTexture } from "./skins.js";
 import { axesOf, matrix, addScaled } from "./vectors.js";
 
 /** The GPU resources. They are created again after a lost context. */

@@ -130,7 +130,7 @@ fn index(field: &Field, count: usize) -> Result<usize, ParseError> {
     let is_index = number.fract() == 0.0 && (0.0..count as f32).contains(&number);
     is_index
         .then_some(number as usize)
-        .ok_or_else(|| field.must_be(&format!("a whole number below {count}")))
+        .ok_or_else(|| field.must_be(format!("a whole number below {count}")))
 }
 
 fn bytes(field: &Field) -> Result<Vec<u8>, ParseError> {
@@ -138,5 +138,5 @@ fn bytes(field: &Field) -> Result<Vec<u8>, ParseError> {
 }
 
 fn entry<'a>(table: &'a Field, key: &'a str) -> Result<Field<'a>, ParseError> {
-    table.get(key).ok_or_else(|| table.must_be(&format!("a table with `{key}`")))
+    table.get(key).ok_or_else(|| table.must_be(format!("a table with `{key}`")))
 }

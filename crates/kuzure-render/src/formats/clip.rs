@@ -17,7 +17,7 @@ use super::clip_skins;
 use crate::drawable::{Geometry, half_extents};
 use crate::error::Error;
 use crate::shot::Shot;
-use crate::tuning::{POSITION_STEPS, ROTATION_STEPS};
+use crate::tuning::{POSITION_STEPS, ROTATION_STEPS, SKIN_PRECISION};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Material {
@@ -30,6 +30,7 @@ pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Resul
         (shot.typical_size / POSITION_STEPS[0]).min(shot.view.half_height() / POSITION_STEPS[1]);
     let position_step = f64::from(position_step).max(1e-6);
     let paints = PaintTable::of(shot.recording);
+    let position_step = position_step / if paints.paints.is_empty() { 1.0 } else { SKIN_PRECISION };
     let (tracks, mut bodies) = (shot.recording.tracks(), Vec::new());
     for (actor, track) in tracks.iter().enumerate() {
         report_progress(progress, "writing the player", actor, tracks.len())?;

@@ -104,8 +104,7 @@ impl<'a> Formation<'a> {
         match error {
             Piece { .. } | Unsolvable(_) if is_mesh && self.ending == Ending::Rest => Unsolvable(
                 "the mesh's shards do not stand at every stage; let them meet with --ending instant, \
-                 and add --freeze to hold them"
-                    .into(),
+                 and add --freeze to hold them",
             )
             .into(),
             other => other.into(),
