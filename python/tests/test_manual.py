@@ -53,6 +53,8 @@ def input_folder(tmp_path_factory):
     disc = '<circle cx="1" cy="1" r="1" fill="red"/>'
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2">{disc}</svg>'
     (input_folder / "logo.svg").write_text(svg)
+    corners, faces = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n", "f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
+    (input_folder / "statue.obj").write_text(corners + faces)
     Image.linear_gradient("L").save(input_folder / "photo.jpg")
     return input_folder
 

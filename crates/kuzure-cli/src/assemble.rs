@@ -15,7 +15,7 @@ const EXAMPLES: &str = r#"Examples:
   kuzure assemble --text 'GAME\nOVER' --ending instant --color e63946 -o over.gif
   kuzure assemble --text 崩れ --font NotoSansJP-Bold.otf --flat -o floor.html
   kuzure assemble logo.svg --shards --background 101218 --shutter 180 -o sting.mov
-  kuzure assemble statue.glb --ending instant --freeze --camera-to 80,20 -o statue.mp4
+  kuzure assemble statue.obj --freeze --camera-to 80,20 -o statue.mp4
   kuzure assemble photo.jpg --ending pile --pieces 4000 -o photo.mp4
   kuzure assemble house.vox --seed 2 --prop-color ffffff -o house.gif"#;
 

@@ -76,7 +76,7 @@ impl Pour<'_> {
                 break;
             }
         }
-        fastest.ok_or_else(|| Error::Unsolvable("the pile does not settle; try another seed"))
+        fastest.ok_or(Error::Unsolvable("the pile does not settle; try another seed"))
     }
 
     fn simulation(&self, cell_size: f32) -> Result<Simulation<'_>, Error> {
