@@ -142,6 +142,11 @@ fn an_unreadable_mesh_is_refused_by_name() {
         ("a.obj", "v 0 0 0\nv 1 0 0\nv nan 1 0\nf 1 2 3", "not a finite number"),
         ("a.stl", "solid a\nfacet", "cannot read the STL"),
         ("a.glb", "glTF and no more", "cannot read the glTF"),
+        (
+            "a.gltf",
+            r#"{"asset":{"version":"2.0"},"meshes":[{"primitives":[{"attributes":{"POSITION":7}}]}]}"#,
+            "names an accessor",
+        ),
         ("a.gltf", draco, "compressed with KHR_draco"),
     ] {
         let message = Target::parse(name, text.as_bytes(), &()).unwrap_err().to_string();
@@ -213,4 +218,15 @@ fn a_trajectory_keeps_the_skins() {
         share(&played),
         share(&direct)
     );
+}
+
+#[test]
+fn a_binary_stl_is_read_whatever_its_header_says() {
+    for header in ["", "solid part", "solid part\n"] {
+        let mut bytes = format!("{header:80}").into_bytes();
+        bytes.extend(1_u32.to_le_bytes());
+        let numbers = [[0.0, 0.0, 1.0], [0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+        bytes.extend(numbers.into_iter().flatten().flat_map(f32::to_le_bytes).chain([0, 0]));
+        Target::parse("part.stl", &bytes, &()).unwrap();
+    }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gltf::mesh::Mode;
-use gltf::{Gltf, Primitive, buffer, image};
+use gltf::{Gltf, Primitive, Semantic, buffer, image};
 use kuzure_core::frames::Texture;
 use kuzure_core::math::{Mat3, Vec3};
 use kuzure_core::srgb::to_srgb;
@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Reader, bare_vertex};
 use crate::error::{Error, invalid};
-use crate::tuning::UNPAINTED_COLOR;
+use crate::tuning::{MAX_MESH_FACETS, UNPAINTED_COLOR};
 
 /// The extensions without which the triangles cannot be read.
 const COMPRESSIONS: [&str; 4] = [
@@ -41,6 +41,29 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
     invalid(format!("cannot read the glTF: {cause}"))
 }
 
+/// The library's readers take this for granted.
+fn has_readable_types(primitive: &Primitive) -> bool {
+    use gltf::accessor::DataType::{F32, U8, U16, U32};
+    use gltf::accessor::Dimensions::{Scalar, Vec2, Vec3, Vec4};
+    let indices = primitive.indices().map(|accessor| (None, accessor));
+    let mut accessors =
+        primitive.attributes().map(|(semantic, it)| (Some(semantic), it)).chain(indices);
+    accessors.all(|(semantic, accessor)| {
+        let kind = (accessor.dimensions(), accessor.data_type());
+        let stride = accessor.view().and_then(|view| view.stride());
+        let is_typed = match semantic {
+            None => matches!(kind, (Scalar, U8 | U16 | U32)),
+            Some(Semantic::Positions | Semantic::Normals) => kind == (Vec3, F32),
+            Some(Semantic::TexCoords(_)) => matches!(kind, (Vec2, U8 | U16 | F32)),
+            Some(Semantic::Colors(_)) => matches!(kind, (Vec3 | Vec4, U8 | U16 | F32)),
+            _ => true,
+        };
+        is_typed
+            && (1..=3 * MAX_MESH_FACETS).contains(&accessor.count())
+            && stride.is_none_or(|it| it >= accessor.size())
+    })
+}
+
 impl Reader<'_> {
     pub(super) fn read_gltf(&mut self, bytes: &[u8]) -> Result<(), Error> {
         let Gltf { document, mut blob } =
@@ -50,6 +73,14 @@ impl Reader<'_> {
         }
         // Other extensions change only how it looks.
         let root = gltf::json::Root { extensions_required: Vec::new(), ..document.into_json() };
+        // The library's validation looks these up before it checks them.
+        let primitives = root.meshes.iter().flat_map(|mesh| &mesh.primitives);
+        if primitives
+            .flat_map(|it| it.attributes.values())
+            .any(|it| it.value() >= root.accessors.len())
+        {
+            return Err(damaged("a mesh names an accessor that it does not have"));
+        }
         let document = gltf::Document::from_json(root).map_err(damaged)?;
         let buffers = document.buffers().map(|buffer| match buffer.source() {
             buffer::Source::Bin => blob.take().ok_or_else(|| damaged("its binary part is missing")),
@@ -98,6 +129,9 @@ impl Reader<'_> {
         at: Transform,
         contents: &mut Contents,
     ) -> Result<(), Error> {
+        if !has_readable_types(primitive) {
+            return Err(damaged("a mesh has data that is empty, or of the wrong type"));
+        }
         let pbr = primitive.material().pbr_metallic_roughness();
         let (base, paint) = (pbr.base_color_texture(), self.paint_of(primitive, contents));
         let reader =
@@ -149,7 +183,7 @@ impl Reader<'_> {
 
     fn paint_of(&mut self, primitive: &Primitive, contents: &mut Contents) -> u32 {
         let (material, Contents { buffers, textures, paints }) = (primitive.material(), contents);
-        let key = (material.index(), primitive.get(&gltf::Semantic::Colors(0)).is_some());
+        let key = (material.index(), primitive.get(&Semantic::Colors(0)).is_some());
         *paints.entry(key).or_insert_with(|| {
             let pbr = material.pbr_metallic_roughness();
             let image = pbr.base_color_texture().and_then(|it| it.texture().source());

@@ -115,6 +115,11 @@ impl Reader<'_> {
 
     /// STL is made for printing, with z up.
     fn read_stl(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        // CAD programs start the header of a binary file as a text file starts. Only text has no 0.
+        let mut bytes = bytes.to_vec();
+        if bytes.contains(&0) {
+            bytes[0] = 0;
+        }
         let mesh = stl_io::read_stl(&mut Cursor::new(bytes))
             .map_err(|cause| invalid(format!("cannot read the STL: {cause}")))?;
         let upright = |it: &stl_io::Vertex| bare_vertex(Vec3::new(it[0], it[2], -it[1]));
