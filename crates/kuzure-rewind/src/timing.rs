@@ -4,7 +4,7 @@ use crate::options::{Ending, Options};
 use crate::scene::{Past, ScaledScene, median};
 use crate::tuning::{
     FRAME, HURRIED_SCALE, MAX_ANGLE_PER_FRAME, MAX_SPEED, MAX_SPIN, MAX_SUBFRAMES, MAX_TIME_SCALE,
-    OFF_SCREEN_TIME, SHARD_SPIN_FACTOR, STEP,
+    OFF_SCREEN_TIME, SHARD_SPIN_FACTOR, SHARD_STATES, STEP,
 };
 
 /// The extremes of a past, in the units of the scaled scene.
@@ -70,7 +70,13 @@ impl Timing {
         // Players interpolate between frames, which is wrong if a piece turns far from one to the
         // next, or starts and stops between two.
         let turn = f64::from(peaks.max_spin) * dt / time_scale;
-        let max = if options.ending == Ending::Passing { 1 } else { MAX_SUBFRAMES };
+        let max = match options.ending {
+            Ending::Passing => 1,
+            _ if scene.has_hulls() => {
+                (SHARD_STATES / scene.bodies.len()).clamp(MAX_SUBFRAMES, 3 * MAX_SUBFRAMES)
+            }
+            _ => MAX_SUBFRAMES,
+        };
         let needed = if peaks.has_impact_chains {
             dt / time_scale / f64::from(STEP)
         } else {

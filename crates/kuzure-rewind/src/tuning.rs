@@ -73,6 +73,10 @@ pub const MAX_SPIN: f32 = 28.0;
 /// so the picture stays empty for a while instead.
 pub const MAX_TIME_SCALE: f64 = 3.0;
 
+/// The states of shards that a frame may have. Two that hit in the air can spin so fast that they
+/// need up to three times the subframes of bricks.
+pub const SHARD_STATES: usize = 4000;
+
 /// How many times as fast as bricks shards may spin, being smaller.
 pub const SHARD_SPIN_FACTOR: f32 = 1.6;
 
