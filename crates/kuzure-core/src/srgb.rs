@@ -1,4 +1,4 @@
-//! Colour spaces, and the colour of the ground.
+//! Converts colours between sRGB and linear light.
 
 use crate::math::Vec3;
 

@@ -133,16 +133,17 @@ impl PieceBody {
 
     /// The horizontal axes about which the piece can turn steadily and land flat again, and the
     /// least angle that does it.
-    pub fn flips(&self, rotation: Quat) -> (Vec<Vec3>, f32) {
+    pub fn flips(&self, rotation: Quat) -> ([Option<Vec3>; 3], f32) {
         if self.hull.is_none() {
             let Mat3 { x, y, z } = rotation.matrix();
-            return ([x, y, z].into_iter().filter(|axis| axis.y.abs() < 1e-3).collect(), FRAC_PI_2);
+            return ([x, y, z].map(|axis| (axis.y.abs() < 1e-3).then_some(axis)), FRAC_PI_2);
         }
         let Mat3 { x, y, z } = self.inverse_inertia(rotation).matrix();
         let (sin, cos) = libm::sincosf(0.5 * libm::atan2f(2.0 * x.z, x.x - z.z));
         let is_slab = y.x.abs() + y.z.abs() < 1e-3 * y.y;
-        let principal_axes = [Vec3::new(cos, 0.0, sin), Vec3::new(-sin, 0.0, cos)];
-        (principal_axes.into_iter().filter(|_| is_slab).collect(), PI)
+        let [first, second] = [Vec3::new(cos, 0.0, sin), Vec3::new(-sin, 0.0, cos)]
+            .map(|axis| is_slab.then_some(axis));
+        ([first, second, None], PI)
     }
 
     pub fn bounds(&self, pose: Pose) -> Aabb {

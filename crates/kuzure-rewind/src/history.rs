@@ -100,8 +100,7 @@ pub fn solve(
     Ok(History { scene, past, timing, options, actors, order, report })
 }
 
-/// A past from the solver that suits the ending. The `fastest` one does not depend on `land_at`, so
-/// the earliest time that it allows is sure to work when it is asked for.
+/// A past from the solver that suits the ending. The `fastest` one has the fewest bounces.
 fn past(
     scene: &ScaledScene,
     options: &Options,

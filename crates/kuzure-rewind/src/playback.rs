@@ -81,8 +81,8 @@ impl History {
     ) -> Result<(), Error> {
         let Options { ending, hold, freeze, drop_out, .. } = self.options;
         let frames = |seconds: f32| (seconds / header.dt).round() as usize;
-        let everyone = || self.order().iter().map(|&piece| self.motion(piece, 0.0));
-        let mut motions: Vec<Motion> = everyone().collect();
+        let mut motions: Vec<Motion> =
+            self.order().iter().map(|&piece| self.motion(piece, 0.0)).collect();
         if ending == Ending::Passing {
             return self.simulate(header, &mut motions, frames(MAX_SECONDS), sink, progress);
         }

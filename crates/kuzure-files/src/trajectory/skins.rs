@@ -126,11 +126,9 @@ fn texture(field: &Field) -> Result<Arc<Texture>, ParseError> {
 }
 
 fn index(field: &Field, count: usize) -> Result<usize, ParseError> {
-    let number = field.number()?;
-    let is_index = number.fract() == 0.0 && (0.0..count as f32).contains(&number);
-    is_index
-        .then_some(number as usize)
-        .ok_or_else(|| field.must_be(format!("a whole number below {count}")))
+    let last =
+        count.checked_sub(1).ok_or_else(|| field.must_be("absent, since its list is empty"))?;
+    Ok(field.unsigned(0, last as u32)? as usize)
 }
 
 fn bytes(field: &Field) -> Result<Vec<u8>, ParseError> {

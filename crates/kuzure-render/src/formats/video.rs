@@ -1,4 +1,4 @@
-//! H.264 video, made by piping frames to `ffmpeg`.
+//! Video, made by piping frames to `ffmpeg`.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -183,7 +183,7 @@ impl Video {
         Err(Error::Ffmpeg(format!("`ffmpeg` failed ({status}): {}", messages.trim())))
     }
 
-    fn pad_to_even(&self, image: &Image) -> Image {
+    fn padded(&self, image: &Image) -> Image {
         let [width, height] = self.size;
         let mut even = Vec::with_capacity((width + 1) * (height + 1));
         for y in 0..self.codec.side(height) {
@@ -198,7 +198,7 @@ impl Video {
 impl FrameEncoder for Video {
     fn add(&mut self, _: usize, images: &[Image], _: &Executor) -> Result<(), Error> {
         for image in images {
-            let even = self.pad_to_even(image);
+            let even = self.padded(image);
             let sent = self.ffmpeg.stdin.as_mut().map(|pipe| pipe.write_all(even.as_flattened()));
             if let Some(Err(error)) = sent {
                 // The message of `ffmpeg` explains more than a broken pipe does.

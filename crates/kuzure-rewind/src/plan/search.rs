@@ -183,7 +183,7 @@ impl<'a> Search<'a> {
         // Whole quarter turns about one of the piece's horizontal axes bring a face down again.
         let (axes, angle) = self.body().flips(rotation);
         let wanted = free.spin(self.sampler.rotation_vector() * (TIP_SPEED / self.body().radius));
-        let horizontal_axes = axes.into_iter();
+        let horizontal_axes = axes.into_iter().flatten();
         let axis =
             horizontal_axes.max_by(|a, b| a.dot(wanted).abs().total_cmp(&b.dot(wanted).abs()));
         let axis =

@@ -45,6 +45,7 @@ struct Stepper<'a> {
     /// The contacts found in this step.
     contacts: Vec<ShapeContact>,
     step: u32,
+    runaway_speed: f32,
 }
 
 /// Steps back until every piece has left the view. A jam or a runaway is retried with another seed.
@@ -87,12 +88,9 @@ fn is_in_columns(scene: &ScaledScene) -> bool {
 
 /// Thousands of shards make a scene so tall that any piece is fast.
 fn runaway_speed(scene: &ScaledScene) -> f32 {
-    let is_shard_scene = scene.bodies[0].hull.is_some();
-    RUNAWAY_SPEED.max(if is_shard_scene {
-        (2.0 * SHARD_RUNAWAY_ENERGY * scene.escape).sqrt()
-    } else {
-        0.0
-    })
+    let are_shards = scene.bodies.iter().all(|body| body.hull.is_some());
+    let energy = if are_shards { SHARD_RUNAWAY_ENERGY * scene.escape } else { 0.0 };
+    RUNAWAY_SPEED.max((2.0 * energy).sqrt())
 }
 
 /// Shards fit too closely to jostle. Convex pieces cannot meet while their centres spread from one
@@ -152,6 +150,7 @@ impl<'a> Stepper<'a> {
             queue: VecDeque::new(),
             contacts: Vec::new(),
             step: 0,
+            runaway_speed: runaway_speed(scene),
         }
     }
 
@@ -252,7 +251,7 @@ impl<'a> Stepper<'a> {
             let point =
                 if impact.is_central() { self.states[piece].pose.position } else { impact.point };
             let state = self.states[piece].after_impulse(&scene.bodies[piece], point, impulse);
-            if state.velocity.length() > runaway_speed(scene) {
+            if state.velocity.length() > self.runaway_speed {
                 return Err(piece_error(
                     piece,
                     format!("would have to come in far too fast; {ADVICE}"),
