@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 
+import { Clock, init } from "kuzure/clock";
+
 import { open, PHONE } from "./site.js";
 
 const DIGITS = [0x3f, 0x06, 0x5b, 0x4f, 0x66, 0x6d, 0x7d, 0x07, 0x7f, 0x6f];
@@ -24,7 +26,7 @@ const beforeMidnight = (page) => page.clock.setFixedTime("2026-10-24T21:59:59.5Z
 
 for (const [screen, options] of [["desktop", {}], ["phone", PHONE]]) {
   test(`on a ${screen}, the bars show the local time across midnight, a sleep and a change of clocks`, async (t) => {
-    const page = await open(t, "", { ...options, timezoneId: "Europe/Berlin", prepare: beforeMidnight });
+    const page = await open(t, "?style=toss", { ...options, timezoneId: "Europe/Berlin", prepare: beforeMidnight });
     for (const [utc, local] of [
       ["2026-10-24T21:59:59.5Z", "23:59:59"],
       ["2026-10-24T22:00:00.5Z", "00:00:00"],
@@ -37,6 +39,23 @@ for (const [screen, options] of [["desktop", {}], ["phone", PHONE]]) {
     }
   });
 }
+
+test("the front page stands the blocks of the present second on a floor", async (t) => {
+  const time = "2026-10-28T15:47:38.5Z";
+  const page = await open(t, "", { timezoneId: "UTC", prepare: (it) => it.clock.setFixedTime(time) });
+  await page.waitForSelector('canvas[aria-label="15:47:38"]');
+  await init();
+  const clock = new Clock(await page.$eval("canvas", (it) => it.clientWidth / it.clientHeight), 0, { style: "floor" });
+  const second = 15 * 3600 + 47 * 60 + 38;
+  const formed = clock.bars(second).filter((block) => block.age === 0);
+  const fronts = clock.picture(second).filter((quad) => String(quad.color) === String(formed[0].color));
+  assert.equal(fronts.length, formed.length);
+  const middles = fronts.map(({ corners: [a, , c] }) => [(a[0] + c[0]) / 2, (a[1] + c[1]) / 2]);
+  const shown = await page.$eval("canvas", (canvas, points) => points.map(([x, y]) =>
+    String(canvas.getContext("2d").getImageData(x * canvas.width, y * canvas.height, 1, 1).data.slice(0, 3))), middles);
+  const hidden = shown.filter((color) => color !== String(formed[0].color)).length;
+  assert.ok(hidden < 0.15 * formed.length, `${hidden} of ${formed.length} blocks are not seen`);
+});
 
 test("the clock's page loads under 1 MB compressed", async (t) => {
   const bodies = [];

@@ -70,7 +70,7 @@ pub struct OutputFlags {
         auto, front, back, left, right, top, iso, low, high, AZIMUTH,ELEVATION[,ZOOM] in degrees, \
         or an eye and a target as X,Y,Z:X,Y,Z[:FOV]"
     )]
-    camera: Option<String>,
+    pub camera: Option<String>,
     /// A view that the camera eases to, in the words of --camera
     #[arg(long, value_name = "VIEW", allow_hyphen_values = true)]
     camera_to: Option<String>,

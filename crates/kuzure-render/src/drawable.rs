@@ -160,11 +160,3 @@ fn leaf_colors(shape: &Shape, color: [u8; 3], colors: &mut Vec<[u8; 3]>) {
     let Shape::Compound(parts) = shape else { return colors.push(color) };
     parts.iter().for_each(|part| leaf_colors(part.shape(), part.color().unwrap_or(color), colors));
 }
-
-/// The eight corners of a box.
-pub fn corners(Aabb { min, max }: Aabb) -> [Vec3; 8] {
-    std::array::from_fn(|corner| {
-        let pick = |bit: usize, low, high| if corner & bit == 0 { low } else { high };
-        Vec3::new(pick(1, min.x, max.x), pick(2, min.y, max.y), pick(4, min.z, max.z))
-    })
-}

@@ -169,7 +169,8 @@ fn view_hints(recording: &Recording, options: &Options) -> Result<trajectory::Vi
         let ([x, y, z], [a, b, c]) = (view.eye(), view.target());
         format!("{x},{y},{z}:{a},{b},{c}:{}", view.fov().to_degrees())
     });
-    Ok(trajectory::ViewHints { camera, ruin: options.ruin, is_printed: options.is_printed })
+    let &Options { ruin, is_printed, dolly, .. } = options;
+    Ok(trajectory::ViewHints { camera, ruin, is_printed, dolly })
 }
 
 fn write_error(staged: &Staged, error: io::Error) -> Error {

@@ -32,6 +32,7 @@ pub use files::OutputFiles;
 pub use formats::flip_book::flip_book;
 pub use formats::png::write_png;
 pub use formats::video::Codec;
+pub use framing::view_of;
 pub use job::{Format, Output, Report, encode, render, still, view};
 pub use options::Options;
 pub use voxel_film::{Attachment, VoxelFilm, VoxelSource};

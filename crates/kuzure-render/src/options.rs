@@ -1,5 +1,6 @@
 //! Render options, and their limits.
 
+use kuzure_core::frames::Dolly;
 use kuzure_core::lanes::Simd;
 use kuzure_core::math::Aabb;
 
@@ -26,6 +27,8 @@ pub struct Options {
     pub transparent: bool,
     /// Where the camera eases to, by the last frame.
     pub camera_to: Option<Camera>,
+    /// The travel of a camera that moves through layers, and its fog.
+    pub dolly: Option<Dolly>,
     /// The vertical field of view in radians of a camera that orbits, if not the usual one.
     pub lens: Option<f32>,
     /// What the bodies are seen against.
@@ -62,6 +65,7 @@ impl Default for Options {
             camera: Camera::default(),
             transparent: false,
             camera_to: None,
+            dolly: None,
             lens: None,
             backdrop: Backdrop::default(),
             speed: 1.0,

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use kuzure_core::frames::{Recording, Track};
 use kuzure_core::math::{Pose, Quat, Vec3};
+use kuzure_core::shape::BodyKind;
 
 use crate::backdrop::Floor;
 use crate::camera::{View, direction};
@@ -50,6 +51,7 @@ impl<'a> Shot<'a> {
         let at_last = |camera| fit(&action, planar, &Options { camera, ..options.clone() });
         let last_view = options.camera_to.map(at_last).transpose()?;
         let mut translucent = find_occluders(&action, &view, planar || options.hold.is_some());
+        translucent.retain(|_| options.dolly.is_none());
         translucent.extend(
             options.translucent_actors.iter().flat_map(|&it| drawables.of(it)).map(|part| part.id),
         );
@@ -93,6 +95,16 @@ impl<'a> Shot<'a> {
         self.last_view.map_or(self.view, |last| self.view.toward(&last, eased))
     }
 
+    /// A pose in a frame of the recording, as seen from the dolly, unless its fog hides it. The
+    /// static bodies that a dolly passes are its floor.
+    pub fn carry(&self, track: &Track, pose: Pose, frame: f64) -> Option<Pose> {
+        let Some(dolly) = self.options.dolly else { return Some(pose) };
+        let is_hidden =
+            self.options.backdrop.floor == Floor::Hidden && track.actor().kind == BodyKind::Static;
+        let time = frame * f64::from(self.recording.header().dt);
+        dolly.carry(pose, time).filter(|_| !is_hidden)
+    }
+
     pub fn mipmaps(&self) -> &Mipmaps {
         self.mipmaps.get_or_init(|| Mipmaps::new(&self.drawables))
     }
@@ -102,8 +114,9 @@ impl<'a> Shot<'a> {
     pub fn poses(&self, track: &Track) -> Vec<Option<Pose>> {
         let mut last = Quat::IDENTITY;
         let pose = |frame| {
-            let Pose { position, rotation } =
-                track.pose_at(self.source_frame(frame as f64)).filter(is_valid_pose)?;
+            let frame = self.source_frame(frame as f64);
+            let pose = track.pose_at(frame).filter(is_valid_pose)?;
+            let Pose { position, rotation } = self.carry(track, pose, frame)?;
             let sign = 1f32.copysign(rotation.dot(last));
             last = Quat { v: rotation.v * sign, w: rotation.w * sign }.normalized();
             Some(Pose { position, rotation: last })

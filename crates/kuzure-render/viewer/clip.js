@@ -11,6 +11,8 @@
  *
  * @typedef {object} Stage
  * @property {Camera} camera Where the view starts. Shadows reach a picture's width around it.
+ * @property {Camera[]} [path] Where a moving camera is in each frame.
+ * @property {number[] | null} [fog] The z at which fog hides all: one negative, and one positive.
  * @property {boolean} ground Whether there is a floor at y = 0.
  * @property {number} grid The spacing of the floor's lines, or 0 for none.
  * @property {boolean} transparent Whether the page shows through in place of the backdrop.

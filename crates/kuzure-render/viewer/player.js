@@ -131,7 +131,8 @@ export class Player {
   }
 
   #show() {
-    const { fps, posesAt } = this.clip;
+    const { fps, posesAt, stage } = this.clip;
+    if (stage.path?.length) this.viewer.moveHome(stage.path[Math.round(this.frame)]);
     this.viewer.setPoses(posesAt(this.frame));
     /** @type {HTMLInputElement} */ (this.#find("#frame")).valueAsNumber = this.frame;
     this.#find("time").textContent = `${(this.frame / fps).toFixed(2)} s`;

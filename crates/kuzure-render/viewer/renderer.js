@@ -118,6 +118,8 @@ export class Renderer {
       gl.uniform1i(uniform(`${name}Map`), unit);
       gl.uniformMatrix4fv(uniform(`${name}ViewProjection`), false, viewProjection);
     });
+    gl.uniform4f(uniform("backdrop"), red, green, blue, opacity);
+    gl.uniform2fv(uniform("fog"), stage.fog ?? [0, 0]);
     gl.uniform3fv(uniform("eye"), eye);
     gl.uniform3fv(uniform("sun"), stage.sun);
     gl.uniform3fv(uniform("focus"), stage.camera.target);

@@ -19,6 +19,8 @@ layout(location = 7) in vec3 vertexNormal;
 layout(location = 8) in vec3 vertexTint;
 layout(location = 9) in vec2 vertexUv;
 uniform mat4 viewProjection;
+uniform vec2 fog;
+flat out float clarity;
 out vec3 world, local, skinNormal, tint;
 out vec2 uv;
 flat out vec3 halfExtents, color;
@@ -31,6 +33,8 @@ void main() {
   axes = mat3(toWorld(vec3(1, 0, 0)), toWorld(vec3(0, 1, 0)), toWorld(vec3(0, 0, 1)));
   halfExtents = partHalf;
   color = partColor;
+  float left = fog.y > 0. ? clamp((1. - bodyPosition.z / (bodyPosition.z > 0. ? fog.y : fog.x)) / .9, 0., 1.) : 1.;
+  clarity = left * left;
   skinNormal = axes * vertexNormal;
   tint = vertexTint;
   uv = vertexUv;
@@ -54,6 +58,8 @@ in vec3 world, local, skinNormal, tint;
 in vec2 uv;
 flat in vec3 halfExtents, color;
 flat in mat3 axes;
+flat in float clarity;
+uniform vec4 backdrop;
 out vec4 fragColor;
 const vec3 SUN = vec3(.74, .68, .57), SKY = vec3(.49, .53, .62), BOUNCE = vec3(.46, .45, .44);
 
@@ -133,6 +139,7 @@ void main() {
   vec3 light = mix(BOUNCE, SKY, .5 + .5 * normal.y) * sky + SUN * max(dot(normal, sun), 0.) * direct;
   if (skin.z) light = mix(light, vec3(1. - .4 * max(1. - direct / .7, 0.)), clamp((dot(normal, back) - .643) / .284, 0., 1.));
   fragColor = vec4(srgb(albedo * light * (1. - .55 * edge) + specular), 1) * (glass ? .07 + .4 * edge : 1.);
+  fragColor = mix(backdrop, fragColor, clarity);
 }`;
 
 /**

@@ -12,6 +12,7 @@ const pointerDistance = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - 
 export class Viewer {
   #gl;
   #stage;
+  #home;
   #renderer;
   /** @type {Body[]} */
   #bodies = [];
@@ -31,6 +32,7 @@ export class Viewer {
     if (!gl) throw new Error("This player needs WebGL 2, which the browser has turned off or lacks.");
     this.canvas = canvas;
     /** Call `redraw` after changing it. */
+    this.#home = stage.camera;
     this.camera = { ...stage.camera };
     /** CSS pixels at the bottom that controls cover. The view is fitted above them. */
     this.inset = 0;
@@ -124,8 +126,19 @@ export class Viewer {
     return Math.min(this.inset / this.canvas.clientHeight || 0, 0.25);
   }
 
+  /** @param {import("./clip.js").Camera} home The camera's next place. What the user turned or zoomed is kept. */
+  moveHome(home) {
+    const [{ camera }, last] = [this, this.#home];
+    camera.target = addScaled(addScaled(camera.target, home.target, 1), last.target, -1);
+    camera.distance *= home.distance / last.distance;
+    camera.azimuth += home.azimuth - last.azimuth;
+    camera.elevation = clamp(camera.elevation + home.elevation - last.elevation, -Math.PI / 2, Math.PI / 2);
+    camera.fov = home.fov;
+    this.#home = home;
+  }
+
   resetCamera() {
-    this.camera = { ...this.#stage.camera };
+    this.camera = { ...this.#home };
     this.redraw();
   }
 

@@ -72,7 +72,8 @@ impl Animation {
             hints.camera.into_iter().fold(Outputs::default(), Outputs::camera).look(&name);
         let options =
             options.map_err(|cause| JobError::file(kuzure_files::FileError::new(&name, cause)))?;
-        let options = Options { ruin: hints.ruin, is_printed: hints.is_printed, ..options };
+        let (ruin, is_printed, dolly) = (hints.ruin, hints.is_printed, hints.dolly);
+        let options = Options { ruin, is_printed, dolly, ..options };
         Ok(Self { file: Some(path.into()), ..Self::of(recording, options) })
     }
 

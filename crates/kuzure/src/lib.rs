@@ -98,7 +98,7 @@ pub use {
 };
 
 #[cfg(feature = "clock")]
-pub use clock::{Bar, Clock};
+pub use clock::{Bar, Clock, ClockStyle, Quad};
 #[cfg(feature = "unfall")]
 pub use {
     assemble::{AssembleOptions, AssembleReport, Ending, Impact, Target, assemble},

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use console::Term;
-use kuzure::{Clock, JobError};
+use kuzure::{Clock, ClockStyle, JobError};
 
 use super::screen::Screen;
 use crate::progress::TerminalProgress;
@@ -17,6 +17,9 @@ pub struct LiveClock {
     pub at: Option<u32>,
     pub seconds: Option<u32>,
     pub seed: u64,
+    pub style: ClockStyle,
+    pub color: Option<[u8; 3]>,
+    pub camera: Option<String>,
     pub fps: Option<f64>,
 }
 
@@ -52,7 +55,9 @@ impl LiveClock {
         let time = || self.at.map_or_else(super::now, |at| f64::from(at) + elapsed());
         let open = || {
             let screen = Screen::new(terminal.size());
-            Clock::new(screen.aspect(), self.seed).map(|clock| (screen, clock))
+            let clock = Clock::with_style(self.style, screen.aspect(), self.seed)?;
+            let clock = self.color.into_iter().fold(clock, Clock::color);
+            clock.camera(self.camera.as_deref().unwrap_or("auto")).map(|clock| (screen, clock))
         };
         let ((mut screen, mut clock), mut physics) = (open()?, Duration::ZERO);
         while !progress.is_interrupted()
@@ -62,9 +67,9 @@ impl LiveClock {
                 (screen, clock) = open()?;
             }
             let start = Instant::now();
-            let bars = clock.bars((time() * fps).floor() / fps)?;
+            let picture = clock.picture((time() * fps).floor() / fps)?;
             physics += start.elapsed();
-            if send(&screen.update(&bars, clock.view())).is_err() {
+            if send(&screen.update(&picture)).is_err() {
                 break;
             }
             std::thread::sleep(Duration::from_secs_f64((1.001 - (time() * fps).fract()) / fps));

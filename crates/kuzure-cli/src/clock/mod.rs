@@ -5,7 +5,7 @@ mod screen;
 
 use chrono::{Local, NaiveTime, Timelike};
 use clap::Args;
-use kuzure::{ClockOptions, JobError};
+use kuzure::{ClockOptions, ClockStyle, JobError};
 use serde_json::json;
 
 use crate::flags::{CommonFlags, OutputFlags, apply_flag};
@@ -16,11 +16,12 @@ With neither -o nor --json, it runs in the terminal until Ctrl-C.
 
 Examples:
   kuzure clock
+  kuzure clock --color gold --camera 20,30
   kuzure clock --at 23:59:57 --seconds 6 -o midnight.gif
   kuzure clock --at 12:00:00 --seconds 60 --size 1920x1080 --fps 60 -o noon.mp4";
 
 #[derive(Args)]
-#[command(after_help = EXAMPLES, mut_arg("camera", |camera| camera.hide(true)))]
+#[command(after_help = EXAMPLES)]
 pub struct Clock {
     /// The first time to show [default: the local time]
     #[arg(long, value_name = "HH:MM:SS", value_parser = time_of_day)]
@@ -28,6 +29,12 @@ pub struct Clock {
     /// How many seconds to show [default: 5 in a file, and no end in the terminal]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     seconds: Option<u32>,
+    /// floor: blocks bounce between two walls; toss: bars fly up from below
+    #[arg(long, value_name = "STYLE", default_value = "floor")]
+    style: ClockStyle,
+    /// One colour for every second [default: six in turn]
+    #[arg(long, value_name = "COLOR", value_parser = crate::flags::color)]
+    color: Option<[u8; 3]>,
     #[command(flatten)]
     output: OutputFlags,
     #[command(flatten)]
@@ -50,11 +57,14 @@ impl Clock {
     pub fn execute(self, progress: &TerminalProgress) -> Result<String, JobError> {
         if self.output.paths.is_empty() && !self.common.json {
             let (at, seconds, seed) = (self.at, self.seconds, self.common.seed);
-            return live::LiveClock { at, seconds, seed, fps: self.output.fps }.run(progress);
+            let (style, color, fps, camera) =
+                (self.style, self.color, self.output.fps, self.output.camera);
+            return live::LiveClock { at, seconds, seed, style, color, camera, fps }.run(progress);
         }
         let options = ClockOptions::default().at(self.at.unwrap_or_else(|| now() as u32));
         let options =
             apply_flag(options, self.seconds, ClockOptions::seconds).seed(self.common.seed);
+        let options = apply_flag(options, self.color, ClockOptions::color).style(self.style);
         let options = self
             .common
             .apply(options, ClockOptions::threads, ClockOptions::simd)

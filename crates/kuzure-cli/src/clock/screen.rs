@@ -1,16 +1,13 @@
-//! Draws bars in a terminal, with two pixels in each character.
+//! Draws the clock in a terminal, with two pixels in each character.
 
 use std::fmt::Write;
 
-use kuzure::Bar;
+use kuzure::Quad;
 
 type Color = [u8; 3];
 
-/// Seconds from the moment that a bar shows the time at which its highlight has fallen to half.
-const HIGHLIGHT_SECONDS: f32 = 0.42;
-
-/// The fraction of white in a bar at the moment that it shows the time.
-const HIGHLIGHT_WHITE: f32 = 0.45;
+/// Where a pixel is sampled, from its top left corner.
+const SAMPLES: [[f32; 2]; 4] = [[0.375, 0.125], [0.875, 0.375], [0.125, 0.625], [0.625, 0.875]];
 
 /// A frame buffer that redraws only the characters that change.
 pub struct Screen {
@@ -40,9 +37,9 @@ impl Screen {
         (self.pixels[0] as f32 / self.pixels[1] as f32).clamp(0.4, 40.0)
     }
 
-    /// The escape codes and text that turn the previous frame into a picture of these bars.
-    pub fn update(&mut self, bars: &[Bar], view: [[f32; 2]; 2]) -> String {
-        let ([width, _], image) = (self.pixels, self.paint(bars, view));
+    /// The escape codes and text that turn the previous frame into this picture.
+    pub fn update(&mut self, picture: &[Quad]) -> String {
+        let ([width, _], image) = (self.pixels, self.paint(picture));
         let pairs = image.chunks(2 * width).flat_map(|rows| rows.iter().zip(&rows[width..]));
         let cells: Vec<_> = pairs.map(|(&upper, &lower)| [upper, lower]).collect();
         let (mut text, mut cursor, mut pen_colors) = (String::new(), None, None);
@@ -63,49 +60,52 @@ impl Screen {
         text
     }
 
-    /// A colour in an escape code: itself, or the nearest grey that every terminal has.
+    /// A colour in an escape code: itself, or the nearest of the 256 that every terminal has. They
+    /// have no dim hues, so those are grey.
     fn code(&self, [r, g, b]: Color) -> String {
         match r.max(g).max(b) {
             _ if self.true_color => format!("2;{r};{g};{b}"),
             0..8 => "5;16".into(),
+            level @ 80.. if level - r.min(g).min(b) > 40 => {
+                let [r, g, b] = [r, g, b].map(|level| level.saturating_sub(35) / 40);
+                format!("5;{}", 16 + 36 * r + 6 * g + b)
+            }
             level => format!("5;{}", 232 + ((level - 8) / 10).min(23)),
         }
     }
 
-    /// Bars on black, in rows from the top. Where bars overlap, the brightest is drawn.
-    fn paint(&self, bars: &[Bar], [[left, bottom], [right, top]]: [[f32; 2]; 2]) -> Vec<Color> {
+    /// The picture on black, in rows from the top.
+    fn paint(&self, picture: &[Quad]) -> Vec<Color> {
         let [width, height] = self.pixels;
-        let scale = (width as f32 / (right - left)).min(height as f32 / (top - bottom));
-        let mut image = vec![[0; 3]; width * height];
-        let mut brightest = vec![0.0; image.len()];
-        for bar in bars {
-            let centre =
-                [bar.position[0] - left, top - bar.position[1]].map(|position| position * scale);
-            let [length, thickness, _] = bar.half_extents.map(|half| half * scale);
-            let [_, _, z, w] = bar.rotation;
-            let (cos, sin, reach) = (w * w - z * z, 2.0 * w * z, length.hypot(thickness) + 1.0);
-            let span = |position: f32, end: usize| {
-                (position - reach) as usize..end.min((position + reach) as usize + 1)
-            };
-            let highlight = 1.0 / (1.0 + (bar.age / HIGHLIGHT_SECONDS).powi(4));
-            let tint = bar
-                .color
-                .map(|part| f32::from(part) + HIGHLIGHT_WHITE * highlight * f32::from(255 - part));
-            for y in span(centre[1], height) {
-                for x in span(centre[0], width) {
-                    let (across, up) = (x as f32 + 0.5 - centre[0], centre[1] - y as f32 - 0.5);
-                    let edge_coverage =
-                        |half: f32, position: f32| (half + 0.5 - position.abs()).clamp(0.0, 1.0);
-                    let coverage = edge_coverage(length, cos * across + sin * up)
-                        * edge_coverage(thickness, cos * up - sin * across);
-                    let brightness = coverage * (0.25 + 0.75 * highlight);
-                    if brightness > brightest[y * width + x] {
-                        brightest[y * width + x] = brightness;
-                        image[y * width + x] = tint.map(|part| (part * brightness) as u8);
+        let mut image = vec![[[0.0; 3]; SAMPLES.len()]; width * height];
+        for quad in picture {
+            let corners = quad.corners.map(|[x, y]| [x * width as f32, y * height as f32]);
+            let [columns, rows] = [0, 1].map(|axis| {
+                let [a, b, c, d] = corners.map(|corner| corner[axis] as usize);
+                a.min(b).min(c).min(d)..a.max(b).max(c).max(d).min(self.pixels[axis] - 1) + 1
+            });
+            for (x, y) in rows.flat_map(|y| columns.clone().map(move |x| (x, y))) {
+                for (sample, [across, down]) in image[y * width + x].iter_mut().zip(SAMPLES) {
+                    if contains(corners, [x as f32 + across, y as f32 + down]) {
+                        for (level, painted) in sample.iter_mut().zip(quad.color) {
+                            *level += (f32::from(painted) - *level) * quad.opacity;
+                        }
                     }
                 }
             }
         }
-        image
+        let mean = |samples: [[f32; 3]; SAMPLES.len()]| {
+            let sum = |part: usize| samples.iter().map(|sample| sample[part]).sum::<f32>();
+            [0, 1, 2].map(|part| (sum(part) / SAMPLES.len() as f32) as u8)
+        };
+        image.into_iter().map(mean).collect()
     }
+}
+
+/// Whether a point is within corners that run anticlockwise on a screen.
+fn contains(corners: [[f32; 2]; 4], [x, y]: [f32; 2]) -> bool {
+    (0..4).all(|side| {
+        let ([a, b], [c, d]) = (corners[side], corners[(side + 1) % 4]);
+        (c - a) * (y - b) <= (d - b) * (x - a)
+    })
 }

@@ -4,6 +4,7 @@
 //! moves, closed by [`FrameSink::end_frame`]. An actor that is not moved stays as it was, so there is
 //! no fixed table of bodies and sleeping bodies cost nothing.
 
+mod dolly;
 mod recording;
 mod skin;
 mod spill;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 use crate::math::{Pose, Vec3};
 use crate::shape::{BodyKind, Shape};
+pub use dolly::Dolly;
 pub use recording::{Recording, Track};
 pub use skin::{Facet, Paint, PaintTable, Skin, SkinVertex, Texture};
 

@@ -282,6 +282,15 @@ impl Aabb {
     pub fn size(&self) -> Vec3 {
         self.max - self.min
     }
+
+    /// Its eight corners.
+    pub fn corners(self) -> [Vec3; 8] {
+        let Self { min, max } = self;
+        std::array::from_fn(|corner| {
+            let pick = |bit: usize, low, high| if corner & bit == 0 { low } else { high };
+            Vec3::new(pick(1, min.x, max.x), pick(2, min.y, max.y), pick(4, min.z, max.z))
+        })
+    }
 }
 
 #[inline]

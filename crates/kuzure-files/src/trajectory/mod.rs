@@ -17,4 +17,6 @@ pub struct ViewHints {
     pub ruin: bool,
     /// Whether the faces of boxes that look at the camera show their exact colour.
     pub is_printed: bool,
+    /// The travel of a camera that moves through layers.
+    pub dolly: Option<kuzure_core::frames::Dolly>,
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use kuzure_core::frames::{Actor, FrameSink, Motion, Recording, StreamHeader, Surface};
+use kuzure_core::frames::{Actor, Dolly, FrameSink, Motion, Recording, StreamHeader, Surface};
 use kuzure_core::math::{Pose, Quat, Vec3};
 use kuzure_core::shape::{BodyKind, Shape};
 
@@ -11,9 +11,9 @@ use crate::FileError;
 use crate::document::{self, Field, ParseError};
 use crate::scene;
 
-const KEYS: [&str; 11] = [
-    "format", "version", "dt", "gravity", "planar", "ruin", "printed", "camera", "skins", "bodies",
-    "frames",
+const KEYS: [&str; 12] = [
+    "format", "version", "dt", "gravity", "planar", "ruin", "printed", "camera", "dolly", "skins",
+    "bodies", "frames",
 ];
 const BODY_KEYS: [&str; 7] = ["kind", "shape", "mass", "friction", "restitution", "color", "name"];
 
@@ -28,6 +28,13 @@ pub fn read(path: &Path) -> Result<(Recording, ViewHints), FileError> {
     recording.map_err(|error| FileError::new(path.display(), error.cause).at(&text, error.offset))
 }
 
+fn dolly(field: &Field) -> Result<Dolly, ParseError> {
+    let mut numbers = [0.0; 3];
+    field.vector(&mut numbers, Field::positive)?;
+    let [speed, ahead, behind] = numbers;
+    Ok(Dolly { speed, reach: [-ahead, behind] })
+}
+
 fn parse(text: &str) -> Result<(Recording, ViewHints), ParseError> {
     let (root, frames) = document::parse_with_lazy_list(text, "frames")?;
     let root = Field::root(&root);
@@ -40,8 +47,9 @@ fn parse(text: &str) -> Result<(Recording, ViewHints), ParseError> {
     root.table(&KEYS)?;
     let flag = |key: &str| root.get(key).map_or(Ok(false), |field| field.boolean());
     let camera = root.get("camera").map(|field| field.text().map(String::from)).transpose()?;
-    let (planar, hints) =
-        (flag("planar")?, ViewHints { camera, ruin: flag("ruin")?, is_printed: flag("printed")? });
+    let dolly = root.get("dolly").map(|field| dolly(&field)).transpose()?;
+    let hints = ViewHints { camera, ruin: flag("ruin")?, is_printed: flag("printed")?, dolly };
+    let planar = flag("planar")?;
     let mut gravity = [0.0; 3];
     required("gravity")?.vector(&mut gravity, Field::number)?;
     let (dt, bodies, listed) =

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::{self, Write};
 
-use kuzure_core::frames::{Actor, Recording, Track};
+use kuzure_core::frames::{Actor, Dolly, Recording, Track};
 use kuzure_core::math::{Pose, Vec3};
 use kuzure_core::progress::{Progress, report_progress};
 use kuzure_core::shape::{self, BodyKind, Shape};
@@ -46,6 +46,9 @@ pub fn write(
     }
     if let Some(camera) = &hints.camera {
         write!(out, r#""camera":{},"#, serde_json::to_string(camera)?)?;
+    }
+    if let Some(Dolly { speed, reach: [ahead, behind] }) = hints.dolly {
+        write!(out, r#""dolly":[{speed},{},{behind}],"#, -ahead)?;
     }
     super::skins::write(recording, out)?;
     write!(out, "\n\"bodies\":")?;

@@ -2,8 +2,6 @@
 
 use kuzure_core::math::{Aabb, Mat3, Quat, Vec3};
 
-use crate::drawable::corners;
-
 /// A perspective camera with a resolved position and direction. It does not roll.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
@@ -38,7 +36,7 @@ impl View {
         let mut distance = self.distance;
         for view in (1..=8).map(|step| self.toward(other, step as f32 / 8.0)) {
             let seen = Vec3::new(view.aspect, 1.0, 1.0) * view.half_height();
-            for corner in corners(Aabb::from_half_extents(Vec3::ZERO, seen)) {
+            for corner in Aabb::from_half_extents(Vec3::ZERO, seen).corners() {
                 let Vec3 { x, y, z } = self.point_in_view(view.target + view.axes() * corner);
                 let needed = (x.abs() / self.aspect).max(y.abs()) / self.tan_half_fov;
                 distance = distance.max(self.distance + needed - z);
@@ -74,7 +72,7 @@ impl View {
     pub fn holds(&self, bounds: Aabb) -> bool {
         let inside =
             |point: [f32; 2]| point.iter().all(|coordinate| (0.0..=1.0).contains(coordinate));
-        corners(bounds).iter().all(|&corner| self.project(corner.into()).is_some_and(inside))
+        bounds.corners().iter().all(|&corner| self.project(corner.into()).is_some_and(inside))
     }
 
     /// Conservative frustum test: `false` means that all of the sphere is out of view.

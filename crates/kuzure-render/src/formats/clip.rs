@@ -14,6 +14,7 @@ use kuzure_core::shape::{Primitive, bounds};
 use serde_json::{Value, json};
 
 use super::clip_skins;
+use crate::camera::View;
 use crate::drawable::{Geometry, half_extents};
 use crate::error::Error;
 use crate::shot::Shot;
@@ -68,16 +69,23 @@ pub fn write(out: &mut dyn Write, shot: &Shot, progress: &dyn Progress) -> Resul
 }
 
 fn stage_json(shot: &Shot, paints: &PaintTable) -> Value {
-    let (view, backdrop) = (shot.view, shot.options.backdrop);
-    json!({
-        "camera": {
+    let camera = |view: View| {
+        json!({
             "target": view.target(),
             "distance": view.distance,
             "azimuth": view.azimuth,
             "elevation": view.elevation,
             "fov": view.fov(),
             "aspect": view.aspect,
-        },
+        })
+    };
+    let moving_frames = if shot.last_view.is_some() { shot.frames } else { 0 };
+    let path = (0..moving_frames).map(|frame| camera(shot.view_at(frame as f64)));
+    let backdrop = shot.options.backdrop;
+    json!({
+        "camera": camera(shot.view),
+        "path": Vec::from_iter(path),
+        "fog": shot.options.dolly.map(|dolly| dolly.reach),
         "ground": shot.has_ground(),
         "grid": if backdrop.has_grid() { shot.grid_spacing() } else { 0.0 },
         "transparent": shot.options.transparent,

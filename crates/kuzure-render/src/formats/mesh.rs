@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 use kuzure_core::math::{Aabb, Pose, Vec3};
 use kuzure_core::shape::Primitive;
 
-use crate::drawable::{Drawable, Geometry, corners};
+use crate::drawable::{Drawable, Geometry};
 use crate::tuning::OCTANT_SEGMENTS;
 use crate::tuning::{BEVEL, CHECKER_TINT};
 
@@ -148,5 +148,5 @@ impl Mesh {
 }
 
 fn octants() -> [Vec3; 8] {
-    corners(Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(1.0)))
+    Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(1.0)).corners()
 }

@@ -4,7 +4,6 @@ use kuzure_core::math::{Aabb, Vec3};
 
 use super::action::{Action, trimmed_union, union_of};
 use crate::camera::{CameraMode, View};
-use crate::drawable::corners;
 use crate::error::{Error, require};
 use crate::options::Options;
 use crate::tuning::{CROPPED_FRACTION, FOV, FRAME_FILL, PLANAR_FOV, UNCROPPED_BODIES};
@@ -14,12 +13,25 @@ const EMPTY_SCENE: Aabb = Aabb { min: Vec3::new(-1.0, 0.0, -1.0), max: Vec3::new
 
 /// The view that the options ask for.
 pub fn fit(action: &Action, planar: bool, options: &Options) -> Result<View, Error> {
-    let aspect = options.size[0] as f32 / options.size[1] as f32;
     let hold = options.hold.or(action.subject.is_empty().then_some(EMPTY_SCENE));
     let (subject, clusters) = match &hold {
         Some(_) => (hold.as_slice(), &[][..]),
         None => (&action.subject[..], &action.clusters[..]),
     };
+    let view = frame(subject, clusters, planar, options);
+    require(options.hold.is_none_or(|hold| view.holds(hold)), || {
+        "this camera leaves part of the subject out of the picture; zoom out or move it back".into()
+    })?;
+    Ok(view)
+}
+
+/// The view of a box that the options ask for, even if it crops the box.
+pub fn view_of(bounds: Aabb, options: &Options) -> View {
+    frame(&[bounds], &[], false, options)
+}
+
+fn frame(subject: &[Aabb], clusters: &[Vec<Aabb>], planar: bool, options: &Options) -> View {
+    let aspect = options.size[0] as f32 / options.size[1] as f32;
     let extent = union_of(subject).union(union_of(&clusters.concat())).size();
     let orbit = |azimuth, elevation, zoom: f32| {
         let tan_half_fov =
@@ -30,7 +42,7 @@ pub fn fit(action: &Action, planar: bool, options: &Options) -> Result<View, Err
         let view = dolly_to_fit(oriented, subject, clusters);
         View { distance: view.distance / zoom, ..view }
     };
-    let view = match options.camera.0 {
+    match options.camera.0 {
         CameraMode::Auto if planar => orbit(0.0, 0.1, 1.0),
         CameraMode::Auto => {
             let (azimuth, elevation) = best_angles(extent);
@@ -44,11 +56,7 @@ pub fn fit(action: &Action, planar: bool, options: &Options) -> Result<View, Err
             let tan_half_fov = libm::tanf(0.5 * fov);
             View { target, distance: back.length(), azimuth, elevation, tan_half_fov, aspect }
         }
-    };
-    require(options.hold.is_none_or(|hold| view.holds(hold)), || {
-        "this camera leaves part of the subject out of the picture; zoom out or move it back".into()
-    })?;
-    Ok(view)
+    }
 }
 
 /// An azimuth that faces the long side, and an elevation that is higher for flatter action.
@@ -68,7 +76,7 @@ fn dolly_to_fit(oriented: View, subject: &[Aabb], clusters: &[Vec<Aabb>]) -> Vie
     // planes cross z = 0, and the smallest z.
     let tight_planes = |slopes: Vec3| {
         let touch = |bounds: &Aabb| {
-            let points = corners(*bounds).map(|corner| axes.transpose_mul(corner - origin));
+            let points = bounds.corners().map(|corner| axes.transpose_mul(corner - origin));
             let sides = points.map(|it| Aabb { min: it + slopes * it.z, max: it - slopes * it.z });
             union_of(&sides)
         };

@@ -5,5 +5,5 @@ mod fit;
 mod occluders;
 
 pub use action::Action;
-pub use fit::fit;
+pub use fit::{fit, view_of};
 pub use occluders::find_occluders;

@@ -147,7 +147,12 @@ impl<'a> Renderer<'a> {
     /// The drawables of a frame, and how many are opaque. Translucent ones come last, from far to
     /// near.
     fn sorted_drawables(&self, frame: f64) -> (Vec<Drawable>, usize) {
-        let mut drawables = self.shot.drawables.at(self.shot.source_frame(frame));
+        let frame = self.shot.source_frame(frame);
+        let mut drawables = self.shot.drawables.at(frame);
+        drawables.retain_mut(|it| {
+            let carried = self.shot.carry(&self.shot.recording.tracks()[it.id.0], it.pose, frame);
+            carried.map(|pose| it.pose = pose).is_some()
+        });
         let mut translucent: Vec<_> = drawables
             .extract_if(.., |it| {
                 it.geometry != Geometry::Skin && self.shot.translucent.contains(&it.id)
@@ -169,7 +174,11 @@ impl<'a> Renderer<'a> {
             let whole = projection.drawable_in_view(drawable);
             let Some(skin) = self.shot.drawables.skin(drawable) else {
                 list.drawables.push(whole);
-                list.materials.push(Material::Plain(self.linear(drawable.color)));
+                let (color, z) = (self.linear(drawable.color), drawable.pose.position.z);
+                list.materials.push(match self.shot.options.dolly {
+                    Some(dolly) => Material::Fogged(color, dolly.visibility(z)),
+                    None => Material::Plain(color),
+                });
                 continue;
             };
             if self.rasterizer.area(&whole).iter().any(Range::is_empty) {

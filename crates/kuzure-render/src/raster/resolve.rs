@@ -51,6 +51,8 @@ pub struct DrawList<'a> {
 pub enum Material {
     /// A colour in linear light.
     Plain(Vec3),
+    /// The same, and the share of it that comes through the fog.
+    Fogged(Vec3, f32),
     /// An index into the list's facets.
     Facet(usize),
 }
@@ -66,13 +68,23 @@ impl Renderer<'_> {
     fn shade(&self, draw_list: &DrawList, face: FaceId, point: Vec3, light: Visibility) -> Vec3 {
         let drawable = &draw_list.drawables[face.drawable()];
         match draw_list.materials[face.drawable()] {
-            Material::Plain(color) => self.lights.shade(drawable, face.axis(), point, color, light),
+            Material::Plain(color) | Material::Fogged(color, _) => {
+                self.lights.shade(drawable, face.axis(), point, color, light)
+            }
             Material::Facet(facet) => {
                 let facet = &draw_list.facets[facet];
                 let (normal, color) = facet.at(self, point);
                 self.lights.illumination(normal, facet.is_print, light).component_mul(color)
             }
         }
+    }
+
+    fn fogged(&self, pixel: [u8; 4], material: &Material, [x, y]: [usize; 2]) -> [u8; 4] {
+        let &Material::Fogged(_, visibility) = material else { return pixel };
+        let mut accumulator = Accumulator::default();
+        accumulator.add(pixel, visibility);
+        accumulator.add(self.background[y * self.rasterizer.width + x], 1.0 - visibility);
+        accumulator.pixel()
     }
 
     /// The light, with shadows only as dark as was asked.
@@ -128,7 +140,8 @@ impl Renderer<'_> {
             let pixel = if face == FaceId::BACKDROP {
                 self.backdrop(y * self.rasterizer.width + x, light)
             } else {
-                self.encode_pixel(self.shade(draw_list, face, point, self.softened(light)))
+                let lit = self.shade(draw_list, face, point, self.softened(light));
+                self.fogged(self.encode_pixel(lit), &draw_list.materials[face.drawable()], [x, y])
             };
             if coverage == 1.0 {
                 return pixel;

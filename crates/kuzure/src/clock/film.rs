@@ -1,24 +1,26 @@
 //! The job of writing some seconds of the clock to files.
 
 use kuzure_core::progress::Progress;
-use kuzure_render::Camera;
-use kuzure_rewind::clock::DAY;
+use kuzure_render::{Camera, Floor};
+use kuzure_rewind::clock::{ClockCamera, ClockStyle, DAY, FOG_COLOR, Film, WALL_COLOR};
 use kuzure_rigid::executor_of;
-use web_time::Instant;
 
 use super::Clock;
 use crate::{JobError, Outputs, Settings, World};
 
-/// The longest film, in seconds. Each takes about 0.3 MB.
+/// The longest film, in seconds.
 const MAX_SECONDS: u32 = 3600;
 
-/// Which seconds of the [`clock`] to film. By default, five from midnight, and nothing is written.
+/// Which seconds of the [`clock`] to film. By default, five of the toss from midnight, and
+/// nothing is written.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct ClockOptions {
     at: u32,
     seconds: u32,
     seed: u64,
+    style: ClockStyle,
+    color: Option<[u8; 3]>,
     settings: Settings,
     outputs: Outputs,
 }
@@ -26,7 +28,7 @@ pub struct ClockOptions {
 impl Default for ClockOptions {
     fn default() -> Self {
         let (settings, outputs) = Default::default();
-        Self { at: 0, seconds: 5, seed: 0, settings, outputs }
+        Self { at: 0, seconds: 5, seed: 0, style: ClockStyle::Toss, color: None, settings, outputs }
     }
 }
 
@@ -46,9 +48,19 @@ impl ClockOptions {
         Self { seed, ..self }
     }
 
+    /// How the pieces come to show the time.
+    pub fn style(self, style: ClockStyle) -> Self {
+        Self { style, ..self }
+    }
+
+    /// One colour for every second, in sRGB, in place of six in turn.
+    pub fn color(self, color: [u8; 3]) -> Self {
+        Self { color: Some(color), ..self }
+    }
+
     crate::machine::machine_options!();
 
-    /// What to write. The clock sets its own camera, and a PNG shows the last of the times.
+    /// What to write. A toss takes no camera, and a PNG shows the last of the times.
     pub fn outputs(self, outputs: Outputs) -> Self {
         Self { outputs, ..self }
     }
@@ -62,8 +74,8 @@ pub struct ClockReport {
     pub times: Vec<String>,
     /// The frame of the trajectory that shows each.
     pub formed_frames: Vec<usize>,
-    /// The least and the greatest corner of a box that holds the face and lies in the camera's
-    /// view, in metres. No bar appears or vanishes in it.
+    /// The least and the greatest corner of a box around the first time, in the camera's view,
+    /// in metres. Nothing appears or vanishes in it.
     pub view: [[f32; 3]; 2],
     /// The mean milliseconds of physics for one second.
     pub solve_ms: f64,
@@ -88,22 +100,29 @@ pub fn clock(options: &ClockOptions, progress: &dyn Progress) -> Result<ClockRep
     }
     let executor = executor_of(&World::new(options.settings.clone())?).clone();
     let mut outputs = options.outputs.prepare_for("clock", None)?;
-    if outputs.look.camera != Camera::default() {
-        return Err(JobError::new("the clock is seen from the front, and takes no camera"));
-    }
-    let [width, height] = outputs.look.size;
-    let Clock(clock) = Clock::new(width as f32 / height as f32, options.seed)?;
-    let camera = clock.camera();
-    outputs.look.camera = Camera::look_at(camera.eye.into(), camera.target.into(), camera.fov)
-        .map_err(JobError::new)?;
-    outputs.look.still = Some(f64::from(seconds - 1));
+    let look = &mut outputs.look;
+    let aspect = look.size[0] as f32 / look.size[1] as f32;
+    let clock = Clock::with_style(options.style, aspect, options.seed)?;
+    let mut clock = options.color.into_iter().fold(clock, Clock::color);
+    let aim = |camera| {
+        let ClockCamera { eye, target, fov } = clock.aim(camera)?;
+        Camera::look_at(eye.into(), target.into(), fov).map_err(JobError::new)
+    };
+    (look.camera, look.camera_to) = (aim(look.camera)?, look.camera_to.map(aim).transpose()?);
+    look.still = Some(f64::from(seconds - 1));
+    let walls = match look.backdrop.floor {
+        Floor::Color(color) => color,
+        _ => WALL_COLOR,
+    };
 
-    let start = Instant::now();
-    let film = clock.film(options.at, seconds, progress).map_err(JobError::new)?;
-    let solve_ms = 1000.0 * start.elapsed().as_secs_f64() / f64::from(seconds);
     let mut recording = kuzure_files::recording();
-    film.record(&mut recording).map_err(JobError::new)?;
+    let film = clock.0.film([options.at, seconds], walls, &mut recording, progress);
+    let Film { times, formed_frames, view, dolly, solve_time } = film.map_err(JobError::new)?;
+    if dolly.is_some() {
+        (look.dolly, look.is_printed) = (dolly, true);
+        look.backdrop.background.get_or_insert(FOG_COLOR);
+    }
     outputs.write(&recording, &executor, progress)?;
-    let view = [camera.visible.min.into(), camera.visible.max.into()];
-    Ok(ClockReport { times: film.times(), formed_frames: film.formed_frames(), view, solve_ms })
+    let (view, solve_ms) = ([view.min.into(), view.max.into()], 1000.0 * solve_time.as_secs_f64());
+    Ok(ClockReport { times, formed_frames, view, solve_ms })
 }

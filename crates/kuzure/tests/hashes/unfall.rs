@@ -1,6 +1,6 @@
 //! Each ending of un-fall, and the clock.
 
-use kuzure::{AssembleOptions, Clock, Ending, Target, assemble};
+use kuzure::{AssembleOptions, Clock, ClockStyle, Ending, Target, assemble};
 
 use crate::models::{building, model};
 use crate::recorded::{Machine, assert_recorded};
@@ -48,12 +48,14 @@ fn voxel_model() {
 /// `Clock` has no choice of SIMD path or threads.
 #[test]
 fn clock() {
-    assert_recorded("clock", ["the default machine"], |_, checksum| {
-        let mut clock = Clock::new(16.0 / 9.0, 1).unwrap();
-        for frame in 0..30 {
-            for bar in clock.bars(35_998.0 + 0.1 * f64::from(frame)).unwrap() {
-                checksum.numbers(bar.position.into_iter().chain(bar.rotation));
+    for (name, style) in [("clock", ClockStyle::Toss), ("clock-floor", ClockStyle::Floor)] {
+        assert_recorded(name, ["the default machine"], |_, checksum| {
+            let mut clock = Clock::with_style(style, 16.0 / 9.0, 1).unwrap();
+            for frame in 0..30 {
+                for bar in clock.bars(35_998.0 + 0.1 * f64::from(frame)).unwrap() {
+                    checksum.numbers(bar.position.into_iter().chain(bar.rotation));
+                }
             }
-        }
-    });
+        });
+    }
 }

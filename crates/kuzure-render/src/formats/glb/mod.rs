@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 
 use self::document::Document;
 use super::mesh::Mesh;
+use crate::camera::View;
 use crate::error::Error;
 use crate::shot::Shot;
 use crate::tuning::GLTF_TRANSLUCENT_OPACITY;
@@ -197,7 +198,18 @@ impl Builder<'_, '_> {
             .add("cameras", json!({"type": "perspective", "perspective": perspective}));
         let rotation = <[f32; 4]>::from(view.rotation());
         let node = json!({"name": "camera", "camera": camera, "translation": view.eye(), "rotation": rotation});
-        self.document.add("nodes", node);
+        let node = self.document.add("nodes", node);
+        if self.shot.last_view.is_some() {
+            // glTF cannot animate a field of view, so the camera keeps its first one.
+            let pose = |frame| {
+                let now = self.shot.view_at(frame as f64);
+                let now = View { distance: now.half_height() / view.tan_half_fov, ..now };
+                (now.eye(), <[f32; 4]>::from(now.rotation()))
+            };
+            let (eyes, rotations): (Vec<_>, Vec<_>) = (0..self.shot.frames).map(pose).unzip();
+            self.animate(node, "translation", "LINEAR", &eyes);
+            self.animate(node, "rotation", "LINEAR", &rotations);
+        }
     }
 
     fn add_ground(&mut self) {

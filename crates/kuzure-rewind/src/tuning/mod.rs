@@ -1,6 +1,8 @@
 //! Every tuning constant, with its unit and reason. Lengths and times are those of the scaled
 //! scene, unless they say "on screen" or belong to the pile or the clock.
 
+pub mod clock;
+
 use kuzure_core::frames::Surface;
 
 // The material and the scale.
@@ -382,36 +384,3 @@ pub const MAX_PILE_LOAD: f32 = 130.0;
 
 /// Seconds after the last release in which the pile must fall asleep.
 pub const PILE_TIMEOUT: f32 = 30.0;
-
-// The clock.
-
-/// Frames in a second of a layer.
-pub const CLOCK_FPS: usize = 60;
-
-/// A layer begins this many seconds before it shows its time, and is gone as many after.
-pub const CLOCK_LEAD: u32 = 3;
-
-/// The colours of the layers in turn. There is one for each that can be present at once.
-pub const LAYER_COLORS: [[u8; 3]; 2 * CLOCK_LEAD as usize] =
-    [[240, 84, 60], [36, 124, 232], [244, 150, 20], [132, 84, 226], [16, 168, 122], [226, 60, 150]];
-
-/// The thickness of a bar in metres. It sets the scale, and so the pace.
-pub const BAR_THICKNESS: f32 = 0.3;
-
-/// Metres from one layer's plane to the next, so that layers do not intersect.
-pub const LAYER_PITCH: f32 = 1.1 * BAR_THICKNESS;
-
-/// The largest fraction of the picture's width, and of its height, that the face takes.
-pub const FACE_FILL: [f32; 2] = [0.88, 0.5];
-
-/// The fraction of the picture's height that is below the middle of the face.
-pub const FACE_HEIGHT: f32 = 0.58;
-
-/// The aspect ratios of pictures that bars can cross within [`CLOCK_LEAD`].
-pub const CLOCK_ASPECTS: std::ops::RangeInclusive<f32> = 0.4..=40.0;
-
-/// The seeds that are tried for one layer. Nearly always the first gives a short enough motion.
-pub const LAYER_ATTEMPTS: u64 = 16;
-
-/// The camera's distance, in widths of the face. From there the sides of the bars just show.
-pub const CLOCK_CAMERA_DISTANCE: f32 = 3.0;

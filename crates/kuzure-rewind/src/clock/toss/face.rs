@@ -3,8 +3,9 @@
 use kuzure_core::math::Vec3;
 use kuzure_core::shape::Shape;
 
+use crate::clock::fields;
 use crate::options::Piece;
-use crate::tuning::BAR_THICKNESS;
+use crate::tuning::clock::BAR_THICKNESS;
 
 /// The length of a horizontal bar, and the distance between the centres of opposite bars, in
 /// metres.
@@ -23,11 +24,6 @@ const SEGMENTS: [[i8; 2]; 7] = [[0, 2], [1, 1], [1, -1], [0, -2], [-1, -1], [-1,
 
 /// The segments of each digit, the first in the lowest bit.
 const DIGITS: [u8; 10] = [0x3f, 0x06, 0x5b, 0x4f, 0x66, 0x6d, 0x7d, 0x07, 0x7f, 0x6f];
-
-/// The hours, minutes and seconds of a second of the day.
-pub(super) fn fields(second: u32) -> [u32; 3] {
-    [second / 3600, second / 60 % 60, second % 60]
-}
 
 /// The bars that show a second of the day, around the point `z` on the z axis.
 pub(super) fn bars(second: u32, z: f32, color: [u8; 3]) -> Vec<Piece> {
