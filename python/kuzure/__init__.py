@@ -13,6 +13,7 @@ from ._debris import BlockMesh, Blocks, Checkpoint, Debris, DebrisUpdate
 from ._diffusion import Diffusion
 from ._materials import Material
 from ._model import Model, read
+from ._render import Look
 from ._queries import Filter, Hits, Penetrations
 from ._repair import Change, RepairReport, repair
 from ._reports import Contacts, DebugLines, Event, Impulses, Joints, Profile
@@ -64,6 +65,7 @@ __all__ = [
     "Joints",
     "Material",
     "Mesh",
+    "Look",
     "Model",
     "Part",
     "Penetrations",

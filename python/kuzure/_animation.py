@@ -1,8 +1,7 @@
 """Recorded motion, and debris that lands as a target."""
 
 import os
-import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +9,10 @@ from numpy.typing import NDArray
 from . import _arguments as args
 from . import _native, _render
 from ._model import Model
+from ._render import Color, Look
 
-Color = tuple[int, int, int] | str
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 class Animation:
@@ -19,6 +20,7 @@ class Animation:
 
     def __init__(self, native: _native.Animation, size: tuple[int, int] = _render.SIZE) -> None:
         self._native, self._size = native, size
+        self._look: Look = {}
 
     @staticmethod
     def open(path: args.PathLike) -> "Animation":
@@ -53,10 +55,13 @@ class Animation:
         fps: float = 30,
         camera: str | None = None,
         transparent: bool = False,
+        **look: "Unpack[Look]",
     ) -> None:
-        """Writes a .png, .gif, .mp4, .html, .glb, .json or .csv file, or frames into a FOLDER/."""
+        """Writes a .png, .gif, .mp4, .mov, .webm, .html, .glb, .json or .csv file, or frames into a
+        FOLDER/. `look` takes the keys of `Look`.
+        """
         args.path("path", path)
-        options = _render.options(size or self._size, fps, camera, transparent)
+        options = _render.options(size or self._size, fps, camera, transparent, self._look | look)
         self._native.write(os.fspath(path), options)
 
     def encode(
@@ -67,11 +72,12 @@ class Animation:
         fps: float = 30,
         camera: str | None = None,
         transparent: bool = False,
+        **look: "Unpack[Look]",
     ) -> bytes:
         """The bytes of a "png", "gif", "html" or "glb" file."""
         format = args.choice("format", format, ("png", "gif", "html", "glb"))
         return self._native.encode(
-            format, _render.options(size or self._size, fps, camera, transparent)
+            format, _render.options(size or self._size, fps, camera, transparent, self._look | look)
         )
 
     def __len__(self) -> int:
@@ -94,15 +100,16 @@ class Assembly(Animation):
     scale: float
     """The factor by which the target was enlarged, to set the speed of the fall."""
     solve_ms: float
+    impacts: list[tuple[float, int, float]]
+    """For sound: the time, the piece and its change of speed, of each impact."""
     notes: list[str]
 
 
-def _color(name: str, value: object) -> Any:
-    if isinstance(value, str):
-        if not re.fullmatch("#?[0-9a-fA-F]{6}", value):
-            raise ValueError(f'{name} must be three levels, or such as "#ff8a30", not {value!r}')
-        return list(bytes.fromhex(value[-6:]))
-    return args.rows(name, value, 3, np.uint8)[0].tolist()
+class _Default(str):
+    """The value of an argument that was not given."""
+
+
+_REST = _Default("rest")
 
 
 def assemble(
@@ -112,7 +119,7 @@ def assemble(
     font: args.PathLike | None = None,
     weight: float | None = None,
     face: int = 0,
-    ending: str = "rest",
+    ending: str = _REST,
     pieces: int | None = None,
     planar: bool = False,
     flat: bool = False,
@@ -125,16 +132,26 @@ def assemble(
     prop_color: Color | None = None,
     size: tuple[int, int] = _render.SIZE,
     camera: str | None = None,
+    shards: bool = False,
+    depth: float | None = None,
+    inside_color: Color | None = None,
+    no_filler: bool = False,
+    stagger: float | None = None,
+    freeze: bool = False,
+    drop_out: bool = False,
+    **look: "Unpack[Look]",
 ) -> Assembly:
-    """Lets debris land as an image, a model or a scene, or as `text`.
+    """Lets debris land as an image, a mesh, a model or a scene, or as `text`.
 
     The options are the flags of `kuzure assemble`, with times in seconds and colours in sRGB from 0
-    to 255 or as hex. Pieces start outside the view of `size` and `camera`.
+    to 255 or as hex. Pieces start outside the view of `size` and `camera`. A mesh ends
+    `instant` unless it is given an ending. `look` takes the keys of `Look`.
     """
     if (target is None) == (text is None):
         raise ValueError("give either target or text")
     if not isinstance(text, str | None):
         raise TypeError(f"text must be a string, not {type(text).__name__}")
+    endings = ("rest", "instant", "pile")
     arguments: dict[str, Any] = {
         "text": text,
         "font": None if font is None else args.source("font", font),
@@ -142,7 +159,7 @@ def assemble(
         "face": args.integer("face", face, 0, 2**32 - 1),
         "path": None if isinstance(target, Model | None) else args.source("target", target),
         "model": target._native if isinstance(target, Model) else None,
-        "ending": args.choice("ending", ending, ("rest", "instant", "pile")),
+        "ending": None if ending is _REST else args.choice("ending", ending, endings),
         "pieces": None if pieces is None else args.integer("pieces", pieces, 1, 100_000),
         "planar": bool(planar),
         "flat": bool(flat),
@@ -150,11 +167,18 @@ def assemble(
         "hold": args.number("hold", hold, 0, 600),
         "seed": args.integer("seed", seed),
         "lift": None if lift is None else args.number("lift", lift, 0),
-        "color": _color("color", color),
-        "filler_color": None if filler_color is None else _color("filler_color", filler_color),
-        "prop_color": None if prop_color is None else _color("prop_color", prop_color),
+        "color": args.color("color", color),
+        "filler_color": None if filler_color is None else args.color("filler_color", filler_color),
+        "prop_color": None if prop_color is None else args.color("prop_color", prop_color),
+        "shards": bool(shards),
+        "depth": None if depth is None else args.number("depth", depth, 0),
+        "inside_color": None if inside_color is None else args.color("inside_color", inside_color),
+        "no_filler": bool(no_filler),
+        "stagger": None if stagger is None else args.number("stagger", stagger, 0, 1),
+        "freeze": bool(freeze),
+        "drop_out": bool(drop_out),
     }
-    animation, report = _native.assemble(arguments, _render.options(size, camera=camera))
+    animation, report = _native.assemble(arguments, _render.options(size, camera=camera, look=look))
     assembly = Assembly(animation, size)
-    vars(assembly).update(report)
+    vars(assembly).update(report, _look=look)
     return assembly

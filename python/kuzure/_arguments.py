@@ -3,6 +3,7 @@
 import math
 import numbers
 import os
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any, TypeVar
@@ -159,3 +160,11 @@ def one_id(name: str, value: ArrayLike) -> int:
 def compute_options(count: int | None, simd: str) -> tuple[int | None, str]:
     known = ("auto", "scalar", "sse2", "sse4.2", "avx2", "avx512", "neon")
     return threads(count), choice("simd", simd, known)
+
+
+def color(name: str, value: object) -> Any:
+    if isinstance(value, str):
+        if not re.fullmatch("#?[0-9a-fA-F]{6}", value):
+            raise ValueError(f'{name} must be three levels, or such as "#ff8a30", not {value!r}')
+        return list(bytes.fromhex(value[-6:]))
+    return rows(name, value, 3, np.uint8)[0].tolist()

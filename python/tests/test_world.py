@@ -202,3 +202,14 @@ def test_a_profile_times_the_steps_since_it_began():
     profile = world.profile()
     assert profile.steps == 3
     assert 0 < profile.stage_ms["solve"] <= profile.slowest_step_ms
+
+
+def test_shards_keep_the_look_that_they_were_made_with():
+    options = {"text": "I", "shards": True, "pieces": 30, "hold": 0, "size": (64, 48)}
+    dark = kuzure.assemble(**options, background="#101218")
+    plain = kuzure.assemble(**options)
+    assert dark.encode("png") == plain.encode("png", background=(16, 18, 24)) != plain.encode("png")
+    assert plain.encode("png", floor=None) != plain.encode("png", floor="#ff0000")
+    assert {piece for _, piece, _ in dark.impacts} == set(range(dark.pieces))
+    with pytest.raises(TypeError, match="backgrond"):
+        plain.encode("png", backgrond="#101218")

@@ -95,3 +95,17 @@ test("the space bar plays and pauses, also after the speed was changed", async (
   await page.keyboard.press(" ");
   assert.deepEqual([await page.textContent("#speed"), await page.innerHTML("#play")], [speed, paused]);
 });
+
+test("a mesh lands in shards, on the backdrop that was chosen", async (t) => {
+  const page = await open(t, "unfall.html?text=I&pieces=40&cut=shards&backdrop=%23102030", STILL);
+  await page.waitForSelector("#download:enabled");
+  const word = await gltf(page);
+  assert.ok(word.includes("image/png"), "the shards of text are printed");
+  await upload(page, "wedge.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
+  await page.waitForSelector("[value=instant]:checked");
+  await page.waitForSelector("#download:enabled");
+  const mesh = await gltf(page);
+  const { materials } = JSON.parse(mesh.subarray(20, 20 + mesh.readUInt32LE(12)));
+  const [red, , blue] = materials.at(-1).pbrMetallicRoughness.baseColorFactor;
+  assert.ok(!mesh.includes("image/png") && red < 0.01 && blue < 0.04, `the floor is ${red}, ${blue}`);
+});

@@ -72,6 +72,12 @@ pub struct Stacks {
 
 #[derive(Args)]
 pub struct Unfall {
+    /// Cut 300 and 3,000 shards, in place of 500 and 5,000 bricks
+    #[arg(long)]
+    pub shards: bool,
+    /// The endings to solve for
+    #[arg(long, value_delimiter = ',', default_value = "instant,rest")]
+    pub endings: Vec<String>,
     /// An image or a voxel model [default: the word KUZURE]
     pub input: Option<String>,
     /// Timed runs of each case, of which the median is reported

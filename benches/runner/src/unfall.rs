@@ -12,7 +12,12 @@ use crate::table::{markdown, number};
 use crate::worker::Worker;
 
 /// The budget of pieces and the time to land at. The first is the one that is scaled up last.
-const CASES: [(&str, Option<&str>); 3] = [("500", None), ("500", Some("4")), ("5000", None)];
+type Case = (&'static str, Option<&'static str>);
+const BRICKS: &[Case] = &[("500", None), ("500", Some("4")), ("5000", None)];
+const SHARDS: &[Case] = &[("300", None), ("3000", None)];
+
+/// Rapier's steps in a second, however finely a take is recorded.
+const RATE: f64 = 60.0;
 
 pub fn compare(options: &Unfall) -> Result<()> {
     let kuzure = Kuzure::build()?;
@@ -24,16 +29,19 @@ pub fn compare(options: &Unfall) -> Result<()> {
         None => vec!["--text", "KUZURE"],
     };
 
+    let cases = if options.shards { SHARDS } else { BRICKS };
+    let scaled = format!("Over {}", cases[0].0);
     let heading =
-        ["Ending", "Pieces", "Lands at s", "Solve ms", "Rapier ms", "Over Rapier", "Over 500"];
+        ["Ending", "Pieces", "Lands at s", "Solve ms", "Rapier ms", "Over Rapier", &scaled];
     let mut rows = vec![heading.map(str::to_owned).to_vec()];
-    for ending in ["instant", "rest"] {
+    for ending in &options.endings {
         let mut first = None;
-        for (pieces, land_at) in CASES {
+        for &(pieces, land_at) in cases {
             let mut job = vec!["assemble", "--ending", ending, "--pieces", pieces, "--hold", "0"];
             job.extend(land_at.into_iter().flat_map(|seconds| ["--land-at", seconds]));
+            job.extend(options.shards.then_some("--shards"));
             job.extend(&target);
-            let is_small = pieces == CASES[0].0;
+            let is_small = pieces == cases[0].0;
             let take = measure(&kuzure, &job, is_small.then_some(&rapier), options.rounds)?;
             let base = *first.get_or_insert(take.solve_ms);
             let cell = |text: Option<String>| text.unwrap_or_else(|| "–".to_owned());
@@ -81,6 +89,7 @@ fn measure(kuzure: &Kuzure, job: &[&str], rapier: Option<&Worker>, rounds: u32) 
         eprintln!("{}, round {round}/{rounds}: {:.1} ms", job.join(" "), solves[solves.len() - 1]);
         if let Some(rapier) = rapier {
             let scene = formed_target(&trajectory, steps as usize)?;
+            let steps = (seconds[seconds.len() - 1] * RATE).round();
             forwards.push(rapier.run(&scene, steps as u32)?.step_ms * steps);
         }
     }
@@ -105,9 +114,7 @@ fn formed_target(trajectory: &Value, frame: usize) -> Result<Scene> {
             );
         }
     }
-    Scene::from_json(
-        &json!({ "sleep": false, "dt": trajectory["dt"], "bodies": bodies }).to_string(),
-    )
+    Scene::from_json(&json!({ "sleep": false, "dt": 1.0 / RATE, "bodies": bodies }).to_string())
 }
 
 fn figure(report: &Value, key: &str) -> Result<f64> {

@@ -11,13 +11,29 @@ use crate::model::Model;
 use crate::support::{interruptible, table, value_error};
 
 /// Size in pixels, frames per second, camera, and whether the background is transparent.
-pub type RenderOptions = ((u32, u32), f64, Option<String>, bool);
+pub type RenderOptions = ((u32, u32), f64, Option<String>, bool, Look);
 
 type Bodies<'py> = (Bound<'py, PyArray2<f32>>, Bound<'py, PyArray2<u8>>);
 
-pub fn outputs(((width, height), fps, camera, transparent): RenderOptions) -> Outputs {
+pub fn outputs(((width, height), fps, camera, transparent, look): RenderOptions) -> Outputs {
     let outputs = Outputs::default().size(width, height).fps(fps).transparent(transparent);
-    camera.into_iter().fold(outputs, Outputs::camera)
+    let outputs = outputs.shadow(look.shadow).speed(look.speed).shutter(look.shutter);
+    let outputs = look.background.into_iter().fold(outputs, Outputs::background);
+    let outputs = look.camera_to.into_iter().fold(outputs, Outputs::camera_to);
+    let floor = if look.has_floor { look.floor.map(Some) } else { Some(None) };
+    camera.into_iter().fold(floor.into_iter().fold(outputs, Outputs::floor), Outputs::camera)
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Look {
+    background: Option<[u8; 3]>,
+    floor: Option<[u8; 3]>,
+    has_floor: bool,
+    shadow: f32,
+    camera_to: Option<String>,
+    speed: f64,
+    shutter: f32,
 }
 
 #[pyclass(module = "kuzure._native", frozen)]
@@ -86,7 +102,7 @@ pub struct AssembleArguments {
     face: u32,
     path: Option<PathBuf>,
     model: Option<Py<Model>>,
-    ending: String,
+    ending: Option<String>,
     pieces: Option<usize>,
     planar: bool,
     flat: bool,
@@ -97,6 +113,13 @@ pub struct AssembleArguments {
     color: [u8; 3],
     filler_color: Option<[u8; 3]>,
     prop_color: Option<[u8; 3]>,
+    shards: bool,
+    depth: Option<f32>,
+    inside_color: Option<[u8; 3]>,
+    no_filler: bool,
+    stagger: Option<f32>,
+    freeze: bool,
+    drop_out: bool,
 }
 
 #[pyfunction]
@@ -112,8 +135,13 @@ pub fn assemble(
             (.., Some(model)) => model.get().0.clone().try_into()?,
             _ => Target::open(arguments.path.unwrap_or_default(), progress)?,
         };
+        let ending = arguments.ending.map(|ending| ending.parse()).transpose()?;
+        let options = AssembleOptions::default().color(arguments.color);
+        let options = ending.into_iter().fold(options, AssembleOptions::ending);
+        let options = arguments.depth.into_iter().fold(options, AssembleOptions::depth);
         let options =
-            AssembleOptions::default().ending(arguments.ending.parse()?).color(arguments.color);
+            arguments.inside_color.into_iter().fold(options, AssembleOptions::inside_color);
+        let options = arguments.stagger.into_iter().fold(options, AssembleOptions::stagger);
         let options = arguments.pieces.into_iter().fold(options, AssembleOptions::pieces);
         let options = arguments.land_at.into_iter().fold(options, AssembleOptions::land_at);
         let options = arguments.lift.into_iter().fold(options, AssembleOptions::lift);
@@ -127,6 +155,10 @@ pub fn assemble(
         let options = options
             .planar(arguments.planar)
             .flat(arguments.flat)
+            .shards(arguments.shards)
+            .no_filler(arguments.no_filler)
+            .freeze(arguments.freeze)
+            .drop_out(arguments.drop_out)
             .hold(arguments.hold)
             .seed(arguments.seed);
         kuzure::assemble(&target, &options.outputs(outputs(render_options)), progress)
@@ -136,6 +168,8 @@ pub fn assemble(
     dict.set_item("formed_frame", report.formed_frame)?;
     dict.set_item("scale", report.scale)?;
     dict.set_item("solve_ms", report.solve_ms)?;
+    let impacts = report.impacts.iter().map(|it| (it.time, it.piece, it.speed));
+    dict.set_item("impacts", Vec::from_iter(impacts))?;
     dict.set_item("notes", report.notes)?;
     Ok((Animation(report.animation), dict))
 }

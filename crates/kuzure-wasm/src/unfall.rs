@@ -27,18 +27,35 @@ impl Assembly {
     ) -> Result<Self, JsError> {
         let json: Value = serde_json::from_str(options)?;
         let [width, height] = serde_json::from_value(json["size"].clone())?;
-        let outputs = Outputs::default().size(width, height);
+        let outputs =
+            Outputs::default().size(width, height).transparent(json["transparent"] == true);
+        let outputs =
+            apply_if_set(outputs, &json["camera"], Outputs::camera as fn(_, String) -> _)?;
+        let outputs =
+            apply_if_set(outputs, &json["cameraTo"], Outputs::camera_to as fn(_, String) -> _)?;
+        let outputs = apply_if_set(outputs, &json["background"], Outputs::background)?;
+        let outputs = apply_if_set(outputs, &json["shadow"], Outputs::shadow)?;
+        let floor = json.get("floor").map(Option::deserialize).transpose()?;
+        let outputs = floor.into_iter().fold(outputs, Outputs::floor);
+        let ending = json["ending"].as_str().map(str::parse).transpose()?;
         let options = AssembleOptions::default()
-            .ending(json["ending"].as_str().unwrap_or_default().parse()?)
             .color(serde_json::from_value(json["color"].clone())?)
             .hold(serde_json::from_value(json["hold"].clone())?)
             .seed(serde_json::from_value(json["seed"].clone())?)
             .planar(json["planar"] == true)
             .flat(json["flat"] == true)
+            .shards(json["shards"] == true)
+            .no_filler(json["noFiller"] == true)
+            .freeze(json["freeze"] == true)
+            .drop_out(json["dropOut"] == true)
             .outputs(outputs.clone());
         let fallback_fonts = fallback_fonts.iter().map(js_sys::Uint8Array::to_vec);
         let options = fallback_fonts.fold(options, AssembleOptions::fallback_font);
         let options = apply_if_set(options, &json["pieces"], AssembleOptions::pieces)?;
+        let options = ending.into_iter().fold(options, AssembleOptions::ending);
+        let options = apply_if_set(options, &json["depth"], AssembleOptions::depth)?;
+        let options = apply_if_set(options, &json["stagger"], AssembleOptions::stagger)?;
+        let options = apply_if_set(options, &json["insideColor"], AssembleOptions::inside_color)?;
         let options = apply_if_set(options, &json["lift"], AssembleOptions::lift)?;
         let options = apply_if_set(options, &json["landAt"], AssembleOptions::land_at)?;
         let options = apply_if_set(options, &json["weight"], AssembleOptions::weight)?;
@@ -57,7 +74,10 @@ impl Assembly {
     }
 
     pub fn report(&self) -> String {
-        let AssembleReport { pieces, formed_frame, frames, dt, scale, notes, .. } = &self.report;
+        let AssembleReport { pieces, formed_frame, frames, dt, scale, notes, impacts, .. } =
+            &self.report;
+        let impacts =
+            impacts.iter().map(|it| json!({"time": it.time, "piece": it.piece, "speed": it.speed}));
         json!({
             "pieces": pieces,
             "formedFrame": formed_frame,
@@ -65,6 +85,7 @@ impl Assembly {
             "dt": dt,
             "scale": scale,
             "notes": notes,
+            "impacts": Vec::from_iter(impacts),
         })
         .to_string()
     }
@@ -74,10 +95,10 @@ impl Assembly {
     }
 }
 
-fn apply_if_set<T: serde::de::DeserializeOwned>(
-    options: AssembleOptions,
+fn apply_if_set<O, T: serde::de::DeserializeOwned>(
+    options: O,
     value: &Value,
-    set: fn(AssembleOptions, T) -> AssembleOptions,
-) -> Result<AssembleOptions, JsError> {
+    set: fn(O, T) -> O,
+) -> Result<O, JsError> {
     Ok(Option::<T>::deserialize(value)?.into_iter().fold(options, set))
 }

@@ -3,7 +3,10 @@
 use std::io;
 use std::path::Path;
 
+use kuzure_core::progress::Progress;
 use kuzure_files::FileError;
+use kuzure_scenes::scene::{BaseScene, BuildOptions};
+use kuzure_targets::assemble::shatter;
 use kuzure_targets::{Mesh, Neighbours};
 
 use kuzure_voxel::{Block, Grid};
@@ -19,11 +22,7 @@ pub(crate) fn as_voxels(
     bytes: &[u8],
     path: Option<&Path>,
 ) -> Result<Option<(kuzure_voxel::Model, Vec<String>)>, JobError> {
-    if !kuzure_targets::is_mesh(name, bytes) {
-        return Ok(None);
-    }
-    let Mesh { skin, mut notes, .. } =
-        path.map_or_else(|| parse(name, bytes), |path| open(path, bytes))?;
+    let Some(Mesh { skin, mut notes, .. }) = find(name, bytes, path)? else { return Ok(None) };
     let mut grid = Grid::default();
     for (cell, color) in kuzure_targets::voxels_of_mesh(&skin, VOXELS_ACROSS) {
         // Sixteen levels a channel keep the palette short.
@@ -33,6 +32,28 @@ pub(crate) fn as_voxels(
     }
     notes.push(format!("the mesh is read as voxels, {VOXELS_ACROSS} along its longest side"));
     Ok(Some((kuzure_voxel::Model::unscaled(grid), notes)))
+}
+
+/// The scene of a mesh in shards, and notes on it. If it is `whole`, it stands until it is hit.
+pub(crate) fn as_shards(
+    mesh: Mesh,
+    options: &BuildOptions,
+    whole: bool,
+    progress: &dyn Progress,
+) -> Result<(BaseScene, Vec<String>), JobError> {
+    let shards =
+        shatter(&mesh.skin, options.pieces, options.seed, progress).map_err(JobError::new)?;
+    Ok((BaseScene::from_shards(shards, whole), mesh.notes))
+}
+
+/// The mesh in a file's bytes, if it is one. `path` is where the file lies.
+pub(crate) fn find(
+    name: &str,
+    bytes: &[u8],
+    path: Option<&Path>,
+) -> Result<Option<Mesh>, JobError> {
+    let read = || path.map_or_else(|| parse(name, bytes), |path| open(path, bytes));
+    kuzure_targets::is_mesh(name, bytes).then(read).transpose()
 }
 
 /// The mesh at `path`, which holds `bytes`. The files that it names are read from its folder.

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use kuzure::{
-    Animation, AssembleOptions, AssembleReport, Ending, Model, ModelOptions, Outputs, Target,
-    assemble,
+    Animation, AssembleOptions, AssembleReport, Ending, Model, ModelOptions, Outputs, Scene,
+    SceneOptions, Target, assemble,
 };
 
 const RING: &str = r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100">
@@ -229,4 +229,20 @@ fn a_binary_stl_is_read_whatever_its_header_says() {
         bytes.extend(numbers.into_iter().flatten().flat_map(f32::to_le_bytes).chain([0, 0]));
         Target::parse("part.stl", &bytes, &()).unwrap();
     }
+}
+
+#[test]
+fn a_mesh_stands_whole_until_a_ball_shatters_it() {
+    let options = SceneOptions::default().pieces(60).ball(true);
+    let scene = Scene::parse("cubes.obj", cubes(&[0.0], 6).as_bytes(), &options, &()).unwrap();
+    let (mut world, ids) = scene.world(Default::default()).unwrap();
+    let places = |world: &kuzure::World| {
+        Vec::from_iter(ids[..ids.len() - 1].iter().map(|&id| world.body(id).unwrap().position()))
+    };
+    let whole = places(&world);
+    (0..3).for_each(|_| world.step(scene.dt()).unwrap());
+    assert!(whole.len() > 40 && places(&world) == whole);
+    (0..240).for_each(|_| world.step(scene.dt()).unwrap());
+    let top = |places: &[[f32; 3]]| places.iter().map(|it| it[1]).fold(0.0, f32::max);
+    assert!(top(&places(&world)) < 0.6 * top(&whole));
 }

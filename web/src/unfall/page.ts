@@ -13,21 +13,28 @@ const client = new WorkerClient<Api>(() => new Worker(new URL("worker.ts", impor
 const download = find<HTMLButtonElement>("#download");
 const dropPrompt = find(".drop span").textContent;
 const uploadName = find<HTMLInputElement>("[name=upload]");
+const backdrop = find<HTMLInputElement>("[name=backdrop]");
 let player: Player | undefined;
 let file: Upload | undefined;
 let font: Upload | undefined;
 let shown: Take | undefined;
 let latestRequest = 0;
 
+function color(name: string): [number, number, number] {
+  const level = (at: number) => Number.parseInt(settings.get(name).slice(at, at + 2), 16);
+  return [level(1), level(3), level(5)];
+}
+
 /** The aspect ratio is the same on every screen, so that a link gives the same animation. */
 function options(): AssembleOptions {
-  const level = (at: number) => Number.parseInt(settings.get("color").slice(at, at + 2), 16);
   return {
     ending: settings.get("ending") as AssembleOptions["ending"],
     pieces: settings.number("pieces"),
     landAt: settings.number("land"),
     seed: settings.number("seed"),
-    color: [level(1), level(3), level(5)],
+    shards: settings.get("cut") === "shards",
+    color: color("color"),
+    background: backdrop.value === backdrop.defaultValue ? undefined : color("backdrop"),
     size: [600, 450],
   };
 }
@@ -73,6 +80,10 @@ async function save(): Promise<void> {
 
 onFile((upload) => {
   [file, font] = /\.(ttf|otf|ttc|woff2?)$/i.test(upload.name) ? [undefined, upload] : [upload, font];
+  // Few meshes stand as loose shards.
+  if (/\.(glb|gltf|obj|stl)$/i.test(upload.name)) {
+    for (const value of ["shards", "instant"]) find<HTMLInputElement>(`[value=${value}]`).checked = true;
+  }
   void solve();
 });
 find("textarea").addEventListener("input", () => {
@@ -84,7 +95,7 @@ find("#remove").addEventListener("click", () => {
   find("textarea").focus();
   void solve();
 });
-find("fieldset").addEventListener("change", solve);
+for (const field of [...document.querySelectorAll("fieldset"), backdrop]) field.addEventListener("change", solve);
 settings.form.addEventListener("submit", solve);
 download.addEventListener("click", () => save().catch(showError));
 find<HTMLAnchorElement>("#licence").href = licence;

@@ -8,7 +8,9 @@ mod joint;
 mod settings;
 pub(crate) mod shape;
 
-use kuzure_core::frames::Surface;
+use std::sync::Arc;
+
+use kuzure_core::frames::{Skin, Surface};
 use kuzure_core::shape::{BodyKind, Shape};
 
 pub use joint::{JointSpec, JointType, SpringSpec};
@@ -123,6 +125,10 @@ pub struct BodySpec {
     pub name: Option<String>,
     /// Its colour in sRGB.
     pub color: Option<[u8; 3]>,
+    /// What is drawn in place of its shape. A file cannot give one.
+    pub skin: Option<Arc<Skin>>,
+    /// Whether it keeps still until it is disturbed. A file cannot ask for that.
+    pub is_asleep: bool,
     /// The time, in seconds, at which it leaves the world.
     pub remove_at: Option<f32>,
 }
@@ -168,6 +174,8 @@ impl BodySpec {
             user_data: 0,
             name: None,
             color: None,
+            skin: None,
+            is_asleep: false,
             remove_at: None,
         }
     }

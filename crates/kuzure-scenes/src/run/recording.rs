@@ -64,6 +64,7 @@ pub(super) fn begin_stream(
         let actor = Actor {
             color: spec.color.unwrap_or(default.color),
             name: spec.name.clone(),
+            skin: spec.skin.clone(),
             ..default
         };
         sink.spawn(&actor, &motion(&body))?;

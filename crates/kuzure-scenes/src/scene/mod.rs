@@ -82,6 +82,23 @@ impl From<SceneSpec> for BaseScene {
 }
 
 impl BaseScene {
+    /// A scene of shards. If they are `whole`, they hold together until something hits them.
+    #[cfg(feature = "unfall")]
+    pub fn from_shards(shards: Vec<kuzure_rewind::Piece>, whole: bool) -> Self {
+        use kuzure_files::scene::BodySpec;
+
+        let body = |kuzure_rewind::Piece { shape, pose, color, name, skin, .. }| BodySpec {
+            rotation: pose.rotation.into(),
+            color: Some(color),
+            name,
+            skin,
+            is_asleep: whole,
+            ..BodySpec::new(shape, pose.position.into())
+        };
+        let bodies = shards.into_iter().map(body).collect();
+        Self { uses_piece_count: true, ..SceneSpec { bodies, ..SceneSpec::default() }.into() }
+    }
+
     /// A voxel model as loose bricks on the ground.
     pub fn from_model(
         model: &Model,

@@ -11,4 +11,5 @@ pub use formation::{Formation, SceneBodies};
 pub use framing::{Framing, Orbit};
 pub use pile::pour;
 pub use request::{Context, Request};
+pub use shards::shatter;
 pub use take::{Impact, Take};

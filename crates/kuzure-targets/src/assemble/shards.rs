@@ -28,13 +28,19 @@ pub(super) struct Cut {
     pub ms: f64,
 }
 
+fn budget(pieces: Option<usize>) -> Result<Option<usize>, Error> {
+    match pieces {
+        Some(pieces) if pieces > MAX_SHARDS => {
+            Err(invalid(format!("there may be at most {MAX_SHARDS} shards, not {pieces}")))
+        }
+        _ => Ok(pieces),
+    }
+}
+
 impl Request {
     fn cutting(&self, in_courses: bool) -> Result<Cutting, Error> {
-        if let Some(pieces) = self.pieces.filter(|&pieces| pieces > MAX_SHARDS) {
-            return Err(invalid(format!("there may be at most {MAX_SHARDS} shards, not {pieces}")));
-        }
-        let Self { pieces: budget, seed, inside_color, depth, .. } = *self;
-        Ok(Cutting { budget, seed, inside_color, depth, in_courses })
+        let Self { pieces, seed, inside_color, depth, .. } = *self;
+        Ok(Cutting { budget: budget(pieces)?, seed, inside_color, depth, in_courses })
     }
 }
 
@@ -110,6 +116,23 @@ impl<'a> Formation<'a> {
             other => other.into(),
         }
     }
+}
+
+/// The shards of a mesh that is one unit across, standing on the floor.
+pub fn shatter(
+    mesh: &Skin,
+    pieces: Option<usize>,
+    seed: u64,
+    progress: &dyn Progress,
+) -> Result<Vec<Piece>, Error> {
+    let cutting = Cutting {
+        budget: budget(pieces)?,
+        seed,
+        inside_color: None,
+        depth: None,
+        in_courses: false,
+    };
+    Ok(shard_pieces(&cut_mesh(mesh, &cutting, progress)?, Quat::IDENTITY))
 }
 
 /// Shards as pieces of a handy size, turned by `rotation`, with the middle of their base at the origin.

@@ -74,6 +74,14 @@ impl Scene {
         progress: &dyn Progress,
     ) -> Result<Self, JobError> {
         options.build.validate().map_err(JobError::new)?;
+        #[cfg(feature = "unfall")]
+        if options.build.voxel_size.is_none()
+            && let Some(mesh) = crate::mesh::find(name, bytes, path)?
+        {
+            let (base, notes) =
+                crate::mesh::as_shards(mesh, &options.build, options.ball, progress)?;
+            return Self::finish(name, base, &notes, options);
+        }
         if Model::takes(name, bytes) {
             let model = Model::read(name, bytes, path, &ModelOptions::default())?;
             let base = BaseScene::from_model(&model.inner, &options.build, progress);
