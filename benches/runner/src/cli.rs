@@ -78,7 +78,7 @@ pub struct Unfall {
     /// The endings to solve for
     #[arg(long, value_delimiter = ',', default_value = "instant,rest")]
     pub endings: Vec<String>,
-    /// An image or a voxel model [default: the word KUZURE]
+    /// An image, a mesh or a voxel model [default: the word KUZURE]
     pub input: Option<String>,
     /// Timed runs of each case, of which the median is reported
     #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(1..))]

@@ -1,10 +1,14 @@
 //! A piece that is a convex hull.
 
+use std::array::from_fn;
 use std::sync::Arc;
 
 use kuzure_core::math::{Aabb, Pose, Quat, Vec3};
 use kuzure_geometry::contact::PosedShape;
 use kuzure_geometry::shape::{ColliderShape, ConvexHull, Core};
+
+/// The vertices that are projected at once.
+const LANES: usize = 4;
 
 /// A convex hull about its centre of mass.
 #[derive(Clone, Debug)]
@@ -13,6 +17,8 @@ pub(crate) struct PieceHull {
     /// Where the collider's own origin is.
     origin: Vec3,
     pub vertices: Vec<Vec3>,
+    /// The same in groups, axis by axis. The last group repeats some.
+    lanes: Vec<[[f32; LANES]; 3]>,
     /// The outward normal of each face, and its distance along that.
     planes: Vec<(Vec3, f32)>,
 }
@@ -24,9 +30,13 @@ impl PieceHull {
         let (Core::Hull(hull), origin) = (&collider.core, origin - centre_of_mass) else {
             return None;
         };
-        let vertices = hull.vertices().map(|vertex| vertex + origin).collect();
+        let vertices: Vec<Vec3> = hull.vertices().map(|vertex| vertex + origin).collect();
+        let transposed = |group: &[Vec3]| {
+            [0, 1, 2].map(|axis| from_fn(|lane| group[lane % group.len()].to_array()[axis]))
+        };
+        let lanes = vertices.chunks(LANES).map(transposed).collect();
         let planes = hull.planes().map(|(normal, offset)| (normal, offset + normal.dot(origin)));
-        Some(Self { vertices, planes: planes.collect(), origin, collider })
+        Some(Self { vertices, lanes, planes: planes.collect(), origin, collider })
     }
 
     pub fn thickness(&self) -> f32 {
@@ -47,7 +57,11 @@ impl PieceHull {
     /// How far it reaches along a direction in its own frame.
     pub fn reach(&self, direction: Vec3) -> f32 {
         let further = |most: f32, along: f32| if along > most { along } else { most };
-        self.vertices.iter().map(|vertex| vertex.dot(direction)).fold(f32::MIN, further)
+        let most = self.lanes.iter().fold([f32::MIN; LANES], |most, [x, y, z]| {
+            let along = |lane: usize| Vec3::new(x[lane], y[lane], z[lane]).dot(direction);
+            from_fn(|lane| further(most[lane], along(lane)))
+        });
+        most.into_iter().fold(f32::MIN, further)
     }
 
     /// The widest gap along a normal of its own to a hull that is turned by `rotation` at `offset`,

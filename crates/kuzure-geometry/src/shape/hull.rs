@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 use kuzure_core::lanes::SimdLevel;
 use kuzure_core::math::{Aabb, Sym3, Vec3};
 use parry3d::mass_properties::MassProperties;
+use parry3d::math::Vector;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::point_set::PointSet;
@@ -14,6 +15,12 @@ use super::{ColliderShape, Core, VolumeMoments};
 use crate::parry::{from_parry, to_parry};
 use crate::polygon::Polygon;
 use crate::tuning::{COPLANAR_FRACTION, MIN_SIZE};
+
+/// How far a vertex may lie outside a triangle of a hull of unit radius, times twice its area.
+const CONVEX_TOLERANCE: f32 = 1e-4;
+
+/// The fractions of a hull's radius within which points are welded, until it is convex.
+const WELD_FRACTIONS: [f32; 4] = [1e-4, 1e-3, 4e-3, 2e-2];
 
 /// Points that enclose no volume.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -82,8 +89,7 @@ impl ConvexHull {
         let scale = half.max_element();
         let unit: Vec<_> =
             source.iter().map(|&point| to_parry(Vec3::from(point) - centre) / scale).collect();
-        let (unit, triangles) =
-            parry3d::transformation::try_convex_hull(&unit).map_err(|_| FlatHull)?;
+        let (unit, triangles) = triangulate(&unit, 1.0).ok_or(FlatHull)?;
         let mass = MassProperties::from_convex_polyhedron(1.0, &unit, &triangles);
         if mass.mass() < 1e-6 {
             return Err(FlatHull);
@@ -120,9 +126,9 @@ impl ConvexHull {
     /// The triangles of the hull of some points, for drawing: in the points' own frame, and with no
     /// minimum size. There are none if the hull cannot be built.
     pub fn triangles(points: &[[f32; 3]]) -> Vec<[Vec3; 3]> {
+        let size = Aabb::of_points(points.iter().map(|&point| point.into())).size().max_element();
         let points: Vec<_> = points.iter().map(|&point| to_parry(point.into())).collect();
-        let (vertices, triangles) =
-            parry3d::transformation::try_convex_hull(&points).unwrap_or_default();
+        let (vertices, triangles) = triangulate(&points, 0.5 * size).unwrap_or_default();
         let vertex = |index: u32| from_parry(vertices[index as usize]);
         triangles.into_iter().map(|triangle| triangle.map(vertex)).collect()
     }
@@ -153,6 +159,36 @@ impl ConvexHull {
         let corners = &self.faces[face].corners;
         (self.normals.get(face), &self.corners[corners.start as usize..corners.end as usize])
     }
+}
+
+/// The vertices and triangles of the hull of points that are about `radius` from their middle.
+///
+/// Points that nearly coincide can lead parry to a surface that is not convex. Then they are welded.
+fn triangulate(points: &[Vector], radius: f32) -> Option<(Vec<Vector>, Vec<[u32; 3]>)> {
+    let welded = |distance: f32| {
+        let mut kept: Vec<Vector> = Vec::new();
+        for &point in points {
+            if distance == 0.0 || kept.iter().all(|other| other.distance(point) > distance) {
+                kept.push(point);
+            }
+        }
+        parry3d::transformation::try_convex_hull(&kept).ok()
+    };
+    let is_convex = |(vertices, triangles): &(Vec<Vector>, Vec<[u32; 3]>)| {
+        let set = PointSet::new(&Vec::from_iter(vertices.iter().map(|&it| from_parry(it))));
+        triangles.iter().all(|triangle| {
+            let [a, b, c] = triangle.map(|index| set.get(index as usize));
+            let area = (b - a).cross(c - a);
+            let beyond = set.get(set.furthest(area, SimdLevel::default())) - a;
+            beyond.dot(area) <= CONVEX_TOLERANCE * radius * radius * radius
+        })
+    };
+    let first = welded(0.0).filter(|(vertices, _)| !vertices.is_empty())?;
+    if is_convex(&first) {
+        return Some(first);
+    }
+    let mut others = WELD_FRACTIONS.into_iter().filter_map(|fraction| welded(fraction * radius));
+    others.find(is_convex).or(Some(first))
 }
 
 /// The faces of a triangulated hull, each as its normal and its corners. From the largest triangle down,
@@ -207,5 +243,30 @@ fn moments(mass: &MassProperties, scale: f32) -> VolumeMoments {
         volume: volume * size * size * size,
         centre: from_parry(mass.local_com) * scale,
         covariance: covariance.scaled(size * size / volume),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn points_that_nearly_coincide_give_the_whole_hull() {
+        let mut rng = kuzure_core::random::Rng::new(1);
+        for _ in 0..1000 {
+            let mut random = |size: f32| Vec3::from([(); 3].map(|()| rng.between(-size, size)));
+            let on_slab = |point: Vec3| Vec3 { y: 0.1_f32.copysign(point.y), ..point };
+            let mut points: Vec<_> = (0..14).map(|_| on_slab(random(0.5))).collect();
+            let volume = |points: &[Vec3]| {
+                let hull = ConvexHull::new(&points.iter().map(|it| it.to_array()).collect());
+                hull.map_or(0.0, |hull| hull.moments.volume)
+            };
+            let clean = volume(&points);
+            for index in 0..12 {
+                let nudge = random(2e-4);
+                points.push(points[index / 2] + Vec3 { y: nudge.y * (index % 2) as f32, ..nudge });
+            }
+            assert!((volume(&points) - clean).abs() <= 0.01 * clean, "{points:?}");
+        }
     }
 }

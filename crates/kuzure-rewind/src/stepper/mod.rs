@@ -20,9 +20,9 @@ use crate::proximity::{
 use crate::sampler::Sampler;
 use crate::scene::{Past, ScaledScene};
 use crate::tuning::{
-    BROAD_PHASE_STEPS, FORMATION_VELOCITIES, LAYER_SCATTER, LAYER_SPREAD, MAX_IMPACTS_PER_PIECE,
-    MAX_IMPULSES_PER_STEP, OFF_SCREEN_TIME, RESTITUTION, RUNAWAY_SPEED, SHARD_RUNAWAY_ENERGY, SKIN,
-    SOLID_SPREAD, STEP, STEPPER_ATTEMPTS, STEPPER_TIMEOUT,
+    BROAD_PHASE_STEPS, EXIT_TEST_STEPS, FORMATION_VELOCITIES, LAYER_SCATTER, LAYER_SPREAD,
+    MAX_IMPACTS_PER_PIECE, MAX_IMPULSES_PER_STEP, OFF_SCREEN_TIME, RESTITUTION, RUNAWAY_SPEED,
+    SHARD_RUNAWAY_ENERGY, SKIN, SOLID_SPREAD, STEP, STEPPER_ATTEMPTS, STEPPER_TIMEOUT,
 };
 use pairs::{FLOOR, Pairs};
 use selector::ImpulseSelector;
@@ -173,7 +173,9 @@ impl<'a> Stepper<'a> {
             while let Some(pair) = self.queue.pop_front() {
                 self.test_pair(pair)?;
             }
-            self.end_hidden_paths();
+            if self.step.is_multiple_of(EXIT_TEST_STEPS) {
+                self.end_hidden_paths();
+            }
             self.step += 1;
         }
         let is_jammed =

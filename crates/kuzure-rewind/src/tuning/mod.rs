@@ -117,6 +117,9 @@ pub const STEP: f32 = 1.0 / 240.0;
 /// Steps between rebuilds of the broad phase's pairs.
 pub const BROAD_PHASE_STEPS: u32 = 8;
 
+/// Steps between tests of whether the pieces have left the view.
+pub const EXIT_TEST_STEPS: u32 = 4;
+
 /// The margin of a fat AABB in metres, so that a small impulse needs no new query.
 pub const AABB_MARGIN: f32 = 0.02;
 
