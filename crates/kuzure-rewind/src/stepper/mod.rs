@@ -22,7 +22,8 @@ use crate::scene::{Past, ScaledScene};
 use crate::tuning::{
     BROAD_PHASE_STEPS, EXIT_TEST_STEPS, FORMATION_VELOCITIES, LAYER_SCATTER, LAYER_SPREAD,
     MAX_IMPACTS_PER_PIECE, MAX_IMPULSES_PER_STEP, OFF_SCREEN_TIME, RESTITUTION, RUNAWAY_SPEED,
-    SHARD_RUNAWAY_ENERGY, SKIN, SOLID_SPREAD, STEP, STEPPER_ATTEMPTS, STEPPER_TIMEOUT,
+    SHARD_RUNAWAY_ENERGY, SKIN, SOLID_SPREAD, SPECK_DISTANCE, STEP, STEPPER_ATTEMPTS,
+    STEPPER_TIMEOUT,
 };
 use pairs::{FLOOR, Pairs};
 use selector::ImpulseSelector;
@@ -274,7 +275,11 @@ impl<'a> Stepper<'a> {
         let Self { scene, past, present, last_impacts, .. } = self;
         present.retain_mut(|(piece, since)| {
             let (body, path) = (&scene.bodies[*piece], &mut past.paths[*piece]);
-            let hidden = scene.view.hides(path.last().position_at(time), body.radius + SKIN);
+            let centre = path.last().position_at(time);
+            let is_speck =
+                scene.outward(centre).length() > SPECK_DISTANCE * scene.bounds.size().max_element();
+            let hidden =
+                (is_speck && scene.has_hulls()) || scene.view.hides(centre, body.radius + SKIN);
             *since = if hidden { since.min(time) } else { f64::INFINITY };
             let gone = time - since.max(last_impacts[*piece]) >= f64::from(OFF_SCREEN_TIME);
             if gone {

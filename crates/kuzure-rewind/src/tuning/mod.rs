@@ -117,6 +117,10 @@ pub const STEP: f32 = 1.0 / 240.0;
 /// Steps between rebuilds of the broad phase's pairs.
 pub const BROAD_PHASE_STEPS: u32 = 8;
 
+/// The distance, in widths of the target, at which a shard is too small to see. One that skips
+/// toward the horizon would otherwise never leave the view.
+pub const SPECK_DISTANCE: f32 = 100.0;
+
 /// Steps between tests of whether the pieces have left the view.
 pub const EXIT_TEST_STEPS: u32 = 4;
 
