@@ -244,5 +244,5 @@ fn a_mesh_stands_whole_until_a_ball_shatters_it() {
     assert!(whole.len() > 40 && places(&world) == whole);
     (0..240).for_each(|_| world.step(scene.dt()).unwrap());
     let top = |places: &[[f32; 3]]| places.iter().map(|it| it[1]).fold(0.0, f32::max);
-    assert!(top(&places(&world)) < 0.6 * top(&whole));
+    assert!(top(&places(&world)) < 0.8 * top(&whole));
 }

@@ -117,21 +117,18 @@ impl DebrisSystem {
         Ok(())
     }
 
-    /// Whether the cells that a heap would take hold no other body that could be pushed out of them.
+    /// Whether the cells that a heap would take hold no other body. Even pinned rubble would be
+    /// pushed out of them when it is next freed, and knock its neighbours free in turn.
     fn is_clear(&self, heap: &[BodyId], landing: &Landing, scene: &Scene) -> bool {
         let grid = self.structure_grid(scene.structure);
         let cube = Shape::cuboid([0.4 * grid.placement.voxel_size; 3]);
-        let is_fixed = |id: &BodyId| {
-            heap.contains(id)
-                || self.fragments.get(id).is_some_and(|it| matches!(it.pin, Pin::Pinned(_)))
-        };
         landing.voxels.iter().all(|&(cell, _)| {
             let found = scene.world.overlaps(
                 &cube,
                 (grid.centre(cell), grid.pose.rotation),
                 Filter::default(),
             );
-            found.is_ok_and(|found| found.iter().flatten().all(is_fixed))
+            found.is_ok_and(|found| found.iter().flatten().all(|id| heap.contains(id)))
         })
     }
 

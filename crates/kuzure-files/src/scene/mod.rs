@@ -127,8 +127,6 @@ pub struct BodySpec {
     pub color: Option<[u8; 3]>,
     /// What is drawn in place of its shape. A file cannot give one.
     pub skin: Option<Arc<Skin>>,
-    /// Whether it keeps still until it is disturbed. A file cannot ask for that.
-    pub is_asleep: bool,
     /// The time, in seconds, at which it leaves the world.
     pub remove_at: Option<f32>,
 }
@@ -175,7 +173,6 @@ impl BodySpec {
             name: None,
             color: None,
             skin: None,
-            is_asleep: false,
             remove_at: None,
         }
     }

@@ -95,12 +95,20 @@ impl<'a> Simulation<'a> {
             begin_stream(*sink, self.spec, self.world, &self.ids)?;
         }
         let mut removals = removals(self.spec);
+        let shards = self.spec.bodies.iter().zip(&self.ids).filter(|(it, _)| it.skin.is_some());
+        let mut whole: Vec<_> = shards.filter_map(|(_, &id)| id).collect();
         for step in 0..=self.steps {
             if step > 0 {
                 let start = Instant::now();
                 self.world.step(dt)?;
                 self.step_time += start.elapsed();
                 self.log.extend(self.world.events(), step as f32 * dt);
+                // A mesh breaks all at once, even where its shards do not touch.
+                if whole.iter().any(|&id| self.world.body(id).is_ok_and(|it| !it.is_asleep())) {
+                    for id in whole.drain(..) {
+                        self.world.body_mut(id).iter_mut().for_each(|body| body.wake());
+                    }
+                }
             }
             let mut removed = Vec::new();
             while let Some((_, index)) = removals.pop_if(|(due, _)| *due <= step) {

@@ -92,7 +92,7 @@ impl BaseScene {
             color: Some(color),
             name,
             skin,
-            is_asleep: whole,
+            asleep: whole,
             ..BodySpec::new(shape, pose.position.into())
         };
         let bodies = shards.into_iter().map(body).collect();

@@ -63,7 +63,6 @@ fn body(spec: &BodySpec) -> Body {
         .friction(spec.surface.friction)
         .restitution(spec.surface.restitution)
         .lock_rotation(spec.lock_rotation)
-        .asleep(spec.is_asleep)
         .linear_damping(spec.linear_damping)
         .angular_damping(spec.angular_damping)
         .gravity_scale(spec.gravity_scale)

@@ -77,3 +77,19 @@ fn an_explosion_throws_chips_and_pushes_bodies() {
     assert!(far >= 3 && speed < -2.0, "{far} {speed}");
     assert!((1300..1400).contains(&game.structure.len()) && game.blocks() == 1500);
 }
+
+#[test]
+fn the_rubble_of_a_blasted_tower_is_asleep_in_ten_seconds() {
+    let mut game = Game::new(0.25);
+    game.fill([0, 0, 0], [9, 23, 9], Material::BRICK);
+    game.clear([2, 0, 2], [7, 23, 7]);
+    game.run(10);
+    for [x, z] in [[0.2, 0.2], [2.3, 0.2], [2.3, 2.3], [0.2, 2.3]] {
+        game.explode([x, 0.8, z], 1.3);
+        game.run(20);
+    }
+    assert!(game.debris.bodies().count() > 100);
+    game.run(600);
+    let moves = |body: &kuzure::BodyRef| body.kind() == BodyKind::Dynamic && !body.is_asleep();
+    assert_eq!(game.world.bodies().filter(moves).count(), 0);
+}
