@@ -13,8 +13,8 @@ from ._debris import BlockMesh, Blocks, Checkpoint, Debris, DebrisUpdate
 from ._diffusion import Diffusion
 from ._materials import Material
 from ._model import Model, read
-from ._render import Look
 from ._queries import Filter, Hits, Penetrations
+from ._render import Look
 from ._repair import Change, RepairReport, repair
 from ._reports import Contacts, DebugLines, Event, Impulses, Joints, Profile
 from ._shapes import Box, Capsule, Compound, Cylinder, HeightField, Hull, Mesh, Part, Sphere

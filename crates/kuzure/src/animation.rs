@@ -152,9 +152,13 @@ impl Animation {
 
     /// The animation keeps its own camera unless the outputs name one.
     fn options_for(&self, outputs: &Outputs) -> Result<Options, JobError> {
-        let Options { size, fps, transparent, camera, .. } = outputs.look(&self.options.title)?;
+        let Options { size, fps, transparent, camera, camera_to, backdrop, speed, shutter, .. } =
+            outputs.look(&self.options.title)?;
         let own = self.options.clone();
         let own = if outputs.has_camera() { Options { camera, hold: None, ..own } } else { own };
-        Ok(Options { size, fps, transparent, ..own })
+        // It keeps the backdrop and the camera move that it was made with, unless others are given.
+        let backdrop = if backdrop == Default::default() { own.backdrop } else { backdrop };
+        let camera_to = camera_to.or(own.camera_to);
+        Ok(Options { size, fps, transparent, camera_to, backdrop, speed, shutter, ..own })
     }
 }

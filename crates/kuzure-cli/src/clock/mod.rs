@@ -16,7 +16,7 @@ With neither -o nor --json, it runs in the terminal until Ctrl-C.
 
 Examples:
   kuzure clock
-  kuzure clock --color gold --camera 20,30
+  kuzure clock --color ffc43d --camera 20,30
   kuzure clock --at 23:59:57 --seconds 6 -o midnight.gif
   kuzure clock --at 12:00:00 --seconds 60 --size 1920x1080 --fps 60 -o noon.mp4";
 

@@ -67,7 +67,8 @@ impl Screen {
             _ if self.true_color => format!("2;{r};{g};{b}"),
             0..8 => "5;16".into(),
             level @ 80.. if level - r.min(g).min(b) > 40 => {
-                let [r, g, b] = [r, g, b].map(|level| level.saturating_sub(35) / 40);
+                let [r, g, b] = [r, g, b]
+                    .map(|level| (level.saturating_sub(35) / 40).max(u8::from(level >= 48)));
                 format!("5;{}", 16 + 36 * r + 6 * g + b)
             }
             level => format!("5;{}", 232 + ((level - 8) / 10).min(23)),

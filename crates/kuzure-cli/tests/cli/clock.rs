@@ -146,3 +146,15 @@ fn a_time_that_does_not_exist_is_refused() {
         assert_refused(TestDir::new().command(&format!("clock --json {flags}")), "to 23:59:59");
     }
 }
+
+#[test]
+fn its_trajectory_plays_as_the_same_picture() {
+    let dir = TestDir::new();
+    let look = "--size 160x90 --fps 2 --background 203040 --floor none --shadow 0.5 --speed 0.5";
+    dir.ok(&format!("clock --at 10:08:42 --seconds 1 {look} -o take.json -o made/"));
+    dir.ok(&format!("play take.json {look} -o played/"));
+    let frames = dir.list("made");
+    assert!(frames.len() == 5 && frames == dir.list("played"));
+    let [made, played] = ["made", "played"].map(|it| dir.read(&format!("{it}/{}", frames[3])));
+    assert!(made.len().abs_diff(played.len()) < made.len() / 50);
+}
