@@ -290,5 +290,9 @@ pub const CREASE_COSINE: f32 = 0.766;
 /// The most triangles of a mesh.
 pub const MAX_MESH_FACETS: usize = 2_000_000;
 
+/// The facets that may be summed to find a mesh's inside: at first, and for each shard that has been
+/// cut. It grows with the cube of the faces that cross each other. 40 million take a second.
+pub const TANGLE_WORK: [u64; 2] = [80_000_000, 2_000_000];
+
 /// The least change of velocity in m/s that counts as an impact.
 pub const MIN_IMPACT_SPEED: f32 = 0.3;

@@ -31,7 +31,10 @@ pub(crate) fn as_voxels(
         grid.set(cell, block);
     }
     notes.push(format!("the mesh is read as voxels, {VOXELS_ACROSS} along its longest side"));
-    Ok(Some((kuzure_voxel::Model::unscaled(grid), notes)))
+    Ok(Some((
+        kuzure_voxel::Model { format: "mesh".into(), ..kuzure_voxel::Model::unscaled(grid) },
+        notes,
+    )))
 }
 
 /// The scene of a mesh in shards, and notes on it. If it is `whole`, it stands until it is hit.

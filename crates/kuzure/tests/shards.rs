@@ -232,6 +232,45 @@ fn a_binary_stl_is_read_whatever_its_header_says() {
 }
 
 #[test]
+fn a_tangle_of_faces_is_refused() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut corner = || format!("v {} {} {}\n", random.f32(), random.f32(), random.f32());
+    let tangle: String =
+        (0..3000).map(|_| corner() + &corner() + &corner() + "f -1 -2 -3\n").collect();
+    let error = assemble(&target("tangle.obj", &tangle), &shards(), &()).unwrap_err();
+    assert!(error.to_string().contains("cross each other"), "{error}");
+}
+
+#[test]
+fn mutated_meshes_are_cut_or_refused() {
+    let obj = cubes(&[0.0, 0.5], 6);
+    let few = || shards().pieces(6);
+    let take = assemble(&target("cubes.obj", &obj), &few(), &()).unwrap();
+    let glb = take.animation.encode("glb", &cutout(8).fps(1.0), &()).unwrap();
+    let facet =
+        |corners: &str| format!("facet normal 0 0 0\nouter loop\n{corners}endloop\nendfacet\n");
+    let corners = ["0 0 0", "1 0 0", "0 1 0", "0 0 1"].map(|corner| format!("vertex {corner}\n"));
+    let faces = [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]];
+    let faces = faces.map(|face| facet(&face.map(|it| &*corners[it]).concat())).concat();
+    let stl = format!("solid a\n{faces}endsolid a\n");
+    let mut random = fastrand::Rng::with_seed(1);
+    for (name, clean) in [("a.obj", obj.into_bytes()), ("a.glb", glb), ("a.stl", stl.into_bytes())]
+    {
+        let digits: Vec<_> = (0..clean.len()).filter(|&at| clean[at].is_ascii_digit()).collect();
+        let is_cut = |_: &u32| {
+            let mut bytes = clean.clone();
+            bytes[*random.choice(&digits).unwrap()] = *random.choice(b"0123456789-e").unwrap();
+            if random.u8(..4) == 0 {
+                bytes[random.usize(..clean.len())] = random.u8(..);
+            }
+            Target::parse(name, &bytes, &()).and_then(|it| assemble(&it, &few(), &())).is_ok()
+        };
+        let cut = (0..60).filter(is_cut).count();
+        assert!((10..60).contains(&cut), "{cut} of the {name} files were cut");
+    }
+}
+
+#[test]
 fn a_mesh_stands_whole_until_a_ball_shatters_it() {
     let options = SceneOptions::default().pieces(60).ball(true);
     let scene = Scene::parse("cubes.obj", cubes(&[0.0], 6).as_bytes(), &options, &()).unwrap();

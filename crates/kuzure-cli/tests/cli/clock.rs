@@ -154,7 +154,7 @@ fn its_trajectory_plays_as_the_same_picture() {
     dir.ok(&format!("clock --at 10:08:42 --seconds 1 {look} -o take.json -o made/"));
     dir.ok(&format!("play take.json {look} -o played/"));
     let frames = dir.list("made");
-    assert!(frames.len() == 5 && frames == dir.list("played"));
+    assert!(frames.len() == 6 && frames == dir.list("played"));
     let [made, played] = ["made", "played"].map(|it| dir.read(&format!("{it}/{}", frames[3])));
     assert!(made.len().abs_diff(played.len()) < made.len() / 50);
 }

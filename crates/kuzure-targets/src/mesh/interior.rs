@@ -1,6 +1,7 @@
 //! Tells inside from outside by the winding number, which stays meaningful for a mesh that is open
 //! or overlaps itself. Far facets are summed as one dipole (Barill and others, 2018).
 
+use std::cell::Cell;
 use std::f32::consts::PI;
 use std::ops::Range;
 
@@ -21,6 +22,8 @@ pub(crate) struct Interior {
     facets: Vec<(usize, [Vec3; 3])>,
     /// A tree in preorder.
     nodes: Vec<Node>,
+    /// How many facets have been summed one by one, in all tests so far.
+    pub work: Cell<u64>,
 }
 
 struct Node {
@@ -37,7 +40,8 @@ struct Node {
 impl Interior {
     pub fn new(mesh: &Skin) -> Self {
         let corners = mesh.facets.iter().map(|it| mesh.corners(it).map(|corner| corner.position));
-        let mut interior = Self { facets: corners.enumerate().collect(), nodes: Vec::new() };
+        let mut interior =
+            Self { facets: corners.enumerate().collect(), nodes: Vec::new(), work: Cell::new(0) };
         interior.add_node(0..mesh.facets.len());
         interior
     }
@@ -101,6 +105,7 @@ impl Interior {
                 angle += node.area.dot(offset) / (square * square.sqrt());
                 return false;
             }
+            self.work.update(|work| work + node.facets.len() as u64);
             // The solid angle of a triangle (Van Oosterom and Strackee, 1983).
             for (_, corners) in &self.facets[node.facets.clone()] {
                 let [a, b, c] = corners.map(|corner| corner - point);

@@ -14,7 +14,7 @@ use super::polytope::{EPSILON, Face, Plane, Polytope, edges, mean};
 use super::{Cutting, Shard, voronoi};
 use crate::error::Error;
 use crate::mesh::{Interior, mean_color};
-use crate::tuning::{COURSE_HEIGHT, PLASTER_COLOR};
+use crate::tuning::{COURSE_HEIGHT, PLASTER_COLOR, TANGLE_WORK};
 
 /// Polygons touch if they share a cube of a grid with so many across their cell.
 const GRID: usize = 8;
@@ -58,7 +58,14 @@ pub fn cut_mesh(
     };
     for cell in courses.iter().flat_map(|(seeds, bounds)| voronoi::cells(seeds, *bounds)) {
         report_progress(progress, "cutting", done, seeds.len())?;
-        let parts = cutter.parts(&cutter.polygons(&cell));
+        let allowed = TANGLE_WORK[0] + TANGLE_WORK[1] * done as u64;
+        let polygons = cutter.polygons(&cell, allowed).ok_or_else(|| {
+            Error::Invalid(
+                "the mesh's faces cross each other too often to cut it; remesh it as a solid"
+                    .into(),
+            )
+        })?;
+        let parts = cutter.parts(&polygons);
         fitter.add(&cell, parts, |normal| !cutting.in_courses || normal.y == 0.0);
         done += 1;
     }
@@ -117,8 +124,8 @@ impl Cutter<'_> {
         (seeds, cell_size)
     }
 
-    /// The surface of what lies in a cell.
-    fn polygons(&self, cell: &Polytope) -> Vec<Polygon> {
+    /// The surface of what lies in a cell, unless it takes the interior past the work `allowed`.
+    fn polygons(&self, cell: &Polytope, allowed: u64) -> Option<Vec<Polygon>> {
         let mut polygons = Vec::new();
         self.interior.for_each_facet_near(&Aabb::of_points(cell.corners()), |facet| {
             let facet = &self.mesh.facets[facet];
@@ -142,18 +149,26 @@ impl Cutter<'_> {
             let is_on_face = |end: &Vec3| face.plane.height(*end) > -2.0 * EPSILON;
             let cuts = sides.map(|(from, to)| [from.position, to.position]);
             let cuts = cuts.filter(|ends| ends.iter().all(is_on_face)).collect();
-            self.add_caps(face, cuts, &mut polygons);
+            self.add_caps(face, cuts, allowed, &mut polygons)?;
         }
-        polygons
+        Some(polygons)
     }
 
     /// Splits a face along the lines where the surface crosses it, and keeps what is inside.
-    fn add_caps(&self, face: &Face, cuts: Vec<[Vec3; 2]>, polygons: &mut Vec<Polygon>) {
+    fn add_caps(
+        &self,
+        face: &Face,
+        cuts: Vec<[Vec3; 2]>,
+        allowed: u64,
+        polygons: &mut Vec<Polygon>,
+    ) -> Option<()> {
         let (normal, paint) = (face.plane.normal, self.paints.len() as u32 - 1);
         let mut waiting = vec![(face.corners.clone(), cuts)];
         while let Some((region, mut cuts)) = waiting.pop() {
             cuts.retain(|[from, to]| (*to - *from).length() > 10.0 * EPSILON);
-            if region.len() < 3 {
+            if self.interior.work.get() > allowed {
+                return None;
+            } else if region.len() < 3 {
                 continue;
             } else if cuts.is_empty() {
                 // Just beyond the face, so that none is added where the surface lies in it.
@@ -177,6 +192,7 @@ impl Cutter<'_> {
                 waiting.push((side.clip_points(&region), clipped.collect()));
             }
         }
+        Some(())
     }
 
     /// The polygons, in groups that do not touch.
