@@ -118,6 +118,8 @@ def test_a_stale_id_is_refused_and_the_others_are_left():
     ],
 )
 def test_a_long_call_lets_other_threads_run_and_responds_to_ctrl_c(job):
+    # A shell's background job starts with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         while True:
