@@ -127,7 +127,7 @@ impl Animation {
     /// Writes the outputs. After an error none of them is left half written.
     pub fn save(&self, outputs: &Outputs, progress: &dyn Progress) -> Result<(), JobError> {
         let mut files = outputs.stage(&self.options.title, self.file.as_deref())?;
-        files.options = self.options_for(outputs)?;
+        files.options = outputs.look_over(&self.options)?;
         files
             .write_recording(&self.recording, &executor(self.threads)?, progress)
             .map_err(JobError::new)
@@ -140,25 +140,14 @@ impl Animation {
         outputs: &Outputs,
         progress: &dyn Progress,
     ) -> Result<Vec<u8>, JobError> {
-        let (options, executor) = (self.options_for(outputs)?, executor(self.threads)?);
+        let (options, executor) = (outputs.look_over(&self.options)?, executor(self.threads)?);
         kuzure_render::encode(&self.recording, &options, format, &executor, progress)
             .map_err(JobError::new)
     }
 
     /// The last frame as rows of sRGB pixels with straight alpha, from the top.
     pub fn pixels(&self, outputs: &Outputs) -> Result<Vec<[u8; 4]>, JobError> {
-        kuzure_render::still(&self.recording, &self.options_for(outputs)?).map_err(JobError::new)
-    }
-
-    /// The animation keeps its own camera unless the outputs name one.
-    fn options_for(&self, outputs: &Outputs) -> Result<Options, JobError> {
-        let Options { size, fps, transparent, camera, camera_to, backdrop, speed, shutter, .. } =
-            outputs.look(&self.options.title)?;
-        let own = self.options.clone();
-        let own = if outputs.has_camera() { Options { camera, hold: None, ..own } } else { own };
-        // It keeps the backdrop and the camera move that it was made with, unless others are given.
-        let backdrop = if backdrop == Default::default() { own.backdrop } else { backdrop };
-        let camera_to = camera_to.or(own.camera_to);
-        Ok(Options { size, fps, transparent, camera_to, backdrop, speed, shutter, ..own })
+        kuzure_render::still(&self.recording, &outputs.look_over(&self.options)?)
+            .map_err(JobError::new)
     }
 }

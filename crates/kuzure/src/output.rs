@@ -6,8 +6,7 @@ use kuzure_core::executor::Executor;
 use kuzure_core::frames::Recording;
 use kuzure_core::progress::Progress;
 use kuzure_files::model::StagedModels;
-use kuzure_render::Floor;
-use kuzure_render::OutputFiles;
+use kuzure_render::{Floor, Options, OutputFiles};
 
 use crate::{JobError, Scene};
 
@@ -26,9 +25,15 @@ use crate::{JobError, Scene};
 #[must_use]
 pub struct Outputs {
     paths: Vec<PathBuf>,
-    look: kuzure_render::Options,
+    look: Options,
     camera: Option<String>,
     camera_to: Option<String>,
+    // An animation keeps its own value of each of these that is not given.
+    background: Option<[u8; 3]>,
+    floor: Option<Floor>,
+    shadow: Option<f32>,
+    speed: Option<f64>,
+    shutter: Option<f32>,
 }
 
 impl Outputs {
@@ -63,33 +68,28 @@ impl Outputs {
     }
 
     /// The colour of the backdrop, in sRGB. The floor follows it, and loses its grid.
-    pub fn background(mut self, color: [u8; 3]) -> Self {
-        self.look.backdrop.background = Some(color);
-        self
+    pub fn background(self, color: [u8; 3]) -> Self {
+        Self { background: Some(color), ..self }
     }
 
     /// The colour of the floor in sRGB, or `None` not to draw it. It still collides.
-    pub fn floor(mut self, color: Option<[u8; 3]>) -> Self {
-        self.look.backdrop.floor = color.map_or(Floor::Hidden, Floor::Color);
-        self
+    pub fn floor(self, color: Option<[u8; 3]>) -> Self {
+        Self { floor: Some(color.map_or(Floor::Hidden, Floor::Color)), ..self }
     }
 
     /// How dark shadows are, from 0 to the default of 1.
-    pub fn shadow(mut self, darkness: f32) -> Self {
-        self.look.backdrop.shadow = darkness;
-        self
+    pub fn shadow(self, darkness: f32) -> Self {
+        Self { shadow: Some(darkness), ..self }
     }
 
     /// How fast time passes in pictures and animations: 0.25 is slow motion.
-    pub fn speed(mut self, factor: f64) -> Self {
-        self.look.speed = factor;
-        self
+    pub fn speed(self, factor: f64) -> Self {
+        Self { speed: Some(factor), ..self }
     }
 
     /// Motion blur: the degrees of each frame's 360 for which the shutter is open. Film uses 180.
-    pub fn shutter(mut self, degrees: f32) -> Self {
-        self.look.shutter = degrees;
-        self
+    pub fn shutter(self, degrees: f32) -> Self {
+        Self { shutter: Some(degrees), ..self }
     }
 
     /// Leaves out the backdrop, and keeps only the shadows of the ground.
@@ -126,28 +126,36 @@ impl Outputs {
         files.map_err(JobError::new)
     }
 
-    pub(crate) fn has_camera(&self) -> bool {
-        self.camera.is_some()
+    /// These outputs' look over an animation's `own`, which stays where they say nothing.
+    pub(crate) fn look_over(&self, own: &Options) -> Result<Options, JobError> {
+        let Options { size, fps, transparent, .. } = self.look;
+        let mut look = Options { size, fps, transparent, ..own.clone() };
+        if let Some(camera) = &self.camera {
+            (look.camera, look.hold) = (camera.parse().map_err(JobError::new)?, None);
+        }
+        if let Some(camera) = &self.camera_to {
+            look.camera_to = Some(camera.parse().map_err(JobError::new)?);
+        }
+        look.backdrop.background = self.background.or(own.backdrop.background);
+        look.backdrop.floor = self.floor.unwrap_or(own.backdrop.floor);
+        look.backdrop.shadow = self.shadow.unwrap_or(own.backdrop.shadow);
+        look.speed = self.speed.unwrap_or(own.speed);
+        look.shutter = self.shutter.unwrap_or(own.shutter);
+        look.check().map_err(JobError::new)?;
+        Ok(look)
     }
 
     /// The options of the pictures of a subject.
-    pub(crate) fn look(&self, name: &str) -> Result<kuzure_render::Options, JobError> {
-        let mut look = self.look.clone();
-        look.title = Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into();
-        look.camera_to =
-            self.camera_to.as_deref().map(str::parse).transpose().map_err(JobError::new)?;
-        if let Some(camera) = &self.camera {
-            look.camera = camera.parse().map_err(JobError::new)?;
-        }
-        look.check().map_err(JobError::new)?;
-        Ok(look)
+    pub(crate) fn look(&self, name: &str) -> Result<Options, JobError> {
+        let title = Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into();
+        self.look_over(&Options { title, ..Options::default() })
     }
 }
 
 /// The staged outputs of a job that makes a recording.
 pub(crate) struct Pending {
     files: OutputFiles,
-    pub look: kuzure_render::Options,
+    pub look: Options,
 }
 
 impl Pending {

@@ -167,6 +167,16 @@ fn a_frozen_hold_is_the_formed_frame_and_a_drop_ends_on_the_backdrop() {
 }
 
 #[test]
+fn a_take_keeps_each_part_of_its_look_that_is_not_given_again() {
+    let small = || Outputs::default().size(32, 32).fps(4.0);
+    let look = || small().background([16, 18, 24]).speed(2.0);
+    let take = assemble(&target("ring.svg", RING), &shards().outputs(look()), &()).unwrap();
+    let gif = |outputs: Outputs| take.animation.encode("gif", &outputs, &()).unwrap();
+    assert!(gif(small().shadow(0.5)) == gif(look().shadow(0.5)));
+    assert!(gif(small()) != gif(small().speed(1.0)));
+}
+
+#[test]
 fn stagger_spreads_the_last_impacts() {
     let on_the_beat = |stagger| {
         let report = assemble(&target("ring.svg", RING), &shards().stagger(stagger), &()).unwrap();
