@@ -58,3 +58,15 @@ pub(crate) const INTERNAL_EDGE_TOLERANCE: f32 = 1e-3;
 /// The slope under which a face counts as level, so that a manifold's first point is a corner and not
 /// whichever candidate rounding has made the deepest.
 pub(crate) const LEVEL_SLOPE: f32 = 0.002;
+
+/// The convex bend up to which an edge of a mesh is smooth, as the way round a quarter of a diamond:
+/// 23°. Nothing can hit such an edge from the side.
+pub(crate) const SMOOTH_BEND: f32 = 0.3;
+
+/// The motion in a step up to which a shape on a smooth mesh needs no time of impact, as a fraction
+/// of its thickness or of a triangle's size.
+pub(crate) const SMOOTH_SWEEP_FRACTION: f32 = 0.3;
+
+/// The most vertices of a hull whose edges are all clipped against a triangle. For a larger one, a
+/// distance query is cheaper.
+pub(crate) const MAX_WIREFRAME_VERTICES: usize = 64;

@@ -115,17 +115,8 @@ impl ConvexPair<'_> {
         match a.core {
             ConvexCore::Triangle(triangle) => {
                 let DistanceQuery { shapes: [_, b], axes, offset, .. } = &self.query;
-                // The origin of a hull may be outside it.
-                let centre = match &b.core {
-                    ConvexCore::Hull(hull) => *offset + *axes * hull.moments.centre,
-                    _ => *offset,
-                };
-                let (along, height) = (
-                    normal.dot(triangle.normal),
-                    (centre - triangle.corners[0]).dot(triangle.normal),
-                );
-                let face =
-                    triangle.normal * if triangle.is_one_sided { 1.0 } else { height.sign() };
+                let along = normal.dot(triangle.normal);
+                let face = triangle.normal * triangle.side_of(*offset + *axes * b.centre());
                 let is_replaced = normal != face
                     && (triangle.is_one_sided && along < 0.0
                         || closest.gap < 0.0 && normal.dot(face) < -FACE_SNAP_COSINE

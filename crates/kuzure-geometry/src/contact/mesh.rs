@@ -1,7 +1,7 @@
 //! A mesh against a convex shape.
 //!
 //! Lanes cull the triangles near the shape, a block at a time. Each that is left collides as a convex
-//! shape, and those whose normals agree share a manifold.
+//! shape or as [part of a smooth surface](super::smooth), and those whose normals agree share a manifold.
 
 use arrayvec::ArrayVec;
 use kuzure_core::lanes::{LaneSlice, Lanes, splat_vec3};
@@ -9,9 +9,10 @@ use kuzure_core::math::{Aabb, Mat3, Real, Vec3};
 use kuzure_core::with_lanes;
 
 use super::convex::{Candidates, pad_to_four};
+use super::smooth::SmoothPair;
 use super::{ContactPoints, ConvexPair};
 use crate::query::{DistanceQuery, SimplexCache};
-use crate::shape::{ConvexCore, TriangleBlock, TriangleMesh};
+use crate::shape::{ConvexCore, Triangle, TriangleBlock, TriangleMesh};
 use crate::tuning::{CLUSTER_COSINE, FAR, LEVEL_SLOPE};
 
 /// The most manifolds of a mesh and one shape. Those with the widest gaps are left out.
@@ -49,43 +50,39 @@ impl MeshContacts {
         whole: &ConvexPair<'_>,
     ) -> &[ContactPoints<f32>] {
         self.near.clear();
-        with_lanes!(whole.query.simd_level, lanes => self.cull(lanes, mesh, whole));
         self.touching.clear();
         self.points.clear();
-        let (origin, mut found) = (whole.query.offset, Candidates::new());
-        for &(block, mut lanes) in &self.near {
-            while lanes != 0 {
-                let triangle = mesh.triangle(
-                    &mesh.blocks[block as usize],
-                    lanes.trailing_zeros() as usize,
-                    origin,
-                );
-                lanes &= lanes - 1;
-                let query = DistanceQuery {
-                    shapes: [triangle.convex(), whole.query.shapes[1]],
-                    offset: Vec3::ZERO,
-                    ..whole.query
-                };
-                let pair = ConvexPair { query, open_faces: None, ..*whole };
-                if let Some((normal, time)) =
-                    pair.find_points(&mut SimplexCache::default(), &mut found)
+        with_lanes!(whole.query.simd_level, lanes => self.cull(lanes, mesh, whole));
+        if !self.near.is_empty() {
+            with_lanes!(whole.query.simd_level, lanes => self.collide_near(lanes, mesh, whole));
+        }
+        self.merge(whole.query.offset, whole.slop);
+        &self.manifolds
+    }
+
+    #[inline(always)]
+    fn collide_near<L: Lanes>(&mut self, lanes: L, mesh: &TriangleMesh, whole: &ConvexPair<'_>) {
+        let (smooth, mut found) = (SmoothPair::new(mesh, whole), Candidates::new());
+        for &(block, mut near) in &self.near {
+            while near != 0 {
+                let lane = near.trailing_zeros() as usize;
+                near &= near - 1;
+                let triangle = mesh.triangle(&mesh.blocks[block as usize], lane, whole.query.offset);
+                let contact = if let Some(smooth) = &smooth
+                    && let Some(normal) = smooth.find_points(lanes, &triangle, &mut found)
                 {
-                    let (start, gap) = (
-                        self.points.len(),
-                        found.iter().fold(FAR, |least, it| least.simd_min(it.1)),
-                    );
+                    (!found.is_empty()).then_some((normal, 0.0))
+                } else {
+                    collide_triangle(&triangle, whole, &mut found)
+                };
+                if let Some((normal, time)) = contact {
+                    let gap = found.iter().fold(FAR, |least, it| least.simd_min(it.1));
+                    let points = self.points.len()..self.points.len() + found.len();
                     self.points.extend_from_slice(&found);
-                    self.touching.push(Touch {
-                        normal,
-                        time,
-                        gap,
-                        points: start..self.points.len(),
-                    });
+                    self.touching.push(Touch { normal, time, gap, points });
                 }
             }
         }
-        self.merge(origin, whole.slop);
-        &self.manifolds
     }
 
     #[inline(always)]
@@ -138,6 +135,13 @@ impl MeshContacts {
             });
         }
     }
+}
+
+/// As [`ConvexPair::find_points`], for a triangle that is measured from the shape's origin.
+fn collide_triangle(triangle: &Triangle, whole: &ConvexPair<'_>, points: &mut Candidates) -> Option<(Vec3, f32)> {
+    let shapes = [triangle.convex(), whole.query.shapes[1]];
+    let query = DistanceQuery { shapes, offset: Vec3::ZERO, ..whole.query };
+    ConvexPair { query, open_faces: None, ..*whole }.find_points(&mut SimplexCache::default(), points)
 }
 
 /// Separating-axis tests of a shape against triangles, in the shape's frame.
@@ -206,29 +210,28 @@ fn reduce_uneven(points: &[(Vec3, f32)], normal: Vec3, slop: f32) -> [(Vec3, f32
     if points.len() <= 4 {
         return pad_to_four(points);
     }
-    let best = |least: f32, score: &dyn Fn(Vec3, f32) -> f32| {
-        let scored = points.iter().map(|&(point, gap)| (score(point, gap), (point, gap)));
-        scored
-            .fold(
-                (least, (points[0].0, FAR)),
-                |best, next| if next.0 > best.0 { next } else { best },
-            )
-            .1
-    };
     let (first, second) = normal.tangents();
     let slope = (first + second * 0.7) * LEVEL_SLOPE;
-    let (a, deepest) = best(f32::MIN, &|point, gap| point.dot(slope) - gap);
+    let (a, deepest) = best(points, f32::MIN, |point, gap| point.dot(slope) - gap);
     let weight = |gap: f32| slop / (slop + (gap - deepest).simd_max(0.0));
     let area = |from: Vec3, to: Vec3, point: Vec3| (to - from).cross(point - from).dot(normal);
 
-    let b = best(0.5 * slop, &|point, gap| (point - a).cross(normal).length() * weight(gap));
+    let b = best(points, 0.5 * slop, |point, gap| (point - a).cross(normal).length() * weight(gap));
     let least_area = if b.1 < FAR { 0.5 * slop * (b.0 - a).length() } else { f32::MAX };
-    let c = best(least_area, &|point, gap| area(a, b.0, point).abs() * weight(gap));
+    let c = best(points, least_area, |point, gap| area(a, b.0, point).abs() * weight(gap));
     let outward = -area(a, b.0, c.0).sign();
-    let d = best(if c.1 < FAR { least_area } else { f32::MAX }, &|point, gap| {
+    let d = best(points, if c.1 < FAR { least_area } else { f32::MAX }, |point, gap| {
         let beyond =
             [(a, b.0), (b.0, c.0), (c.0, a)].map(|(from, to)| area(from, to, point) * outward);
         Vec3::from(beyond).max_element() * weight(gap)
     });
     [(a, deepest), b, c, d]
+}
+
+/// The point with the highest score over `least`, or else one that does not exist.
+#[inline(always)]
+fn best(points: &[(Vec3, f32)], least: f32, score: impl Fn(Vec3, f32) -> f32) -> (Vec3, f32) {
+    let scored = points.iter().map(|it| (score(it.0, it.1), it));
+    let none = (points[0].0, FAR);
+    *scored.fold((least, &none), |best, next| if next.0 > best.0 { next } else { best }).1
 }

@@ -11,6 +11,7 @@ mod mesh;
 mod open_faces;
 mod pair;
 mod single;
+mod smooth;
 pub mod sphere;
 
 use kuzure_core::math::{Real, Vec3};

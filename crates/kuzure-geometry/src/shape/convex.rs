@@ -54,6 +54,11 @@ impl Convex<'_> {
         }
     }
 
+    /// A point inside it. The origin of a hull may be outside.
+    pub(crate) fn centre(&self) -> Vec3 {
+        if let ConvexCore::Hull(hull) = self.core { hull.moments.centre } else { Vec3::ZERO }
+    }
+
     /// An axis-aligned box around it.
     pub fn bounds(&self, pose: &Pose) -> Aabb {
         match self.core {

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::hash::BuildHasher;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use kuzure_core::lanes::SimdLevel;
 use kuzure_core::math::{Aabb, Sym3, Vec3};
@@ -11,6 +11,7 @@ use parry3d::math::Vector;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::point_set::PointSet;
+use super::wireframe::Wireframe;
 use super::{ColliderShape, Core, VolumeMoments};
 use crate::parry::{from_parry, to_parry};
 use crate::polygon::Polygon;
@@ -40,6 +41,8 @@ pub struct ConvexHull {
     /// The points that it was built from, and their bounds.
     source: Arc<[[f32; 3]]>,
     bounds: Aabb,
+    /// Made when it first meets a mesh.
+    pub(super) wireframe: OnceLock<Wireframe>,
 }
 
 #[derive(Debug)]
@@ -78,7 +81,7 @@ impl ConvexHull {
         Ok((ColliderShape { core: Core::Hull(hull), half, radius: 0.0 }, centre))
     }
 
-    fn new(source: &Arc<[[f32; 3]]>) -> Result<Self, FlatHull> {
+    pub(super) fn new(source: &Arc<[[f32; 3]]>) -> Result<Self, FlatHull> {
         let bounds = Aabb::of_points(source.iter().map(|&point| point.into()));
         let (centre, half) = (bounds.centre(), bounds.size() * 0.5);
         if source.len() < 4 || half.min_element() < MIN_SIZE {
@@ -118,7 +121,7 @@ impl ConvexHull {
             corners: corners.into(),
             thickness,
             moments: moments(&mass, scale),
-            source: source.clone(),
+            source: source.clone(), wireframe: OnceLock::new(),
             bounds,
         })
     }
@@ -147,6 +150,14 @@ impl ConvexHull {
     /// Each face's outward normal, and the distance of its plane from the origin.
     pub fn planes(&self) -> impl ExactSizeIterator<Item = (Vec3, f32)> {
         self.normals.iter().zip(self.faces.iter().map(|face| face.offset))
+    }
+
+    /// The sides of all its faces, in which each edge comes twice.
+    pub(super) fn sides(&self) -> impl Iterator<Item = [Vec3; 2]> {
+        self.faces.iter().flat_map(|face| {
+            let corners = &self.corners[face.corners.start as usize..face.corners.end as usize];
+            (0..corners.len()).map(|at| [corners[at], corners[(at + 1) % corners.len()]])
+        })
     }
 
     /// The corners, each once.

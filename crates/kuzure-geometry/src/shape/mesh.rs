@@ -19,7 +19,7 @@ pub struct TriangleMesh {
     /// Its items are the blocks.
     pub(crate) tree: AabbTree,
     is_one_sided: bool,
-    pub(super) thickness: f32,
+    pub(crate) thickness: f32,
 }
 
 /// Up to sixteen triangles that are near each other.

@@ -5,6 +5,7 @@ mod hull;
 mod mesh;
 mod point_set;
 mod triangle;
+mod wireframe;
 
 use std::f64::consts::PI;
 use std::sync::Arc;
@@ -16,7 +17,9 @@ pub use convex::{Convex, ConvexCore};
 pub use hull::{ConvexHull, FlatHull};
 pub(crate) use mesh::TriangleBlock;
 pub use mesh::TriangleMesh;
+pub(crate) use point_set::from_block;
 pub use triangle::Triangle;
+pub(crate) use wireframe::{EdgeBlock, Wireframe};
 
 /// The inner shape that a [`ColliderShape`] rounds by its radius.
 #[derive(Clone, Debug, Default)]

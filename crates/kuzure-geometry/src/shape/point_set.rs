@@ -71,6 +71,6 @@ pub(super) fn to_block(points: &[Vec3]) -> Vec3<LaneArray> {
 }
 
 #[inline]
-pub(super) fn from_block(block: &Vec3<LaneArray>, lane: usize) -> Vec3 {
+pub(crate) fn from_block(block: &Vec3<LaneArray>, lane: usize) -> Vec3 {
     Vec3::new(block.x.0[lane], block.y.0[lane], block.z.0[lane])
 }

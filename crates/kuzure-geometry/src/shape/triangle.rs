@@ -3,7 +3,7 @@
 use kuzure_core::math::{Aabb, Real, Vec3};
 
 use super::{Convex, ConvexCore};
-use crate::tuning::INTERNAL_EDGE_TOLERANCE;
+use crate::tuning::{INTERNAL_EDGE_TOLERANCE, SMOOTH_BEND};
 
 /// The angle by which a mesh bends across an edge, towards a triangle's normal. It is kept as the way
 /// round a diamond, which needs no trigonometry, to within 10⁻⁴ rad.
@@ -57,6 +57,25 @@ impl Triangle {
         beyond(0).simd_max(beyond(1)).simd_max(beyond(2)) <= 0.0
     }
 
+    /// The side of it, 1 or −1, to which a shape around this point is pushed.
+    #[inline]
+    pub(crate) fn side_of(&self, centre: Vec3) -> f32 {
+        if self.is_one_sided { 1.0 } else { (centre - self.corners[0]).dot(self.normal).sign() }
+    }
+
+    /// Whether the mesh goes on over each of its edges, and on this side falls away gently at most.
+    #[inline]
+    pub(crate) fn is_smooth(&self, side: f32) -> bool {
+        let least = -SMOOTH_BEND * Bend::RIGHT_ANGLE;
+        self.bends.iter().all(|&bend| bend != Bend::BOUNDARY && f32::from(bend.0) * side > least)
+    }
+
+    /// Whether the mesh rises to this side over an internal edge.
+    #[inline]
+    pub(crate) fn is_concave(&self, edge: usize, side: f32) -> bool {
+        f32::from(self.bends[edge].0) * side > 0.0
+    }
+
     /// Whether a contact normal is valid for the whole mesh here, on the `side` of its own normal
     /// that is 1 or −1. One that tilts over a flat or concave internal edge is not.
     pub(crate) fn admits_normal(&self, normal: Vec3, side: f32) -> bool {
@@ -82,8 +101,14 @@ impl Triangle {
 
     /// A vector in its plane that points out across an edge.
     #[inline]
-    fn outward(&self, edge: usize) -> Vec3 {
-        (self.corners[(edge + 1) % 3] - self.corners[edge]).cross(self.normal)
+    pub(crate) fn outward(&self, edge: usize) -> Vec3 {
+        self.edge(edge).cross(self.normal)
+    }
+
+    /// The vector from a corner to the next.
+    #[inline]
+    pub(crate) fn edge(&self, edge: usize) -> Vec3 {
+        self.corners[(edge + 1) % 3] - self.corners[edge]
     }
 }
 
