@@ -70,3 +70,6 @@ pub(crate) const SMOOTH_SWEEP_FRACTION: f32 = 0.3;
 /// The most vertices of a hull whose edges are all clipped against a triangle. For a larger one, a
 /// distance query is cheaper.
 pub(crate) const MAX_WIREFRAME_VERTICES: usize = 64;
+
+/// The sine of the angle under which two edges or capsules lie side by side, and touch at two points.
+pub(crate) const PARALLEL_SINE: f32 = 0.03;

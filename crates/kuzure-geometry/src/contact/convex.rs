@@ -10,7 +10,7 @@ use super::feature::{MAX_POINTS, Points, SupportFeature};
 use super::pair::RelativePair;
 use crate::query::{ClosestPoints, DistanceQuery, SimplexCache};
 use crate::shape::ConvexCore;
-use crate::tuning::{CONVEX_TOI_ITERATIONS, FACE_SNAP_COSINE, FAR, SLIDING_SLOPE};
+use crate::tuning::{CONVEX_TOI_ITERATIONS, FACE_SNAP_COSINE, FAR, PARALLEL_SINE, SLIDING_SLOPE};
 
 /// Two convex shapes, in the frame of the first.
 pub struct ConvexPair<'a> {
@@ -279,5 +279,5 @@ fn are_parallel_lines(features: [&SupportFeature; 2], normal: Vec3) -> bool {
         return false;
     };
     let (first, second) = ((b - a).normalized(), (d - c).normalized());
-    first.cross(second).length() < 0.03 && first.dot(normal).abs() < 0.03
+    first.cross(second).length() < PARALLEL_SINE && first.dot(normal).abs() < PARALLEL_SINE
 }

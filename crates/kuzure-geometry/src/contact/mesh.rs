@@ -67,7 +67,8 @@ impl MeshContacts {
             while near != 0 {
                 let lane = near.trailing_zeros() as usize;
                 near &= near - 1;
-                let triangle = mesh.triangle(&mesh.blocks[block as usize], lane, whole.query.offset);
+                let triangle =
+                    mesh.triangle(&mesh.blocks[block as usize], lane, whole.query.offset);
                 let contact = if let Some(smooth) = &smooth
                     && let Some(normal) = smooth.find_points(lanes, &triangle, &mut found)
                 {
@@ -138,10 +139,15 @@ impl MeshContacts {
 }
 
 /// As [`ConvexPair::find_points`], for a triangle that is measured from the shape's origin.
-fn collide_triangle(triangle: &Triangle, whole: &ConvexPair<'_>, points: &mut Candidates) -> Option<(Vec3, f32)> {
+fn collide_triangle(
+    triangle: &Triangle,
+    whole: &ConvexPair<'_>,
+    points: &mut Candidates,
+) -> Option<(Vec3, f32)> {
     let shapes = [triangle.convex(), whole.query.shapes[1]];
     let query = DistanceQuery { shapes, offset: Vec3::ZERO, ..whole.query };
-    ConvexPair { query, open_faces: None, ..*whole }.find_points(&mut SimplexCache::default(), points)
+    ConvexPair { query, open_faces: None, ..*whole }
+        .find_points(&mut SimplexCache::default(), points)
 }
 
 /// Separating-axis tests of a shape against triangles, in the shape's frame.

@@ -1,9 +1,10 @@
 //! Contact generation: from two posed convex shapes to one normal and up to four points.
 //!
-//! The box and sphere kernels take one pair a lane. Contacts are speculative: they are made as far
+//! The box, capsule and sphere kernels take one pair a lane. Contacts are speculative: they are made as far
 //! ahead as the shapes can close within the step.
 
 pub mod box_box;
+pub mod capsule;
 mod clip;
 mod convex;
 mod feature;

@@ -152,7 +152,8 @@ impl<'a> SmoothPair<'a> {
             for at in LaneSlice::each(lanes, block.count) {
                 let normal = at.get(&block.normals);
                 let slope = normal.dot(direction);
-                let time = (normal.dot(origin) - at.get(&block.offsets)) / slope.abs().simd_max(level);
+                let time =
+                    (normal.dot(origin) - at.get(&block.offsets)) / slope.abs().simd_max(level);
                 let enters = slope.simd_lt(-level);
                 entry = entry.simd_max(L::F::select(enters, time, never));
                 minus_exit = minus_exit.simd_max(L::F::select(enters, never, time));
@@ -222,7 +223,8 @@ impl Prism {
                 kept &= kept - 1;
                 let start = from_block(&block.ends[0], lane);
                 let along = from_block(&block.ends[1], lane) - start;
-                let feature = if cut >> lane & 1 == 1 { Feature::Edge(along) } else { Feature::Vertex };
+                let feature =
+                    if cut >> lane & 1 == 1 { Feature::Edge(along) } else { Feature::Vertex };
                 found.push(start + along * times.0[lane], gaps.0[lane], feature)?;
             }
         }

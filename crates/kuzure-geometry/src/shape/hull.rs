@@ -121,7 +121,8 @@ impl ConvexHull {
             corners: corners.into(),
             thickness,
             moments: moments(&mass, scale),
-            source: source.clone(), wireframe: OnceLock::new(),
+            source: source.clone(),
+            wireframe: OnceLock::new(),
             bounds,
         })
     }

@@ -77,16 +77,17 @@ impl BroadPhase {
         }
     }
 
-    /// Gives colliders their new fat AABBs, and returns the pairs that this makes, in no fixed
+    /// Gives colliders their new fat AABBs, and returns the wanted pairs that this makes, in no fixed
     /// order. If they are over `limit`, it changes nothing and returns `None`.
     pub fn update(
         &mut self,
         refits: &[Refit],
         bodies: &Bodies,
         colliders: &Colliders,
+        is_wanted: &(dyn Fn([u32; 2]) -> bool + Sync),
         (simd_level, limit): (SimdLevel, usize),
         scope: &ParallelScope<'_>,
-    ) -> Option<impl Iterator<Item = [u32; 2]>> {
+    ) -> Option<impl Iterator<Item = [u32; 2]> + use<'_>> {
         with_lanes!(simd_level, lanes => self.update_trees(lanes, refits, bodies, colliders));
         self.found.reserve(scope);
         scope.for_ranges(refits.len(), 16, |worker, range| {
@@ -95,7 +96,7 @@ impl BroadPhase {
                 if found.len() > limit {
                     return;
                 }
-                with_lanes!(simd_level, lanes => self.find_pairs(lanes, refit, bodies, colliders, found));
+                with_lanes!(simd_level, lanes => self.find_pairs(lanes, refit, bodies, colliders, is_wanted, found));
             }
         });
         if self.found.iter_mut().map(|found| found.len()).sum::<usize>() > limit {
@@ -153,6 +154,7 @@ impl BroadPhase {
         &(collider, bounds): &Refit,
         bodies: &Bodies,
         colliders: &Colliders,
+        is_wanted: &dyn Fn([u32; 2]) -> bool,
         found: &mut Vec<[u32; 2]>,
     ) {
         let (body, before) = (colliders.owners[collider as usize], self.boxes[collider as usize]);
@@ -165,6 +167,7 @@ impl BroadPhase {
                 if other_body != body
                     && (is_dynamic || bodies.is_dynamic(other_body))
                     && bodies.may_collide(body, other_body)
+                    && is_wanted([collider, other])
                 {
                     found.push([collider, other]);
                 }

@@ -64,7 +64,7 @@ impl World {
         let lift_offs = self.choose_lift_offs(&contacts, options);
         let Self { bodies, colliders, graph, joints, .. } = self;
         let tables = Tables { bodies, colliders, graph, joints };
-        let UndoResult { fastest, impossible } = self.impacts.undo(&lift_offs, tables, step);
+        let UndoResult { fastest, impossible } = self.impacts.undo(&lift_offs, tables, step, scope);
         let slides: Vec<_> =
             contacts.iter().filter_map(|&contact| self.drive_slip(contact)).collect();
         self.profiler.end_stage(Stage::Restitution);

@@ -3,6 +3,7 @@
 //! Speculative contacts stop nearly all of them. This catches the rest: a body that was struck, or
 //! bounced, and went where no contact had been generated.
 
+use kuzure_core::executor::ParallelScope;
 use kuzure_core::math::{Aabb, Pose, Real, Vec3};
 
 use super::World;
@@ -14,19 +15,36 @@ use crate::tuning::{
 use kuzure_geometry::contact::SweptBox;
 use kuzure_geometry::shape::Convex;
 
+/// Bodies that a thread tests at a time.
+const BODY_GRAIN: usize = 64;
+
 impl World {
     /// Moves each fast body back to the first time of impact of a small sphere at the centre of one
     /// of its colliders. It keeps its velocity, for the next step's contacts to resolve.
-    pub(super) fn solve_continuous(&mut self, dt: f32) {
-        for slot in 0..self.islands.kinematic.bodies.start {
+    pub(super) fn solve_continuous(&mut self, dt: f32, scope: &ParallelScope<'_>) {
+        let mut has_hit = std::mem::take(&mut self.has_hit);
+        has_hit.resize(self.islands.kinematic.bodies.start, false);
+        scope.for_chunks(&mut has_hit, BODY_GRAIN, |start, has_hit| {
+            for (has_hit, &body) in has_hit.iter_mut().zip(&self.islands.bodies[start..]) {
+                *has_hit = self.overshoot(body, dt).is_some();
+            }
+        });
+        // Once one body of a pair is back, the other may no longer hit it.
+        for slot in (0..has_hit.len()).filter(|&slot| has_hit[slot]) {
             let body = self.islands.bodies[slot];
-            let colliders = self.colliders.list(self.bodies.infos[body as usize].first_collider);
-            let stops = colliders.filter_map(|collider| self.first_impact(collider, dt));
-            if let Some((_, back)) = stops.min_by(|a, b| a.0.cmp(&b.0)) {
+            if let Some(back) = self.overshoot(body, dt) {
                 let state = &mut self.bodies.states[body as usize];
                 state.teleport(state.pose.position - back, state.pose.rotation);
             }
         }
+        self.has_hit = has_hit;
+    }
+
+    /// How far a body went past its first impact, if it had one.
+    fn overshoot(&self, body: u32, dt: f32) -> Option<Vec3> {
+        let colliders = self.colliders.list(self.bodies.infos[body as usize].first_collider);
+        let stops = colliders.filter_map(|collider| self.first_impact(collider, dt));
+        stops.min_by_key(|stop| stop.0).map(|stop| stop.1)
     }
 
     /// How far a collider's origin went in the step.

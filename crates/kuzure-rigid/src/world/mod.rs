@@ -95,6 +95,8 @@ pub struct World {
     pub(crate) planner: Planner,
     solvers: Solvers,
     scratch: Vec<u32>,
+    /// By slot, whether continuous collision has found an impact.
+    has_hit: Vec<bool>,
     profiler: Profiler,
 }
 
@@ -153,6 +155,7 @@ impl World {
             planner: Planner::default(),
             solvers: Solvers::default(),
             scratch: Vec::new(),
+            has_hit: Vec::new(),
             profiler: Profiler::default(),
             settings,
         }

@@ -38,6 +38,7 @@ impl World {
                 &self.collider_update.bullets,
                 Tables { bodies, colliders, graph, joints },
                 step,
+                scope,
             );
         }
         self.profiler.end_stage(Stage::Restitution);
@@ -98,13 +99,13 @@ impl World {
 
     pub(super) fn solve(&mut self, step: &StepContext, scope: &ParallelScope<'_>) {
         let Self { bodies, colliders, graph, joints, islands, planner, .. } = self;
-        planner.plan(islands, Tables { bodies, colliders, graph, joints }, step);
+        planner.plan(islands, Tables { bodies, colliders, graph, joints }, step, scope);
         self.profiler.end_stage(Stage::Plan);
         let tables = Tables { bodies, colliders, graph, joints };
         let flags = self.solvers.run(&planner.tasks, islands, tables, step, scope);
         self.profiler.end_stage(Stage::Solve);
         if flags.has_fast_body.into_inner() && !matches!(step.solver, Solver::Classic(_)) {
-            self.solve_continuous(step.dt);
+            self.solve_continuous(step.dt, scope);
         }
         self.set_aside(flags.diverged.into_inner().unwrap_or_else(PoisonError::into_inner));
         self.profiler.end_stage(Stage::Continuous);
@@ -123,10 +124,12 @@ impl World {
             return Ok(());
         }
         let limit = MAX_NEW_PAIRS + MAX_NEW_PAIRS_PER_COLLIDER * colliders.owners.len();
+        let is_wanted = |pair| joints.is_empty() || may_collide(pair, bodies, colliders, joints);
         let Some(pairs) = broad.update(
             &collider_update.refits,
             bodies,
             colliders,
+            &is_wanted,
             (step.simd_level, limit),
             scope,
         ) else {
@@ -136,9 +139,7 @@ impl World {
             return Err(error::invalid("bodies", problem));
         };
         for pair in pairs {
-            if joints.is_empty() || may_collide(pair, bodies, colliders, joints) {
-                graph.pairs.insert(colliders.ordered(pair));
-            }
+            graph.pairs.insert(colliders.ordered(pair));
         }
         self.profiler.end_stage(Stage::BroadPhase);
         narrow.update(graph, bodies, colliders, &broad.boxes, step, scope);

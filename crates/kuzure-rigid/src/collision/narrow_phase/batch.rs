@@ -2,13 +2,18 @@
 
 use kuzure_core::lanes::{Lanes, MAX_WIDTH};
 use kuzure_core::math::{Real, Vec3};
-use kuzure_geometry::contact::{ContactPoints, OpenFaces, RelativePair, box_box, sphere};
+use kuzure_geometry::contact::{ContactPoints, OpenFaces, RelativePair, box_box, capsule, sphere};
 
 use super::manifold::build_manifold;
 use super::{Changes, Kernel, Target};
 use crate::dynamics::collider::Collider;
 use crate::dynamics::contact::{Manifold, Pair};
 use crate::ids::NONE;
+
+/// The kinds of pair that have a kernel: two boxes, two capsules, or a sphere and any of the three.
+pub(super) const BOXES: u8 = 0;
+pub(super) const CAPSULES: u8 = 1;
+pub(super) const SPHERES: u8 = 2;
 
 /// One pair a lane. Spare lanes repeat the last pair.
 pub(super) struct Batch<'a> {
@@ -70,9 +75,9 @@ impl Kernel<'_> {
         }
     }
 
-    /// Collides pairs of boxes, or pairs with a sphere.
+    /// Collides pairs of the kind `KIND`.
     #[inline(always)]
-    pub(super) fn collide<L: Lanes, const SPHERES: bool>(
+    pub(super) fn collide<L: Lanes, const KIND: u8>(
         &self,
         lanes: L,
         pairs: &[u32],
@@ -88,10 +93,10 @@ impl Kernel<'_> {
                 .slop
                 .simd_min(lanes.gather(|lane| b[lane].properties).slop);
             let open_faces = batch.open_faces(lanes, &self.colliders.covered);
-            let points = if SPHERES {
-                sphere::collide(&pair, slop, open_faces.as_ref(), self.step.planar)
-            } else {
-                box_box::collide(&pair, slop, open_faces.as_ref(), self.step.planar)
+            let points = match KIND {
+                BOXES => box_box::collide(&pair, slop, open_faces.as_ref(), self.step.planar),
+                CAPSULES => capsule::collide(&pair, slop),
+                _ => sphere::collide(&pair, slop, open_faces.as_ref(), self.step.planar),
             };
             let touching = L::F::bitmask(points.exists(0));
             if touching != 0 {

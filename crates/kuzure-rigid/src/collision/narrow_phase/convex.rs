@@ -1,4 +1,4 @@
-//! Pairs with a hull, a cylinder, a capsule or a mesh. Their points are found one pair at a time,
+//! Pairs that have no kernel across lanes. Their points are found one pair at a time,
 //! and their manifolds are then built across lanes.
 
 use kuzure_core::lanes::{Lanes, MAX_WIDTH};

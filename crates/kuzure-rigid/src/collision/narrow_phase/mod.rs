@@ -14,6 +14,7 @@ use kuzure_core::with_lanes;
 use kuzure_geometry::contact::{MeshContacts, ShapeClass};
 use kuzure_geometry::query::SimplexCache;
 
+use batch::{BOXES, CAPSULES, SPHERES};
 use crate::dynamics::body::Bodies;
 use crate::dynamics::collider::{Colliders, REFITTED};
 use crate::dynamics::contact::{ContactGraph, ContactKey, Manifold, Pair, Pairs};
@@ -38,6 +39,7 @@ struct WorkerLists {
     /// Box pairs that did not touch before. Most still do not, which a cheap test shows.
     untouched_boxes: Vec<u32>,
     boxes: Vec<u32>,
+    capsules: Vec<u32>,
     spheres: Vec<u32>,
     /// As `untouched_boxes`, for the pairs of `convex`.
     untouched_convex: Vec<u32>,
@@ -108,8 +110,9 @@ impl NarrowPhase {
             let worker = &mut *self.workers.get(worker);
             kernel.classify(task * batch..count.min((task + 1) * batch), worker);
             with_lanes!(step.simd_level, lanes => kernel.cull(lanes, &worker.untouched_boxes, &mut worker.boxes));
-            with_lanes!(step.simd_level, lanes => kernel.collide::<_, false>(lanes, &worker.boxes, &mut worker.changes));
-            with_lanes!(step.simd_level, lanes => kernel.collide::<_, true>(lanes, &worker.spheres, &mut worker.changes));
+            with_lanes!(step.simd_level, lanes => kernel.collide::<_, BOXES>(lanes, &worker.boxes, &mut worker.changes));
+            with_lanes!(step.simd_level, lanes => kernel.collide::<_, SPHERES>(lanes, &worker.spheres, &mut worker.changes));
+            with_lanes!(step.simd_level, lanes => kernel.collide::<_, CAPSULES>(lanes, &worker.capsules, &mut worker.changes));
             with_lanes!(step.simd_level, lanes => kernel.cull(lanes, &worker.untouched_convex, &mut worker.convex));
             kernel.collide_convex(worker);
         });
@@ -157,9 +160,16 @@ impl Kernel<'_> {
     /// Sorts the awake pairs in a range by the kernel that they need, if any.
     fn classify(&self, range: Range<usize>, worker: &mut WorkerLists) {
         let WorkerLists {
-            untouched_boxes, boxes, spheres, untouched_convex, convex, changes, ..
+            untouched_boxes,
+            boxes,
+            capsules,
+            spheres,
+            untouched_convex,
+            convex,
+            changes,
+            ..
         } = worker;
-        [&mut *untouched_boxes, boxes, spheres, untouched_convex, convex]
+        [&mut *untouched_boxes, boxes, capsules, spheres, untouched_convex, convex]
             .into_iter()
             .for_each(Vec::clear);
         let Colliders { flags: marks, classes, .. } = self.colliders;
@@ -178,6 +188,9 @@ impl Kernel<'_> {
                         ShapeClass::Box | ShapeClass::Capsule | ShapeClass::Ball,
                         ShapeClass::Ball,
                     ] => &mut *spheres,
+                    [ShapeClass::Capsule, ShapeClass::Capsule] if !self.step.planar => {
+                        &mut *capsules
+                    }
                     _ if contact == NONE => &mut *untouched_convex,
                     _ => &mut *convex,
                 },

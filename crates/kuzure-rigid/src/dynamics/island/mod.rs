@@ -30,7 +30,7 @@ pub(crate) struct IslandContact {
 }
 
 /// A joint, with the slots of its bodies.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct IslandJoint {
     pub joint: u32,
     pub slots: [u32; 2],

@@ -6,6 +6,7 @@
 
 mod bounce;
 
+use kuzure_core::executor::ParallelScope;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -27,6 +28,9 @@ use bounce::{Bounce, ImpactKind};
 /// Bounces that a step may have besides those that its contacts allow, for small, lively scenes.
 const SPARE_BOUNCES: usize = 256;
 
+/// Contacts that a thread tests at a time.
+const CONTACT_GRAIN: usize = 64;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ImpactSolver {
     /// For each predicted bounce: the bits of its time, which sort as the time does; its key; its
@@ -36,6 +40,8 @@ pub(crate) struct ImpactSolver {
     indices: Vec<u32>,
     impacted: Vec<ImpactedBody>,
     bounce: Bounce,
+    /// Each contact that may bounce, and when it would if no other did.
+    first_times: Vec<(u32, Option<f32>)>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -74,11 +80,13 @@ impl ImpactSolver {
         bullets: &[u32],
         Tables { bodies, colliders, graph, joints }: Tables<'_>,
         step: &StepContext,
+        scope: &ParallelScope<'_>,
     ) {
         self.run(
             &[],
             bullets,
             &mut ImpactContext { bodies, colliders, joints, graph, step, kind: ImpactKind::Bounce },
+            scope,
         );
     }
 
@@ -89,6 +97,7 @@ impl ImpactSolver {
         lift_offs: &[(u32, f32)],
         Tables { bodies, colliders, graph, joints }: Tables<'_>,
         step: &StepContext,
+        scope: &ParallelScope<'_>,
     ) -> UndoResult {
         self.run(
             lift_offs,
@@ -101,6 +110,7 @@ impl ImpactSolver {
                 step,
                 kind: ImpactKind::UndoBounce,
             },
+            scope,
         )
     }
 
@@ -109,24 +119,32 @@ impl ImpactSolver {
         lift_offs: &[(u32, f32)],
         bullets: &[u32],
         context: &mut ImpactContext<'_>,
+        scope: &ParallelScope<'_>,
     ) -> UndoResult {
         let (mut allowed, mut undone) = (SPARE_BOUNCES, UndoResult::default());
         self.indices.resize(context.bodies.states.len(), 0);
         for &(contact, speed) in lift_offs {
             self.apply(contact, ImpactKind::UndoLanding(speed), 0.0, context);
         }
-        for contact in context.candidates().intersection(&context.graph.awake) {
-            allowed += BOUNCES_PER_CONTACT;
-            self.schedule(contact as u32, context);
-        }
-        for contact in
-            bullets.iter().flat_map(|&collider| context.graph.pairs.contacts_of(collider))
-        {
-            if !context.graph.bouncy[contact as usize] {
+        let mut first = std::mem::take(&mut self.first_times);
+        let ImpactContext { graph, .. } = &*context;
+        first.extend(context.candidates().intersection(&graph.awake).map(|it| (it as u32, None)));
+        allowed += BOUNCES_PER_CONTACT * first.len();
+        for contact in bullets.iter().flat_map(|&collider| graph.pairs.contacts_of(collider)) {
+            if !graph.bouncy[contact as usize] {
                 allowed += 1;
-                self.schedule(contact, context);
+                first.push((contact, None));
             }
         }
+        scope.for_chunks(&mut first, CONTACT_GRAIN, |_, first| {
+            first
+                .iter_mut()
+                .for_each(|(contact, time)| *time = self.time_of_impact(*contact, context));
+        });
+        for (contact, time) in first.drain(..) {
+            self.schedule(contact, time, context);
+        }
+        self.first_times = first;
         while let Some(Reverse((time, _, contact))) = self.queue.pop() {
             // An earlier bounce may have changed this one, in which case it is queued again.
             if allowed == 0 || self.time_of_impact(contact, context).map(f32::to_bits) != Some(time)
@@ -173,8 +191,8 @@ impl ImpactSolver {
         place.map_or_else(ImpactedBody::default, |place| self.impacted[place as usize])
     }
 
-    fn schedule(&mut self, contact: u32, context: &ImpactContext<'_>) {
-        if let Some(time) = self.time_of_impact(contact, context) {
+    fn schedule(&mut self, contact: u32, time: Option<f32>, context: &ImpactContext<'_>) {
+        if let Some(time) = time {
             self.queue.push(Reverse((
                 time.to_bits(),
                 context.graph.edges[contact as usize].key(),
@@ -262,7 +280,7 @@ impl ImpactSolver {
             for contact in
                 context.contacts_of(body).filter(|&contact| context.candidates()[contact as usize])
             {
-                self.schedule(contact, context);
+                self.schedule(contact, self.time_of_impact(contact, context), context);
             }
         }
         self.bounce = bounce;

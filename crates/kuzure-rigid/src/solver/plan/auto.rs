@@ -4,15 +4,16 @@
 //! request does one island affect another.
 
 use fixedbitset::FixedBitSet;
+use kuzure_core::executor::ParallelScope;
 use kuzure_core::random;
 use kuzure_sparse::{CostLimit, EliminationOrder};
 use serde::{Deserialize, Serialize};
 
+use super::census::{Census, IslandState};
 use super::sag::{SagEstimate, SagEstimator};
-use super::{Action, IslandViewer, Method, PlanContext, joint_substeps};
+use super::{Action, IslandViewer, Method, PlanContext};
 use crate::dynamics::body::{Bodies, BodyState, Hold, HoldState, SpatialVec};
 use crate::dynamics::island::{IslandRange, Islands, KINEMATIC};
-use crate::settings::IslandSolver;
 use crate::solver::exact::iteration_work;
 use crate::solver::view::IslandView;
 use crate::step::base_substeps;
@@ -20,27 +21,17 @@ use crate::tuning::{
     AGITATED_SPEED_SQUARED, CALM_SPEED_SQUARED, COLUMN_SAG, ESTIMATE_PERIOD, EXTREME_MASS_RATIO,
     HIGH_MASS_RATIO, IMPACT_MASS_RATIO, JOINT_WORK, LANDED_SPEED_SQUARED, LANDING_SPEED_SQUARED,
     MAX_ASSISTED_BODIES, MAX_EXACT_COLUMN, MAX_ITERATIONS, MAX_LANDING_FACTOR, MAX_SUBSTEP_FACTOR,
-    MIN_EXACT_COLUMN, MIN_EXACT_ITERATIONS, MIN_HELD_BODIES, MOVING_FRACTION, STILL_SPEED,
-    TIPPING_ALLOWANCE, TIPPING_SAG,
+    MIN_EXACT_COLUMN, MIN_EXACT_ITERATIONS, MIN_HELD_BODIES, STILL_SPEED, TIPPING_ALLOWANCE,
+    TIPPING_SAG,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum IslandState {
-    /// No body is held or was lately. It gets `soft`, until it is still and `soft` would get it wrong.
-    Loose,
-    /// It is what has come off a stack. It gets `soft`, but for its columns, which would rebound.
-    Falling,
-    /// It is a stack that needs help. Statics holds what it can, and the free bodies get what they need.
-    Stack,
-    /// All its bodies are held and nothing has changed. It costs nothing.
-    Settled,
-}
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct AutoPlanner {
     /// The bodies that are debris, during a step that has any.
     pub debris: FixedBitSet,
     pub state: AutoState,
+    /// One an island, unless it is too small to need anything.
+    censuses: Vec<Option<Census>>,
     requests: Vec<SolverRequest>,
     /// The islands that change their state in this step.
     transitions: Vec<(usize, IslandState)>,
@@ -68,36 +59,30 @@ struct SolverRequest {
     island: usize,
 }
 
-/// What one pass over an island's bodies finds.
-struct Census {
-    state: IslandState,
-    free: usize,
-    /// Whether nearly all its bodies are slow, and may be held in this step.
-    is_still: bool,
-    /// Whether its bodies have just been added.
-    is_new: bool,
-    /// Whether it has bodies that were added a moment ago, above what they will rest on.
-    is_landing: bool,
-    /// The mass of its heaviest body over that of its lightest.
-    mass_ratio: f32,
-    /// Whether a free body had `exact` in the last step.
-    had_exact: bool,
-    /// The substeps that the free bodies had in the last step, on average.
-    substeps: u16,
-}
-
 impl AutoPlanner {
     /// Improves on `actions`, which hold `soft` at the base substeps.
-    pub fn choose(&mut self, actions: &mut [Action], budget: u64, context: PlanContext<'_>) {
+    pub fn choose(
+        &mut self,
+        actions: &mut [Action],
+        budget: u64,
+        context: PlanContext<'_>,
+        scope: &ParallelScope<'_>,
+    ) {
         let base = context.step.base_substeps();
         self.state.sizes.resize(context.bodies.states.len(), 0);
         self.requests.clear();
-        for (island, range) in context.islands.list.iter().enumerate() {
-            let lowest = context.islands.bodies[range.bodies.start] as usize;
-            if range.work() <= 2 && context.bodies.holds[lowest].state <= HoldState::Falling {
-                continue;
+        let mut censuses = std::mem::take(&mut self.censuses);
+        censuses.resize(context.islands.list.len(), None);
+        scope.for_chunks(&mut censuses, 1, |start, censuses| {
+            for (census, range) in censuses.iter_mut().zip(&context.islands.list[start..]) {
+                let lowest = context.islands.bodies[range.bodies.start] as usize;
+                let is_plain =
+                    range.work() <= 2 && context.bodies.holds[lowest].state <= HoldState::Falling;
+                *census = (!is_plain).then(|| Census::of(range, context));
             }
-            let census = Census::of(range, context);
+        });
+        for (island, range) in context.islands.list.iter().enumerate() {
+            let Some(census) = censuses[island] else { continue };
             if census.state == IslandState::Settled {
                 actions[island] = Action::Rest;
                 continue;
@@ -125,12 +110,11 @@ impl AutoPlanner {
             } else if state == IslandState::Stack {
                 self.assist_free_bodies(&mut request, &census, budget, context);
             }
-            if census.free > 0 {
-                request.factor = request.factor.max(joint_substeps::factor(range, context));
-            }
+            request.factor = request.factor.max(census.joint_factor);
             self.requests
                 .extend((request.iteration.is_some() || request.factor > 1).then_some(request));
         }
+        self.censuses = censuses;
         self.allocate_budget(actions, budget, base);
     }
 
@@ -277,57 +261,6 @@ impl AutoPlanner {
     }
 }
 
-impl Census {
-    fn of(range: &IslandRange, context: PlanContext<'_>) -> Self {
-        let PlanContext { islands, bodies, step, .. } = context;
-        let members = &islands.bodies[range.bodies.clone()];
-        let holds = members.iter().map(|&body| bodies.holds[body as usize].state);
-        let mut census = Self {
-            state: IslandState::Loose,
-            free: 0,
-            is_still: false,
-            is_new: bodies.solvers[members[0] as usize].is_none(),
-            is_landing: false,
-            mass_ratio: 1.0,
-            had_exact: false,
-            substeps: 0,
-        };
-        if holds.clone().all(|state| state == HoldState::Settled) && !is_driven(range, context) {
-            return Self { state: IslandState::Settled, ..census };
-        }
-        let (mut moving, mut lightest, mut heaviest) = (0, f32::MAX, 0.0_f32);
-        let (mut soft, mut all_substeps) = (0, 0);
-        for &body in members {
-            let (hold, state) = (bodies.holds[body as usize], &bodies.states[body as usize]);
-            census.state = census.state.max(match hold.state {
-                HoldState::Loose => IslandState::Loose,
-                HoldState::Falling => IslandState::Falling,
-                _ => IslandState::Stack,
-            });
-            census.is_landing |= hold.state == HoldState::Released
-                && hold.attempts == 0
-                && hold.retry_at + ESTIMATE_PERIOD > step.count;
-            if !hold.state.is_held() {
-                let speed = state.velocity.linear;
-                census.free += 1;
-                if let Some(IslandSolver::Soft { substeps }) = bodies.solvers[body as usize] {
-                    (soft, all_substeps) = (soft + 1, all_substeps + usize::from(substeps));
-                }
-                census.had_exact |= bodies.solvers[body as usize] == Some(IslandSolver::Exact);
-                moving += usize::from(
-                    speed.dot(speed) > STILL_SPEED * STILL_SPEED || !hold.is_due(step.count),
-                );
-            }
-            (lightest, heaviest) = (lightest.min(state.mass.mass), heaviest.max(state.mass.mass));
-        }
-        // Bodies that have just been added are where they were put, and some may have been thrown.
-        census.is_still = moving as f32 <= MOVING_FRACTION * members.len() as f32
-            || census.is_new && 2 * moving < members.len();
-        let substeps = ((all_substeps + soft / 2) / soft.max(1)) as u16;
-        Self { mass_ratio: heaviest / lightest, substeps, ..census }
-    }
-}
-
 /// The state for this step of an island that is not settled.
 fn next_state(range: &IslandRange, census: &Census, estimate: Option<&SagEstimate>) -> IslandState {
     let Some(estimate) = estimate else {
@@ -388,21 +321,6 @@ fn landing_factor(
 
 fn is_landing(estimate: &SagEstimate) -> bool {
     estimate.is_coursed && estimate.relative_speed_squared < LANDING_SPEED_SQUARED
-}
-
-/// Whether an island has a contact or a joint with a kinematic body that moves.
-fn is_driven(range: &IslandRange, context: PlanContext<'_>) -> bool {
-    let PlanContext { islands, bodies, graph, joints, .. } = context;
-    let contacts =
-        islands.contacts[range.contacts.clone()].iter().filter(|it| it.slots.contains(&KINEMATIC));
-    let jointed =
-        islands.joints[range.joints.clone()].iter().filter(|it| it.slots.contains(&KINEMATIC));
-    // A kinematic body that is asleep does not move.
-    !islands.kinematic.bodies.is_empty()
-        && contacts
-            .flat_map(|entry| graph.edges[entry.contact as usize].bodies)
-            .chain(jointed.flat_map(|entry| joints.states[entry.joint as usize].bodies))
-            .any(|body| bodies.moves(body))
 }
 
 /// Whether a stack would sag too far under `soft`, or so far that it could tip. One that has had help

@@ -1,10 +1,12 @@
 //! Choosing each island's solver, and packing islands into tasks.
 
 mod auto;
+mod census;
 mod joint_substeps;
 mod sag;
 
 use fixedbitset::FixedBitSet;
+use kuzure_core::executor::ParallelScope;
 
 use super::exact::EquilibriumCheck;
 use super::view::IslandView;
@@ -172,8 +174,9 @@ impl Planner {
         islands: &Islands,
         Tables { bodies, graph, joints, .. }: Tables<'_>,
         step: &StepContext,
+        scope: &ParallelScope<'_>,
     ) {
-        self.choose(PlanContext { islands, bodies, graph, joints, step });
+        self.choose(PlanContext { islands, bodies, graph, joints, step }, scope);
         self.auto.update_holds(islands, bodies, step.count);
         self.tasks.clear();
         for (range, &action) in islands.list.iter().zip(&self.actions) {
@@ -241,7 +244,7 @@ impl Planner {
         }
     }
 
-    fn choose(&mut self, context: PlanContext<'_>) {
+    fn choose(&mut self, context: PlanContext<'_>, scope: &ParallelScope<'_>) {
         let soft = Method::Soft { substeps: context.step.base_substeps() };
         let usual = if let Solver::Classic(classic) = context.step.solver {
             Method::Classic(classic)
@@ -252,7 +255,7 @@ impl Planner {
         self.actions.resize(context.islands.list.len(), Action::Solve(usual));
         match context.step.solver {
             Solver::Auto(settings) if settings.budget > 0 => {
-                self.auto.choose(&mut self.actions, settings.budget.into(), context)
+                self.auto.choose(&mut self.actions, settings.budget.into(), context, scope)
             }
             Solver::Exact => {
                 for (range, action) in context.islands.list.iter().zip(&mut self.actions) {

@@ -42,6 +42,8 @@ pub(super) struct JointSolver {
     schedule: Schedule,
     tree: TreeFactor,
     has_trees: bool,
+    /// The joints that `schedule` was packed for, and whether threads were to share it.
+    packed: (Vec<IslandJoint>, bool),
     /// By slot.
     poses: Vec<JointedPose>,
     /// For each slot, the level above its joints so far.
@@ -103,13 +105,16 @@ impl JointSolver {
         bodies: &SolverBodies<'_>,
         scope: &ParallelScope<'_>,
     ) {
-        self.schedule.stages.clear();
-        self.has_trees = entries.iter().any(|entry| entry.child.is_some());
+        if self.packed.0 != entries || self.packed.1 != scope.wants_tasks() {
+            entries.clone_into(&mut self.packed.0);
+            self.packed.1 = scope.wants_tasks();
+            self.has_trees = entries.iter().any(|entry| entry.child.is_some());
+            self.assign_levels(entries, bodies);
+            self.pack(entries, scope.wants_tasks());
+        }
         if entries.is_empty() {
             return;
         }
-        self.assign_levels(entries, bodies);
-        self.pack(entries, scope.wants_tasks());
         if cfg!(debug_assertions) {
             self.check_levels(bodies);
         }
@@ -143,6 +148,7 @@ impl JointSolver {
 
     fn pack(&mut self, entries: &[IslandJoint], has_helpers: bool) {
         let (Schedule { batches, stages }, mut end) = (&mut self.schedule, 0);
+        stages.clear();
         for level in self.order.chunk_by(|a, b| a.0 == b.0) {
             let start = end;
             for members in
@@ -174,7 +180,8 @@ impl JointSolver {
 
     /// Asserts that no two lanes of a batch, and no two batches of a parallel stage, share a dynamic body.
     fn check_levels(&mut self, bodies: &SolverBodies<'_>) {
-        self.levels.fill(u32::MAX);
+        self.levels.clear();
+        self.levels.resize(bodies.inv_mass.len(), u32::MAX);
         for (range, is_parallel) in &self.schedule.stages {
             for index in range.clone() {
                 let stage = if *is_parallel { range.start } else { index } as u32;
