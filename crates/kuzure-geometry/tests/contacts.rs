@@ -1,8 +1,11 @@
 //! Contacts of two shapes, against brute force.
 
+use kuzure_core::lanes::SimdLevel;
 use kuzure_core::math::{Pose, Quat, Vec3};
-use kuzure_core::shape::Primitive;
-use kuzure_geometry::contact::{PosedShape, collide};
+use kuzure_core::shape::{HeightField, Primitive, Shape};
+use kuzure_geometry::contact::{PackedPose, PosedShape, RelativePair, SweptBox, capsule, collide};
+use kuzure_geometry::query::{DistanceQuery, SimplexCache};
+use kuzure_geometry::shape::{Convex, ConvexCore, Core, collider_shapes};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -34,6 +37,49 @@ fn distance(point: Vec3, (half, pose): &(Vec3, Pose)) -> f32 {
     beyond.max(Vec3::ZERO).length() + beyond.max_element().min(0.0)
 }
 
+fn posed(shape: &Shape, pose: &Pose) -> PosedShape {
+    PosedShape::new(collider_shapes(shape).unwrap().remove(0).0, pose)
+}
+
+/// The gap by GJK, for the second shape at a pose in the frame of the first.
+fn gap_of(shapes: [Convex<'_>; 2], pose: &Pose) -> f32 {
+    let query = DistanceQuery::new(shapes, pose, SimdLevel::default());
+    query.closest_points(&mut SimplexCache::default(), Vec3::ZERO, 100.0).unwrap().gap
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_polyhedron_over_hills_is_as_near_as_the_nearest_triangle(
+        (half, mut pose) in posed_box(),
+        points in prop::option::of(prop::collection::vec([-1.0_f32..1.0, -1.0..1.0, -1.0..1.0], 8..30)),
+    ) {
+        let height = |at: u16| 0.3 * (0.5 * f32::from(at % 13)).sin() * (0.4 * f32::from(at / 13)).cos();
+        let hills = HeightField::new(Vec::from_iter((0..169).map(height)), 13, [0.5, 0.5]);
+        let hills = posed(&Shape::HeightField(hills), &Pose::IDENTITY);
+        let Core::Mesh(mesh) = &hills.shape.core else { unreachable!() };
+        let solid = match points {
+            Some(points) => posed(&Shape::hull(points), &pose).shape,
+            None => Primitive::Cuboid(half).into(),
+        };
+        let gap_at = |pose: &Pose| {
+            let mut least = f32::MAX;
+            mesh.visit(&|_| true, |it| least = least.min(gap_of([it.convex(), solid.convex()], pose)));
+            least
+        };
+        pose.position.y = 3.0;
+        for _ in 0..4 {
+            pose.position.y -= gap_at(&pose) - 0.01;
+        }
+        let contact = collide(hills.clone(), PosedShape::new(solid.clone(), &pose), 0.05, false).unwrap();
+        let (deepest, gap) = (contact.points().iter().map(|it| it.gap).fold(1.0, f32::min), gap_at(&pose));
+        prop_assert!((deepest - gap).abs() < 1e-3, "{deepest} for {gap}");
+        pose.position -= contact.normal * 0.005;
+        prop_assert!(gap - gap_at(&pose) > 0.0048, "the normal is not the way to the nearest point");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
@@ -54,6 +100,28 @@ proptest! {
             for (side, sense) in boxes.iter().zip([-0.5, 0.5]) {
                 prop_assert!(distance(point.position + contact.normal * (sense * point.gap), side).abs() < 1e-3);
             }
+        }
+    }
+
+    #[test]
+    fn capsules_touch_where_their_cores_are_nearest(sides in [posed_box(), posed_box()], are_parallel: bool) {
+        let mut sides = sides;
+        if are_parallel {
+            sides[1].1.rotation = sides[0].1.rotation;
+        }
+        let shapes = sides.map(|(size, _)| Convex { core: ConvexCore::Box, half: Vec3::unit(1) * size.y, radius: size.x });
+        let swept = shapes.map(|it| SweptBox { half: it.half, margin: 5.0, ..SweptBox::default() });
+        let pair = RelativePair::new(sides.map(|(size, pose)| PackedPose::new(&pose, size.x)), swept);
+        let contact = capsule::collide(&pair, 0.005);
+        let gap = gap_of(shapes, &Pose { position: pair.offset, rotation: pair.rotation });
+        prop_assert!((contact.gaps[0] - gap).abs() < 1e-3, "{} for {gap}", contact.gaps[0]);
+        if are_parallel {
+            let shared = shapes[0].half.y + shapes[1].half.y - pair.offset.y.abs();
+            prop_assert!(shared.abs() < 0.2 || contact.exists(1) == (shared > 0.0));
+        }
+        for point in (0..2).filter(|&point| contact.exists(point)) {
+            let on_first = Pose { position: contact.points[point] - contact.normal * contact.gaps[point], ..Pose::IDENTITY };
+            prop_assert!(gap_of([shapes[0], Convex::sphere(0.0)], &on_first).abs() < 2e-3);
         }
     }
 

@@ -103,8 +103,9 @@ pub const MAX_JOINT_FACTOR: u16 = 24;
 /// effective mass stays that of the first arm.
 pub const MAX_ARM_TRAVEL: f32 = 0.1;
 
-/// The coefficient of rolling resistance of a limb: about that of a soft tyre.
-pub const LIMB_ROLLING_RESISTANCE: f32 = 0.03;
+/// The coefficient of rolling resistance of a limb: about that of a tyre on earth. At a third of this,
+/// an arm keeps rocking in four times as many fallen ragdolls.
+pub const LIMB_ROLLING_RESISTANCE: f32 = 0.1;
 
 /// The joints from which an island may count as a net.
 pub const MIN_NET_JOINTS: usize = 64;

@@ -210,22 +210,27 @@ impl Prism {
         }
         is_in = is_in & entry.simd_lt(exit);
         let clipped = [(entry, entry.simd_gt(zero)), (exit, exit.simd_lt(one))];
-        for ((time, is_cut), owned) in clipped.into_iter().zip(block.owned) {
+        let (mut times, mut gaps) = ([LaneArray::default(); 2], [LaneArray::default(); 2]);
+        let (mut cut, mut kept) = ([0; 2], [0; 2]);
+        for (end, (time, is_cut)) in clipped.into_iter().enumerate() {
             let gap = start_height + (end_height - start_height) * time;
-            let cut = L::F::bitmask(is_cut) << at.item(0);
             let near = L::F::bitmask(is_in & gap.simd_lt(limit)) << at.item(0);
-            let mut kept = near & (cut | owned) & ((1 << block.count) - 1);
-            let (mut times, mut gaps) = (LaneArray::default(), LaneArray::default());
-            at.set(&mut times, time);
-            at.set(&mut gaps, gap);
-            while kept != 0 {
-                let lane = kept.trailing_zeros() as usize;
-                kept &= kept - 1;
-                let start = from_block(&block.ends[0], lane);
-                let along = from_block(&block.ends[1], lane) - start;
+            cut[end] = L::F::bitmask(is_cut) << at.item(0);
+            kept[end] = near & (cut[end] | block.owned[end]);
+            at.set(&mut times[end], time);
+            at.set(&mut gaps[end], gap);
+        }
+        // Edge by edge, so that their order does not depend on the number of lanes.
+        let mut left = (kept[0] | kept[1]) & ((1 << block.count) - 1);
+        while left != 0 {
+            let (lane, bit) = (left.trailing_zeros() as usize, left & left.wrapping_neg());
+            left ^= bit;
+            let start = from_block(&block.ends[0], lane);
+            let along = from_block(&block.ends[1], lane) - start;
+            for end in (0..2).filter(|&end| kept[end] & bit != 0) {
                 let feature =
-                    if cut >> lane & 1 == 1 { Feature::Edge(along) } else { Feature::Vertex };
-                found.push(start + along * times.0[lane], gaps.0[lane], feature)?;
+                    if cut[end] & bit != 0 { Feature::Edge(along) } else { Feature::Vertex };
+                found.push(start + along * times[end].0[lane], gaps[end].0[lane], feature)?;
             }
         }
         Some(())

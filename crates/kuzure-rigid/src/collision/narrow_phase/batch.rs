@@ -5,15 +5,10 @@ use kuzure_core::math::{Real, Vec3};
 use kuzure_geometry::contact::{ContactPoints, OpenFaces, RelativePair, box_box, capsule, sphere};
 
 use super::manifold::build_manifold;
-use super::{Changes, Kernel, Target};
+use super::{Changes, Kernel, Route, Target};
 use crate::dynamics::collider::Collider;
 use crate::dynamics::contact::{Manifold, Pair};
 use crate::ids::NONE;
-
-/// The kinds of pair that have a kernel: two boxes, two capsules, or a sphere and any of the three.
-pub(super) const BOXES: u8 = 0;
-pub(super) const CAPSULES: u8 = 1;
-pub(super) const SPHERES: u8 = 2;
 
 /// One pair a lane. Spare lanes repeat the last pair.
 pub(super) struct Batch<'a> {
@@ -75,9 +70,9 @@ impl Kernel<'_> {
         }
     }
 
-    /// Collides pairs of the kind `KIND`.
+    /// Collides pairs of one [`Route`].
     #[inline(always)]
-    pub(super) fn collide<L: Lanes, const KIND: u8>(
+    pub(super) fn collide<L: Lanes, const ROUTE: u8>(
         &self,
         lanes: L,
         pairs: &[u32],
@@ -93,10 +88,12 @@ impl Kernel<'_> {
                 .slop
                 .simd_min(lanes.gather(|lane| b[lane].properties).slop);
             let open_faces = batch.open_faces(lanes, &self.colliders.covered);
-            let points = match KIND {
-                BOXES => box_box::collide(&pair, slop, open_faces.as_ref(), self.step.planar),
-                CAPSULES => capsule::collide(&pair, slop),
-                _ => sphere::collide(&pair, slop, open_faces.as_ref(), self.step.planar),
+            let points = if ROUTE == Route::Boxes as u8 {
+                box_box::collide(&pair, slop, open_faces.as_ref(), self.step.planar)
+            } else if ROUTE == Route::Capsules as u8 {
+                capsule::collide(&pair, slop)
+            } else {
+                sphere::collide(&pair, slop, open_faces.as_ref(), self.step.planar)
             };
             let touching = L::F::bitmask(points.exists(0));
             if touching != 0 {

@@ -11,7 +11,7 @@ use kuzure_geometry::query::DistanceQuery;
 use kuzure_geometry::shape::Core;
 
 use super::batch::Batch;
-use super::{Changes, Kernel, Target, WorkerLists};
+use super::{Changes, Kernel, Route, Target, WorkerLists};
 use crate::dynamics::contact::{Manifold, Pair};
 use crate::ids::NONE;
 use crate::tuning::SAME_NORMAL_COSINE;
@@ -49,9 +49,9 @@ impl FoundContact {
 
 impl Kernel<'_> {
     pub(super) fn collide_convex(&self, worker: &mut WorkerLists) {
-        let WorkerLists { convex, found, mesh_contacts, changes, .. } = worker;
+        let WorkerLists { routes, found, mesh_contacts, changes, .. } = worker;
         found.clear();
-        for &id in &*convex {
+        for &id in &routes[Route::Convex as usize] {
             let Pair { colliders, contact } = self.pairs.all[id as usize];
             let pair = self.relative_pair(colliders);
             let shapes = self.convex_pair(colliders, &pair);

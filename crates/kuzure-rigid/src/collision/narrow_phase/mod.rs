@@ -5,22 +5,21 @@
 mod batch;
 mod convex;
 mod manifold;
-
-use std::ops::Range;
+mod route;
 
 use kuzure_core::executor::{DisjointSlice, ParallelScope, PerWorker};
 use kuzure_core::math::Aabb;
 use kuzure_core::with_lanes;
-use kuzure_geometry::contact::{MeshContacts, ShapeClass};
+use kuzure_geometry::contact::MeshContacts;
 use kuzure_geometry::query::SimplexCache;
 
-use batch::{BOXES, CAPSULES, SPHERES};
 use crate::dynamics::body::Bodies;
-use crate::dynamics::collider::{Colliders, REFITTED};
-use crate::dynamics::contact::{ContactGraph, ContactKey, Manifold, Pair, Pairs};
+use crate::dynamics::collider::Colliders;
+use crate::dynamics::contact::{ContactGraph, ContactKey, Manifold, Pairs};
 use crate::ids::NONE;
 use crate::step::StepContext;
 use convex::FoundContact;
+use route::{ROUTES, Route, RouteTable};
 
 /// Pairs that are sorted and collided together. Their colliders stay in cache between the passes.
 const BATCH: usize = 2048;
@@ -36,15 +35,8 @@ pub(crate) struct NarrowPhase {
 
 #[derive(Debug, Default)]
 struct WorkerLists {
-    /// Box pairs that did not touch before. Most still do not, which a cheap test shows.
-    untouched_boxes: Vec<u32>,
-    boxes: Vec<u32>,
-    capsules: Vec<u32>,
-    spheres: Vec<u32>,
-    /// As `untouched_boxes`, for the pairs of `convex`.
-    untouched_convex: Vec<u32>,
-    /// Pairs that are collided one at a time.
-    convex: Vec<u32>,
+    /// The pairs of the task in hand, by [`Route`].
+    routes: [Vec<u32>; ROUTES],
     found: Vec<FoundContact>,
     mesh_contacts: MeshContacts,
     changes: Changes,
@@ -71,6 +63,7 @@ struct Target {
 #[derive(Clone, Copy)]
 struct Kernel<'a> {
     step: &'a StepContext,
+    routes: RouteTable,
     bodies: &'a Bodies,
     colliders: &'a Colliders,
     boxes: &'a [Aabb],
@@ -96,6 +89,7 @@ impl NarrowPhase {
         let pairs = &graph.pairs;
         let kernel = Kernel {
             step,
+            routes: RouteTable::new(step.planar),
             bodies,
             colliders,
             boxes,
@@ -108,12 +102,15 @@ impl NarrowPhase {
         let batch = count.div_ceil(4 * scope.workers()).clamp(BATCH / 8, BATCH);
         scope.run(count.div_ceil(batch), |worker, task| {
             let worker = &mut *self.workers.get(worker);
-            kernel.classify(task * batch..count.min((task + 1) * batch), worker);
-            with_lanes!(step.simd_level, lanes => kernel.cull(lanes, &worker.untouched_boxes, &mut worker.boxes));
-            with_lanes!(step.simd_level, lanes => kernel.collide::<_, BOXES>(lanes, &worker.boxes, &mut worker.changes));
-            with_lanes!(step.simd_level, lanes => kernel.collide::<_, SPHERES>(lanes, &worker.spheres, &mut worker.changes));
-            with_lanes!(step.simd_level, lanes => kernel.collide::<_, CAPSULES>(lanes, &worker.capsules, &mut worker.changes));
-            with_lanes!(step.simd_level, lanes => kernel.cull(lanes, &worker.untouched_convex, &mut worker.convex));
+            kernel.classify(task * batch..count.min((task + 1) * batch), &mut worker.routes);
+            let WorkerLists { routes, changes, .. } = worker;
+            let [untouched_boxes, boxes, capsules, spheres, untouched_convex, convex, separated, _] = routes;
+            changes.separated.append(separated);
+            with_lanes!(step.simd_level, lanes => kernel.cull(lanes, untouched_boxes, boxes));
+            with_lanes!(step.simd_level, lanes => kernel.collide::<_, { Route::Boxes as u8 }>(lanes, boxes, changes));
+            with_lanes!(step.simd_level, lanes => kernel.collide::<_, { Route::Spheres as u8 }>(lanes, spheres, changes));
+            with_lanes!(step.simd_level, lanes => kernel.collide::<_, { Route::Capsules as u8 }>(lanes, capsules, changes));
+            with_lanes!(step.simd_level, lanes => kernel.cull(lanes, untouched_convex, convex));
             kernel.collide_convex(worker);
         });
         self.commit(graph, bodies, &colliders.owners);
@@ -157,48 +154,6 @@ impl NarrowPhase {
 }
 
 impl Kernel<'_> {
-    /// Sorts the awake pairs in a range by the kernel that they need, if any.
-    fn classify(&self, range: Range<usize>, worker: &mut WorkerLists) {
-        let WorkerLists {
-            untouched_boxes,
-            boxes,
-            capsules,
-            spheres,
-            untouched_convex,
-            convex,
-            changes,
-            ..
-        } = worker;
-        [&mut *untouched_boxes, boxes, capsules, spheres, untouched_convex, convex]
-            .into_iter()
-            .for_each(Vec::clear);
-        let Colliders { flags: marks, classes, .. } = self.colliders;
-        for index in self.pairs.awake_in(range) {
-            let Pair { colliders, contact } = self.pairs.all[index];
-            let [a, b] = colliders.map(|collider| collider as usize);
-            let list = match marks[a] | marks[b] {
-                0 => continue,
-                marks if marks & REFITTED != 0 && !self.boxes[a].overlaps(&self.boxes[b]) => {
-                    &mut changes.separated
-                }
-                _ => match [classes[a], classes[b]] {
-                    [ShapeClass::Box, ShapeClass::Box] if contact == NONE => &mut *untouched_boxes,
-                    [ShapeClass::Box, ShapeClass::Box] => &mut *boxes,
-                    [
-                        ShapeClass::Box | ShapeClass::Capsule | ShapeClass::Ball,
-                        ShapeClass::Ball,
-                    ] => &mut *spheres,
-                    [ShapeClass::Capsule, ShapeClass::Capsule] if !self.step.planar => {
-                        &mut *capsules
-                    }
-                    _ if contact == NONE => &mut *untouched_convex,
-                    _ => &mut *convex,
-                },
-            };
-            list.push(index as u32);
-        }
-    }
-
     /// Records the manifold that a target has now, if any.
     #[inline(always)]
     fn record(&self, target: Target, manifold: Option<&Manifold>, changes: &mut Changes) {
