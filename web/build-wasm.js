@@ -7,9 +7,10 @@ import { copyFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 
 const TARGET = "wasm32-unknown-unknown";
-// Naming `render` and `targets` too means that shared dependencies have the same features in every
-// module, and are compiled once.
+// With these packages and features, shared dependencies have the same features in every module, and
+// are compiled once. The linker drops what a module does not call.
 const PACKAGES = ["wasm", "render", "targets"].map((name) => `--package=kuzure-${name}`);
+const SHARED_FEATURES = "kuzure-targets/unfall";
 const root = resolve(import.meta.dirname, "..");
 const built = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
 const rust = process.env.KUZURE_WASM_RUST;
@@ -24,7 +25,7 @@ const READERS = Object.entries({ "read-fonts": 1, skrifa: 3, usvg: 3 }).map(
 
 for (const module of ["clock", "engine", "unfall"]) {
   const folder = join(built, "wasm");
-  const selection = [...PACKAGES, `--features=kuzure-wasm/${module}`, "--release", "--locked"];
+  const selection = [...PACKAGES, `--features=kuzure-wasm/${module},${SHARED_FEATURES}`, "--release", "--locked"];
   cargo(["build", ...selection, ...READERS, `--target=${TARGET}`, `--target-dir=${folder}`], {
     PATH: rust ? join(rust, "bin") + delimiter + process.env.PATH : process.env.PATH,
     CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS: `-Ctarget-feature=+simd128 --remap-path-prefix=${root}=.`,
