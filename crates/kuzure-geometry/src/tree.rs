@@ -4,8 +4,10 @@
 //! full node splits in two. Nothing is ever rebuilt, so the cost follows what moves. The tree is a
 //! cache: its layout has no effect on any result.
 
-use kuzure_core::lanes::{LaneArray, LaneSlice, Lanes, MAX_WIDTH};
+use kuzure_core::lanes::{LaneArray, LaneSlice, Lanes, MAX_WIDTH, splat_vec3};
 use kuzure_core::math::{Aabb, Real, Vec3};
+
+use crate::shape::from_block;
 
 const FANOUT: usize = MAX_WIDTH;
 
@@ -49,10 +51,7 @@ impl Node {
 
     #[inline]
     fn get(&self, lane: usize) -> Aabb {
-        let read = |arrays: &Vec3<LaneArray>| {
-            Vec3::new(arrays.x.0[lane], arrays.y.0[lane], arrays.z.0[lane])
-        };
-        Aabb { min: read(&self.min), max: read(&self.max) }
+        Aabb { min: from_block(&self.min, lane), max: from_block(&self.max, lane) }
     }
 
     #[inline]
@@ -83,7 +82,7 @@ impl Node {
     /// The children whose boxes overlap `bounds`, one bit each.
     #[inline(always)]
     fn overlapping<L: Lanes>(&self, lanes: L, bounds: &Aabb) -> u32 {
-        let (low, high) = (splat(lanes, bounds.min), splat(lanes, bounds.max));
+        let (low, high) = (splat_vec3(lanes, bounds.min), splat_vec3(lanes, bounds.max));
         let mut hits = 0;
         for at in LaneSlice::each(lanes, self.count) {
             let (min, max) = (at.get(&self.min), at.get(&self.max));
@@ -97,7 +96,7 @@ impl Node {
     /// The child that would grow least to hold `bounds`; among those that would not, the smallest.
     #[inline(always)]
     fn best_child<L: Lanes>(&self, lanes: L, bounds: &Aabb) -> usize {
-        let (low, high) = (splat(lanes, bounds.min), splat(lanes, bounds.max));
+        let (low, high) = (splat_vec3(lanes, bounds.min), splat_vec3(lanes, bounds.max));
         let mut costs = LaneArray::default();
         for at in LaneSlice::each(lanes, self.count) {
             let (min, max) = (at.get(&self.min), at.get(&self.max));
@@ -109,11 +108,6 @@ impl Node {
         }
         best.0
     }
-}
-
-#[inline(always)]
-fn splat<L: Lanes>(lanes: L, v: Vec3) -> Vec3<L::F> {
-    Vec3::new(lanes.splat(v.x), lanes.splat(v.y), lanes.splat(v.z))
 }
 
 /// Half of the surface of a box of this size.

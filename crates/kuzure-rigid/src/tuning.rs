@@ -59,6 +59,10 @@ pub const COLD_PASSES: u32 = 10;
 /// a second. Above about 1.3 the slow modes of a deep stack grow instead of decaying.
 pub const CONTACT_OMEGA_H: f32 = 0.9425;
 
+/// How many times as stiff as that the points of a contact between dynamic bodies may be together.
+/// Four points between bodies that cannot tilt would be four times, and a stack of ten would ring.
+pub const MAX_POINT_STIFFENING: f32 = 1.7;
+
 /// The factor on that frequency against a static or kinematic body.
 pub const STATIC_STIFFENING: f32 = 2.0;
 
@@ -72,8 +76,9 @@ pub const BLOCK_SOLVE_SPEED: f32 = 0.4;
 /// The extra Gauss-Seidel sweeps over its points where the block solve does not apply.
 pub const FLAT_CONTACT_SWEEPS: usize = 5;
 
-/// The fraction of its position error that a joint in a tree corrects in a substep.
-pub const TREE_BIAS: f32 = 0.5;
+/// The fraction of its position error that a joint in a tree corrects in a substep. At twice this,
+/// the correction feeds the rocking of an arm that leans on the ground, in one fallen ragdoll of 100.
+pub const TREE_BIAS: f32 = 0.25;
 
 /// The fastest that a joint corrects an error, in rad/s, or in lengths of its smaller link a second.
 pub const MAX_JOINT_CORRECTION_RATE: f32 = 20.0;
@@ -103,8 +108,7 @@ pub const MAX_JOINT_FACTOR: u16 = 24;
 /// effective mass stays that of the first arm.
 pub const MAX_ARM_TRAVEL: f32 = 0.1;
 
-/// The coefficient of rolling resistance of a limb: about that of a tyre on earth. At a third of this,
-/// an arm keeps rocking in four times as many fallen ragdolls.
+/// The coefficient of rolling resistance of a limb: about that of a tyre on earth.
 pub const LIMB_ROLLING_RESISTANCE: f32 = 0.1;
 
 /// The joints from which an island may count as a net.
@@ -385,6 +389,16 @@ pub const SLEEP_NOISE: f32 = 5e-5;
 /// An acceleration that would take longer than this many seconds to reach the sleep speed does not
 /// delay sleep. For a ball of 1 m it is that on a slope of 0.1°.
 pub const SLEEP_HORIZON: f32 = 2.0;
+
+/// Seconds after which a body that rocks or jitters on one spot counts as slow. Nothing damps a
+/// plank on a ball, so it would keep its whole island awake.
+pub const ROCKING_TIME: f32 = 4.0;
+
+/// How far it may stray meanwhile, in seconds at its sleep speed: 2.5% of its thickness.
+pub const ROCKING_REACH: f32 = 0.5;
+
+/// How fast it may be, in sleep speeds.
+pub const ROCKING_SPEED: f32 = 10.0;
 
 /// Speed in m/s under which a body may sleep, given its recycle distance.
 #[inline(always)]

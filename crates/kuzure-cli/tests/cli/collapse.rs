@@ -36,13 +36,18 @@ fn what_stands_is_left_alone() {
 fn each_kind_of_damage_brings_a_table_down() {
     let dir = table();
     // The two blocks in the blast fly as chips, and so count as fallen.
-    for (damage, removed) in [("--remove -1,0,0:4,0,0", 2), ("--blast 2,2,0,2.1", 0), ("--ball", 0)]
-    {
+    for (damage, removed) in [("--remove -1,0,0:4,0,0", 2), ("--blast 2,2,0,2.1", 0)] {
         let report = collapse(&dir, &format!("table.json {damage}"));
         assert_eq!(count(&report, "removed"), removed, "{damage}");
         assert!(count(&report, "fallen") >= 25, "{damage}: {report}");
         assert!(report["penalty"].as_f64().unwrap() >= 2.0 * count(&report, "fallen") as f64);
     }
+    // The ball always takes a leg. On the other three the table stands, unless it hits one of them too.
+    let thrown =
+        |seed| count(&collapse(&dir, &format!("table.json --ball --seed {seed}")), "fallen");
+    let fallen = Vec::from_iter((0..8).map(thrown));
+    let wrecks = fallen.iter().filter(|&&blocks| blocks >= 25).count();
+    assert!(wrecks >= 6 && fallen.iter().all(|&blocks| blocks >= 6), "{fallen:?}");
 }
 
 #[test]

@@ -55,7 +55,7 @@ impl Convex<'_> {
     }
 
     /// A point inside it. The origin of a hull may be outside.
-    pub(crate) fn centre(&self) -> Vec3 {
+    pub fn centre(&self) -> Vec3 {
         if let ConvexCore::Hull(hull) = self.core { hull.moments.centre } else { Vec3::ZERO }
     }
 

@@ -79,14 +79,13 @@ impl World {
         {
             return None;
         }
-        let (convex, end) = self.colliders.current_shape(collider, &self.bodies.states);
-        let (centre, radius) = (
-            end.transform(convex.moments().centre),
-            CONTINUOUS_RADIUS_FRACTION * convex.thickness(),
-        );
+        let (shape, end) = self.colliders.current_shape(collider, &self.bodies.states);
+        let convex = shape.convex();
+        let (centre, radius) =
+            (end.transform(convex.centre()), CONTINUOUS_RADIUS_FRACTION * convex.thickness());
         // A hull's centre goes another way than its origin when it spins.
         let before = self.colliders.world[collider as usize].pose;
-        let began = before.position + before.rotation.rotate(convex.moments().centre);
+        let began = before.position + before.rotation.rotate(convex.centre());
         let displacement = centre - began;
         let [from, to] =
             [began, centre].map(|point| Aabb::from_half_extents(point, Vec3::splat(radius)));

@@ -1,5 +1,6 @@
 //! Putting islands to sleep, and waking them.
 
+use kuzure_core::math::Quat;
 use kuzure_core::shape::BodyKind;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,9 @@ use crate::dynamics::collider::Colliders;
 use crate::dynamics::contact::ContactGraph;
 use crate::dynamics::island::{IslandRange, KINEMATIC};
 use crate::ids::NONE;
-use crate::tuning::{self, SLEEP_HORIZON, SLEEP_NOISE, SLEEP_WINDOW};
+use crate::tuning::{
+    self, ROCKING_REACH, ROCKING_SPEED, ROCKING_TIME, SLEEP_HORIZON, SLEEP_NOISE, SLEEP_WINDOW,
+};
 
 /// A body's motion at the end of the last sleep window.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -18,6 +21,9 @@ pub(crate) struct SleepHistory {
     velocity: [[f32; 3]; 2],
     /// Seconds for which the body had been under its sleep speed.
     slow_time: f32,
+    /// A position and a rotation, and the seconds for which it has only rocked about them.
+    anchor: ([f32; 3], [f32; 4]),
+    rocking_time: f32,
 }
 
 impl SleepHistory {
@@ -32,7 +38,22 @@ impl SleepHistory {
             && acceleration * (self.slow_time + window) < 2.0 * limit
     }
 
-    fn end_window(&mut self, BodyState { velocity, activity, .. }: &BodyState, window: f32) {
+    /// Whether it is still near its anchor, and not fast.
+    fn is_rocking(&self, BodyState { pose, activity, .. }: &BodyState) -> bool {
+        let limit = tuning::sleep_speed(activity.recycle_distance);
+        let turn = (pose.rotation * Quat::from(self.anchor.1).inverse()).v * 2.0;
+        let moved = SpatialVec::new(pose.position - self.anchor.0.into(), turn);
+        activity.max_speed < ROCKING_SPEED * limit
+            && moved.max_point_motion(pose.radius) < ROCKING_REACH * limit
+    }
+
+    fn end_window(&mut self, state: &BodyState, window: f32) {
+        let BodyState { pose, velocity, activity, .. } = state;
+        if self.is_rocking(state) {
+            self.rocking_time += window;
+        } else {
+            (self.anchor, self.rocking_time) = ((pose.position.into(), pose.rotation.into()), 0.0);
+        }
         let is_slow = activity.max_speed < tuning::sleep_speed(activity.recycle_distance);
         self.slow_time = if is_slow { self.slow_time + window } else { 0.0 };
         self.velocity = [velocity.linear.into(), velocity.angular.into()];
@@ -180,9 +201,11 @@ impl World {
             let activity = &states[body as usize].activity;
             (max_speed, earlier) =
                 (max_speed.max(activity.max_speed), earlier.max(activity.previous_max_speed));
-            activity.max_speed.max(activity.previous_max_speed)
-                < tuning::sleep_speed(activity.recycle_distance)
-                && !self.sleep_history[body as usize].may_be_turning(&states[body as usize], window)
+            let (state, history) = (&states[body as usize], &self.sleep_history[body as usize]);
+            let is_slow = activity.max_speed.max(activity.previous_max_speed)
+                < tuning::sleep_speed(activity.recycle_distance);
+            is_slow && !history.may_be_turning(state, window)
+                || history.rocking_time >= ROCKING_TIME && history.is_rocking(state)
         });
         let contacts = self.islands.contacts[island.contacts.clone()].iter();
         let mut kinematics = contacts.flat_map(|entry| {

@@ -140,15 +140,17 @@ fn a_tower_stands_on_a_hinged_plank_and_loads_the_hinge() {
 
 #[test]
 fn a_heavy_ball_goes_through_a_wall_as_fast_as_under_exact() {
-    let speed_after = |settings: Settings| {
+    let speed_after = |settings: Settings, [x, y]: [f32; 2]| {
         let bricks = wall(12, 20, 0.0).into_iter().map(|(half, at)| Body::cuboid(half).at(at));
-        let ball =
-            Body::sphere(1.0).density(8000.0).at([11.0, 8.0, -3.0]).velocity([0.0, 0.0, 25.0]);
+        let ball = Body::sphere(1.0).density(8000.0).at([x, y, -3.0]).velocity([0.0, 0.0, 25.0]);
         Scene::new(settings, [ball].into_iter().chain(bricks)).run(0.3).velocity(0).z
     };
-    let (held, exact) =
-        (speed_after(earth()), speed_after(earth().solver(kuzure_rigid::Solver::Exact)));
-    assert!(exact > 10.0 && (held - exact).abs() < 2.5, "{held} for {exact}");
+    // One shot under `exact` varies by 4 m/s with the least change, so this takes a mean.
+    let aims = [[11.0, 8.0], [10.3, 8.2], [11.5, 6.5], [9.0, 9.1], [12.2, 7.7]];
+    let [held, exact] = [earth(), earth().solver(kuzure_rigid::Solver::Exact)].map(|settings| {
+        aims.iter().map(|&aim| speed_after(settings.clone(), aim)).sum::<f32>() / 5.0
+    });
+    assert!(exact > 10.0 && (held - exact).abs() < 1.5, "{held} for {exact}");
 }
 
 #[test]

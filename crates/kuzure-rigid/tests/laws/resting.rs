@@ -14,6 +14,21 @@ fn soft_contacts_hold_low_stacks() {
 }
 
 #[test]
+fn dropped_crates_that_cannot_turn_come_to_rest() {
+    for (count, solver) in
+        [8, 10, 12, 16].into_iter().flat_map(|it| [(it, Solver::Soft), (it, Solver::default())])
+    {
+        let crates =
+            (0..count).map(|level| cube(0.0, 0.6 + 1.1 * level as f32, 0.0).lock_rotation(true));
+        let mut scene = Scene::new(earth().sleep(false).solver(solver), crates);
+        scene.run(10.0);
+        for _ in 0..20 {
+            assert_near(scene.run(1.0 / 60.0).velocity(count - 1).y, 0.0, 1e-3);
+        }
+    }
+}
+
+#[test]
 fn the_floor_carries_the_weight_of_what_stands_on_it() {
     with_each_solver(earth(), |settings| {
         let mut scene =

@@ -1,11 +1,11 @@
 //! Islands that sleep and wake.
 
 use kuzure_core::math::Quat;
-use kuzure_rigid::BodyKind;
+use kuzure_rigid::{Body, BodyKind, Joint};
 
 use crate::scenes::*;
 
-fn asleep(bodies: impl IntoIterator<Item = kuzure_rigid::Body>) -> Scene {
+fn asleep(bodies: impl IntoIterator<Item = Body>) -> Scene {
     let mut scene = Scene::new(earth().sleep(true), bodies);
     assert!(scene.run(2.0).all_asleep());
     scene
@@ -60,4 +60,15 @@ fn a_static_body_put_into_a_sleeper_wakes_it_and_pushes_it_out() {
 fn a_heap_comes_to_rest() {
     let boxes = heap(120, 4, 1).into_iter().map(|body| body.angular_damping(1.0));
     assert!(Scene::new(earth().sleep(true), boxes).run(30.0).all_asleep());
+}
+
+#[test]
+fn a_body_that_only_trembles_sleeps_and_one_that_swings_does_not() {
+    for (speed, sleeps) in [(0.01, true), (0.1, false)] {
+        let bob = Body::cuboid([0.05; 3]).at([0.0, 1.0, 0.0]).velocity([speed, 0.0, 0.0]);
+        let mut scene = Scene::new(earth().sleep(true), [bob]);
+        scene.world.add_joint(Joint::ball(None, scene.ids[0], [0.0, 1.1, 0.0])).unwrap();
+        assert!(!scene.run(3.0).all_asleep());
+        assert_eq!(scene.run(3.0).all_asleep(), sleeps);
+    }
 }

@@ -21,6 +21,10 @@ pub(super) struct ContactBatch {
     pub arms: [Vec3<LaneArray>; 2],
     /// The inverse effective mass of the [normal motion](ContactFrame::normal_motion).
     pub response: Sym3<LaneArray>,
+    /// The speed, for each metre of overlap, at which the points are pushed apart.
+    pub push_rate: LaneArray,
+    /// See [`Spring::impulse_scale`](super::passes::Spring::impulse_scale).
+    pub impulse_scale: LaneArray,
     pub points: [BatchPoint; 4],
     pub inverse_mass: [LaneArray; 2],
     pub inverse_inertia: [Sym3<LaneArray>; 2],

@@ -66,9 +66,9 @@ impl Spring {
 #[derive(Clone, Copy)]
 pub(super) struct Springs {
     /// Of a contact between two dynamic bodies.
-    moving: Spring,
+    pub moving: Spring,
     /// Of a contact with a static or kinematic body.
-    fixed: Spring,
+    pub fixed: Spring,
     /// Of joints that close loops, and of limits.
     pub joint: Spring,
     /// Of the joints of a net.
@@ -133,16 +133,7 @@ impl SolverBodies<'_> {
     fn solve_biased<L: Lanes>(&self, at: LaneSlice<L>, batch: &mut ContactBatch) {
         let (lanes, axes) = (at.lanes, batch.frame(at));
         let (zero, per_h) = (lanes.splat(0.0), 1.0 / self.h);
-        let moving =
-            at.get(&batch.inverse_mass[0]).simd_min(at.get(&batch.inverse_mass[1])).simd_gt(zero);
-        let (soft, stiff) = (self.springs.moving, self.springs.fixed);
-        let rate = L::F::select(
-            moving,
-            lanes.splat(soft.bias_rate * per_h),
-            lanes.splat(stiff.bias_rate * per_h),
-        );
-        let impulse_scale =
-            L::F::select(moving, lanes.splat(soft.impulse_scale), lanes.splat(stiff.impulse_scale));
+        let (rate, impulse_scale) = (at.get(&batch.push_rate), at.get(&batch.impulse_scale));
 
         let (mut max_closing, mut impulse_scales) = ([zero; 4], [zero; 4]);
         for point in 0..4 {

@@ -5,8 +5,10 @@ use kuzure_core::math::{Real, Sym3, Vec3};
 
 use super::batch::ContactBatch;
 use super::bodies::SolverBodies;
+use super::passes::Springs;
 use crate::dynamics::body::MassMatrix;
 use crate::dynamics::contact::{ContactFrame, Forces, Manifold};
+use crate::tuning::{FAR, MAX_POINT_STIFFENING};
 
 impl SolverBodies<'_> {
     /// Also applies the last step's forces, as a warm start.
@@ -44,7 +46,7 @@ impl SolverBodies<'_> {
             (axes.normal_motion(delta_a, delta_b), lanes.splat(self.h), lanes.splat(0.0));
         // A point that the bodies can hardly move, such as one that faces out of a planar world.
         let least = (inv_mass[0].mass + inv_mass[1].mass).times(1e-4);
-        let mut sum = Vec3::splat(zero);
+        let (mut sum, mut sprung_mass) = (Vec3::splat(zero), zero);
         for index in 0..4 {
             let (point, u, v) = (&mut batch.points[index], offsets.u[index], offsets.v[index]);
             let (lever, impulse) = (Vec3::new(lanes.splat(1.0), u, v), forces.normal[index] * h);
@@ -52,14 +54,15 @@ impl SolverBodies<'_> {
             at.set(&mut point.u, u);
             at.set(&mut point.v, v);
             at.set(&mut point.gap, plane.gaps[index] + offsets.at_point(index, delta_gap));
-            at.set(
-                &mut point.mass,
-                L::F::select(inv_mass.simd_gt(least), lanes.splat(1.0) / inv_mass, zero),
-            );
+            let mass = L::F::select(inv_mass.simd_gt(least), lanes.splat(1.0) / inv_mass, zero);
+            at.set(&mut point.mass, mass);
+            sprung_mass = sprung_mass
+                + L::F::select(plane.gaps[index].simd_lt(lanes.splat(0.5 * FAR)), mass, zero);
             at.set(&mut point.impulse, impulse);
             at.set(&mut batch.base_gaps[index], plane.gaps[index]);
             sum += lever * impulse;
         }
+        self.set_springs(at, batch, sprung_mass * response.normal_motion.diagonal.x);
         let local_friction = forces.local_friction(&axes) * h;
         at.set(&mut batch.friction_impulse, local_friction);
 
@@ -72,6 +75,25 @@ impl SolverBodies<'_> {
             planar,
         );
         self.scatter(at, &batch.slots, velocities);
+    }
+
+    /// Each point's spring is sized for that point's effective mass. Side by side, they are
+    /// `stiffening` times as stiff as one spring for the whole contact.
+    #[inline(always)]
+    fn set_springs<L: Lanes>(&self, at: LaneSlice<L>, batch: &mut ContactBatch, stiffening: L::F) {
+        let (lanes, Springs { moving, fixed, .. }) = (at.lanes, self.springs);
+        let [a, b] = &batch.inverse_mass;
+        let both_move = at.get(a).simd_min(at.get(b)).simd_gt(lanes.splat(0.0));
+        let most = lanes.splat(MAX_POINT_STIFFENING);
+        let eased = (most / stiffening.simd_max(most)).times(moving.bias_rate);
+        let rate = L::F::select(both_move, eased, lanes.splat(fixed.bias_rate));
+        at.set(&mut batch.push_rate, rate.times(1.0 / self.h));
+        let scale = L::F::select(
+            both_move,
+            lanes.splat(moving.impulse_scale),
+            lanes.splat(fixed.impulse_scale),
+        );
+        at.set(&mut batch.impulse_scale, scale);
     }
 
     #[inline(always)]
