@@ -1,7 +1,7 @@
 //! Plays a past forward, and hands the formed target to the ordinary world.
 
 use kuzure_core::frames::{FrameSink, Motion, StreamHeader};
-use kuzure_core::math::{Pose, Vec3};
+use kuzure_core::math::{Aabb, Pose, Vec3};
 use kuzure_core::progress::{Progress, report_progress};
 use kuzure_rigid::{Body, BodyId, BodyRef, World};
 
@@ -10,7 +10,9 @@ use crate::flight::GRAVITY_VECTOR;
 use crate::history::History;
 use crate::options::{Ending, Options};
 use crate::sampler::Sampler;
-use crate::tuning::{DROP_SPIN, MAX_SECONDS, SINGLE_STEP_TIME_SCALE, SURFACE};
+use crate::tuning::{
+    DROP_PATIENCE, DROP_SPIN, GRAVITY, MAX_DROP_THROW, MAX_SECONDS, SINGLE_STEP_TIME_SCALE, SURFACE,
+};
 
 /// The state of a body of the forward world.
 pub(crate) fn body_motion(body: &BodyRef) -> Motion {
@@ -105,10 +107,45 @@ impl History {
             motions
                 .iter_mut()
                 .for_each(|it| it.angular_velocity += sampler.rotation_vector() * spin);
+            self.scatter_if_seen_from_above(&mut motions);
             let header = StreamHeader { ground: None, ..*header };
             self.simulate(&header, &mut motions, frames(MAX_SECONDS), sink, progress)?;
         }
         Ok(())
+    }
+
+    /// Pieces that fall away from the camera never leave the picture, so they are also thrown outward.
+    fn scatter_if_seen_from_above(&self, motions: &mut [Motion]) {
+        let time_scale = self.timing.time_scale as f32;
+        let spheres = Vec::from_iter(self.order().iter().zip(&*motions).map(|(&piece, motion)| {
+            let body = &self.scene.bodies[piece];
+            let centre = motion.pose.position * time_scale.powi(-2)
+                + motion.pose.rotation.rotate(body.centre);
+            (centre, body.radius)
+        }));
+        let bounds = spheres.iter().fold(Aabb::EMPTY, |all, &(centre, radius)| {
+            all.union(Aabb::from_half_extents(centre, Vec3::splat(radius)))
+        });
+        let outward = |centre: Vec3| {
+            let level = Vec3 { y: 0.0, ..centre - bounds.centre() };
+            if level == Vec3::ZERO { Vec3::new(1.0, 0.0, 0.0) } else { level.normalized() }
+        };
+        let all_leave = |speed: f32, seconds: f32| {
+            let fall = GRAVITY_VECTOR * (0.5 * seconds * seconds);
+            spheres.iter().all(|&(centre, radius)| {
+                self.scene.view.hides(centre + outward(centre) * (speed * seconds) + fall, radius)
+            })
+        };
+        let size = bounds.size().length();
+        let fall_time = (2.0 * size / GRAVITY).sqrt();
+        if all_leave(0.0, DROP_PATIENCE * fall_time) {
+            return;
+        }
+        let mut speeds = (1..=MAX_DROP_THROW).map(|sizes| sizes as f32 * size / fall_time);
+        let speed = speeds.find(|&speed| all_leave(speed, fall_time)).unwrap_or_default();
+        for (motion, &(centre, _)) in motions.iter_mut().zip(&spheres) {
+            motion.velocity += outward(centre) * (speed * time_scale);
+        }
     }
 
     /// Runs the actors forward from `motions`, and leaves their last motions there. With no

@@ -167,6 +167,19 @@ fn a_frozen_hold_is_the_formed_frame_and_a_drop_ends_on_the_backdrop() {
 }
 
 #[test]
+fn a_drop_ends_soon_from_any_height_of_the_camera() {
+    for camera in ["auto", "top", "20,80", "0,70"] {
+        for options in [shards(), AssembleOptions::default().flat(true)] {
+            let outputs = Outputs::default().camera(camera);
+            let options = options.land_at(3.0).hold(0.5).drop_out(true).outputs(outputs);
+            let report = assemble(&Target::text("I"), &options, &()).unwrap();
+            let seconds = report.frames as f32 * report.dt;
+            assert!((3.6..12.0).contains(&seconds), "{seconds} s from {camera}");
+        }
+    }
+}
+
+#[test]
 fn a_take_keeps_each_part_of_its_look_that_is_not_given_again() {
     let small = || Outputs::default().size(32, 32).fps(4.0);
     let look = || small().background([16, 18, 24]).speed(2.0);

@@ -321,6 +321,13 @@ pub const SINGLE_STEP_TIME_SCALE: f64 = 0.5;
 /// The most spin in rad/s that a piece is given when the floor goes.
 pub const DROP_SPIN: f32 = 6.0;
 
+/// How long pieces may then take to fall out of the picture, as a multiple of the time in which the
+/// target falls by its own size. Any longer, and they are thrown outward.
+pub const DROP_PATIENCE: f32 = 3.0;
+
+/// The furthest that they are thrown in that time, in sizes of the target.
+pub const MAX_DROP_THROW: u32 = 100;
+
 // The pile. A cell is the side of an average piece, and pairs of values are for a slot and a tray.
 
 /// Seconds between the frames of a pour.
