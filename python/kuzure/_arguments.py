@@ -34,10 +34,13 @@ def array(name: str, value: object, dtype: type[T]) -> NDArray[T]:
     except (ValueError, TypeError) as error:
         raise ValueError(f"{name} must be a regular array of numbers: {error}") from None
     is_integer = np.issubdtype(dtype, np.integer)
-    if values.size and values.dtype.kind not in ("biu" if is_integer else "biuf"):
+    if values.size and values.dtype.kind not in "biuf":
         raise TypeError(
             f"{name} must hold {'integers' if is_integer else 'numbers'}, not {values.dtype}"
         )
+    # `np.zeros` makes floats unless it is told otherwise.
+    if is_integer and values.dtype.kind == "f" and (odd := values[values != values.round()]).size:
+        raise TypeError(f"{name} must hold whole numbers, not {odd[0]:g}")
     if values.size and (values.dtype != dtype or not is_integer):
         limits: Any = np.iinfo(dtype) if is_integer else np.finfo(dtype)
         low, high = (

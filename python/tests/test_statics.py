@@ -76,7 +76,8 @@ def test_an_empty_grid_stands():
     ("options", "error", "name"),
     [
         ({"grid": np.ones((3, 3), int)}, ValueError, "grid"),
-        ({"grid": np.ones((3, 3, 3))}, TypeError, "grid"),
+        ({"grid": np.full((3, 3, 3), 0.5)}, TypeError, "grid must hold whole numbers, not 0.5"),
+        ({"grid": np.full((3, 3, 3), np.inf)}, ValueError, "grid must be finite"),
         ({"grid": np.full((1, 1, 1), 99)}, ValueError, "grid holds the id 99"),
         ({"materials": {1: "stnoe"}}, ValueError, r"materials\[1\]"),
         ({"materials": {1: kuzure.Material(density=-1)}}, ValueError, "density"),
@@ -90,6 +91,11 @@ def test_an_empty_grid_stands():
 def test_a_bad_argument_is_named(options, error, name):
     with pytest.raises(error, match=name):
         kuzure.check(**{"grid": cantilever(1)} | options)
+
+
+def test_a_grid_of_whole_floats_is_the_same_building():
+    grid = cantilever(4)
+    assert kuzure.check(grid.astype(float)).max_utilisation == kuzure.check(grid).max_utilisation
 
 
 def arm(length):
