@@ -57,7 +57,7 @@ pub struct Assemble {
     #[arg(long, value_name = "SHARE")]
     depth: Option<f32>,
     /// The colour of cut faces
-    #[arg(long, value_name = "HEX", value_parser = color)]
+    #[arg(long, value_name = "COLOR", value_parser = color)]
     inside_color: Option<[u8; 3]>,
     /// Bricks with no filler or props, where the ending allows it
     #[arg(long)]
@@ -81,13 +81,13 @@ pub struct Assemble {
     #[arg(long, value_name = "SECONDS", help_heading = "Timing")]
     hold: Option<f32>,
     /// The colour of the text [default: ff8a30]
-    #[arg(long, value_name = "HEX", value_parser = color, conflicts_with = "input", help_heading = "Colours")]
+    #[arg(long, value_name = "COLOR", value_parser = color, conflicts_with = "input", help_heading = "Colours")]
     color: Option<[u8; 3]>,
     /// The colour of the pieces around the artwork [default: dark or light, for contrast]
-    #[arg(long, value_name = "HEX", value_parser = color, help_heading = "Colours")]
+    #[arg(long, value_name = "COLOR", value_parser = color, help_heading = "Colours")]
     filler_color: Option<[u8; 3]>,
     /// The colour of the props under overhangs [default: c4b296]
-    #[arg(long, value_name = "HEX", value_parser = color, help_heading = "Colours")]
+    #[arg(long, value_name = "COLOR", value_parser = color, help_heading = "Colours")]
     prop_color: Option<[u8; 3]>,
     #[command(flatten)]
     output: OutputFlags,

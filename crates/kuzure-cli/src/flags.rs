@@ -1,5 +1,6 @@
 //! The flags that commands share.
 
+use color::{Srgb, parse_color};
 use std::path::PathBuf;
 
 use clap::Args;
@@ -75,10 +76,10 @@ pub struct OutputFlags {
     #[arg(long, value_name = "VIEW", allow_hyphen_values = true)]
     camera_to: Option<String>,
     /// The colour of the backdrop, and of the floor unless that is given
-    #[arg(long, value_name = "HEX", value_parser = color)]
+    #[arg(long, value_name = "COLOR", value_parser = color)]
     background: Option<[u8; 3]>,
     /// The colour of the floor, or none; it still collides
-    #[arg(long, value_name = "HEX", value_parser = floor)]
+    #[arg(long, value_name = "COLOR", value_parser = floor)]
     floor: Option<FloorColor>,
     /// How dark shadows are, from 0 to 1 [default: 1]
     #[arg(long, value_name = "SHARE")]
@@ -142,13 +143,13 @@ pub fn size(text: &str) -> Result<(u32, u32), &'static str> {
     sides.ok_or("give a width and a height, such as 640x360")
 }
 
+/// An opaque CSS colour. The `#` may be left out, since a shell reads it as a comment.
 pub fn color(text: &str) -> Result<[u8; 3], &'static str> {
-    let digits = text.trim().trim_start_matches('#');
-    let value = u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'));
-    match (value, digits.len()) {
-        (Some(value), 6) => Ok([16, 8, 0].map(|shift| (value >> shift) as u8)),
-        (Some(value), 3) => Ok([8, 4, 0].map(|shift| 17 * (value >> shift & 15) as u8)),
-        _ => Err("give a colour in hexadecimal, such as e6786e"),
+    let hash = if text.trim().bytes().all(|byte| byte.is_ascii_hexdigit()) { "#" } else { "" };
+    let color = parse_color(&format!("{hash}{}", text.trim()));
+    match color.map(|it| it.to_alpha_color::<Srgb>().to_rgba8().to_u8_array()) {
+        Ok([red, green, blue, 255]) => Ok([red, green, blue]),
+        _ => Err("give an opaque colour, such as e6786e or white"),
     }
 }
 
@@ -156,7 +157,7 @@ fn floor(text: &str) -> Result<FloorColor, &'static str> {
     if text.trim().eq_ignore_ascii_case("none") {
         return Ok(None);
     }
-    color(text).map(Some).map_err(|_| "give a colour in hexadecimal, such as 20242c, or none")
+    color(text).map(Some).map_err(|_| "give an opaque colour, such as 20242c or black, or none")
 }
 
 /// A number, or a fraction such as 24000/1001.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use kuzure_core::executor::Executor;
 use kuzure_core::frames::Recording;
 use kuzure_core::progress::{Cancelled, Progress};
-use kuzure_files::staged::{OutputKind, Staged, StagedOutputs};
+use kuzure_files::staged::{Offer, OutputKind, Staged, StagedOutputs};
 use kuzure_files::{FileError, csv, trajectory};
 
 use crate::camera::Camera;
@@ -27,8 +27,26 @@ pub struct OutputFiles {
 }
 
 impl OutputFiles {
+    /// What a heat map can be written as.
+    pub const HEAT_MAP: &[OutputKind] = &[OutputKind::Png, OutputKind::Html];
+    /// What a flat, animated chart can be written as.
+    pub const CHART: &[OutputKind] = {
+        use OutputKind::{Frames, Gif, Html, Mov, Mp4, Png, Webm};
+        &[Png, Gif, Mp4, Mov, Webm, Html, Frames]
+    };
+    /// What a recording can be written as.
+    pub const RECORDING: &[OutputKind] = {
+        use OutputKind::{Csv, Frames, Gif, Glb, Html, Mov, Mp4, Png, Trajectory, Webm};
+        &[Png, Gif, Mp4, Mov, Webm, Html, Frames, Glb, Trajectory, Csv]
+    };
+
     /// Refuses, before any work, each output that could not be written.
-    pub fn new(paths: &[PathBuf], inputs: &[&Path], options: Options) -> Result<Self, FileError> {
+    pub fn new(
+        paths: &[PathBuf],
+        inputs: &[&Path],
+        offer: Offer,
+        options: Options,
+    ) -> Result<Self, FileError> {
         let check = |path: &Path, kind| match picture_format(kind).map(|it| it.check(&options)) {
             Some(Err(Error::Ffmpeg(cause))) => {
                 Err(FileError::new(path.display(), &cause).caused_by(io::Error::other(cause)))
@@ -36,20 +54,7 @@ impl OutputFiles {
             Some(Err(error)) => Err(FileError::new(path.display(), error)),
             _ => Ok(()),
         };
-        Ok(Self { staged: StagedOutputs::new(paths, inputs, &check)?, options })
-    }
-
-    /// Refuses the outputs that a heat map cannot be written to.
-    pub fn check_for_heat_map(&self) -> Result<(), FileError> {
-        let allowed = [OutputKind::Png, OutputKind::Html];
-        self.staged.require(&allowed, "a heat map is a .png or an .html file")
-    }
-
-    /// Refuses the outputs that a chart cannot be written to.
-    pub fn check_for_chart(&self) -> Result<(), FileError> {
-        use OutputKind::{Frames, Gif, Html, Mov, Mp4, Png, Webm};
-        let cause = "this model makes flat pictures; end the path in .png, .gif, .mp4, .html or /";
-        self.staged.require(&[Png, Gif, Mp4, Mov, Webm, Html, Frames], cause)
+        Ok(Self { staged: StagedOutputs::new(paths, inputs, offer, &check)?, options })
     }
 
     /// Whether any output shows more than a still.

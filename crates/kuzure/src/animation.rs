@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use kuzure_core::frames::{FrameSink, Recording, StreamHeader};
 use kuzure_core::progress::Progress;
-use kuzure_render::Options;
+use kuzure_render::{Options, OutputFiles};
 
 use crate::machine::executor;
 use crate::run::{actor, motion};
@@ -126,7 +126,8 @@ impl Animation {
 
     /// Writes the outputs. After an error none of them is left half written.
     pub fn save(&self, outputs: &Outputs, progress: &dyn Progress) -> Result<(), JobError> {
-        let mut files = outputs.stage(&self.options.title, self.file.as_deref())?;
+        let mut files =
+            outputs.stage(OutputFiles::RECORDING, &self.options.title, self.file.as_deref())?;
         files.options = outputs.look_over(&self.options)?;
         files
             .write_recording(&self.recording, &executor(self.threads)?, progress)

@@ -6,6 +6,7 @@ use kuzure_core::executor::Executor;
 use kuzure_core::frames::Recording;
 use kuzure_core::progress::Progress;
 use kuzure_files::model::StagedModels;
+use kuzure_files::staged::{Offer, OutputKind};
 use kuzure_render::{Floor, Options, OutputFiles};
 
 use crate::{JobError, Scene};
@@ -25,6 +26,8 @@ use crate::{JobError, Scene};
 #[must_use]
 pub struct Outputs {
     paths: Vec<PathBuf>,
+    /// Whether the job has taken the paths of voxel models out.
+    has_models: bool,
     look: Options,
     camera: Option<String>,
     camera_to: Option<String>,
@@ -113,16 +116,18 @@ impl Outputs {
         name: &str,
         inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<Pending, JobError> {
-        let files = self.stage(name, inputs)?;
+        let files = self.stage(OutputFiles::RECORDING, name, inputs)?;
         Ok(Pending { look: files.options.clone(), files })
     }
 
     pub(crate) fn stage<'a>(
         &self,
+        kinds: &'static [OutputKind],
         name: &str,
         inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<OutputFiles, JobError> {
-        let files = OutputFiles::new(&self.paths, &Vec::from_iter(inputs), self.look(name)?);
+        let offer = Offer { kinds, has_models: self.has_models };
+        let files = OutputFiles::new(&self.paths, &Vec::from_iter(inputs), offer, self.look(name)?);
         files.map_err(JobError::new)
     }
 
@@ -176,6 +181,7 @@ pub(crate) struct Remains(StagedModels);
 impl Remains {
     pub fn take(outputs: &mut Outputs, model: &crate::Model) -> Result<Self, JobError> {
         let inputs = Vec::from_iter(model.inputs());
+        outputs.has_models = true;
         StagedModels::extract(&mut outputs.paths, &inputs).map(Self).map_err(JobError::new)
     }
 

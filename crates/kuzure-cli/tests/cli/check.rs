@@ -124,7 +124,7 @@ fn bad_flags_are_refused_by_name_before_anything_is_written() {
         ("--wind -1", "share of weight"),
         ("--wind nan", "share of weight"),
         ("--threads 0", "threads must be"),
-        ("-o map.gif", "a .png or an .html"),
+        ("-o map.gif", "end the path in .png, .html"),
     ] {
         let output = dir.command(&format!("check it.json -o a.png {flags}")).output().unwrap();
         let message = String::from_utf8_lossy(&output.stderr);

@@ -80,7 +80,7 @@ fn what_the_model_cannot_do_is_refused() {
         ("check hook.json --model diffusion --max-gap nan", "threshold of |g − m| must be"),
         ("check hook.json --model diffusion --wind 0.1", "no wind"),
         ("check hook.json --model diffusion --slice z=4 -o a.png", "misses the model"),
-        ("check hook.json --model diffusion -o a.glb", "flat pictures"),
+        ("check hook.json --model diffusion -o a.glb", ".webm, .html, or / for"),
         ("collapse hook.json --model diffusion --ball", "the ball"),
     ];
     for (line, cause) in cases {

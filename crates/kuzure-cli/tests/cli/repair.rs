@@ -37,6 +37,12 @@ fn a_wind_that_breaks_a_building_makes_it_fall() {
 }
 
 #[test]
+fn an_unknown_output_is_refused_with_those_that_a_repair_has() {
+    let message = balcony().command("repair it.json -o a.nbt").output().unwrap().stderr;
+    assert!(String::from_utf8_lossy(&message).ends_with("in .png, .html, .vox, .schem\n"));
+}
+
+#[test]
 fn the_saved_repair_is_sound_and_has_the_added_blocks() {
     let dir = balcony();
     let repair = report(&dir, "repair it.json --allow props -o mended.schem -o changes.html", 0);

@@ -88,6 +88,19 @@ fn a_video_goes_through_ffmpeg() {
     let dir = TestDir::new();
     dir.ok("run scene.toml --steps 10 --size 64x48 --output=-film.mp4");
     assert_eq!(&dir.read("-film.mp4")[4..8], b"ftyp");
+    dir.ok("run scene.toml --steps 2 --size 64x48 --transparent -o a.mov -o a.webm");
+    // WebM keeps its alpha beside the picture, where only libvpx reads it.
+    for input in ["-i a.mov", "-c:v libvpx-vp9 -i a.webm"] {
+        let line = format!("-v error {input} -frames:v 1 -pix_fmt rgba -f rawvideo -");
+        let decoded =
+            Command::new("ffmpeg").args(line.split(' ')).current_dir(dir.path(".")).output();
+        let alphas = Vec::from_iter(decoded.unwrap().stdout.into_iter().skip(3).step_by(4));
+        assert_eq!(
+            (alphas.len(), alphas[0] < 8, alphas.iter().any(|&it| it > 247)),
+            (64 * 48, true, true),
+            "{input}"
+        );
+    }
 }
 
 #[test]

@@ -196,7 +196,8 @@ fn what_cannot_land_gets_status_2_and_its_cause() {
         ("--text a --ending rets", "did you mean `rest`?"),
         ("--text a --land-at -1", "must be from 0 to 600"),
         ("--text a --flat --planar", "both planar and flat"),
-        ("--text a --color orange", "hexadecimal"),
+        ("--text a --color ornage", "such as e6786e or white"),
+        ("--text a --color ff000080", "opaque"),
     ];
     for (flags, message) in cases {
         assert_refused(dir.command(&format!("assemble {flags} -o a.gif")), message);
@@ -222,4 +223,43 @@ fn a_pile_that_is_due_in_ten_minutes_waits_for_its_pour() {
         TestDir::new().json("assemble --text I --ending pile --pieces 150 --land-at 600 --hold 0");
     assert_eq!(report["formed_frame"], 36_000);
     assert!(report["notes"][0].as_str().unwrap().contains("it begins at 58"), "{report}");
+}
+
+#[test]
+fn a_colour_is_read_as_css_reads_it() {
+    let dir = TestDir::new();
+    for color in ["rebeccapurple", "639", "#663399", "rgb(102,51,153)"] {
+        dir.ok(&format!(
+            "run scene.toml --steps 0 --size 32x32 --floor none --background {color} -o a.png"
+        ));
+        assert_eq!(dir.pixels("a.png").1[0][..3], [102, 51, 153], "{color}");
+    }
+}
+
+#[test]
+fn without_filler_only_the_artwork_lands() {
+    let dir = TestDir::new();
+    let report = dir.json("assemble --text L --flat --pieces 60 --no-filler --hold 0");
+    assert_eq!(report["filler"], 0);
+    assert_ne!(dir.json("assemble --text L --flat --pieces 60 --hold 0")["filler"], 0);
+    assert_refused(
+        dir.command("assemble --text i --pieces 60 --no-filler"),
+        "cannot stand without filler",
+    );
+}
+
+#[test]
+fn depth_is_the_thickness_of_cut_artwork() {
+    let dir = TestDir::new();
+    dir.write("flag.svg", FLAG);
+    for depth in [0.1, 0.3] {
+        let line = format!("assemble flag.svg --shards --pieces 20 --hold 0 --depth {depth}");
+        let RecordedRun { report, file } = RecordedRun::of(&dir, &line);
+        // Each shard is a prism along its own z. They lie flat, with the flag's height along the world's.
+        let points = file["bodies"][0]["shape"]["points"].as_array().unwrap();
+        let thickness = 2.0 * points.iter().map(|point| numbers(point)[2]).fold(0.0, f64::max);
+        let view = numbers(&report["view"]);
+        let height = view[5] - view[2];
+        assert!((thickness / height / depth - 1.0).abs() < 0.1, "{thickness} by {height}");
+    }
 }

@@ -16,7 +16,7 @@ use tempfile::TempDir;
 use crate::FileError;
 pub use folder::FolderKind;
 use folder::{EarlierOutput, INDEX};
-pub use outputs::{OutputKind, StagedOutputs};
+pub use outputs::{Offer, OutputKind, StagedOutputs};
 
 /// The draft of a file or folder. Dropping it deletes the draft.
 #[derive(Debug)]

@@ -35,18 +35,30 @@ const EXTENSIONS: [(&str, OutputKind); 9] = [
     ("csv", OutputKind::Csv),
 ];
 
-impl OutputKind {
-    fn of(path: &Path) -> Result<Self, FileError> {
-        if path.to_string_lossy().ends_with(is_separator) {
-            return Ok(Self::Frames);
+/// The outputs that a job can write.
+#[derive(Clone, Copy, Debug)]
+pub struct Offer {
+    /// The kinds that are staged here.
+    pub kinds: &'static [OutputKind],
+    /// Whether it also writes voxel models, which are staged apart.
+    pub has_models: bool,
+}
+
+impl Offer {
+    fn kind_of(self, path: &Path) -> Result<OutputKind, FileError> {
+        let has_frames = self.kinds.contains(&OutputKind::Frames);
+        if has_frames && path.to_string_lossy().ends_with(is_separator) {
+            return Ok(OutputKind::Frames);
         }
+        let offered = EXTENSIONS.into_iter().filter(|(_, kind)| self.kinds.contains(kind));
         let extension = path.extension().unwrap_or_default();
-        let known = EXTENSIONS.iter().find(|(name, _)| extension.eq_ignore_ascii_case(name));
-        known.map(|&(_, kind)| kind).ok_or_else(|| {
-            let all = EXTENSIONS.map(|(name, _)| name).join(", .");
-            let cause = format!(
-                "unknown kind of output; end the path in .{all}, or / for a folder of frames"
-            );
+        let known = offered.clone().find(|(name, _)| extension.eq_ignore_ascii_case(name));
+        known.map(|(_, kind)| kind).ok_or_else(|| {
+            let models = ["vox", "schem"].into_iter().filter(|_| self.has_models);
+            let all = Vec::from_iter(offered.map(|(name, _)| name).chain(models)).join(", .");
+            let frames = if has_frames { ", or / for a folder of frames" } else { "" };
+            let cause =
+                format!("unknown kind of output for this job; end the path in .{all}{frames}");
             FileError::new(path.display(), cause)
         })
     }
@@ -61,10 +73,11 @@ impl StagedOutputs {
     pub fn new(
         paths: &[PathBuf],
         inputs: &[&Path],
+        offer: Offer,
         check: &dyn Fn(&Path, OutputKind) -> Result<(), FileError>,
     ) -> Result<Self, FileError> {
         let stage = |path: &PathBuf| {
-            let kind = OutputKind::of(path)?;
+            let kind = offer.kind_of(path)?;
             spare(path, inputs.iter().copied())?;
             check(path, kind)?;
             match kind {
@@ -78,12 +91,6 @@ impl StagedOutputs {
     /// Each output, in the order of the paths.
     pub fn iter(&self) -> impl Iterator<Item = (OutputKind, &Staged)> {
         self.0.iter().map(|(kind, staged)| (*kind, staged))
-    }
-
-    /// Refuses, with `cause`, the first output that is not of an `allowed` kind.
-    pub fn require(&self, allowed: &[OutputKind], cause: &str) -> Result<(), FileError> {
-        let refused = self.iter().find(|(kind, _)| !allowed.contains(kind));
-        refused.map_or(Ok(()), |(_, staged)| Err(FileError::new(staged.target().display(), cause)))
     }
 
     /// Moves every draft to its target, or none if one would replace somebody else's file.

@@ -171,6 +171,25 @@ fn a_weight_or_a_face_that_the_font_lacks_is_named() {
 }
 
 #[test]
+fn each_face_of_a_collection_can_be_chosen() {
+    let fonts = [dejavu::sans::bold(), dejavu::serif::regular()];
+    let mut file = [*b"ttcf", [0, 1, 0, 0], 2_u32.to_be_bytes(), [0; 4], [0; 4]].concat();
+    for (face, font) in fonts.iter().enumerate() {
+        let (start, tables) = (file.len(), u16::from_be_bytes([font[4], font[5]]));
+        file.extend(*font);
+        // In a collection, offsets count from the start of the whole file.
+        let offsets = (0..usize::from(tables)).map(|table| start + 20 + 16 * table);
+        for at in offsets.chain([12 + 4 * face]) {
+            let offset: &mut [u8; 4] = file[at..].first_chunk_mut().unwrap();
+            *offset = (u32::from_be_bytes(*offset) + start as u32).to_be_bytes();
+        }
+    }
+    let from = |file, face| set("R", FontChoice { file: Some(file), face, ..Default::default() });
+    assert_eq!([from(&file, 0), from(&file, 1)], fonts.map(|font| from(font, 0)));
+    assert_ne!(from(&file, 0), from(&file, 1));
+}
+
+#[test]
 fn mutated_fonts_and_styles_are_read_or_refused() {
     let mut random = fastrand::Rng::with_seed(1);
     let styled =

@@ -29,8 +29,7 @@ impl CheckOptions {
 
 /// Refuses, before any work, a slice that misses the model and outputs that cannot be written.
 pub(crate) fn prepare(model: &Model, options: &CheckOptions) -> Result<OutputFiles, JobError> {
-    let mut files = options.outputs.stage(model.name(), model.inputs())?;
-    files.check_for_heat_map().map_err(JobError::new)?;
+    let mut files = options.outputs.stage(OutputFiles::HEAT_MAP, model.name(), model.inputs())?;
     files.options.simd = options.machine()?.1.simd();
     options.plane(model)?;
     Ok(files)

@@ -17,9 +17,8 @@ pub struct DiffusionOutput<'a> {
 impl<'a> DiffusionOutput<'a> {
     pub fn new(model: &'a Model, options: &CheckOptions) -> Result<Self, JobError> {
         let (outputs, plane) = (&options.outputs, options.plane(model)?);
-        let mut files = outputs.stage(&model.name, model.inputs())?;
+        let mut files = outputs.stage(OutputFiles::CHART, &model.name, model.inputs())?;
         files.options.simd = options.machine()?.1.simd();
-        files.check_for_chart().map_err(JobError::new)?;
         let recorder = (!outputs.is_empty()).then(|| ChartRecorder::new(&model.inner, plane));
         Ok(Self { files, recorder })
     }
