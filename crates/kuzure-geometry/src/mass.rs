@@ -16,6 +16,8 @@ pub struct MassProperties {
     pub unit_inertia: Sym3<f64>,
     /// The radius of a bounding sphere about that centre, in metres.
     pub radius: f32,
+    /// The half extents of a bounding box about that centre.
+    pub half: Vec3,
 }
 
 impl MassProperties {
@@ -56,6 +58,7 @@ impl MassProperties {
 
         // The mean of r rᵀ over the volume, from which the inertia follows.
         let (mut second, mut radius) = (Sym3::<f64>::default(), 0.0_f32);
+        let mut half = Vec3::ZERO;
         for (shape, pose, weight) in parts() {
             let moments = shape.moments();
             let axes = Quat { v: pose.rotation.v.to_f64(), w: pose.rotation.w.into() }.matrix();
@@ -64,10 +67,12 @@ impl MassProperties {
             second = second + about_centre.scaled(weight * moments.volume * per_volume);
             let reach = shape.half.length() + shape.radius;
             radius = radius.max((pose.position.to_f64() - centre).length() as f32 + reach);
+            let bounds = shape.bounds(&Pose { position: pose.position - centre.to_f32(), ..pose });
+            half = half.max(bounds.max).max(-bounds.min);
         }
         let Vec3 { x, y, z } = second.diagonal;
         let unit_inertia =
             Sym3 { diagonal: Vec3::new(y + z, x + z, x + y), off_diagonal: -second.off_diagonal };
-        Self { volume, centre: centre.to_f32(), unit_inertia, radius }
+        Self { volume, centre: centre.to_f32(), unit_inertia, radius, half }
     }
 }

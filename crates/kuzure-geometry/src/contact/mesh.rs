@@ -43,26 +43,28 @@ struct Touch {
 }
 
 impl MeshContacts {
-    /// The manifolds of a pair whose first shape stands for a mesh, the deepest first.
+    /// The manifolds of a pair whose first shape stands for a mesh, the deepest first. `turn` is the
+    /// second shape's relative rotation vector over this step.
     pub fn collide(
         &mut self,
         mesh: &TriangleMesh,
         whole: &ConvexPair<'_>,
+        turn: Vec3,
     ) -> &[ContactPoints<f32>] {
         self.near.clear();
         self.touching.clear();
         self.points.clear();
-        with_lanes!(whole.query.simd_level, lanes => self.cull(lanes, mesh, whole));
+        with_lanes!(whole.query.simd_level, lanes => self.cull(lanes, mesh, whole, turn));
         if !self.near.is_empty() {
-            with_lanes!(whole.query.simd_level, lanes => self.collide_near(lanes, mesh, whole));
+            with_lanes!(whole.query.simd_level, lanes => self.collide_near(lanes, mesh, whole, turn));
         }
         self.merge(whole.query.offset, whole.slop);
         &self.manifolds
     }
 
     #[inline(always)]
-    fn collide_near<L: Lanes>(&mut self, lanes: L, mesh: &TriangleMesh, whole: &ConvexPair<'_>) {
-        let (smooth, mut found) = (SmoothPair::new(mesh, whole), Candidates::new());
+    fn collide_near<L: Lanes>(&mut self, lanes: L, mesh: &TriangleMesh, whole: &ConvexPair<'_>, turn: Vec3) {
+        let (smooth, mut found) = (SmoothPair::new(mesh, whole, turn), Candidates::new());
         for &(block, mut near) in &self.near {
             while near != 0 {
                 let lane = near.trailing_zeros() as usize;
@@ -87,7 +89,7 @@ impl MeshContacts {
     }
 
     #[inline(always)]
-    fn cull<L: Lanes>(&mut self, lanes: L, mesh: &TriangleMesh, whole: &ConvexPair<'_>) {
+    fn cull<L: Lanes>(&mut self, lanes: L, mesh: &TriangleMesh, whole: &ConvexPair<'_>, turn: Vec3) {
         let (DistanceQuery { shapes: [_, shape], axes, offset, .. }, pair) =
             (whole.query, whole.pair);
         let margin = pair.margin + pair.angular_sweep + shape.radius;
@@ -96,7 +98,7 @@ impl MeshContacts {
             min: offset - reach + pair.sweep.min(Vec3::ZERO),
             max: offset + reach + pair.sweep.max(Vec3::ZERO),
         };
-        let culler = Culler { whole, margin, sweep: axes.transpose_mul(pair.sweep) };
+        let culler = Culler { whole, margin, extrapolation_margin: pair.extrapolation_margin(turn) + shape.radius, sweep: axes.transpose_mul(pair.sweep), turn: axes.transpose_mul(turn) };
         mesh.tree.search(
             lanes,
             &bounds,
@@ -155,7 +157,10 @@ struct Culler<'a> {
     whole: &'a ConvexPair<'a>,
     /// The gap from the shape's core up to which a triangle is near.
     margin: f32,
+    /// The same for a gap that `sweep` and `turn` have changed.
+    extrapolation_margin: f32,
     sweep: Vec3,
+    turn: Vec3,
 }
 
 impl Culler<'_> {
@@ -169,8 +174,7 @@ impl Culler<'_> {
             y: splat_vec3(lanes, axes.y),
             z: splat_vec3(lanes, axes.z),
         };
-        let (offset, margin, zero) =
-            (splat_vec3(lanes, offset), lanes.splat(self.margin), lanes.splat(0.0));
+        let (offset, margin) = (splat_vec3(lanes, offset), lanes.splat(self.margin));
         let a = axes.transpose_mul(at.get(&block.corners[0]) - offset);
         let b = axes.transpose_mul(at.get(&block.corners[1]) - offset);
         let c = axes.transpose_mul(at.get(&block.corners[2]) - offset);
@@ -184,16 +188,20 @@ impl Culler<'_> {
             return 0;
         }
 
+        // The heights of the shape's points along the normal, now and at the end of the step.
         let normal = (b - a).cross(c - a).normalized();
-        let mut most = normal.abs().dot(splat_vec3(lanes, shape.half));
-        let mut least = -most;
+        let later = normal + normal.cross(splat_vec3(lanes, self.turn));
+        let (rise, half) = (normal.dot(splat_vec3(lanes, self.sweep)), splat_vec3(lanes, shape.half));
+        let (now, then) = (normal.abs().dot(half), later.abs().dot(half));
+        let (mut least, mut most) = ((-now).simd_min(rise - then), now.simd_max(rise + then));
         if let ConvexCore::Hull(hull) = shape.core
             && hull.vertices().len().max(hull.planes().len()) <= MAX_CULLING_FEATURES
         {
             (least, most) = (most, least);
             for vertex in hull.vertices() {
-                let height = normal.dot(splat_vec3(lanes, vertex));
-                (least, most) = (least.simd_min(height), most.simd_max(height));
+                let vertex = splat_vec3(lanes, vertex);
+                let (now, then) = (normal.dot(vertex), later.dot(vertex) + rise);
+                (least, most) = (least.simd_min(now.simd_min(then)), most.simd_max(now.simd_max(then)));
             }
             for (face, distance) in hull.planes() {
                 let reach =
@@ -203,10 +211,9 @@ impl Culler<'_> {
                     & !a.dot(face).simd_min(b.dot(face)).simd_min(c.dot(face)).simd_gt(reach);
             }
         }
-        let (plane, rise) = (normal.dot(a), normal.dot(splat_vec3(lanes, self.sweep)));
-        let gap =
-            (least + rise.simd_min(zero) - plane).simd_max(plane - most - rise.simd_max(zero));
-        L::F::bitmask(is_near & !gap.simd_gt(margin))
+        let plane = normal.dot(a);
+        let gap = (least - plane).simd_max(plane - most);
+        L::F::bitmask(is_near & !gap.simd_gt(lanes.splat(self.extrapolation_margin)))
     }
 }
 

@@ -20,7 +20,7 @@ use kuzure_core::math::{Real, Vec3};
 pub use convex::ConvexPair;
 pub use mesh::{MAX_MESH_MANIFOLDS, MeshContacts};
 pub use open_faces::OpenFaces;
-pub use pair::{PackedPose, RelativePair, SweptBox};
+pub use pair::{PackedPose, RelativePair, SweptBox, corner_motion};
 pub use single::{PosedShape, ShapeContact, ShapeContactPoint, collide, collide_ordered};
 
 use crate::shape::{ColliderShape, Core};

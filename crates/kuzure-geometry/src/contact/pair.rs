@@ -103,6 +103,22 @@ impl<T: Real> RelativePair<T> {
     pub fn speculative_distance(&self, normal: Vec3<T>) -> T {
         self.margin + self.angular_sweep - self.sweep.dot(normal).simd_min(self.margin.splat(0.0))
     }
+
+    /// The margin for gaps that are extrapolated through the step by the sweep and by the relative
+    /// rotation vector `turn`. It allows for the curve of each point's path.
+    #[inline(always)]
+    pub(super) fn extrapolation_margin(&self, turn: Vec3<T>) -> T {
+        self.margin + self.angular_sweep * turn.length().times(0.5).simd_min(self.margin.splat(1.0))
+    }
+}
+
+/// A bound on how far a rotation vector moves any point of a box about the origin. It is small for a
+/// long box that rolls.
+#[inline(always)]
+pub fn corner_motion<T: Real>(turn: Vec3<T>, half: Vec3<T>) -> T {
+    let Vec3 { x, y, z } = turn.abs();
+    let motion = Vec3::new(y * half.z + z * half.y, z * half.x + x * half.z, x * half.y + y * half.x);
+    motion.dot(motion).simd_min(turn.dot(turn) * half.dot(half)).sqrt()
 }
 
 /// The sign of each component.

@@ -19,6 +19,10 @@ pub(super) struct SmoothPair<'a> {
     scale: Vec3,
     /// A point inside the polyhedron, from its origin.
     centre: Vec3,
+    /// Its rotation vector over this step.
+    turn: Vec3,
+    /// See [`RelativePair::extrapolation_margin`](super::RelativePair::extrapolation_margin).
+    margin: f32,
 }
 
 /// A normal, and the distance of the plane from the origin.
@@ -29,8 +33,12 @@ struct Prism {
     floor: Plane,
     /// Their normals point outward.
     sides: [Plane; 3],
-    /// The height under which a point is in contact.
-    limit: f32,
+    /// A point's distance from it is how far it sinks in this step.
+    sinking: Plane,
+    /// The most that any point sinks.
+    max_sinking: f32,
+    /// The height under which a point is in contact, before or after that.
+    margin: f32,
 }
 
 /// The part of the polyhedron that a point is on.
@@ -61,14 +69,15 @@ impl Found<'_> {
 
 impl<'a> SmoothPair<'a> {
     /// `None` for any other shape, and for one so fast that it needs a time of impact.
-    pub fn new(mesh: &TriangleMesh, whole: &'a ConvexPair<'a>) -> Option<Self> {
+    pub fn new(mesh: &TriangleMesh, whole: &'a ConvexPair<'a>, turn: Vec3) -> Option<Self> {
         let shape = &whole.query.shapes[1];
         let size = mesh.thickness.simd_min(shape.thickness());
         if whole.pair.sweep.length() > SMOOTH_SWEEP_FRACTION * size {
             return None;
         }
         let (wireframe, scale) = Wireframe::of(shape)?;
-        Some(Self { whole, wireframe, scale, centre: whole.query.axes * shape.centre() })
+        let (centre, margin) = (whole.query.axes * shape.centre(), whole.pair.extrapolation_margin(turn));
+ Some(Self { whole, wireframe, scale, centre, turn, margin })
     }
 
     /// Fills `points` with those of a triangle that is measured from the polyhedron's origin, and
@@ -96,8 +105,9 @@ impl<'a> SmoothPair<'a> {
         for corner in triangle.corners {
             let corner = self.to_wireframe(corner);
             let gap = self.cast(lanes, corner, direction);
-            if gap < prism.limit {
-                found.push(corner + direction * gap, gap, Feature::Face)?;
+            let point = corner + direction * gap;
+            if gap < prism.limit(prism.sinking.0.dot(point) - prism.sinking.1) {
+                found.push(point, gap, Feature::Face)?;
             }
         }
         let (point, gap, feature) = found.deepest;
@@ -133,7 +143,9 @@ impl<'a> SmoothPair<'a> {
             let inflow = (-pair.sweep.dot(outward)).simd_max(0.0);
             plane.1 += if triangle.is_concave(edge, side) { inflow } else { 0.0 };
         }
-        Prism { floor, sides, limit: pair.speculative_distance(up) }
+        let sinking = (self.plane(self.turn.cross(up), Vec3::ZERO).0, pair.sweep.dot(up));
+        let max_sinking = pair.speculative_distance(up) - self.margin;
+        Prism { floor, sides, sinking, max_sinking, margin: self.margin }
     }
 
     /// The plane through a point, from the mesh's axes into the wireframe's frame.
@@ -185,6 +197,13 @@ impl<'a> SmoothPair<'a> {
 }
 
 impl Prism {
+    /// The height under which a point that sinks by so much is in contact.
+    #[inline(always)]
+    fn limit<T: Real>(&self, sinking: T) -> T {
+        let sinking = sinking.simd_max(sinking.splat(0.0)).simd_min(sinking.splat(self.max_sinking));
+        sinking + sinking.splat(self.margin)
+    }
+
     /// Adds the ends of the parts of some edges that are in it. `None` if there are too many.
     #[inline(always)]
     fn clip_edges<L: Lanes>(
@@ -194,8 +213,10 @@ impl Prism {
         found: &mut Found<'_>,
     ) -> Option<()> {
         let (lanes, ends) = (at.lanes, [at.get(&block.ends[0]), at.get(&block.ends[1])]);
-        let (zero, one, limit) = (lanes.splat(0.0), lanes.splat(1.0), lanes.splat(self.limit));
+        let (zero, one) = (lanes.splat(0.0), lanes.splat(1.0));
         let [start_height, end_height] = distances(lanes, self.floor, ends);
+        let [start_sinking, end_sinking] = distances(lanes, self.sinking, ends);
+        let limit = self.limit(start_sinking.simd_max(end_sinking));
         let mut is_in = start_height.simd_min(end_height).simd_lt(limit);
         if L::F::bitmask(is_in) == 0 {
             return Some(());
@@ -214,6 +235,7 @@ impl Prism {
         let (mut cut, mut kept) = ([0; 2], [0; 2]);
         for (end, (time, is_cut)) in clipped.into_iter().enumerate() {
             let gap = start_height + (end_height - start_height) * time;
+            let limit = self.limit(start_sinking + (end_sinking - start_sinking) * time);
             let near = L::F::bitmask(is_in & gap.simd_lt(limit)) << at.item(0);
             cut[end] = L::F::bitmask(is_cut) << at.item(0);
             kept[end] = near & (cut[end] | block.owned[end]);

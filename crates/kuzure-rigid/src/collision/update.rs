@@ -6,7 +6,7 @@ use kuzure_core::executor::{DisjointSlice, ParallelScope, PerWorker};
 use kuzure_core::lanes::{Lanes, MAX_WIDTH};
 use kuzure_core::math::{Aabb, Real, Vec3};
 use kuzure_core::with_lanes;
-use kuzure_geometry::contact::SweptBox;
+use kuzure_geometry::contact::{SweptBox, corner_motion};
 
 use super::broad_phase::Refit;
 use super::strays::Strays;
@@ -167,12 +167,12 @@ impl Kernel<'_> {
                 radius: local.radius,
                 rotation: body.rotation * local.rotation,
             };
+            let turn = pose.rotation.inverse().rotate(velocity.angular) * dt;
             let swept = SweptBox {
                 half,
                 margin: activity.recycle_distance + fall,
                 sweep: velocity.at_point(arm) * dt,
-                angular_sweep: (velocity.angular.length() * dt).simd_min(dt.splat(1.0))
-                    * half.length(),
+                angular_sweep: corner_motion(turn, half) / turn.length().simd_max(dt.splat(1.0)),
             };
             let properties = ColliderProperties { arm, ..properties };
             // SAFETY: each collider is listed once, as `ColliderUpdate::run` asserts, and so is in

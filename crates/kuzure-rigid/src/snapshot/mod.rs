@@ -20,7 +20,7 @@ const MAGIC: &[u8; 8] = b"KUZUSNAP";
 const VERSION: u32 = 2;
 
 /// Names the layout of [`solver_state`]. The last number changes with it, between releases too.
-const ENGINE: &str = concat!(env!("CARGO_PKG_VERSION"), "/3");
+const ENGINE: &str = concat!(env!("CARGO_PKG_VERSION"), "/4");
 
 #[derive(Serialize, Deserialize)]
 struct Contents {

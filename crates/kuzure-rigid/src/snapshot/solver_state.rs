@@ -42,7 +42,7 @@ pub(super) struct SolverState {
 
 #[derive(Serialize, Deserialize)]
 struct BodyRecord {
-    state: [Floats; 7],
+    state: [Floats; 8],
     is_awake: bool,
     hold: Hold,
     /// `None` before its first step; 0 for `exact`, and otherwise the substeps.
@@ -218,7 +218,7 @@ impl BodyRecord {
                 is_to_be_placed: moved.binary_search(&number).is_ok(),
             }
         };
-        let BodyState { pose, velocity, delta, activity, inv_mass: inverse, mass, external: load } =
+        let BodyState { pose, velocity, delta, activity, inv_mass: inverse, mass, external: load, extent } =
             world.bodies.states[body as usize];
         Self {
             state: [
@@ -229,6 +229,7 @@ impl BodyRecord {
                 must_cast(inverse),
                 must_cast(mass),
                 must_cast(load),
+                must_cast(extent),
             ],
             is_awake: world.bodies.is_awake(body),
             hold: world.bodies.holds[body as usize],
@@ -248,7 +249,7 @@ impl BodyRecord {
         BuiltBody { info, parts, .. }: BuiltBody,
     ) -> Result<(), Error> {
         are_numbers(&self.state)?;
-        let [pose, velocity, delta, activity, inverse, mass, load] = self.state;
+        let [pose, velocity, delta, activity, inverse, mass, load, extent] = self.state;
         let state = BodyState {
             pose: must_cast(pose),
             velocity: must_cast(velocity),
@@ -257,6 +258,7 @@ impl BodyRecord {
             inv_mass: must_cast(inverse),
             mass: must_cast(mass),
             external: must_cast(load),
+            extent: must_cast(extent),
         };
         let (voxel_boxes, kind) = (voxel_boxes(&info.shape), info.kind);
         ensure(

@@ -98,9 +98,10 @@ fn store_batch<L: Lanes>(
     if L::F::bitmask(displacement.dot(displacement).simd_gt(least * least) | is_spinning) != 0 {
         context.flags.has_fast_body.store(true, Ordering::Relaxed);
     }
-    let speed = velocity.max_point_motion(pose.radius);
+    let extent = lanes.gather(|lane| states.get(ids[lane]).extent);
+    let speed = velocity.max_body_motion(pose, extent);
     let fast = (speed * dt).simd_gt(activity.recycle_distance);
-    let stale = (delta.max_point_motion(pose.radius) + speed * dt)
+    let stale = (delta.max_body_motion(pose, extent) + speed * dt)
         .simd_gt(activity.recycle_distance)
         | activity.fast.simd_gt(zero);
     // A body that really travels above the sleep speed is stale at least once in each window. One

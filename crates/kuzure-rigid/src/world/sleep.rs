@@ -32,19 +32,19 @@ impl SleepHistory {
     fn may_be_turning(&self, state: &BodyState, window: f32) -> bool {
         let [linear, angular] = self.velocity;
         let change = state.velocity - SpatialVec::new(linear.into(), angular.into());
-        let acceleration = change.max_point_motion(state.pose.radius) / window;
+        let acceleration = change.max_body_motion(state.pose, state.extent) / window;
         let limit = tuning::sleep_speed(state.activity.recycle_distance);
         acceleration * SLEEP_HORIZON > limit
             && acceleration * (self.slow_time + window) < 2.0 * limit
     }
 
     /// Whether it is still near its anchor, and not fast.
-    fn is_rocking(&self, BodyState { pose, activity, .. }: &BodyState) -> bool {
+    fn is_rocking(&self, BodyState { pose, activity, extent, .. }: &BodyState) -> bool {
         let limit = tuning::sleep_speed(activity.recycle_distance);
         let turn = (pose.rotation * Quat::from(self.anchor.1).inverse()).v * 2.0;
         let moved = SpatialVec::new(pose.position - self.anchor.0.into(), turn);
         activity.max_speed < ROCKING_SPEED * limit
-            && moved.max_point_motion(pose.radius) < ROCKING_REACH * limit
+            && moved.max_body_motion(*pose, *extent) < ROCKING_REACH * limit
     }
 
     fn end_window(&mut self, state: &BodyState, window: f32) {

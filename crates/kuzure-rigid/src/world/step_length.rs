@@ -14,8 +14,8 @@ impl World {
         let fall = 0.5 * step.gravity.length() * (step.dt * step.dt - step.last_dt * step.last_dt);
         for body in self.bodies.awake.ones() {
             let state = &mut self.bodies.states[body];
-            let reach = state.delta.max_point_motion(state.pose.radius)
-                + state.velocity.max_point_motion(state.pose.radius) * step.dt;
+            let reach = state.delta.max_body_motion(state.pose, state.extent)
+                + state.velocity.max_body_motion(state.pose, state.extent) * step.dt;
             if reach + fall > state.activity.recycle_distance {
                 (state.activity.stale, state.activity.fast) = (1.0, 1.0);
             }

@@ -3,6 +3,7 @@
 
 use kuzure_core::lanes::{Lanes, MAX_WIDTH};
 use kuzure_core::math::{Pose, Real, Vec3};
+use kuzure_core::shape::BodyKind;
 use kuzure_core::{lane_record, with_lanes};
 use kuzure_geometry::contact::{
     ContactPoints, ConvexPair, MAX_MESH_MANIFOLDS, OpenFaces, RelativePair,
@@ -53,18 +54,15 @@ impl Kernel<'_> {
         found.clear();
         for &id in &routes[Route::Convex as usize] {
             let Pair { colliders, contact } = self.pairs.all[id as usize];
-            let pair = self.relative_pair(colliders);
-            let shapes = self.convex_pair(colliders, &pair);
+            let [a, b] = colliders.map(|collider| &self.colliders.world[collider as usize]);
             if let Core::Mesh(mesh) = &self.colliders.cores[colliders[0] as usize] {
-                self.match_mesh_contacts(
-                    id,
-                    &pair,
-                    mesh_contacts.collide(mesh, &shapes),
-                    found,
-                    changes,
-                );
+                let (pair, turn) = self.mesh_pair(colliders);
+                let manifolds = mesh_contacts.collide(mesh, &self.convex_pair(colliders, &pair), turn);
+                self.match_mesh_contacts(id, &pair, manifolds, found, changes);
                 continue;
             }
+            let pair = RelativePair::new([a.pose, b.pose], [a.swept, b.swept]);
+            let shapes = self.convex_pair(colliders, &pair);
             let target = Target { pair: id, contact, part: 0 };
             // SAFETY: each pair is in one task.
             match shapes.collide(unsafe { self.caches.get_mut(id as usize) }) {
@@ -75,21 +73,25 @@ impl Kernel<'_> {
         with_lanes!(self.step.simd_level, lanes => self.build_manifolds(lanes, found, changes));
     }
 
+    /// A mesh and a shape, and the shape's rotation vector over this step in the mesh's frame.
     #[inline]
-    fn relative_pair(&self, colliders: [u32; 2]) -> RelativePair<f32> {
+    fn mesh_pair(&self, colliders: [u32; 2]) -> (RelativePair<f32>, Vec3) {
         let [a, b] = colliders.map(|collider| &self.colliders.world[collider as usize]);
+        let owners = colliders.map(|collider| self.colliders.owners[collider as usize] as usize);
+        let states = owners.map(|body| &self.bodies.states[body]);
+        let [mesh_turn, turn] = states.map(|state| state.velocity.angular * self.step.dt);
         let mut swept = a.swept;
-        // Of a mesh that turns, only the motion near the other shape counts.
-        if swept.angular_sweep > 0.0
-            && matches!(self.colliders.cores[colliders[0] as usize], Core::Mesh(_))
-        {
-            let body = self.colliders.owners[colliders[0] as usize];
-            let turn = self.bodies.states[body as usize].velocity.angular * self.step.dt;
-            swept.sweep += turn.cross(b.pose.position - a.pose.position);
+        if self.bodies.kinds[owners[0]] == BodyKind::Static {
+            // It never uses its recycle distance, and a wider margin means more triangles.
+            swept.margin -= states[0].activity.recycle_distance;
+        } else if mesh_turn != Vec3::ZERO {
+            // Of a mesh that turns, only the motion near the other shape counts.
+            swept.sweep += mesh_turn.cross(b.pose.position - a.pose.position);
             swept.angular_sweep =
-                turn.length().simd_min(1.0) * (b.swept.half.length() + b.pose.radius);
+                mesh_turn.length().simd_min(1.0) * (b.swept.half.length() + b.pose.radius);
         }
-        RelativePair::new([a.pose, b.pose], [swept, b.swept])
+        let pair = RelativePair::new([a.pose, b.pose], [swept, b.swept]);
+        (pair, pair.frame.inverse().rotate(turn - mesh_turn))
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use kuzure_core::lane_record;
 use kuzure_core::math::{Quat, Real, Sym3, Vec3};
 use kuzure_sparse::Vec6;
 
-use kuzure_geometry::contact::PackedPose;
+use kuzure_geometry::contact::{PackedPose, corner_motion};
 
 lane_record! {
     /// A spatial vector, linear and angular: a velocity, a small displacement, or a force and a
@@ -61,6 +61,15 @@ lane_record! {
     }
 }
 
+lane_record! {
+    /// A bounding box about the centre of mass, in the body's frame.
+    pub(crate) struct Extent {
+        half: Vec3<T>,
+        pad: T,
+        more_pad: [T; 4],
+    }
+}
+
 impl ExternalForce {
     /// These external forces plus a force and a torque.
     pub fn plus(self, push: SpatialVec) -> Self {
@@ -90,6 +99,7 @@ pub(crate) struct BodyState {
     /// Mass, and inertia in the body's frame.
     pub mass: MassMatrix,
     pub external: ExternalForce,
+    pub extent: Extent,
 }
 
 impl Activity {
@@ -198,6 +208,13 @@ impl<T: Real> SpatialVec<T> {
     #[inline(always)]
     pub fn max_point_motion(self, radius: T) -> T {
         self.linear.length() + self.angular.length() * radius
+    }
+
+    /// The same for a body, which is far less if it is long and rolls.
+    #[inline(always)]
+    pub fn max_body_motion(self, pose: PackedPose<T>, extent: Extent<T>) -> T {
+        let by_box = corner_motion(pose.rotation.inverse().rotate(self.angular), extent.half);
+        self.linear.length() + by_box.simd_min(self.angular.length() * pose.radius)
     }
 }
 

@@ -87,6 +87,7 @@ impl BodyInfo {
         }
         let shift = state.pose.rotation.rotate(mass_properties.centre - self.centre);
         (self.centre, state.pose.radius) = (mass_properties.centre, mass_properties.radius);
+        state.extent.half = mass_properties.half;
         state.velocity.linear = state.velocity.at_point(shift);
         state.teleport(state.pose.position + shift, state.pose.rotation);
         Ok(())
