@@ -4,6 +4,9 @@
 //! full node splits in two. Nothing is ever rebuilt, so the cost follows what moves. The tree is a
 //! cache: its layout has no effect on any result.
 
+use std::collections::VecDeque;
+
+use arrayvec::ArrayVec;
 use kuzure_core::lanes::{LaneArray, LaneSlice, Lanes, MAX_WIDTH, splat_vec3};
 use kuzure_core::math::{Aabb, Real, Vec3};
 
@@ -16,6 +19,9 @@ const MIN_FILL: usize = 5;
 
 /// The size of a search's stack: fifteen nodes a level, for a billion items.
 const STACK_SIZE: usize = 256;
+
+/// The updates of an item from one search for its best leaf to the next.
+const REINSERTION_PERIOD: u8 = 4;
 
 const NO_PARENT: u32 = u32::MAX;
 
@@ -30,6 +36,8 @@ struct Node {
     /// Where this node's own box is kept: `node * FANOUT + lane`.
     slot: u32,
     is_leaf: bool,
+    /// Whether it waits in [`AabbTree::loose`].
+    is_loose: bool,
 }
 
 /// A dynamic bounding volume hierarchy over numbered items.
@@ -40,13 +48,17 @@ pub struct AabbTree {
     root: u32,
     /// Where each item's box is kept: `node * FANOUT + lane`.
     slots: Vec<u32>,
+    /// How often each item was updated, modulo 256.
+    moves: Vec<u8>,
+    /// The nodes whose own boxes may not fit their children's.
+    loose: VecDeque<u32>,
 }
 
 impl Node {
     fn new(is_leaf: bool) -> Self {
         let all = |value| Vec3::splat(LaneArray([value; FANOUT]));
         let (min, max) = (all(f32::INFINITY), all(f32::NEG_INFINITY));
-        Self { min, max, children: [0; FANOUT], count: 0, slot: NO_PARENT, is_leaf }
+        Self { min, max, children: [0; FANOUT], count: 0, slot: NO_PARENT, is_leaf, is_loose: false }
     }
 
     #[inline]
@@ -73,9 +85,10 @@ impl Node {
             }
             values[0]
         }
+        let (least, most) = (|it| fold(it, f32::simd_min), |it| fold(it, f32::simd_max));
         Aabb {
-            min: self.min.to_array().map(|array| fold(array, f32::simd_min)).into(),
-            max: self.max.to_array().map(|array| fold(array, f32::simd_max)).into(),
+            min: Vec3::new(least(self.min.x), least(self.min.y), least(self.min.z)),
+            max: Vec3::new(most(self.max.x), most(self.max.y), most(self.max.z)),
         }
     }
 
@@ -122,7 +135,7 @@ fn unpack(slot: u32) -> (usize, usize) {
 
 impl Default for AabbTree {
     fn default() -> Self {
-        Self { nodes: vec![Node::new(true)], free: Vec::new(), root: 0, slots: Vec::new() }
+        Self { nodes: vec![Node::new(true)], free: Vec::new(), root: 0, slots: Vec::new(), moves: Vec::new(), loose: VecDeque::new() }
     }
 }
 
@@ -130,10 +143,10 @@ impl AabbTree {
     /// Calls `found` with each item whose box overlaps `bounds`.
     #[inline(always)]
     pub fn search<L: Lanes>(&self, lanes: L, bounds: &Aabb, mut found: impl FnMut(u32)) {
-        let (mut stack, mut count) = ([self.root; STACK_SIZE], 1);
-        while count > 0 {
-            count -= 1;
-            let node = &self.nodes[stack[count] as usize];
+        let mut stack = ArrayVec::<u32, STACK_SIZE>::new();
+        stack.push(self.root);
+        while let Some(index) = stack.pop() {
+            let node = &self.nodes[index as usize];
             let mut hits = node.overlapping(lanes, bounds);
             while hits != 0 {
                 let child = node.children[hits.trailing_zeros() as usize % FANOUT];
@@ -141,8 +154,7 @@ impl AabbTree {
                 if node.is_leaf {
                     found(child);
                 } else {
-                    stack[count] = child;
-                    count += 1;
+                    stack.push(child);
                 }
             }
         }
@@ -151,16 +163,15 @@ impl AabbTree {
     /// Calls `found` with each item whose box passes a test. Any box that contains one that passes
     /// must pass too.
     pub fn visit(&self, test: &impl Fn(&Aabb) -> bool, found: &mut impl FnMut(u32)) {
-        let (mut stack, mut count) = ([self.root; STACK_SIZE], 1);
-        while count > 0 {
-            count -= 1;
-            let node = &self.nodes[stack[count] as usize];
+        let mut stack = ArrayVec::<u32, STACK_SIZE>::new();
+        stack.push(self.root);
+        while let Some(index) = stack.pop() {
+            let node = &self.nodes[index as usize];
             for lane in (0..node.count).filter(|&lane| test(&node.get(lane))) {
                 if node.is_leaf {
                     found(node.children[lane]);
                 } else {
-                    stack[count] = node.children[lane];
-                    count += 1;
+                    stack.push(node.children[lane]);
                 }
             }
         }
@@ -181,6 +192,7 @@ impl AabbTree {
     pub fn insert<L: Lanes>(&mut self, lanes: L, item: u32, bounds: &Aabb) {
         if self.slots.len() <= item as usize {
             self.slots.resize(item as usize + 1, 0);
+            self.moves.resize(item as usize + 1, 0);
         }
         let mut index = self.root as usize;
         while !self.nodes[index].is_leaf {
@@ -192,18 +204,38 @@ impl AabbTree {
         self.push_child(index, item, bounds);
     }
 
-    /// Gives an item a new box.
+    /// Gives an item a new box. [`AabbTree::refit`] must follow before the next search.
+    ///
+    /// Neighbours mostly move together, so an item that has gone only a little way stays in its leaf,
+    /// and looks for a better one now and then.
     #[inline(always)]
     pub fn update<L: Lanes>(&mut self, lanes: L, item: u32, bounds: &Aabb) {
         let (leaf, lane) = unpack(self.slots[item as usize]);
-        let slot = self.nodes[leaf].slot;
-        let (parent, parent_lane) = unpack(slot);
-        if slot == NO_PARENT || self.nodes[parent].get(parent_lane).contains(bounds) {
-            self.nodes[leaf].set(lane, bounds);
-            self.refit(leaf);
-        } else {
+        let (node, moves) = (&mut self.nodes[leaf], &mut self.moves[item as usize]);
+        *moves = moves.wrapping_add(1);
+        let is_due = moves.wrapping_add(item as u8).is_multiple_of(REINSERTION_PERIOD);
+        if is_due || !node.get(lane).overlaps(bounds) {
             self.remove(item);
             self.insert(lanes, item, bounds);
+        } else {
+            node.set(lane, bounds);
+            self.mark_loose(leaf);
+        }
+    }
+
+    /// Fits the boxes above the items that were updated or removed.
+    #[inline(always)]
+    pub fn refit(&mut self) {
+        // Each level is queued behind the one below it.
+        while let Some(index) = self.loose.pop_front() {
+            let node = &mut self.nodes[index as usize];
+            if std::mem::take(&mut node.is_loose) && node.slot != NO_PARENT {
+                let (bounds, (parent, lane)) = (node.bounds(), unpack(node.slot));
+                if self.nodes[parent].get(lane) != bounds {
+                    self.nodes[parent].set(lane, &bounds);
+                    self.mark_loose(parent);
+                }
+            }
         }
     }
 
@@ -220,12 +252,12 @@ impl AabbTree {
             let node = &mut self.nodes[index];
             node.set(last, &Aabb::EMPTY);
             if last > 0 {
-                return self.refit(index);
+                return self.mark_loose(index);
             } else if node.slot == NO_PARENT {
                 node.is_leaf = true;
                 return;
             }
-            slot = node.slot;
+            (slot, node.is_loose) = (node.slot, false);
             self.free.push(index as u32);
         }
     }
@@ -254,16 +286,10 @@ impl AabbTree {
         }
     }
 
-    /// Shrinks the boxes above a node to fit.
-    fn refit(&mut self, mut index: usize) {
-        while self.nodes[index].slot != NO_PARENT {
-            let (bounds, (parent, lane)) =
-                (self.nodes[index].bounds(), unpack(self.nodes[index].slot));
-            if self.nodes[parent].get(lane) == bounds {
-                return;
-            }
-            self.nodes[parent].set(lane, &bounds);
-            index = parent;
+    #[inline]
+    fn mark_loose(&mut self, index: usize) {
+        if !std::mem::replace(&mut self.nodes[index].is_loose, true) {
+            self.loose.push_back(index as u32);
         }
     }
 
@@ -294,6 +320,8 @@ impl AabbTree {
         } else {
             let (parent, lane) = unpack(slot);
             self.nodes[parent].set(lane, &kept);
+            // The node may have been loose.
+            self.mark_loose(parent);
             parent
         };
         self.push_child(parent, sibling as u32, &given);
@@ -336,8 +364,10 @@ mod tests {
         let (mut tree, mut boxes) = (AabbTree::default(), vec![None; 1500]);
         for round in 0..20_000 {
             let mut random = |scale: f32| Vec3::new(rng.f32(), rng.f32(), rng.f32()) * scale;
-            let bounds = Aabb::from_half_extents(random(30.0), random(2.0));
+            let (far, near, half) = (random(30.0), random(2.0) - random(2.0), random(2.0));
             let item = rng.usize(..boxes.len());
+            let before = boxes[item].filter(|_| rng.u8(..4) > 0);
+            let bounds = Aabb::from_half_extents(before.map_or(far, |it: Aabb| it.centre() + near), half);
             // The second half of the rounds empties the tree.
             let keep = round < 10_000 && rng.u8(..4) > 0;
             match (boxes[item].is_some(), keep) {
@@ -348,6 +378,11 @@ mod tests {
             }
             boxes[item] = keep.then_some(bounds);
 
+            // In some rounds, edits pile up before a refit.
+            if round % 4000 < 2000 && rng.u8(..50) > 0 {
+                continue;
+            }
+            tree.refit();
             let mut found = Vec::new();
             tree.search(Scalar, &bounds, |item| found.push(item as usize));
             found.sort_unstable();

@@ -6,8 +6,10 @@
 // whatever is not inlined into a kernel runs without its instruction set.
 #![allow(clippy::needless_range_loop)]
 
+mod bits;
 mod character;
 mod collision;
+mod counting_sort;
 mod dynamics;
 mod error;
 mod ids;

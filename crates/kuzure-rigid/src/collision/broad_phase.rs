@@ -121,6 +121,13 @@ impl BroadPhase {
                 tree.update(Scalar, collider, &before);
             }
         }
+        self.refit_trees();
+    }
+
+    #[inline(always)]
+    fn refit_trees(&mut self) {
+        self.static_tree.refit();
+        self.moving_tree.refit();
     }
 
     fn tree(&mut self, kind: BodyKind) -> &mut AabbTree {
@@ -144,6 +151,7 @@ impl BroadPhase {
                 tree.update(lanes, *collider, bounds);
             }
         }
+        self.refit_trees();
     }
 
     /// The trees hold the new boxes by now, and `self.boxes` still holds the old ones.

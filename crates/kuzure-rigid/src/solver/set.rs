@@ -284,14 +284,15 @@ fn local_slots(
     bodies: &mut Vec<u32>,
     ends: impl Fn() -> [u32; 2],
 ) -> [u32; 2] {
-    [0, 1].map(|side| match slots[side] {
+    let mut local = |side: usize| match slots[side] {
         STATIC => 0,
         KINEMATIC => {
             bodies.push(ends()[side]);
             bodies.len() as u32 - 1
         }
         slot => slot.wrapping_add(shift),
-    })
+    };
+    [local(0), local(1)]
 }
 
 /// One body a lane. Spare lanes repeat the last body.

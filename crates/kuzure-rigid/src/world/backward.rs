@@ -56,9 +56,9 @@ impl World {
         scope: &ParallelScope<'_>,
     ) -> Result<(), Error> {
         self.collide(step, scope)?;
-        self.find_islands();
+        self.find_islands(scope);
         self.profiler.end_stage(Stage::Islands);
-        self.begin_events(step.dt);
+        self.begin_events(step.dt, scope);
         let mut contacts: Vec<usize> = self.graph.awake.ones().collect();
         contacts.sort_unstable_by_key(|&contact| self.graph.edges[contact].key());
         let lift_offs = self.choose_lift_offs(&contacts, options);

@@ -1,8 +1,14 @@
 //! Where bodies were before the last step, for drawing between steps.
 
+use kuzure_core::executor::ParallelScope;
 use kuzure_core::math::{Pose, Quat};
+use kuzure_geometry::contact::PackedPose;
 
 use super::{BodyRef, World};
+use crate::bits::ones_in;
+
+/// Bodies that a thread takes at a time.
+const BODY_GRAIN: usize = 512;
 
 /// For each body, its pose before the step with that number.
 #[derive(Clone, Default)]
@@ -16,13 +22,14 @@ impl PreviousPoses {
 }
 
 impl World {
-    pub(super) fn remember_poses(&mut self) {
+    pub(super) fn remember_poses(&mut self, scope: &ParallelScope<'_>) {
         self.previous.0.resize(self.bodies.states.len(), (u64::MAX, Pose::IDENTITY));
-        for body in self.bodies.awake.ones() {
-            let pose = self.bodies.states[body].pose;
-            self.previous.0[body] =
-                (self.steps, Pose { position: pose.position, rotation: pose.rotation });
-        }
+        scope.for_chunks(&mut self.previous.0, BODY_GRAIN, |start, previous| {
+            for body in ones_in(&self.bodies.awake, start..start + previous.len()) {
+                let PackedPose { position, rotation, .. } = self.bodies.states[body].pose;
+                previous[body - start] = (self.steps, Pose { position, rotation });
+            }
+        });
     }
 }
 

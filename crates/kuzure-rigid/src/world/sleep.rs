@@ -1,5 +1,6 @@
 //! Putting islands to sleep, and waking them.
 
+use kuzure_core::executor::ParallelScope;
 use kuzure_core::math::Quat;
 use kuzure_core::shape::BodyKind;
 use serde::{Deserialize, Serialize};
@@ -165,7 +166,7 @@ impl World {
     }
 
     /// At the end of each window, puts to sleep the islands that have come to rest.
-    pub(super) fn update_sleep(&mut self, dt: f32) {
+    pub(super) fn update_sleep(&mut self, dt: f32, scope: &ParallelScope<'_>) {
         self.sleep_timer += dt;
         if !self.settings.sleep || self.sleep_timer + 0.5 * dt < SLEEP_WINDOW {
             return;
@@ -192,7 +193,7 @@ impl World {
             let activity = &mut self.bodies.states[body as usize].activity;
             (activity.previous_max_speed, activity.max_speed) = (activity.max_speed, 0.0);
         }
-        self.find_islands();
+        self.find_islands(scope);
     }
 
     fn is_at_rest(&self, island: &IslandRange, window: f32) -> bool {

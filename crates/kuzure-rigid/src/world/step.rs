@@ -27,11 +27,11 @@ impl World {
 
     fn stages(&mut self, step: &StepContext, scope: &ParallelScope<'_>) -> Result<(), Error> {
         self.collide(step, scope)?;
-        self.find_islands();
+        self.find_islands(scope);
         self.profiler.end_stage(Stage::Islands);
-        self.update_sleep(step.dt);
+        self.update_sleep(step.dt, scope);
         self.profiler.end_stage(Stage::Sleep);
-        self.begin_events(step.dt);
+        self.begin_events(step.dt, scope);
         if !matches!(step.solver, Solver::Classic(_)) {
             let Self { bodies, colliders, graph, joints, .. } = self;
             self.impacts.resolve(
@@ -87,9 +87,9 @@ impl World {
     }
 
     /// Clears the last step's events, and starts the sums of impulses if any body reports them.
-    pub(super) fn begin_events(&mut self, dt: f32) {
+    pub(super) fn begin_events(&mut self, dt: f32, scope: &ParallelScope<'_>) {
         (self.last_dt, self.steps) = (dt, self.steps + 1);
-        self.remember_poses();
+        self.remember_poses(scope);
         self.events.list.clear();
         self.graph.extra_impulses.clear();
         if self.bodies.reporting > 0 {
@@ -155,9 +155,9 @@ impl World {
         Ok(())
     }
 
-    pub(super) fn find_islands(&mut self) {
+    pub(super) fn find_islands(&mut self, scope: &ParallelScope<'_>) {
         if std::mem::take(&mut self.graph.changed) {
-            self.islands.rebuild(&self.bodies, &self.graph, &self.joints);
+            self.islands.rebuild(&self.bodies, &self.graph, &self.joints, scope);
         }
     }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use kuzure_geometry::contact::ShapeClass;
 
 use super::Kernel;
+use crate::bits::ones_in;
 use crate::dynamics::collider::{Colliders, REFITTED};
 use crate::dynamics::contact::Pair;
 use crate::ids::NONE;
@@ -60,7 +61,7 @@ impl Kernel<'_> {
     pub(super) fn classify(&self, range: Range<usize>, lists: &mut [Vec<u32>; ROUTES]) {
         lists.iter_mut().for_each(Vec::clear);
         let Colliders { flags, classes, .. } = self.colliders;
-        self.pairs.awake_in(range).for_each(|index| {
+        ones_in(&self.pairs.awake, range).for_each(|index| {
             let Pair { colliders, contact } = self.pairs.all[index];
             let [a, b] = colliders.map(|collider| collider as usize);
             let flags = flags[a] | flags[b];

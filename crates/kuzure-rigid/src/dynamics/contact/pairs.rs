@@ -1,7 +1,5 @@
 //! The pairs of colliders whose fat AABBs overlap, with a list of them for each collider.
 
-use std::ops::Range;
-
 use fixedbitset::FixedBitSet;
 
 use crate::ids::NONE;
@@ -108,22 +106,6 @@ impl Pairs {
         }
         self.awake.remove(index as usize);
         self.free.push(index);
-    }
-
-    /// The awake pairs in a range.
-    #[inline]
-    pub fn awake_in(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
-        const BITS: usize = fixedbitset::Block::BITS as usize;
-        let words = self.awake.as_slice();
-        let ones = move |word: usize| {
-            let rest =
-                std::iter::successors(Some(words[word]), |bits| Some(bits & bits.wrapping_sub(1)));
-            rest.take_while(|&bits| bits != 0)
-                .map(move |bits| word * BITS + bits.trailing_zeros() as usize)
-        };
-        (range.start / BITS..range.end.div_ceil(BITS))
-            .flat_map(ones)
-            .filter(move |pair| range.contains(pair))
     }
 
     /// Sets whether each pair of a collider is awake.

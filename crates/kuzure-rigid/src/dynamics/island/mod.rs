@@ -3,18 +3,26 @@
 //! They are rebuilt whenever a contact begins or ends, which costs a few nanoseconds a contact and
 //! leaves no state to keep. A sleeping island is just its bodies and their contacts.
 
+#![allow(unsafe_code)]
+
 mod joint_forest;
 
 use std::ops::Range;
 
+use kuzure_core::executor::ParallelScope;
 use kuzure_core::shape::BodyKind;
 use kuzure_core::union_find::UnionFind;
 
+use crate::bits::ones_in;
+use crate::counting_sort::CountingSort;
 use crate::dynamics::body::Bodies;
 use crate::dynamics::contact::{ContactEdge, ContactGraph};
 use crate::dynamics::joint::{JointRows, Joints};
 use crate::tuning::JOINT_WORK;
 use joint_forest::JointForest;
+
+/// Contacts that a thread merges at a time.
+const CONTACT_GRAIN: usize = 1024;
 
 /// The slot of a static body.
 pub(crate) const STATIC: u32 = u32::MAX;
@@ -67,7 +75,7 @@ pub(crate) struct Islands {
     /// For each awake body: its island while slots are assigned, and then its slot.
     label: Vec<u32>,
     cursors: Vec<u32>,
-    unsorted: Vec<IslandContact>,
+    by_slot: CountingSort,
     forest: JointForest,
 }
 
@@ -88,22 +96,24 @@ impl IslandRange {
 }
 
 impl Islands {
-    pub fn rebuild(&mut self, bodies: &Bodies, graph: &ContactGraph, joints: &Joints) {
-        self.find_components(bodies, graph, joints);
+    pub fn rebuild(&mut self, bodies: &Bodies, graph: &ContactGraph, joints: &Joints, scope: &ParallelScope<'_>) {
+        self.find_components(bodies, graph, joints, scope);
         self.assign_slots(bodies);
-        self.sort_contacts(bodies, graph);
+        self.sort_contacts(bodies, graph, scope);
         self.sort_joints(bodies, joints);
     }
 
     /// Merges the sets of the bodies that each awake contact and joint connects.
-    fn find_components(&mut self, bodies: &Bodies, graph: &ContactGraph, joints: &Joints) {
+    fn find_components(&mut self, bodies: &Bodies, graph: &ContactGraph, joints: &Joints, scope: &ParallelScope<'_>) {
         self.label.resize(bodies.states.len(), 0);
         self.sets.reset(bodies.states.len(), bodies.awake.ones());
-        for edge in graph.awake.ones().map(|contact| &graph.edges[contact]) {
-            if edge.dynamic == [true; 2] {
-                self.sets.union(edge.bodies[0] as usize, edge.bodies[1] as usize);
-            }
-        }
+        scope.for_ranges(graph.edges.len(), CONTACT_GRAIN, |_, range| {
+            ones_in(&graph.awake, range).map(|contact| &graph.edges[contact]).for_each(|edge| {
+                if edge.dynamic == [true; 2] {
+                    self.sets.union(edge.bodies[0] as usize, edge.bodies[1] as usize);
+                }
+            })
+        });
         for ends in joints.awake.ones().map(|joint| joints.states[joint].bodies) {
             if ends.into_iter().all(|body| bodies.is_dynamic(body)) {
                 self.sets.union(ends[0] as usize, ends[1] as usize);
@@ -144,31 +154,23 @@ impl Islands {
         self.kinematic = IslandRange { bodies: count..self.bodies.len(), ..IslandRange::default() };
     }
 
-    fn sort_contacts(&mut self, bodies: &Bodies, graph: &ContactGraph) {
-        self.cursors.clear();
-        self.cursors.resize(self.bodies.len(), 0);
-        self.unsorted.clear();
-        for contact in graph.awake.ones() {
+    fn sort_contacts(&mut self, bodies: &Bodies, graph: &ContactGraph, scope: &ParallelScope<'_>) {
+        let (label, kinds) = (&self.label[..], &bodies.kinds[..]);
+        let entry = move |contact: usize| {
             let edge = &graph.edges[contact];
-            let slots = [0, 1].map(|side| match edge.bodies[side] as usize {
-                body if edge.dynamic[side] => self.label[body],
-                body if bodies.kinds[body] == BodyKind::Static => STATIC,
+            let slot = |side: usize| match edge.bodies[side] as usize {
+                body if edge.dynamic[side] => label[body],
+                body if kinds[body] == BodyKind::Static => STATIC,
                 _ => KINEMATIC,
-            });
-            let entry = IslandContact { contact: contact as u32, slots, colour: edge.colour };
-            self.cursors[lower(slots)] += 1;
-            self.unsorted.push(entry);
-        }
-        self.contacts.resize(counts_to_starts(&mut self.cursors), IslandContact::default());
-        for entry in &self.unsorted {
-            let cursor = &mut self.cursors[lower(entry.slots)];
-            self.contacts[*cursor as usize] = *entry;
-            *cursor += 1;
-        }
-        let mut start = 0;
+            };
+            let slots = [slot(0), slot(1)];
+            (lower(slots), IslandContact { contact: contact as u32, slots, colour: edge.colour })
+        };
+        let input = (graph.edges.len(), |range| ones_in(&graph.awake, range).map(entry));
+        // SAFETY: the entries come from tables that are borrowed, and so do not change.
+        unsafe { self.by_slot.sort(input, self.bodies.len(), &mut self.contacts, scope) };
         for island in &mut self.list {
-            island.contacts = start..self.cursors[island.bodies.end - 1] as usize;
-            start = island.contacts.end;
+            island.contacts = self.by_slot.range(island.bodies.clone());
         }
     }
 

@@ -161,16 +161,13 @@ impl JointBatch {
             let slot = |lane: usize| self.slots[side][at.item(lane)] as usize;
             let frame = lanes.gather(|lane| PackedPose::new(&joints[lane].frames[side], 0.0));
             // Slot 0 stands for every static body, so those are read from the world.
-            let mut poses = [JointedPose::default(); MAX_WIDTH];
-            for lane in 0..L::WIDTH {
-                poses[lane] = match slot(lane) {
-                    0 => JointedPose::of(joints[lane].bodies[side], context),
-                    slot => jointed[slot],
-                };
-            }
+            let jointed = |lane: usize| match slot(lane) {
+                0 => JointedPose::of(joints[lane].bodies[side], context),
+                slot => jointed[slot],
+            };
             let (pose, offsets) = (
-                lanes.gather(|lane| poses[lane].reference),
-                lanes.gather(|lane| poses[lane].offsets),
+                lanes.gather(|lane| jointed(lane).reference),
+                lanes.gather(|lane| jointed(lane).offsets),
             );
             let (arm, anchor) = (frame.position - offsets.centre, &mut self.anchors[side]);
             at.set(&mut anchor.arm, pose.rotation.rotate(arm));
