@@ -58,7 +58,15 @@ impl Node {
     fn new(is_leaf: bool) -> Self {
         let all = |value| Vec3::splat(LaneArray([value; FANOUT]));
         let (min, max) = (all(f32::INFINITY), all(f32::NEG_INFINITY));
-        Self { min, max, children: [0; FANOUT], count: 0, slot: NO_PARENT, is_leaf, is_loose: false }
+        Self {
+            min,
+            max,
+            children: [0; FANOUT],
+            count: 0,
+            slot: NO_PARENT,
+            is_leaf,
+            is_loose: false,
+        }
     }
 
     #[inline]
@@ -97,7 +105,8 @@ impl Node {
     fn overlapping<L: Lanes>(&self, lanes: L, bounds: &Aabb) -> u32 {
         let (low, high) = (splat_vec3(lanes, bounds.min), splat_vec3(lanes, bounds.max));
         let mut hits = 0;
-        for at in LaneSlice::each(lanes, self.count) {
+        // A loop of varying length would be mispredicted, which costs more than a few empty lanes.
+        for at in LaneSlice::each(lanes, if L::WIDTH > 1 { FANOUT } else { self.count }) {
             let (min, max) = (at.get(&self.min), at.get(&self.max));
             let beyond = high.x.simd_lt(min.x) | high.y.simd_lt(min.y) | high.z.simd_lt(min.z);
             let before = max.x.simd_lt(low.x) | max.y.simd_lt(low.y) | max.z.simd_lt(low.z);
@@ -135,7 +144,14 @@ fn unpack(slot: u32) -> (usize, usize) {
 
 impl Default for AabbTree {
     fn default() -> Self {
-        Self { nodes: vec![Node::new(true)], free: Vec::new(), root: 0, slots: Vec::new(), moves: Vec::new(), loose: VecDeque::new() }
+        Self {
+            nodes: vec![Node::new(true)],
+            free: Vec::new(),
+            root: 0,
+            slots: Vec::new(),
+            moves: Vec::new(),
+            loose: VecDeque::new(),
+        }
     }
 }
 
@@ -367,7 +383,8 @@ mod tests {
             let (far, near, half) = (random(30.0), random(2.0) - random(2.0), random(2.0));
             let item = rng.usize(..boxes.len());
             let before = boxes[item].filter(|_| rng.u8(..4) > 0);
-            let bounds = Aabb::from_half_extents(before.map_or(far, |it: Aabb| it.centre() + near), half);
+            let bounds =
+                Aabb::from_half_extents(before.map_or(far, |it: Aabb| it.centre() + near), half);
             // The second half of the rounds empties the tree.
             let keep = round < 10_000 && rng.u8(..4) > 0;
             match (boxes[item].is_some(), keep) {

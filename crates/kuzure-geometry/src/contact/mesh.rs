@@ -63,7 +63,13 @@ impl MeshContacts {
     }
 
     #[inline(always)]
-    fn collide_near<L: Lanes>(&mut self, lanes: L, mesh: &TriangleMesh, whole: &ConvexPair<'_>, turn: Vec3) {
+    fn collide_near<L: Lanes>(
+        &mut self,
+        lanes: L,
+        mesh: &TriangleMesh,
+        whole: &ConvexPair<'_>,
+        turn: Vec3,
+    ) {
         let (smooth, mut found) = (SmoothPair::new(mesh, whole, turn), Candidates::new());
         for &(block, mut near) in &self.near {
             while near != 0 {
@@ -89,7 +95,13 @@ impl MeshContacts {
     }
 
     #[inline(always)]
-    fn cull<L: Lanes>(&mut self, lanes: L, mesh: &TriangleMesh, whole: &ConvexPair<'_>, turn: Vec3) {
+    fn cull<L: Lanes>(
+        &mut self,
+        lanes: L,
+        mesh: &TriangleMesh,
+        whole: &ConvexPair<'_>,
+        turn: Vec3,
+    ) {
         let (DistanceQuery { shapes: [_, shape], axes, offset, .. }, pair) =
             (whole.query, whole.pair);
         let margin = pair.margin + pair.angular_sweep + shape.radius;
@@ -98,7 +110,13 @@ impl MeshContacts {
             min: offset - reach + pair.sweep.min(Vec3::ZERO),
             max: offset + reach + pair.sweep.max(Vec3::ZERO),
         };
-        let culler = Culler { whole, margin, extrapolation_margin: pair.extrapolation_margin(turn) + shape.radius, sweep: axes.transpose_mul(pair.sweep), turn: axes.transpose_mul(turn) };
+        let culler = Culler {
+            whole,
+            margin,
+            extrapolation_margin: pair.extrapolation_margin(turn) + shape.radius,
+            sweep: axes.transpose_mul(pair.sweep),
+            turn: axes.transpose_mul(turn),
+        };
         mesh.tree.search(
             lanes,
             &bounds,
@@ -191,7 +209,8 @@ impl Culler<'_> {
         // The heights of the shape's points along the normal, now and at the end of the step.
         let normal = (b - a).cross(c - a).normalized();
         let later = normal + normal.cross(splat_vec3(lanes, self.turn));
-        let (rise, half) = (normal.dot(splat_vec3(lanes, self.sweep)), splat_vec3(lanes, shape.half));
+        let (rise, half) =
+            (normal.dot(splat_vec3(lanes, self.sweep)), splat_vec3(lanes, shape.half));
         let (now, then) = (normal.abs().dot(half), later.abs().dot(half));
         let (mut least, mut most) = ((-now).simd_min(rise - then), now.simd_max(rise + then));
         if let ConvexCore::Hull(hull) = shape.core
@@ -201,7 +220,8 @@ impl Culler<'_> {
             for vertex in hull.vertices() {
                 let vertex = splat_vec3(lanes, vertex);
                 let (now, then) = (normal.dot(vertex), later.dot(vertex) + rise);
-                (least, most) = (least.simd_min(now.simd_min(then)), most.simd_max(now.simd_max(then)));
+                (least, most) =
+                    (least.simd_min(now.simd_min(then)), most.simd_max(now.simd_max(then)));
             }
             for (face, distance) in hull.planes() {
                 let reach =

@@ -117,7 +117,8 @@ impl<T: Real> RelativePair<T> {
 #[inline(always)]
 pub fn corner_motion<T: Real>(turn: Vec3<T>, half: Vec3<T>) -> T {
     let Vec3 { x, y, z } = turn.abs();
-    let motion = Vec3::new(y * half.z + z * half.y, z * half.x + x * half.z, x * half.y + y * half.x);
+    let motion =
+        Vec3::new(y * half.z + z * half.y, z * half.x + x * half.z, x * half.y + y * half.x);
     motion.dot(motion).simd_min(turn.dot(turn) * half.dot(half)).sqrt()
 }
 

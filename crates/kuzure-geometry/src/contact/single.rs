@@ -103,9 +103,9 @@ pub fn collide_ordered(
             let along = pair.frame.inverse().rotate(preferred.unwrap_or_default());
             match &shapes[0].core {
                 Core::Mesh(mesh) => {
-                    *MeshContacts::default().collide(mesh, &convex, Vec3::ZERO).iter().min_by(|a, b| {
-                        (1.0 - a.normal.dot(along)).total_cmp(&(1.0 - b.normal.dot(along)))
-                    })?
+                    *MeshContacts::default().collide(mesh, &convex, Vec3::ZERO).iter().min_by(
+                        |a, b| (1.0 - a.normal.dot(along)).total_cmp(&(1.0 - b.normal.dot(along))),
+                    )?
                 }
                 _ => convex.collide(&mut SimplexCache::default())?,
             }

@@ -9,7 +9,9 @@ use kuzure_core::math::{Real, Vec3};
 
 use super::ConvexPair;
 use super::convex::Candidates;
-use crate::shape::{EdgeBlock, Triangle, TriangleMesh, Wireframe, from_block};
+use crate::shape::{
+    EdgeBlock, Plane, Triangle, TriangleMesh, Wireframe, from_block, nearest_plane,
+};
 use crate::tuning::{FAR, SMOOTH_SWEEP_FRACTION};
 
 /// A mesh and a polyhedron that moves slowly against it.
@@ -24,9 +26,6 @@ pub(super) struct SmoothPair<'a> {
     /// See [`RelativePair::extrapolation_margin`](super::RelativePair::extrapolation_margin).
     margin: f32,
 }
-
-/// A normal, and the distance of the plane from the origin.
-type Plane = (Vec3, f32);
 
 /// The space over a triangle, in the wireframe's frame. Distances from its planes are in metres.
 struct Prism {
@@ -76,8 +75,9 @@ impl<'a> SmoothPair<'a> {
             return None;
         }
         let (wireframe, scale) = Wireframe::of(shape)?;
-        let (centre, margin) = (whole.query.axes * shape.centre(), whole.pair.extrapolation_margin(turn));
- Some(Self { whole, wireframe, scale, centre, turn, margin })
+        let (centre, margin) =
+            (whole.query.axes * shape.centre(), whole.pair.extrapolation_margin(turn));
+        Some(Self { whole, wireframe, scale, centre, turn, margin })
     }
 
     /// Fills `points` with those of a triangle that is measured from the polyhedron's origin, and
@@ -181,7 +181,7 @@ impl<'a> SmoothPair<'a> {
             (0..block.count).map(|lane| (from_block(&block.normals, lane), block.offsets.0[lane]))
         });
         // Only a box is scaled, which turns none of its faces.
-        self.whole.query.axes * nearest_plane(planes, point).1
+        self.whole.query.axes * nearest_plane(planes, point).1.0
     }
 
     #[inline(always)]
@@ -200,7 +200,8 @@ impl Prism {
     /// The height under which a point that sinks by so much is in contact.
     #[inline(always)]
     fn limit<T: Real>(&self, sinking: T) -> T {
-        let sinking = sinking.simd_max(sinking.splat(0.0)).simd_min(sinking.splat(self.max_sinking));
+        let sinking =
+            sinking.simd_max(sinking.splat(0.0)).simd_min(sinking.splat(self.max_sinking));
         sinking + sinking.splat(self.margin)
     }
 
@@ -263,15 +264,4 @@ impl Prism {
 fn distances<L: Lanes>(lanes: L, (normal, offset): Plane, [a, b]: [Vec3<L::F>; 2]) -> [L::F; 2] {
     let (normal, offset) = (splat_vec3(lanes, normal), lanes.splat(offset));
     [normal.dot(a) - offset, normal.dot(b) - offset]
-}
-
-/// The index and normal of the plane that is nearest to a point behind them all.
-fn nearest_plane(planes: impl Iterator<Item = Plane>, point: Vec3) -> (usize, Vec3) {
-    let mut best = (-FAR, (0, Vec3::ZERO));
-    for (index, (normal, offset)) in planes.enumerate() {
-        if normal.dot(point) - offset > best.0 {
-            best = (normal.dot(point) - offset, (index, normal));
-        }
-    }
-    best.1
 }

@@ -82,6 +82,12 @@ impl<'a> DistanceQuery<'a> {
         sweep: Vec3,
         limit: f32,
     ) -> Option<ClosestPoints> {
+        if let Some(hull) = self.large_hull()
+            && let Some(closest) = self.over_face(hull, self.scales().shallow as f32)
+        {
+            *cache = SimplexCache { normal: closest.normal.into(), ..SimplexCache::default() };
+            return (closest.gap + closest.normal.dot(sweep).min(0.0) <= limit).then_some(closest);
+        }
         let (sweep, limit) = (sweep.to_f64(), f64::from(limit + self.radii()));
         let excess = |probe: &Probe| probe.gap + probe.normal.dot(sweep).min(0.0) - limit;
         let mut simplex = Simplex::default();

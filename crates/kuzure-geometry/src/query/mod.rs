@@ -2,6 +2,7 @@
 
 mod cast;
 mod distance;
+mod over_face;
 mod ray;
 mod simplex;
 

@@ -23,6 +23,21 @@ const CONVEX_TOLERANCE: f32 = 1e-4;
 /// The fractions of a hull's radius within which points are welded, until it is convex.
 const WELD_FRACTIONS: [f32; 4] = [1e-4, 1e-3, 4e-3, 2e-2];
 
+/// A normal, and the distance of the plane from the origin.
+pub(crate) type Plane = (Vec3, f32);
+
+/// The plane that a point is furthest in front of, or least behind, and its index.
+#[inline]
+pub(crate) fn nearest_plane(planes: impl Iterator<Item = Plane>, point: Vec3) -> (usize, Plane) {
+    let mut best = (f32::MIN, (0, Plane::default()));
+    for (index, (normal, offset)) in planes.enumerate() {
+        if normal.dot(point) - offset > best.0 {
+            best = (normal.dot(point) - offset, (index, (normal, offset)));
+        }
+    }
+    best.1
+}
+
 /// Points that enclose no volume.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("must be at least four, and not all in one plane")]

@@ -15,6 +15,7 @@ use kuzure_core::shape::{self, Primitive, Shape};
 
 pub use convex::{Convex, ConvexCore};
 pub use hull::{ConvexHull, FlatHull};
+pub(crate) use hull::{Plane, nearest_plane};
 pub(crate) use mesh::TriangleBlock;
 pub use mesh::TriangleMesh;
 pub(crate) use point_set::from_block;

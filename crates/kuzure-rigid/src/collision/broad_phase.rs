@@ -62,6 +62,16 @@ impl BroadPhase {
         self.moving_tree.visit(test, found);
     }
 
+    /// The same for the fat AABBs that overlap a box, which lanes test.
+    pub fn search(&self, simd_level: SimdLevel, bounds: &Aabb, found: &mut dyn FnMut(u32)) {
+        if self.boxes[GROUND as usize].overlaps(bounds) {
+            found(GROUND);
+        }
+        for tree in [&self.static_tree, &self.moving_tree] {
+            with_lanes!(simd_level, lanes => tree.search(lanes, bounds, &mut *found));
+        }
+    }
+
     /// Subtracts a vector from every box but the ground's.
     pub fn shift(&mut self, origin: Vec3) {
         for bounds in &mut self.boxes[1..] {

@@ -176,14 +176,21 @@ impl Colliders {
     /// A collider's shape and pose at its body's current pose, which is a step later than `world`.
     pub fn current_shape(&self, collider: u32, states: &[BodyState]) -> (ColliderShape, Pose) {
         let index = collider as usize;
-        let (body, local) = (states[self.owners[index] as usize].pose, self.local[index]);
         let convex = ColliderShape {
             core: self.cores[index].clone(),
             half: self.world[index].swept.half,
-            radius: local.radius,
+            radius: self.local[index].radius,
         };
+        (convex, self.current_pose(collider, states))
+    }
+
+    /// The pose alone.
+    #[inline(always)]
+    pub fn current_pose(&self, collider: u32, states: &[BodyState]) -> Pose {
+        let index = collider as usize;
+        let (body, local) = (states[self.owners[index] as usize].pose, self.local[index]);
         let position = body.position + body.rotation.rotate(local.position);
-        (convex, Pose { position, rotation: body.rotation * local.rotation })
+        Pose { position, rotation: body.rotation * local.rotation }
     }
 
     /// Where the two colliders of a pair touch at their bodies' current poses. Of a mesh's

@@ -218,8 +218,16 @@ impl BodyRecord {
                 is_to_be_placed: moved.binary_search(&number).is_ok(),
             }
         };
-        let BodyState { pose, velocity, delta, activity, inv_mass: inverse, mass, external: load, extent } =
-            world.bodies.states[body as usize];
+        let BodyState {
+            pose,
+            velocity,
+            delta,
+            activity,
+            inv_mass: inverse,
+            mass,
+            external: load,
+            extent,
+        } = world.bodies.states[body as usize];
         Self {
             state: [
                 must_cast(pose),

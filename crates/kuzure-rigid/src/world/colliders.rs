@@ -98,7 +98,7 @@ impl World {
                 pairs.of(collider).any(|pair| pairs.all[pair as usize].colliders.contains(&other))
             };
             let bounds = self.broad.boxes[collider as usize];
-            self.broad.visit(&|other| other.overlaps(&bounds), &mut |other| {
+            self.broad.search(self.simd_level, &bounds, &mut |other| {
                 if self.may_collide([collider, other]) && !has(other) {
                     lacking.push(self.colliders.ordered([collider, other]));
                 }

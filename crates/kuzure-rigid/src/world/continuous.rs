@@ -52,7 +52,7 @@ impl World {
         if !self.bodies.is_awake(self.colliders.owners[collider as usize]) {
             return Vec3::ZERO;
         }
-        let (_, pose) = self.colliders.current_shape(collider, &self.bodies.states);
+        let pose = self.colliders.current_pose(collider, &self.bodies.states);
         pose.position - self.colliders.world[collider as usize].pose.position
     }
 
@@ -90,7 +90,7 @@ impl World {
         let [from, to] =
             [began, centre].map(|point| Aabb::from_half_extents(point, Vec3::splat(radius)));
         let (swept, mut first) = (from.union(to), None);
-        self.broad.visit(&|bounds| bounds.overlaps(&swept), &mut |other| {
+        self.broad.search(self.simd_level, &swept, &mut |other| {
             if !self.may_collide([collider, other]) {
                 return;
             }

@@ -57,7 +57,8 @@ impl Kernel<'_> {
             let [a, b] = colliders.map(|collider| &self.colliders.world[collider as usize]);
             if let Core::Mesh(mesh) = &self.colliders.cores[colliders[0] as usize] {
                 let (pair, turn) = self.mesh_pair(colliders);
-                let manifolds = mesh_contacts.collide(mesh, &self.convex_pair(colliders, &pair), turn);
+                let manifolds =
+                    mesh_contacts.collide(mesh, &self.convex_pair(colliders, &pair), turn);
                 self.match_mesh_contacts(id, &pair, manifolds, found, changes);
                 continue;
             }

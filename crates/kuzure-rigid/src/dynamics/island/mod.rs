@@ -96,7 +96,13 @@ impl IslandRange {
 }
 
 impl Islands {
-    pub fn rebuild(&mut self, bodies: &Bodies, graph: &ContactGraph, joints: &Joints, scope: &ParallelScope<'_>) {
+    pub fn rebuild(
+        &mut self,
+        bodies: &Bodies,
+        graph: &ContactGraph,
+        joints: &Joints,
+        scope: &ParallelScope<'_>,
+    ) {
         self.find_components(bodies, graph, joints, scope);
         self.assign_slots(bodies);
         self.sort_contacts(bodies, graph, scope);
@@ -104,7 +110,13 @@ impl Islands {
     }
 
     /// Merges the sets of the bodies that each awake contact and joint connects.
-    fn find_components(&mut self, bodies: &Bodies, graph: &ContactGraph, joints: &Joints, scope: &ParallelScope<'_>) {
+    fn find_components(
+        &mut self,
+        bodies: &Bodies,
+        graph: &ContactGraph,
+        joints: &Joints,
+        scope: &ParallelScope<'_>,
+    ) {
         self.label.resize(bodies.states.len(), 0);
         self.sets.reset(bodies.states.len(), bodies.awake.ones());
         scope.for_ranges(graph.edges.len(), CONTACT_GRAIN, |_, range| {

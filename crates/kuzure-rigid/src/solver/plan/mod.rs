@@ -7,6 +7,7 @@ mod sag;
 
 use fixedbitset::FixedBitSet;
 use kuzure_core::executor::ParallelScope;
+use kuzure_core::lanes::MAX_WIDTH;
 
 use super::exact::EquilibriumCheck;
 use super::view::IslandView;
@@ -289,12 +290,23 @@ fn drop_exact_forces(contacts: &[IslandContact], bodies: &Bodies, graph: &mut Co
     }
 }
 
+/// Whether a task has a tree of joints for every lane, and no room for another round of them. A tree's
+/// joints are solved one after another, so lanes are filled from different trees.
+fn fills_lanes(range: &IslandRange) -> bool {
+    let trees = range.bodies.len().saturating_sub(range.joints.len());
+    !range.joints.is_empty()
+        && trees > 0
+        && trees.is_multiple_of(MAX_WIDTH)
+        && range.work() * (trees + MAX_WIDTH) > TASK_SIZE * trees
+}
+
 fn pack(tasks: &mut Vec<Task>, task: Task) {
     let fits = |last: &&mut Task| {
         (last.method, last.is_cold, last.range.bodies.end)
             == (task.method, task.is_cold, task.range.bodies.start)
             && !(matches!(task.method, Method::Exact { .. }) || task.is_holding || last.is_holding)
             && last.range.work() + task.range.work() <= TASK_SIZE
+            && !fills_lanes(&last.range)
     };
     match tasks.last_mut().filter(fits) {
         Some(Task { range: island_range, .. }) => {

@@ -7,7 +7,9 @@
 
 use std::ops::Range;
 
+use kuzure_core::lanes::{LaneArray, LaneSlice, Lanes, MAX_WIDTH};
 use kuzure_core::math::{Real, Sym3, Vec3};
+use kuzure_core::with_lanes;
 
 use super::bodies::SolverBodies;
 use crate::dynamics::body::MassMatrix;
@@ -18,11 +20,13 @@ use crate::tuning::{MAX_ASSISTED_BODIES, SETTLING_SPEED};
 
 #[derive(Debug, Default)]
 pub(super) struct EnergyClamp {
-    /// The slots of each island that is clamped, and the square of the speed that it may gain.
+    /// The slots of each island that is clamped, and twice the kinetic energy that it may gain.
     islands: Vec<(Range<usize>, f32)>,
     /// For each slot of those: its mass and inertia, and the fraction of its impulses that is kept.
     masses: Vec<MassMatrix>,
     fractions: Vec<f32>,
+    /// The work of each slot's impulse on its velocity before it, and on the change that it made.
+    work: Vec<[LaneArray; 2]>,
 }
 
 impl EnergyClamp {
@@ -69,12 +73,18 @@ impl EnergyClamp {
         let entry = |it: &IslandRange| (slot(it.bodies.start)..slot(it.bodies.end), tolerance(it));
         self.islands.extend(selected.map(entry));
         self.masses.resize(set.bodies.len(), MassMatrix::default());
-        for slot in self.islands.iter().flat_map(|(slots, _)| slots.clone()) {
-            let MassMatrix { inertia, mass, damping } = set.inv_mass[slot];
-            let about_z = Vec3::new(0.0, 0.0, inertia.diagonal.z.inverse_or_zero());
-            let inertia =
-                if context.step.planar { Sym3::from_diagonal(about_z) } else { inertia.inverse() };
-            self.masses[slot] = MassMatrix { inertia, mass: mass.inverse_or_zero(), damping };
+        for (slots, tolerance) in &mut self.islands {
+            for slot in slots.clone() {
+                let MassMatrix { inertia, mass, damping } = set.inv_mass[slot];
+                let about_z = Vec3::new(0.0, 0.0, inertia.diagonal.z.inverse_or_zero());
+                let inertia = if context.step.planar {
+                    Sym3::from_diagonal(about_z)
+                } else {
+                    inertia.inverse()
+                };
+                self.masses[slot] = MassMatrix { inertia, mass: mass.inverse_or_zero(), damping };
+            }
+            *tolerance *= self.masses[slots.clone()].iter().map(|it| it.mass).sum::<f32>();
         }
     }
 
@@ -82,16 +92,16 @@ impl EnergyClamp {
     pub fn apply(&mut self, bodies: &SolverBodies<'_>) -> Option<&[f32]> {
         self.fractions.clear();
         let read = |slot| (*bodies.free_velocity.get(slot), *bodies.velocity.get(slot));
+        let span = self.islands.first()?.0.start..self.islands.last()?.0.end;
+        with_lanes!(bodies.context.step.simd_level, lanes => self.find_work(lanes, span.clone(), bodies));
         for (slots, tolerance) in &self.islands {
-            let (mut taken, mut square, mut mass) = (0.0, 0.0, 0.0);
-            for slot in slots.clone() {
-                let (before, after) = read(slot);
-                mass += self.masses[slot].mass;
-                let impulse = self.masses[slot].response(after - before, false);
-                (taken, square) =
-                    (taken - impulse.dot(before), square + impulse.dot(after - before));
+            let (mut taken, mut square) = (0.0, 0.0);
+            for index in slots.start - span.start..slots.end - span.start {
+                let [on_before, on_change] = &self.work[index / MAX_WIDTH];
+                taken -= on_before.0[index % MAX_WIDTH];
+                square += on_change.0[index % MAX_WIDTH];
             }
-            if square > 2.0 * taken + mass * tolerance {
+            if square > 2.0 * taken + tolerance {
                 let fraction = (taken * square.inverse_or_zero()).simd_max(0.0);
                 self.fractions.resize(self.masses.len(), 1.0);
                 for slot in slots.clone() {
@@ -102,5 +112,21 @@ impl EnergyClamp {
             }
         }
         (!self.fractions.is_empty()).then_some(&self.fractions)
+    }
+
+    /// Fills `work`, from the first of some slots.
+    #[inline(always)]
+    fn find_work<L: Lanes>(&mut self, lanes: L, slots: Range<usize>, bodies: &SolverBodies<'_>) {
+        self.work.resize(slots.len().div_ceil(MAX_WIDTH), Default::default());
+        for (first, work) in slots.clone().step_by(MAX_WIDTH).zip(&mut self.work) {
+            for at in LaneSlice::each(lanes, MAX_WIDTH.min(slots.end - first)) {
+                let slot = |lane: usize| (first + at.item(lane)).min(slots.end - 1);
+                let before = lanes.gather(|lane| *bodies.free_velocity.get(slot(lane)));
+                let change = lanes.gather(|lane| *bodies.velocity.get(slot(lane))) - before;
+                let impulse = lanes.gather(|lane| self.masses[slot(lane)]).response(change, false);
+                at.set(&mut work[0], impulse.dot(before));
+                at.set(&mut work[1], impulse.dot(change));
+            }
+        }
     }
 }

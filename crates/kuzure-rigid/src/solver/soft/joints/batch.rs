@@ -214,6 +214,9 @@ impl JointBatch {
     pub fn scale(&mut self, fractions: &[f32]) {
         for at in LaneSlice::each(Scalar, self.count) {
             let fraction = crate::solver::soft::batch::fraction(&self.slots, at, fractions);
+            if fraction == 1.0 {
+                continue;
+            }
             for vector in self.pending_velocity.iter_mut().chain([&mut self.impulse]) {
                 let retained = at.get(vector) * fraction;
                 at.set(vector, retained);
