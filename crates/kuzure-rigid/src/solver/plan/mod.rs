@@ -57,6 +57,8 @@ pub(crate) struct Task {
     pub is_cold: bool,
     /// Whether it is one island, of which `method` solves only the bodies that cannot be held.
     pub is_holding: bool,
+    /// About how many trees of joints it has.
+    pub trees: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -104,6 +106,14 @@ impl Task {
     /// Whether several threads can work on it at once, and would gain by it.
     pub fn can_be_shared(&self) -> bool {
         matches!(self.method, Method::Soft { .. }) && self.range.work() > TASK_SIZE
+    }
+
+    /// Whether it has a tree of joints for every lane, and no room for another round of them. A
+    /// tree's joints are solved one after another, so lanes are filled from different trees.
+    fn fills_lanes(&self) -> bool {
+        self.trees > 0
+            && self.trees.is_multiple_of(MAX_WIDTH)
+            && self.range.work() * (self.trees + MAX_WIDTH) > TASK_SIZE * self.trees
     }
 }
 
@@ -197,7 +207,11 @@ impl Planner {
                 drop_exact_forces(&islands.contacts[range.contacts.clone()], bodies, graph);
             }
             members.iter().for_each(|&body| bodies.solvers[body as usize] = Some(method.solver()));
-            pack(&mut self.tasks, Task { range: range.clone(), method, is_cold, is_holding });
+            let trees = match range.joints.len() {
+                0 => 0,
+                joints => members.len().saturating_sub(joints).max(1),
+            };
+            pack(&mut self.tasks, Task { range: range.clone(), method, is_cold, is_holding, trees });
         }
         if cfg!(debug_assertions) {
             self.check_tasks(islands, bodies, graph, joints);
@@ -290,26 +304,17 @@ fn drop_exact_forces(contacts: &[IslandContact], bodies: &Bodies, graph: &mut Co
     }
 }
 
-/// Whether a task has a tree of joints for every lane, and no room for another round of them. A tree's
-/// joints are solved one after another, so lanes are filled from different trees.
-fn fills_lanes(range: &IslandRange) -> bool {
-    let trees = range.bodies.len().saturating_sub(range.joints.len());
-    !range.joints.is_empty()
-        && trees > 0
-        && trees.is_multiple_of(MAX_WIDTH)
-        && range.work() * (trees + MAX_WIDTH) > TASK_SIZE * trees
-}
-
 fn pack(tasks: &mut Vec<Task>, task: Task) {
     let fits = |last: &&mut Task| {
         (last.method, last.is_cold, last.range.bodies.end)
             == (task.method, task.is_cold, task.range.bodies.start)
             && !(matches!(task.method, Method::Exact { .. }) || task.is_holding || last.is_holding)
             && last.range.work() + task.range.work() <= TASK_SIZE
-            && !fills_lanes(&last.range)
+            && !last.fills_lanes()
     };
     match tasks.last_mut().filter(fits) {
-        Some(Task { range: island_range, .. }) => {
+        Some(Task { range: island_range, trees, .. }) => {
+*trees += task.trees;
             (island_range.bodies.end, island_range.contacts.end) =
                 (task.range.bodies.end, task.range.contacts.end);
             island_range.joints.end = task.range.joints.end;
