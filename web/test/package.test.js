@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { kuzure } from "../../checks/kuzure.js";
 import { open, web } from "./site.js";
 
 const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: "utf8", maxBuffer: 1 << 26 });
@@ -13,9 +14,8 @@ const serve = (route) => route.fulfill({ path: join(web, new URL(route.request()
 
 test("a browser reaches the same state as the native build", async (t) => {
   const page = await open(t, "lab.html", { prepare: (it) => it.route("**/kuzure/{dist,wasm}/*", serve) });
-  const [program, ...args] = process.env.KUZURE ? [process.env.KUZURE] : "cargo run -q -p kuzure-cli --".split(" ");
   for (const scene of ["pile", "jenga", "cart", "wrecker"]) {
-    const native = JSON.parse(run(web, program, ...args, "run", scene, "--steps", "150", "--json"));
+    const native = JSON.parse(kuzure("run", scene, "--steps", "150", "--json"));
     const hash = await page.evaluate(async ([name, dt]) => {
       const { init, World } = await import("/kuzure/dist/index.js");
       await init();

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { kuzure } from "../../checks/kuzure.js";
 import { open, PHONE, waitForText, upload, web } from "./site.js";
 
 const post = (height) => Array.from({ length: height }, (_, y) => [0, y, 0, "stone"]);
@@ -86,8 +86,7 @@ test("a balcony is repaired and downloaded, and the command finds it sound", { s
   assert.ok(Number((await waitForText(page, "#why", /^\d+/))[0]) > Number(before) + 1);
   const [file] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
   assert.equal(file.suggestedFilename(), "balcony-edited.schem");
-  const command = ["run", "--quiet", "--package", "kuzure-cli", "--", "check", await file.path(), "--json"];
-  assert.equal(JSON.parse(execFileSync("cargo", command, { cwd: web })).verdict, "sound");
+  assert.equal(JSON.parse(kuzure("check", await file.path(), "--json")).verdict, "sound");
 });
 
 test("a cancel keeps the building and its edits", async (t) => {

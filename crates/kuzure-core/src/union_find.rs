@@ -89,7 +89,7 @@ mod tests {
         let end = |edge: usize, side| crate::random::hash(side, [edge as u64]) as usize % COUNT;
         let roots = |threads| {
             let mut sets = UnionFind::new(COUNT);
-            crate::executor::Executor::new(threads).unwrap().scope_if(true, |scope| {
+            crate::executor::Executor::new(threads).scope_if(true, |scope| {
                 scope.for_ranges(COUNT, 1, |_, edges| {
                     for edge in edges {
                         sets.union(end(edge, 0), end(edge, 1));

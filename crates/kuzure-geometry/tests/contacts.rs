@@ -1,9 +1,11 @@
 //! Contacts of two shapes, against brute force.
 
 use kuzure_core::lanes::SimdLevel;
-use kuzure_core::math::{Pose, Quat, Vec3};
+use kuzure_core::math::{Aabb, Pose, Quat, Vec3};
 use kuzure_core::shape::{HeightField, Primitive, Shape};
-use kuzure_geometry::contact::{PackedPose, PosedShape, RelativePair, SweptBox, capsule, collide};
+use kuzure_geometry::contact::{
+    PackedPose, PosedShape, RelativePair, SweptBox, capsule, collide, corner_motion,
+};
 use kuzure_geometry::query::{DistanceQuery, SimplexCache};
 use kuzure_geometry::shape::{Convex, ConvexCore, Core, collider_shapes};
 use proptest::prelude::*;
@@ -122,6 +124,41 @@ proptest! {
         for point in (0..2).filter(|&point| contact.exists(point)) {
             let on_first = Pose { position: contact.points[point] - contact.normal * contact.gaps[point], ..Pose::IDENTITY };
             prop_assert!(gap_of([shapes[0], Convex::sphere(0.0)], &on_first).abs() < 2e-3);
+        }
+    }
+
+    #[test]
+    fn a_large_hull_is_as_far_as_the_box_with_its_corners(
+        (half, pose) in posed_box(),
+        place in [-6.0_f32..6.0, 1.0..3.0, -6.0..6.0],
+        radius in prop::sample::select(vec![0.0, 0.1]),
+    ) {
+        let slab = Vec3::new(5.0, 1.0, 5.0);
+        let hull = Shape::hull(Aabb::from_half_extents(Vec3::ZERO, slab).corners().map(<[f32; 3]>::from));
+        let hull = collider_shapes(&hull).unwrap().remove(0).0;
+        let small = Convex { core: ConvexCore::Box, half, radius };
+        let cuboid = Convex { core: ConvexCore::Box, half: slab, radius: 0.0 };
+        let pose = Pose { position: place.into(), ..pose };
+        let gap = gap_of([cuboid, small], &pose);
+        prop_assume!(gap > -0.02);
+        let back = pose.rotation.inverse();
+        let inverse = Pose { position: -back.rotate(pose.position), rotation: back };
+        for (shapes, pose) in [([hull.convex(), small], pose), ([small, hull.convex()], inverse)] {
+            let query = DistanceQuery::new(shapes, &pose, SimdLevel::default());
+            let found = query.closest_points(&mut SimplexCache::default(), Vec3::ZERO, 100.0).unwrap();
+            let [a, b] = shapes;
+            let on_a = distance(found.point - found.normal * gap, &(a.half, Pose::IDENTITY)) - a.radius;
+            let on_b = distance(found.point, &(b.half, pose)) - b.radius;
+            let errors = [found.gap - gap, query.gap_along(found.normal) - gap, on_a, on_b];
+            prop_assert!(errors.iter().all(|error| error.abs() < 2e-3), "{errors:?}");
+        }
+    }
+
+    #[test]
+    fn no_corner_outruns_its_bound((half, Pose { position: turn, .. }) in posed_box()) {
+        let rotation = Quat::from_rotation_vector(turn);
+        for corner in Aabb::from_half_extents(Vec3::ZERO, half).corners() {
+            prop_assert!((rotation.rotate(corner) - corner).length() <= corner_motion(turn, half) + 1e-6);
         }
     }
 

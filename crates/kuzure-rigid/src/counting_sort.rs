@@ -91,7 +91,7 @@ mod tests {
             let mut items: Vec<_> = (0..len).map(|item| (rng.usize(..buckets), item)).collect();
             let (mut sort, mut sorted) = (CountingSort::default(), Vec::new());
             let input = (len, |range: Range<usize>| items[range].iter().map(|&it| (it.0, it)));
-            Executor::new(threads).unwrap().scope_if(true, |scope| {
+            Executor::new(threads).scope_if(true, |scope| {
                 // SAFETY: the items do not change.
                 unsafe { sort.sort(input, buckets, &mut sorted, scope) }
             });

@@ -84,7 +84,7 @@ impl Solvers {
                 method: Method::Soft { substeps: 1 },
                 is_cold: false,
                 is_holding: false,
-trees: 0,
+                trees: 0,
             };
             self.scratch.get(0).solve(&task, context, scope);
         }

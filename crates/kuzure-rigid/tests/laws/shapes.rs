@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use kuzure_core::math::Vec3;
+use kuzure_core::math::{Quat, Vec3};
 use kuzure_rigid::{Body, BodyKind, HeightField, Mesh, Part, Settings, Shape, World};
 
 use crate::scenes::*;
@@ -92,6 +92,28 @@ fn round_shapes_roll_across_each_floor_at_the_speed_that_their_inertia_leaves() 
                 assert_near(scene.run(DT).position(0).y, 0.5, 0.003);
             }
             assert_near_vector(scene.velocity(0), [7.0 / (1.0 + inertia), 0.0, 0.0], 0.05);
+        });
+    }
+}
+
+#[test]
+fn a_long_prism_rolls_over_its_edges_on_each_floor_without_sinking_in() {
+    let corners = [-3.0, 3.0].into_iter().flat_map(|z| {
+        (0..6_u8).map(move |side| {
+            turn(0.0, 0.0, PI / 3.0 * f32::from(side)).rotate(Vec3::new(0.5, 0.0, z))
+        })
+    });
+    for speed in [1.0, 2.0, 5.0] {
+        let log =
+            Body::new(Shape::hull(corners.clone().map(<[f32; 3]>::from))).at([0.0, 0.44, 0.1]);
+        let log = log.velocity([speed, 0.0, 0.0]).angular_velocity([0.0, 0.0, -2.0 * speed]);
+        on_each_floor(&[log], |scene| {
+            for _ in 0..480 {
+                let rotation = Quat::from(scene.run(DT).body(0).rotation());
+                let lowest = corners.clone().map(|it| rotation.rotate(it).y).fold(0.0, f32::min);
+                assert!(scene.position(0).y + lowest > -0.005, "{}", scene.position(0).y + lowest);
+            }
+            assert!(scene.all_asleep());
         });
     }
 }

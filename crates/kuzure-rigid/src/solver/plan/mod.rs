@@ -211,7 +211,10 @@ impl Planner {
                 0 => 0,
                 joints => members.len().saturating_sub(joints).max(1),
             };
-            pack(&mut self.tasks, Task { range: range.clone(), method, is_cold, is_holding, trees });
+            pack(
+                &mut self.tasks,
+                Task { range: range.clone(), method, is_cold, is_holding, trees },
+            );
         }
         if cfg!(debug_assertions) {
             self.check_tasks(islands, bodies, graph, joints);
@@ -314,7 +317,7 @@ fn pack(tasks: &mut Vec<Task>, task: Task) {
     };
     match tasks.last_mut().filter(fits) {
         Some(Task { range: island_range, trees, .. }) => {
-*trees += task.trees;
+            *trees += task.trees;
             (island_range.bodies.end, island_range.contacts.end) =
                 (task.range.bodies.end, task.range.contacts.end);
             island_range.joints.end = task.range.joints.end;

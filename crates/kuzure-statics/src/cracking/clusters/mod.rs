@@ -181,7 +181,7 @@ impl<N, B: Copy> Clusters<N, B> {
     }
 
     fn components(&self) -> UnionFind {
-        let mut sets = UnionFind::new(self.clusters.len());
+        let sets = UnionFind::new(self.clusters.len());
         for interface in self
             .interfaces
             .iter()
