@@ -212,16 +212,24 @@ impl Culler<'_> {
         let (rise, half) =
             (normal.dot(splat_vec3(lanes, self.sweep)), splat_vec3(lanes, shape.half));
         let (now, then) = (normal.abs().dot(half), later.abs().dot(half));
-        let (mut least, mut most) = ((-now).simd_min(rise - then), now.simd_max(rise + then));
+        let (plane, margin) = (normal.dot(a), lanes.splat(self.extrapolation_margin));
+        let reaches =
+            |least: L::F, most: L::F| !(least - plane).simd_max(plane - most).simd_gt(margin);
+        is_near = is_near & reaches((-now).simd_min(rise - then), now.simd_max(rise + then));
         if let ConvexCore::Hull(hull) = shape.core
             && hull.vertices().len().max(hull.planes().len()) <= MAX_CULLING_FEATURES
+            && L::F::bitmask(is_near) != 0
         {
-            (least, most) = (most, least);
+            let (mut least, mut most) = (lanes.splat(FAR), lanes.splat(-FAR));
             for vertex in hull.vertices() {
                 let vertex = splat_vec3(lanes, vertex);
                 let (now, then) = (normal.dot(vertex), later.dot(vertex) + rise);
                 (least, most) =
                     (least.simd_min(now.simd_min(then)), most.simd_max(now.simd_max(then)));
+            }
+            is_near = is_near & reaches(least, most);
+            if L::F::bitmask(is_near) == 0 {
+                return 0;
             }
             for (face, distance) in hull.planes() {
                 let reach =
@@ -231,9 +239,7 @@ impl Culler<'_> {
                     & !a.dot(face).simd_min(b.dot(face)).simd_min(c.dot(face)).simd_gt(reach);
             }
         }
-        let plane = normal.dot(a);
-        let gap = (least - plane).simd_max(plane - most);
-        L::F::bitmask(is_near & !gap.simd_gt(lanes.splat(self.extrapolation_margin)))
+        L::F::bitmask(is_near)
     }
 }
 

@@ -99,7 +99,9 @@ impl NarrowPhase {
         };
         self.workers.reserve(scope);
         let count = pairs.all.len();
-        let batch = count.div_ceil(4 * scope.workers()).clamp(BATCH / 8, BATCH);
+        // A pair with a mesh costs many times what others do, so threads need small tasks to end together.
+        let least = if scope.workers() > 1 { BATCH / 32 } else { BATCH / 8 };
+        let batch = count.div_ceil(8 * scope.workers()).clamp(least, BATCH);
         scope.run(count.div_ceil(batch), |worker, task| {
             let worker = &mut *self.workers.get(worker);
             kernel.classify(task * batch..count.min((task + 1) * batch), &mut worker.routes);
