@@ -207,9 +207,11 @@ impl AutoPlanner {
             (free.bodies.len() + free.contacts.len() + JOINT_WORK * range.joints.len()) as u64;
         let calm_limit = if census.had_exact { AGITATED_SPEED_SQUARED } else { CALM_SPEED_SQUARED };
         let is_calm = estimate.relative_speed_squared <= calm_limit;
+        // `exact` removes the overlap that called for it, and under `soft` the load would sink and slip again.
+        let calm_ratio = if census.had_exact { HIGH_MASS_RATIO } else { IMPACT_MASS_RATIO };
         let wants_exact = if estimate.crushing_ratio
             > if is_calm { HIGH_MASS_RATIO } else { IMPACT_MASS_RATIO }
-            || estimate.mass_ratio > if is_calm { IMPACT_MASS_RATIO } else { EXTREME_MASS_RATIO }
+            || estimate.mass_ratio > if is_calm { calm_ratio } else { EXTREME_MASS_RATIO }
         {
             request.factor = MAX_SUBSTEP_FACTOR;
             true
