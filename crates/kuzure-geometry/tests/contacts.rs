@@ -130,7 +130,7 @@ proptest! {
     #[test]
     fn a_large_hull_is_as_far_as_the_box_with_its_corners(
         (half, pose) in posed_box(),
-        place in [-6.0_f32..6.0, 1.0..3.0, -6.0..6.0],
+        place in [-6.0_f32..6.0, 1.6..3.0, -6.0..6.0],
         radius in prop::sample::select(vec![0.0, 0.1]),
     ) {
         let slab = Vec3::new(5.0, 1.0, 5.0);

@@ -80,6 +80,10 @@ pub const FLAT_CONTACT_SWEEPS: usize = 5;
 /// the correction feeds the rocking of an arm that leans on the ground, in one fallen ragdoll of 100.
 pub const TREE_BIAS: f32 = 0.25;
 
+/// The part of a gap beyond this fraction of the widest that is corrected counts twice. That is about
+/// 1% of a link's radius, which a whipping chain passes and a resting arm does not.
+pub const WIDE_TREE_GAP: f32 = 0.04;
+
 /// The fastest that a joint corrects an error, in rad/s, or in lengths of its smaller link a second.
 pub const MAX_JOINT_CORRECTION_RATE: f32 = 20.0;
 

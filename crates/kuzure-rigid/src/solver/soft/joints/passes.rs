@@ -11,6 +11,7 @@ use crate::dynamics::body::SpatialVec;
 use crate::dynamics::joint::{JointFrames, JointKind};
 use crate::solver::integrate::rotation_from;
 use crate::solver::soft::bodies::SolverBodies;
+use crate::tuning::WIDE_TREE_GAP;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum JointPass {
@@ -72,9 +73,13 @@ impl JointBatch {
             (impulse, error) = self.update_framed_rows(at, &frames, drift, (planar, is_first));
         }
         let [max_gap, max_angle] = &self.max_errors;
-        at.set(&mut self.excess_gap, error.linear.length() - at.get(max_gap));
+        let (width, max_gap) = (error.linear.length(), at.get(max_gap));
+        at.set(&mut self.excess_gap, width - max_gap);
+        let excess = (width - max_gap.times(WIDE_TREE_GAP)).simd_max(width.splat(0.0));
+        let corrected = if self.child.is_some() { width + excess } else { width };
+        let share = corrected.simd_min(max_gap) * width.inverse_or_zero();
         let rate = at.lanes.splat(self.bias_rate(bodies) / bodies.h);
-        at.set(&mut self.bias.linear, shortened(error.linear, at.get(max_gap)) * rate + drift);
+        at.set(&mut self.bias.linear, error.linear * (share * rate) + drift);
         at.set(
             &mut self.bias.angular,
             if rows.locks_rotation() {
