@@ -114,9 +114,8 @@ impl ConvexPair<'_> {
         let mut deflected = normal;
         match a.core {
             ConvexCore::Triangle(triangle) => {
-                let DistanceQuery { shapes: [_, b], axes, offset, .. } = &self.query;
                 let along = normal.dot(triangle.normal);
-                let face = triangle.normal * triangle.side_of(*offset + *axes * b.centre());
+                let face = triangle.normal * triangle.side_of(self.inner_point(closest, along));
                 let is_replaced = normal != face
                     && (triangle.is_one_sided && along < 0.0
                         || closest.gap < 0.0 && normal.dot(face) < -FACE_SNAP_COSINE
@@ -154,6 +153,23 @@ impl ConvexPair<'_> {
             deflected = Some(open).filter(|_| !is_hidden)?;
         }
         Some(Some(deflected).filter(|deflected| deflected.dot(normal) < 0.999_999))
+    }
+
+    /// A point that shows on which side of a triangle the second shape is. `along` is the part of the
+    /// normal that is the triangle's.
+    ///
+    /// The centre of a plank on a hilltop may be behind the plane of a triangle that it rests on. So
+    /// the centre's height is taken over the contact, unless the normal is that of an edge or of a
+    /// deep overlap.
+    fn inner_point(&self, closest: &ClosestPoints, along: f32) -> Vec3 {
+        let DistanceQuery { shapes: [_, b], axes, offset, .. } = &self.query;
+        let centre = *offset + *axes * b.centre();
+        let height = (centre - closest.point).dot(closest.normal);
+        if along.abs() > 0.5 && closest.gap > -height {
+            closest.point + closest.normal * height
+        } else {
+            centre
+        }
     }
 
     /// Whether the second shape penetrates the plane of a face of the first by less than the slop in

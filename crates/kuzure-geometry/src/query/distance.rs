@@ -108,6 +108,11 @@ impl<'a> DistanceQuery<'a> {
                 }
                 // An axis with room to spare also serves the next steps.
                 best = self.refine(best, &mut simplex, &scales, |probe| excess(probe) > limit);
+                if let ConvexCore::Triangle(triangle) = self.shapes[0].core
+                    && best.gap < -scales.shallow
+                {
+                    best = self.try_other_side(triangle.normal, best, &mut simplex, &scales);
+                }
                 witness = simplex.witness();
             }
         }
@@ -225,6 +230,27 @@ impl<'a> DistanceQuery<'a> {
         }
         simplex.count = 0;
         simplex.push(best.vertex);
+        best
+    }
+
+    /// A search starts on the side of a triangle that the second shape's centre is on. For a plank on a
+    /// hilltop that may be the wrong one, where it finds a far deeper overlap than on the other.
+    #[cold]
+    fn try_other_side(
+        &self,
+        face: Vec3,
+        best: Probe,
+        simplex: &mut Simplex,
+        scales: &Scales,
+    ) -> Probe {
+        let face = face.to_f64() * -best.normal.dot(face.to_f64()).sign();
+        let (start, mut own) = (self.probe(face), Simplex::default());
+        own.push(start.vertex);
+        let other = self.refine(start, &mut own, scales, |_| false);
+        if other.gap > 0.5 * best.gap && other.normal.dot(face) > 0.5 {
+            *simplex = own;
+            return other;
+        }
         best
     }
 

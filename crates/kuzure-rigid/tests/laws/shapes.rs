@@ -165,6 +165,52 @@ fn a_heap_of_every_shape_settles_in_a_bowl_without_sinking_in() {
 }
 
 #[test]
+fn long_and_flat_shapes_stay_on_top_of_hills() {
+    let height = |x: f32, z: f32| 5.0 * (x / 6.0).sin() * (z / 6.0).cos();
+    let board =
+        block([0; 3], [1; 3]).map(|[x, y, z]| [4.0 * x as f32 - 2.0, 0.1 * y as f32, z as f32]);
+    let shapes = [
+        Shape::cuboid([3.0, 0.2, 3.0]),
+        Shape::cuboid([2.0, 0.05, 0.3]),
+        Shape::capsule(3.0, 0.08),
+        Shape::cylinder(0.1, 2.5),
+        Shape::hull(board),
+    ];
+    for (pitch, side) in [(3.0, 61_u32), (1.0, 181)] {
+        let at = |index: u32| (index as f32 - (side / 2) as f32) * pitch;
+        let corner = |index: u32| {
+            let (x, z) = (at(index % side), at(index / side));
+            [x, height(x, z), z]
+        };
+        let corners: Vec<_> = (0..side * side).map(corner).collect();
+        let squares = (0..side * (side - 1)).filter(|index| index % side + 1 < side);
+        let triangles: Vec<_> = squares
+            .flat_map(|it| [[it, it + side, it + 1], [it + 1, it + side, it + side + 1]])
+            .collect();
+        let field =
+            HeightField::new(Vec::from_iter(corners.iter().map(|it| it[1])), side as _, [pitch; 2]);
+        for hills in [Shape::Mesh(Mesh::new(corners, triangles)), Shape::HeightField(field)] {
+            for (seed, shape) in (0..).zip(&shapes) {
+                let mut rng = fastrand::Rng::with_seed(seed);
+                let body = |[x, _, z]: [i32; 3]| {
+                    Body::new(shape.clone())
+                        .at([9.0 * x as f32, 11.0, 9.0 * z as f32])
+                        .rotated([0; 4].map(|_| rng.f32() - 0.5))
+                        .angular_velocity([0; 3].map(|_| 10.0 * rng.f32() - 5.0))
+                };
+                let hills = Body::new(hills.clone()).kind(BodyKind::Static);
+                let bodies = block([-4, 0, -4], [3, 0, 3]).map(body).chain([hills]);
+                let mut scene = Scene::new(earth().ground(None).sleep(true), bodies);
+                scene.run(7.0);
+                let places = (0..64).map(|body| scene.position(body));
+                let under = places.filter(|it| it.y < height(it.x, it.z) - 1.0).count();
+                assert_eq!(under, 0, "{shape:?} at a pitch of {pitch} m");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_hull_has_the_mass_and_inertia_of_the_solid_that_it_encloses() {
     let tilt = turn(0.3, -0.8, 0.5);
     let corners = block([0; 3], [1; 3]).map(|cell| Vec3::from(cell.map(|part| part as f32 - 0.5)));
